@@ -1,0 +1,89 @@
+"""Length budgets: the rule that a user types, and the limits that it gives for one sentence."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from compsuite.errors import CompsuiteError, unknown
+from compsuite.sentence import Example, Sentence
+
+BUDGETS = {
+    "free": "the system chooses",
+    "gold": "exactly the reference's token count",
+    "gold-max": "at most the reference's token count",
+    "rate=R": "at most max(1, floor(R n)) of n tokens",
+    "tokens=N": "at most N tokens",
+    "chars=N": "at most N characters of printed output",
+}
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The limits for one sentence.
+
+    `max_tokens` is always a number, at most the sentence's length. `free` is true when the user
+    set no limit, and only then may a method apply a length window of its own.
+    """
+
+    min_tokens: int
+    max_tokens: int
+    max_chars: int | None = None
+    free: bool = False
+
+    def allows(self, sentence: Sentence, keep: Sequence[bool]) -> bool:
+        """Whether a keep-mask is within the limits."""
+        if not self.min_tokens <= sum(keep) <= self.max_tokens:
+            return False
+        return self.max_chars is None or len(sentence.text(keep)) <= self.max_chars
+
+    @property
+    def max_width(self) -> int | None:
+        """The character limit as a bound on the sum of `sentence.widths` over kept tokens."""
+        return None if self.max_chars is None else self.max_chars + 1
+
+
+@dataclass(frozen=True)
+class BudgetRule:
+    """A budget as it is typed, such as `gold` or `rate=0.4`."""
+
+    kind: str
+    amount: Fraction = Fraction(0)
+
+    @classmethod
+    def parse(cls, text: str) -> BudgetRule:
+        kind, equals, value = (part.strip() for part in text.partition("="))
+        if not equals and kind in BUDGETS:
+            return cls(kind)
+        if kind not in ("rate", "tokens", "chars"):
+            raise unknown("budget", text, BUDGETS)
+        try:
+            # A fraction keeps floor(0.29 * 100) at 29, where a float gives 28.
+            amount = Fraction(repr(float(value)))
+        except ValueError:
+            amount = Fraction(0)
+        if kind == "rate" and not 0 < amount <= 1:
+            raise CompsuiteError(
+                f"impossible budget {text!r}: give a rate above 0 and up to 1, as in rate=0.4"
+            )
+        if kind != "rate" and (amount < 1 or amount.denominator != 1):
+            raise CompsuiteError(f"impossible budget {text!r}: give a whole number from 1, as in {kind}=20")
+        return cls(kind, amount)
+
+    def resolve(self, example: Example) -> Budget:
+        """The limits for this example's sentence."""
+        n = len(example.sentence)
+        match self.kind:
+            case "gold":
+                return Budget(example.gold_length, example.gold_length)
+            case "gold-max":
+                return Budget(0, example.gold_length)
+            case "rate":
+                return Budget(0, max(1, math.floor(self.amount * n)))
+            case "tokens":
+                return Budget(0, min(n, int(self.amount)))
+            case "chars":
+                return Budget(0, n, int(self.amount))
+        return Budget(0, n, free=True)

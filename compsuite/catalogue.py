@@ -1,0 +1,27 @@
+"""The built-in systems, back ends and corpora: name -> (`module:attribute`, summary)."""
+
+SYSTEMS = {
+    "copy": ("compsuite.solvers.baselines:Copy", "the source, whatever the budget"),
+    "lead": ("compsuite.solvers.baselines:Lead", "the first tokens"),
+    "random": ("compsuite.solvers.baselines:Random", "random tokens"),
+    "clarke-lapata": (
+        "compsuite.solvers.clarke_lapata:ClarkeLapata",
+        "ILP over a trigram model, significance and linguistic constraints",
+    ),
+    "td-lambda": ("compsuite.solvers.td_lambda:TDLambda", "Matsumoto and Saito's TD(λ) search"),
+    "td-lambda-exact": ("compsuite.solvers.td_lambda:TDLambdaExact", "the exact optimum of the same reward"),
+}
+
+BACKENDS = {
+    "native": ("compsuite.solvers.backends.native:solve", "exact dynamic programs, compiled with numba"),
+    "cbc": ("compsuite.solvers.backends.cbc:solve", "CBC, through PuLP"),
+    "cpsat": ("compsuite.solvers.backends.cpsat:solve", "CP-SAT, from OR-Tools"),
+    "highs": ("compsuite.solvers.backends.highs:solve", "HiGHS, through SciPy"),
+}
+
+CORPORA = {
+    "demo": ("compsuite.corpora.demo:Demo", "model-written news sentences, shipped parsed"),
+    "nw": ("compsuite.corpora.nw:NW", "Clarke and Lapata's written news"),
+    "google": ("compsuite.corpora.google:Google", "Filippova and Altun's news, with 28,000 training pairs"),
+    "broadcast": ("compsuite.corpora.broadcast:Broadcast", "Clarke and Lapata's broadcast news; test only"),
+}

@@ -1,0 +1,100 @@
+"""The interface that every system implements, and the value that it returns."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from compsuite.budget import Budget
+from compsuite.errors import CompsuiteError, unknown
+from compsuite.sentence import Example, Sentence
+
+Status = Literal["optimal", "feasible", "heuristic", "timeout", "error"]
+STATUSES = get_args(Status)
+FAILURES = ("timeout", "error")
+DEFAULT_TIMEOUT = 60.0
+NEEDS = {
+    "parse": "sentences with tags, heads, deps and entities",
+    "train": "a call of fit",
+    "train-if-free": "a call of fit, but only for the budget `free`",
+    "text": "a call of pretrain, with the corpus's extra plain text",
+}
+
+
+@dataclass(frozen=True)
+class Compression:
+    """A keep-mask with one value for each word, and how it was found.
+
+    `relaxed` says that linguistic constraints were dropped to meet the budget. `backend` names the
+    solver that produced the mask. `attention` is an optional matrix for plots: a row for each word,
+    with the root's weight first and then one for each word.
+    """
+
+    keep: Sequence[bool]
+    status: Status = "heuristic"
+    objective: float | None = None
+    relaxed: bool = False
+    backend: str | None = None
+    attention: Sequence[Sequence[float]] | None = None
+
+    def __post_init__(self) -> None:
+        keep = self.keep.tolist() if hasattr(self.keep, "tolist") else list(self.keep)
+        if any(value not in (0, 1) for value in keep):
+            raise CompsuiteError("keep must hold True or False for each word, not positions, words or scores")
+        if self.status not in STATUSES:
+            raise unknown("status", self.status, STATUSES)
+        object.__setattr__(self, "keep", tuple(map(bool, keep)))
+
+
+class Compressor(ABC):
+    """A sentence compressor. Only `compress` is required; options and `seed` are constructor keywords."""
+
+    needs: Collection[str] = frozenset()
+    """What the runner must provide: any of the keys of `NEEDS`. A constructor may change it."""
+    deterministic: bool = False
+    """True if the seed changes nothing, so that one run stands for all seeds."""
+    honours_budget: bool = True
+    """False for a system that ignores the budget by design. Tables set it apart."""
+    batch_size: int = 1
+    """The most sentences that the runner passes to one call of `compress_batch`."""
+
+    # The runner sets these three after construction.
+    timeout: float = DEFAULT_TIMEOUT
+    """Seconds allowed for one sentence."""
+    device: str = "auto"
+    """Where a network should run: auto, cpu, cuda or mps."""
+    cache: Path | None = None
+    """A folder for work worth keeping between runs, such as checkpoints; None under --no-cache."""
+
+    seed: int = 0
+
+    def __init__(self, *, seed: int = 0) -> None:
+        self.seed = seed
+
+    @abstractmethod
+    def compress(self, sentence: Sentence, budget: Budget) -> Compression:
+        """Choose the words to keep."""
+
+    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
+        """Compress several sentences; a sentence's output must not depend on the others."""
+        return [self.compress(sentence, budget) for sentence, budget in zip(sentences, budgets)]
+
+    def pretrain(self, text: Sequence[Sequence[str]]) -> None:  # noqa: B027
+        """Take tokenised sentences that have no references. It is called before `fit`."""
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:  # noqa: B027
+        """Learn from `train`, and tune settings on `dev`."""
+
+    def warm_up(self) -> None:  # noqa: B027
+        """Load libraries and compile code, so that the first sentence's time does not include that."""
+
+    def save(self, folder: Path) -> None:
+        """Write what `fit` learned into an existing folder."""
+        raise CompsuiteError(f"{type(self).__name__} cannot be saved; give it save and load methods")
+
+    def load(self, folder: Path) -> None:
+        """Restore what `save` wrote, in place of `fit`."""
+        raise CompsuiteError(f"{type(self).__name__} cannot be loaded; give it save and load methods")

@@ -1,0 +1,1 @@
+"""Corpora: where each comes from, and how its files become examples."""

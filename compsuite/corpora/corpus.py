@@ -1,0 +1,46 @@
+"""The interface that every corpus implements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from compsuite.alignment import align
+from compsuite.errors import CompsuiteError
+from compsuite.sentence import Document, Example, Sentence
+
+
+class Corpus(ABC):
+    """Examples in three splits. Only `test` is required; a split is read only when a run needs it."""
+
+    ascii_rouge: bool = False
+    """True for the published English protocols, where ROUGE sees only a-z and 0-9."""
+
+    @abstractmethod
+    def test(self) -> Sequence[Example]:
+        """The sentences that systems are scored on."""
+
+    def train(self) -> Sequence[Example]:
+        """The examples that systems learn from."""
+        return ()
+
+    def dev(self) -> Sequence[Example]:
+        """The examples that settings are tuned on."""
+        return ()
+
+    def text(self) -> Sequence[Sequence[str]]:
+        """Tokenised sentences beyond the training split, for language models."""
+        return ()
+
+    def notes(self) -> Sequence[str]:
+        """What a reader of this corpus's tables must know. It is asked after the splits are read."""
+        return ()
+
+
+def tokenised_example(
+    id: str, source: str, references: Sequence[str], document: Document | None = None
+) -> Example:
+    """An example from texts whose tokens are parted by spaces."""
+    words = tuple(source.split())
+    masks = [align(words, reference.split()) for reference in references]
+    if None in masks:
+        raise CompsuiteError(f"a reference of sentence {id} is not a deletion of its source; correct it")
+    return Example(id, Sentence(words, document=document), tuple(mask for mask in masks if mask))

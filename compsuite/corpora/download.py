@@ -1,0 +1,67 @@
+"""Corpus files from pinned commits: downloaded once, checked and cached."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from compsuite import progress
+from compsuite.cache import cache_folder, replacing
+from compsuite.errors import CompsuiteError
+
+ORIGIN = "https://raw.githubusercontent.com"
+_CONNECT_SECONDS = 20
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """A file at `OWNER/REPO/COMMIT/PATH`, and the value that `hasher` must give for it."""
+
+    path: str
+    checksum: str
+    hasher: Callable[[Path], str] = sha256
+
+    def fetch(self) -> Path:
+        """The cached copy, downloaded from `COMPSUITE_MIRROR` or else GitHub if it is absent or damaged."""
+        name = self.path.rpartition("/")[2]
+        target = cache_folder("downloads") / f"{self.checksum[:16]}-{name}"
+        if target.is_file() and self.hasher(target) == self.checksum:
+            return target
+        source = f"{(os.environ.get('COMPSUITE_MIRROR') or ORIGIN).rstrip('/')}/{self.path}"
+        with replacing(target) as scratch:
+            progress.update(f"downloading {name}", 0, 1)
+            try:
+                _copy(source, scratch)
+            except OSError as error:
+                raise CompsuiteError(
+                    f"cannot get {source} ({error.strerror or type(error).__name__}); connect to the network, "
+                    "or set COMPSUITE_MIRROR to a folder or URL that holds the corpus files"
+                ) from error
+            finally:
+                progress.update(f"downloading {name}", 1, 1)
+            if (found := self.hasher(scratch)) != self.checksum:
+                raise CompsuiteError(
+                    f"{source} has the wrong hash ({found[:12]}, not {self.checksum[:12]}) and was not kept; "
+                    "try again, or set COMPSUITE_MIRROR to an unchanged copy"
+                )
+        return target
+
+    def lines(self) -> list[str]:
+        """The file's lines, empty ones included."""
+        return self.fetch().read_text(encoding="utf-8").removesuffix("\n").split("\n")
+
+
+def _copy(source: str, target: Path) -> None:
+    if source.startswith(("http://", "https://")):
+        import pooch
+
+        pooch.HTTPDownloader(timeout=_CONNECT_SECONDS)(source, str(target), None)
+    else:
+        shutil.copyfile(Path(source.removeprefix("file://")).expanduser(), target)

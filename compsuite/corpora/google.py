@@ -1,0 +1,119 @@
+"""The Google corpus: news sentences compressed to match their headlines (Filippova and Altun 2013)."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from compsuite.cache import cache_folder, cached_json, digest, digest_files
+from compsuite.corpora.corpus import Corpus, tokenised_example
+from compsuite.corpora.download import RemoteFile
+from compsuite.corpora.google_labels import label, tokenise
+from compsuite.progress import track
+from compsuite.sentence import Example, Sentence
+
+SLAHAN = "kamigaito/SLAHAN/5ef981f1713f4586e2ec42c226555e95d7904147/share"
+TEST_SOURCES = RemoteFile(
+    f"{SLAHAN}/google/input.txt", "61cd02d6e46568b1b7446311e41a88bc7cc8787aa9b4d8734cefa125025ef532"
+)
+TEST_REFERENCES = RemoteFile(
+    f"{SLAHAN}/google/gold.txt", "bee030faa23704474317a161af913e0d3bc164b05733621dcb19d283588738a0"
+)
+EVALUATION_PAIRS = RemoteFile(
+    "serge-sotnyk/seq2seq-compress/2b92a9d01334ec84df24a2ae95f1dea681817896/comp-data.eval.tsv",
+    "57f2dd917aa49c07fb391e6312885dd220def1d8dac8378857bf9eae338317c6",
+)
+TRAINING_PAIRS = RemoteFile(
+    "jhong16/NLP-TOS-Summarization/94cd91ca5ae65d943f29c7d1d870795eb8d1aa8b/data/compress_data.txt",
+    "5b427448f2168af5e97f33c8da42ffec5358db587a5650deefea69745cf99ea1",
+)
+_TEST_ROWS, _DEV_ROWS = slice(0, 1000), slice(9000, 10000)
+
+
+class Google(Corpus):
+    """The published test set in its own tokens, with train and dev labelled from raw pairs."""
+
+    ascii_rouge = True
+
+    def train(self) -> Sequence[Example]:
+        return self._examples("train")
+
+    def dev(self) -> Sequence[Example]:
+        return self._examples("dev")
+
+    def test(self) -> Sequence[Example]:
+        pairs = zip(TEST_SOURCES.lines(), TEST_REFERENCES.lines(), strict=True)
+        return [tokenised_example(str(row), source, [gold]) for row, (source, gold) in enumerate(pairs, 1)]
+
+    def training_sentences(self) -> list[list[str]]:
+        """The words of every training sentence, those without a usable compression too."""
+        return [text.split() for _, text, _ in self._labelled["train"]]
+
+    def notes(self) -> Sequence[str]:
+        if "_labelled" not in vars(self):
+            return []
+        counts = [
+            f"{sum(bits is None for *_, bits in rows):,} of {len(rows):,} {split} pairs"
+            for split, rows in self._labelled.items()
+        ]
+        return [f"Left out because they could not be aligned: {' and '.join(counts)}."]
+
+    def _examples(self, split: str) -> list[Example]:
+        return [
+            Example(id, Sentence(tuple(text.split())), (tuple(bit == "1" for bit in bits),))
+            for id, text, bits in self._labelled[split]
+            if bits is not None
+        ]
+
+    @cached_property
+    def _labelled(self) -> dict[str, list[Any]]:
+        """For train and dev, rows of id, tokenised text, and a string of 0s and 1s or None."""
+        here = Path(__file__)
+        recipe = [here, here.with_name("google_labels.py"), here.parent.with_name("alignment.py")]
+        key = digest([digest_files(file) for file in recipe], metadata.version("nltk"))
+        return cached_json(cache_folder("corpora") / f"google-{key}.json", _label_splits)
+
+
+def evaluation_pairs() -> list[tuple[str, str, str]]:
+    """Id, sentence and compression of the 10,000 raw evaluation records."""
+    rows = (line.split("\t") for line in EVALUATION_PAIRS.lines()[1:])
+    return [(str(row), source, compression) for row, (source, compression) in enumerate(rows, 1)]
+
+
+def _training_pairs() -> list[tuple[str, str, str]]:
+    lines = [_unescape(line) for line in TRAINING_PAIRS.lines()]
+    return [(f"train-{n}", *pair) for n, pair in enumerate(zip(lines[::2], lines[1::2], strict=True), 1)]
+
+
+def _unescape(line: str) -> str:
+    """Undo the JSON escapes that the file has left in."""
+    return re.sub(
+        r"\\(?:u([0-9a-f]{4})|\\)", lambda match: chr(int(match[1], 16)) if match[1] else "\\", line
+    )
+
+
+def sentence_key(text: str) -> str:
+    """What two copies of a sentence share, however each is tokenised."""
+    return re.sub(r"\W+", "", text).casefold()
+
+
+def _label_splits() -> dict[str, list[Any]]:
+    evaluation = evaluation_pairs()
+    seen = {sentence_key(source) for _, source, _ in evaluation[_TEST_ROWS]}
+    seen.update(map(sentence_key, TEST_SOURCES.lines()))
+    dev = [pair for pair in evaluation[_DEV_ROWS] if sentence_key(pair[1]) not in seen]
+    seen.update(sentence_key(source) for _, source, _ in dev)
+    candidates = evaluation[_TEST_ROWS.stop : _DEV_ROWS.start] + _training_pairs()
+    train = [pair for pair in candidates if sentence_key(pair[1]) not in seen]
+    return {
+        split: [_label_row(*pair) for pair in track(pairs, f"aligning google {split}")]
+        for split, pairs in {"train": train, "dev": dev}.items()
+    }
+
+
+def _label_row(id: str, source: str, compression: str) -> tuple[str, str, str | None]:
+    words = tokenise(source)
+    mask = label(words, tokenise(compression))
+    return id, " ".join(words), None if mask is None else "".join("01"[kept] for kept in mask)

@@ -1,0 +1,62 @@
+"""The NW corpus: written news, compressed by one annotator (Clarke and Lapata 2008)."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from importlib import resources
+
+from compsuite.corpora.corpus import Corpus, tokenised_example
+from compsuite.corpora.download import RemoteFile
+from compsuite.corpora.google import Google
+from compsuite.sentence import Document, Example
+
+FILE = RemoteFile(
+    "complementizer/rl-sentence-compression/c319cd03c26bc848426cc440438a7d18927d730b/data/test-data/bnc.jsonl",
+    "666a7327feff7a3bc9610af6ceb59264fe431bdd7bdc89ffa074520ae7c482be",
+)
+# Thadani's filter, which leaves the papers' 1,619 sentences.
+_LONGEST_SOURCE = 110
+_SHORTEST_REFERENCE = 2
+
+
+class NW(Corpus):
+    """953 / 63 / 603 sentences, split by document."""
+
+    ascii_rouge = True
+
+    def train(self) -> Sequence[Example]:
+        return self._split("train")
+
+    def dev(self) -> Sequence[Example]:
+        return self._split("dev")
+
+    def test(self) -> Sequence[Example]:
+        return self._split("test")
+
+    def text(self) -> Sequence[Sequence[str]]:
+        return Google().training_sentences()
+
+    def notes(self) -> Sequence[str]:
+        return [
+            "The papers' NW split was never published, so comparisons with their figures are approximate."
+        ]
+
+    @cached_property
+    def _documents(self) -> dict[str, list[dict]]:
+        numbered: dict[str, dict[int, dict]] = defaultdict(dict)
+        for record in map(json.loads, FILE.lines()):
+            document, _, number = record["id"].rpartition(".")
+            numbered[document][int(number)] = record
+        return {name: [records[number] for number in sorted(records)] for name, records in numbered.items()}
+
+    def _split(self, split: str) -> list[Example]:
+        names = json.loads(resources.files("compsuite.corpora.data").joinpath("nw-split.json").read_bytes())
+        examples = []
+        for name in sorted(names[split]):
+            records = self._documents[name]
+            document = Document(name, tuple(tuple(record["text"].split()) for record in records))
+            examples += [tokenised_example(r["id"], r["text"], r["summaries"], document) for r in records]
+        return [
+            e for e in examples if len(e.sentence) <= _LONGEST_SOURCE and e.gold_length >= _SHORTEST_REFERENCE
+        ]

@@ -1,0 +1,1 @@
+"""Running a matrix of corpora, budgets, systems and seeds."""

@@ -1,0 +1,86 @@
+"""Systems as users write them: `name` or `name:key=value,key=value`."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from compsuite import registry
+from compsuite.compressor import NEEDS, Compressor
+from compsuite.errors import CompsuiteError, unknown
+
+
+@dataclass(frozen=True)
+class SystemSpec:
+    """A system's name, and its options as typed."""
+
+    name: str
+    options: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, text: str) -> SystemSpec:
+        name, _, rest = text.partition(":")
+        options: dict[str, str] = {}
+        # A comma parts options only before another key, so a value such as a path may hold one.
+        for item in re.split(r",(?=\s*[\w-]+\s*(?:=|,|$))", rest) if rest.strip() else []:
+            key, equals, value = (part.strip() for part in item.partition("="))
+            key = key.replace("-", "_")
+            if not equals or key in options:
+                raise CompsuiteError(
+                    f"cannot read the system {text!r}; write name:key=value,key=value, each key once"
+                )
+            options[key] = value
+        return cls(name.strip(), options)
+
+    def build(self, seed: int = 0) -> Compressor:
+        """An unfitted system. A `seed` among the options wins over the argument."""
+        cls = registry.systems.get(self.name)
+        if inspect.isabstract(cls):
+            raise CompsuiteError(f"the system {self.name!r} must define compress(self, sentence, budget)")
+        known, open_ended = parameters(cls)
+        keywords: dict[str, Any] = {"seed": seed} if "seed" in known else {}
+        for key, value in self.options.items():
+            if key not in known and not open_ended:
+                raise unknown(f"{self.name} option", key, known)
+            keywords[key] = self._convert(value, known[key]) if key in known else value
+        for key, parameter in known.items():
+            if parameter.default is parameter.empty and key not in keywords:
+                raise CompsuiteError(f"{self.name} needs the option {key!r}; write {self.name}:{key}=VALUE")
+        system = cls(**keywords)
+        system.seed = keywords.get("seed", seed)
+        if isinstance(system.needs, str):
+            system.needs = {system.needs}
+        for need in system.needs:
+            if need not in NEEDS:
+                raise unknown(f"{self.name} need", need, NEEDS)
+        return system
+
+    def _convert(self, value: str, parameter: inspect.Parameter) -> Any:
+        """A typed value, as the parameter's annotation or else its default has it."""
+        import pydantic
+
+        kind = parameter.annotation
+        if kind is parameter.empty:
+            kind = type(parameter.default) if isinstance(parameter.default, int | float) else str
+        config = pydantic.ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
+        try:
+            return pydantic.TypeAdapter(kind, config=config).validate_python(value)
+        except pydantic.ValidationError as error:
+            reason = error.errors()[0]["msg"]
+            raise CompsuiteError(f"bad option {parameter.name}={value} for {self.name}: {reason}") from error
+
+
+def parameters(cls: type) -> tuple[dict[str, inspect.Parameter], bool]:
+    """A system's options by name, and whether it takes others too. `**options` leads on to its base class."""
+    known: dict[str, inspect.Parameter] = {}
+    open_ended = False
+    for base in cls.__mro__[:-1]:
+        if "__init__" in vars(base):
+            _, *own = inspect.signature(vars(base)["__init__"], eval_str=True).parameters.values()
+            known = {p.name: p for p in own if p.kind in (p.KEYWORD_ONLY, p.POSITIONAL_OR_KEYWORD)} | known
+            if not any(p.kind is p.VAR_KEYWORD for p in own):
+                return known, open_ended and base is Compressor
+            open_ended = True
+    return known, open_ended

@@ -1,0 +1,1 @@
+"""Neural compressors: networks, one training loop, and decoding."""

@@ -1,0 +1,1 @@
+"""Back ends. Each is a function from a `Problem` and a time limit in seconds to a `Solution`."""

@@ -1,0 +1,60 @@
+"""The base of every system that states a `Problem`."""
+
+import time
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from compsuite import registry
+from compsuite.budget import Budget
+from compsuite.compressor import Compression, Compressor
+from compsuite.sentence import Sentence
+from compsuite.solvers.problem import Constraint, Problem
+from compsuite.solvers.solving import DEFAULT_BACKEND, solve
+
+
+def solve_in_order(problems: Iterable[Problem], backend: str, timeout: float) -> Compression:
+    """The solution of the first feasible problem, marked `relaxed` unless that is the very first.
+
+    The problems share one deadline, which covers building them if `problems` is a generator.
+    """
+    deadline = time.monotonic() + timeout
+    for stage, problem in enumerate(problems):
+        nothing = (False,) * len(problem)
+        if min(problem.lengths) > problem.max_length:
+            return Compression(nothing, "optimal", backend=backend)
+        solution = solve(problem, backend, deadline - time.monotonic())
+        if solution.status != "infeasible":
+            keep = nothing if solution.keep is None else solution.keep
+            return Compression(keep, solution.status, solution.objective, stage > 0, solution.backend)
+    raise RuntimeError("no compression meets the constraints; yield a relaxed problem after the strict one")
+
+
+def warm_up_backend(backend: str) -> None:
+    """Solve a tiny problem of each kind, so that the back end is imported and compiled."""
+    constraints = [Constraint.requires(0, 1)]
+    solve(Problem(np.ones(3), {(0, 2): 1.0}, constraints=constraints, max_length=2), backend)
+    solve(Problem(np.ones(3), trigrams=np.zeros((5, 5, 5)), constraints=constraints, max_length=2), backend)
+
+
+@dataclass(kw_only=True, eq=False)
+class ILPCompressor(Compressor):
+    """A method with no solver code: it defines `problems`, and takes the option `backend`."""
+
+    backend: str = DEFAULT_BACKEND
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        registry.backends.require(self.backend)
+
+    @abstractmethod
+    def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
+        """Yield the problem, and then any relaxed ones to try in order if it is infeasible."""
+
+    def compress(self, sentence: Sentence, budget: Budget) -> Compression:
+        return solve_in_order(self.problems(sentence, budget), self.backend, self.timeout)
+
+    def warm_up(self) -> None:
+        warm_up_backend(self.backend)
