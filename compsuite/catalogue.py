@@ -10,6 +10,14 @@ SYSTEMS = {
     ),
     "td-lambda": ("compsuite.solvers.td_lambda:TDLambda", "Matsumoto and Saito's TD(λ) search"),
     "td-lambda-exact": ("compsuite.solvers.td_lambda:TDLambdaExact", "the exact optimum of the same reward"),
+    "tagger": ("compsuite.neural.systems:Tagger", "a three-layer BiLSTM that labels each word"),
+    "tagger-ilp": ("compsuite.neural.tagger_ilp:TaggerILP", "the same tagger, then tree pruning"),
+    "bilstm": ("compsuite.neural.systems:BiLSTM", "an encoder-decoder over labels"),
+    "bilstm-dep": ("compsuite.neural.systems:BiLSTMDep", "bilstm, told of each word's parent"),
+    "attn": ("compsuite.neural.systems:Attn", "an encoder-decoder with ordinary attention"),
+    "base": ("compsuite.neural.systems:Base", "an encoder-decoder that reads each word's encoder state"),
+    "hisan": ("compsuite.neural.systems:HiSAN", "base, with attention over dependency chains"),
+    "slahan": ("compsuite.neural.systems:SLAHAN", "attention over both ancestors and descendants"),
 }
 
 BACKENDS = {
@@ -23,5 +31,6 @@ CORPORA = {
     "demo": ("compsuite.corpora.demo:Demo", "model-written news sentences, shipped parsed"),
     "nw": ("compsuite.corpora.nw:NW", "Clarke and Lapata's written news"),
     "google": ("compsuite.corpora.google:Google", "Filippova and Altun's news, with 28,000 training pairs"),
+    "google-full": ("compsuite.corpora.google_full:GoogleFull", "all 200,000 pairs, with their own trees"),
     "broadcast": ("compsuite.corpora.broadcast:Broadcast", "Clarke and Lapata's broadcast news; test only"),
 }

@@ -66,6 +66,7 @@ class Registry:
 systems = Registry("system", catalogue.SYSTEMS, "compsuite.compressor:Compressor")
 backends = Registry("back end", catalogue.BACKENDS)
 corpora = Registry("corpus", catalogue.CORPORA, "compsuite.corpora.corpus:Corpus")
+metrics = Registry("metric", {})
 
 register = systems.register
 register_backend = backends.register

@@ -57,7 +57,7 @@ class Sentence:
         n = len(self.words)
         if not 0 < n <= MAX_TOKENS:
             raise CompsuiteError(f"a sentence must have 1 to {MAX_TOKENS} tokens, and this one has {n}")
-        defaults = {"spaces": (True,) * (n - 1) + (False,), "entities": ("",) * len(self.heads)}
+        defaults = {"spaces": (True,) * n, "entities": ("",) * len(self.heads)}
         for name in ("words", "spaces", "tags", "heads", "deps", "entities"):
             values = tuple(getattr(self, name)) or defaults.get(name, ())
             if values and len(values) != n:

@@ -1,0 +1,43 @@
+"""The default back end: exact dynamic programs, compiled with numba.
+
+Token and pair scores on a tree-like graph are solved in one pass by `elimination`. Everything else
+goes to `search`, a branch and bound around the dynamic program in `paths`.
+"""
+
+import time
+from dataclasses import replace
+
+from compsuite.solvers.backends.native import elimination
+from compsuite.solvers.backends.native.arrays import to_arrays
+from compsuite.solvers.backends.native.search import Search
+from compsuite.solvers.problem import Problem, Solution
+
+NODE_LIMIT = 20_000
+# Past this size (about 110 tokens with trigrams), a general solver's model takes over a gigabyte.
+HAND_OVER_VARIABLES = 250_000
+
+
+def solve(problem: Problem, timeout: float) -> Solution:
+    deadline = time.monotonic() + timeout
+    arrays = to_arrays(problem)
+    if problem.bigrams is None and problem.trigrams is None and (solution := elimination.solve(arrays)):
+        return solution
+    search = Search(problem, arrays)
+    solution = search.run(deadline, NODE_LIMIT)
+    if solution.status in ("optimal", "infeasible") or time.monotonic() >= deadline:
+        return solution
+    return _hand_over(problem, solution, deadline)
+
+
+def _hand_over(problem: Problem, found: Solution, deadline: float) -> Solution:
+    """Let HiGHS finish, and keep what the search found unless HiGHS does better."""
+    from compsuite.solvers.backends import formulation, highs
+
+    if formulation.count_variables(problem) > HAND_OVER_VARIABLES:
+        return found
+    other = replace(highs.solve(problem, deadline - time.monotonic()), backend="highs")
+    if found.keep is None or other.status == "optimal":
+        return other
+    return (
+        other if other.keep is not None and problem.score(other.keep) > problem.score(found.keep) else found
+    )

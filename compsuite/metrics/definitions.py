@@ -1,0 +1,128 @@
+"""Every metric's name, formula and direction."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, TypeVar, get_args
+
+from compsuite import registry
+from compsuite.errors import CompsuiteError, unknown
+from compsuite.metrics import ngrams, rouge
+from compsuite.sentence import Mask, Sentence
+
+Best = Literal["high", "low", "zero", "none"]
+F = TypeVar("F", bound=Callable[..., "float | None"])
+
+
+@dataclass(frozen=True)
+class Pair:
+    """An output and one reference, as words and as masks over the source.
+
+    `output_mask` is None for an output made elsewhere that is not a deletion of its source.
+    """
+
+    source: Sentence
+    output: tuple[str, ...]
+    reference: tuple[str, ...]
+    output_mask: Mask | None
+    reference_mask: Mask
+    seconds: float | None = None
+    ascii_rouge: bool = False
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`score` gives None where the metric is undefined. With `weight`, the mean over sentences is weighted."""
+
+    score: Callable[[Pair], float | None]
+    summary: str
+    best: Best = "high"
+    weight: Callable[[Pair], float] | None = None
+
+
+def _ngram_f1(pair: Pair, n: int, once: bool) -> float:
+    return 100 * ngrams.ngram_f1(pair.output, pair.reference, n, once=once)
+
+
+def _token_f1(pair: Pair) -> float | None:
+    return (
+        None
+        if pair.output_mask is None
+        else 100 * ngrams.positional_f1(pair.output_mask, pair.reference_mask)
+    )
+
+
+def _rouge(pair: Pair, kind: str, part: str, truncated: bool) -> float:
+    output = rouge.truncate(pair.output, pair.reference) if truncated else pair.output
+    return 100 * getattr(rouge.rouge(output, pair.reference, pair.ascii_rouge)[kind], part)
+
+
+def _delta_c(pair: Pair) -> float:
+    return 100 * (len(pair.output) - len(pair.reference)) / len(pair.source)
+
+
+def _delta_c_char(pair: Pair) -> float:
+    output, reference, source = (len(" ".join(w)) for w in (pair.output, pair.reference, pair.source.words))
+    return 100 * (output - reference) / source
+
+
+BUILT_IN = {
+    **{
+        f"ngram{n}_f1": Metric(partial(_ngram_f1, n=n, once=False), f"{n}-gram F1, clipped counts")
+        for n in range(1, 5)
+    },
+    **{
+        f"ngram{n}_f1_set": Metric(
+            partial(_ngram_f1, n=n, once=True), f"{n}-gram F1, a repeat matches once (Thadani)"
+        )
+        for n in range(1, 5)
+    },
+    "token_f1": Metric(_token_f1, "F1 of kept positions"),
+    # Weighting each sentence's F1 by its denominator gives the F1 of the pooled counts.
+    "token_f1_micro": Metric(
+        _token_f1, "F1 of kept positions, pooled", weight=lambda pair: len(pair.output) + len(pair.reference)
+    ),
+    "token_f1_membership": Metric(
+        lambda pair: 100 * ngrams.membership_f1(pair.output, pair.reference), "unclipped token F1 (SLAHAN)"
+    ),
+    **{
+        f"{kind}_{suffix}": Metric(
+            partial(_rouge, kind=kind, part=part, truncated=cut), f"ROUGE-{kind[-1]} {summary}"
+        )
+        for kind in rouge.KINDS
+        for suffix, part, cut, summary in [
+            ("f", "fmeasure", False, "F"),
+            ("r", "recall", False, "recall"),
+            ("r_trunc", "recall", True, "recall, after cutting to the reference's bytes"),
+        ]
+    },
+    "delta_c": Metric(_delta_c, "ΔC: system rate minus reference rate, in tokens", "zero"),
+    "delta_c_abs": Metric(lambda pair: abs(_delta_c(pair)), "the absolute ΔC of each sentence", "low"),
+    "delta_c_char": Metric(_delta_c_char, "ΔC in characters", "zero"),
+    "rate": Metric(lambda pair: 100 * len(pair.output) / len(pair.source), "share of tokens kept", "none"),
+    "exact": Metric(lambda pair: 100.0 * (pair.output == pair.reference), "exact match"),
+    "seconds": Metric(lambda pair: pair.seconds, "time per sentence, in seconds", "low"),
+}
+
+
+def register_metric(name: str, *, best: Best = "high") -> Callable[[F], F]:
+    """A decorator that adds a function from a `Pair` to a number, or to None where it is undefined."""
+    if name in BUILT_IN or name in ("corpus", "budget", "system", "seed", "id"):
+        raise CompsuiteError(f"{name!r} is a built-in metric or column; choose another name")
+    if best not in get_args(Best):
+        raise unknown("metric direction", best, get_args(Best))
+    register = registry.metrics.register(name)
+
+    def add(function: F) -> F:
+        function.best = best  # type: ignore[attr-defined]
+        return register(function)
+
+    return add
+
+
+def all_metrics() -> dict[str, Metric]:
+    """The built-in metrics, and then the plug-ins."""
+    summaries = registry.metrics.summaries()
+    return BUILT_IN | {name: Metric(f, summaries[name], f.best) for name, f in registry.metrics.added.items()}

@@ -1,0 +1,158 @@
+"""The dynamic program over (previous token, token, length), with some tokens fixed in or out.
+
+It gives the search its bound. Going from token i straight to token j drops all between them, so unit
+propagation can rule the step out: a kept "the" cannot step over its noun. Most constraints of a
+dependency tree are local in this way, which keeps the bound close to the true optimum.
+
+Positions are those of `Problem.bigrams`: 0 is the start, and n + 1 is the end.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from compsuite.solvers.backends.native.arrays import Integers
+from compsuite.solvers.backends.native.propagation import IN, OUT, Network, State, fix
+from compsuite.solvers.problem import Scores
+
+
+class Chart(NamedTuple):
+    """Best scores of the rest of the output.
+
+    Cell (i, j) is for outputs that go on from position j, which follows i; without trigrams only i = 0
+    is used. It covers lengths r from least[i, j] to most[i, j], counted from j on. At offsets[i, j] + r,
+    `values` has the best score and `steps` the position after j.
+    """
+
+    least: Integers
+    most: Integers
+    offsets: Integers
+    values: Scores
+    steps: NDArray[np.int16]
+
+
+def empty_chart(n: int, second_order: bool, min_length: int, max_length: int, total: int) -> Chart:
+    cells = (n + 2) * (n + 1) // 2 + 1 if second_order else n + 2
+    size = cells * (min(max_length, total - min_length) + 1)
+    least, most, offsets = np.empty((3, n + 2 if second_order else 1, n + 2), np.int64)
+    return Chart(least, most, offsets, np.empty(size), np.empty(size, np.int16))
+
+
+@njit(cache=True, _nrt=False)
+def _fill(
+    chart: Chart,
+    cell: tuple[int, int],
+    nexts: Integers,
+    gains: Scores,
+    count: int,
+    length: int,
+    window: tuple[int, int],
+    used: int,
+) -> int:
+    """Fill a cell from its `count` possible next positions. Returns how much of the chart is now used."""
+    row = cell[1] if len(chart.least) > 1 else 0
+    least, most = window[1] + 1, -1
+    for choice in range(count):
+        least = min(least, chart.least[row, nexts[choice]] + length)
+        most = max(most, chart.most[row, nexts[choice]] + length)
+    least, most = max(least, window[0]), min(most, window[1])
+    if least > most:
+        return used
+    offset = used - least
+    chart.least[cell], chart.most[cell], chart.offsets[cell] = least, most, offset
+    for r in range(least, most + 1):
+        chart.values[offset + r] = -np.inf
+    for choice in range(count):
+        step = nexts[choice]
+        source = chart.offsets[row, step] - length
+        for r in range(
+            max(least, chart.least[row, step] + length), min(most, chart.most[row, step] + length) + 1
+        ):
+            # Unsigned indices spare numba's check for negative ones.
+            target, value = np.uint64(offset + r), chart.values[np.uint64(source + r)] + gains[choice]
+            if value > chart.values[target]:
+                chart.values[target], chart.steps[target] = value, step
+    return used + most - least + 1
+
+
+@njit(cache=True)
+def best_path(
+    scores: Scores,
+    bigrams: Scores,
+    trigrams: Scores,
+    lengths: Integers,
+    min_length: int,
+    max_length: int,
+    network: Network,
+    fixed: State,
+    chart: Chart,
+) -> tuple[float, NDArray[np.bool_]]:
+    """An upper bound on the masks that agree with `fixed`, and a mask that scores it. -inf if there is none."""
+    n, end, second_order = len(scores), len(scores) + 1, len(chart.least) > 1
+    nexts, gains, state = np.empty(end, np.int64), np.empty(end), fixed.copy()
+    chart.most[:] = -1
+    chart.least[:, end], chart.offsets[:, end], chart.values[0] = 0, 0, 0.0
+    used = 1
+    for i in range(n, -1, -1):
+        for token in range(n):
+            state[token] = fixed[token]
+        if i and not fix(network, state, i - 1, IN):
+            continue
+        # What the tokens before i must and can add to the length.
+        must = can = 0
+        for token in range(i - 1):
+            must += lengths[token] * (state[token] == IN)
+            can += lengths[token] * (state[token] != OUT)
+        length, score = (lengths[i - 1], scores[i - 1]) if i else (0, 0.0)
+
+        # Try each j as the position after i, and then drop it to try the next.
+        links = 0
+        for j in range(i + 1, end + 1):
+            if j == end:
+                chart.most[i if second_order else 0, end] = 0
+            if j == end or state[j - 1] != OUT:
+                if second_order and j < end:
+                    count = 0
+                    for k in range(j + 1, end + 1):
+                        if chart.most[j, k] >= 0 and (k == end or state[k - 1] != OUT):
+                            nexts[count], gains[count] = k, scores[j - 1] + bigrams[j, k] + trigrams[i, j, k]
+                            count += 1
+                        if k < end and state[k - 1] == IN:
+                            break
+                    window = (min_length - can - length, max_length - must - length)
+                    used = _fill(chart, (i, j), nexts, gains, count, lengths[j - 1], window, used)
+                elif not second_order and chart.most[0, j] >= 0:
+                    nexts[links], gains[links] = j, score + bigrams[i, j]
+                    links += 1
+            if j < end and not fix(network, state, j - 1, OUT):
+                break
+        if second_order and i == 0:
+            for j in range(1, end):
+                if chart.most[0, j] >= 0:
+                    nexts[links], gains[links] = j, bigrams[0, j]
+                    links += 1
+        if i == 0 or not second_order:
+            used = _fill(
+                chart, (0, i), nexts, gains, links, length, (min_length - can, max_length - must), used
+            )
+    return _trace(chart, lengths)
+
+
+@njit(cache=True)
+def _trace(chart: Chart, lengths: Integers) -> tuple[float, NDArray[np.bool_]]:
+    keep = np.zeros(len(lengths), np.bool_)
+    best, remaining = -np.inf, 0
+    if chart.most[0, 0] >= 0:
+        for r in range(chart.least[0, 0], chart.most[0, 0] + 1):
+            if chart.values[chart.offsets[0, 0] + r] > best:
+                best, remaining = chart.values[chart.offsets[0, 0] + r], r
+    i = j = 0
+    while best > -np.inf and j <= len(lengths):
+        step = chart.steps[chart.offsets[i, j] + remaining]
+        if j:
+            keep[j - 1] = True
+            remaining -= lengths[j - 1]
+        i, j = j if len(chart.least) > 1 else 0, step
+    return best, keep

@@ -1,0 +1,107 @@
+"""Unit propagation: what the constraints force once some tokens are fixed in or out."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from compsuite.solvers.backends.native.arrays import Integers, Rows
+
+State = NDArray[np.int8]
+OUT, IN, FREE = 0, 1, 2
+
+
+class Network(NamedTuple):
+    """The rows, and for each token t the rows that hold it: uses[starts[t] : starts[t + 1]]."""
+
+    rows: Rows
+    starts: Integers
+    uses: Integers
+    queue: Integers  # scratch space
+
+
+@njit(cache=True)
+def connect(rows: Rows, n: int) -> Network:
+    starts = np.zeros(n + 2, np.int64)
+    for token in rows.tokens:
+        starts[token + 2] += 1
+    for token in range(n):
+        starts[token + 2] += starts[token + 1]
+    uses = np.empty(len(rows.tokens), np.int64)
+    for row in range(len(rows.lower)):
+        for token in rows.tokens[rows.starts[row] : rows.starts[row + 1]]:
+            uses[starts[token + 1]] = row
+            starts[token + 1] += 1
+    return Network(rows, starts, uses, np.empty(n, np.int64))
+
+
+@njit(cache=True, _nrt=False)
+def fix(network: Network, state: State, token: int, value: int) -> bool:
+    """Fix a token, and all that this forces. False if a constraint can no longer hold."""
+    if state[token] != FREE:
+        return state[token] == value
+    rows, queue = network.rows, network.queue
+    state[token], queue[0], waiting = value, token, 1
+    while waiting:
+        waiting -= 1
+        token = queue[waiting]
+        for use in range(network.starts[token], network.starts[token + 1]):
+            row = network.uses[use]
+            least = most = 0.0
+            for term in range(rows.starts[row], rows.starts[row + 1]):
+                coefficient, known = rows.coefficients[term], state[rows.tokens[term]]
+                least += min(coefficient, 0.0) if known == FREE else coefficient * known
+                most += max(coefficient, 0.0) if known == FREE else coefficient * known
+            room_above, room_below = rows.upper[row] - least, most - rows.lower[row]
+            if room_above < 0 or room_below < 0:
+                return False
+            if most - least <= min(room_above, room_below):
+                continue
+            for term in range(rows.starts[row], rows.starts[row + 1]):
+                coefficient, other = rows.coefficients[term], rows.tokens[term]
+                if state[other] == FREE and abs(coefficient) > min(room_above, room_below):
+                    state[other] = (coefficient < 0) == (abs(coefficient) > room_above)
+                    queue[waiting] = other
+                    waiting += 1
+    return True
+
+
+@njit(cache=True)
+def probe(network: Network, state: State) -> bool:
+    """Fix each token that can take only one value. False if one can take neither."""
+    trial = state.copy()
+    for token in range(len(state)):
+        for value in range(2):
+            if state[token] == FREE:
+                for other in range(len(state)):
+                    trial[other] = state[other]
+                if not fix(network, trial, token, value) and not fix(network, state, token, 1 - value):
+                    return False
+    return True
+
+
+@njit(cache=True)
+def culprit(network: Network, state: State, keep: NDArray[np.bool_]) -> int:
+    """A free token to branch on, whose change would help a violated row: the one in most rows.
+
+    The result is -1 if no row is violated, and -2 if a violated row is past help.
+    """
+    rows, chosen, most_uses = network.rows, -1, 0
+    for row in range(len(rows.lower)):
+        total = 0.0
+        for term in range(rows.starts[row], rows.starts[row + 1]):
+            total += rows.coefficients[term] * keep[rows.tokens[term]]
+        if rows.lower[row] <= total <= rows.upper[row]:
+            continue
+        can_mend = False
+        for term in range(rows.starts[row], rows.starts[row + 1]):
+            token = rows.tokens[term]
+            raises_total = (rows.coefficients[term] > 0) != keep[token]
+            if state[token] == FREE and raises_total == (total < rows.lower[row]):
+                can_mend = True
+                if network.starts[token + 1] - network.starts[token] > most_uses:
+                    chosen, most_uses = token, network.starts[token + 1] - network.starts[token]
+        if not can_mend:
+            return -2
+    return chosen

@@ -1,0 +1,154 @@
+"""Clarke and Lapata (2008): a trigram model and a significance score, under linguistic constraints."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+
+import networkx as nx
+import numpy as np
+
+from compsuite.budget import Budget
+from compsuite.errors import CompsuiteError
+from compsuite.metrics.ngrams import ngram_f1
+from compsuite.progress import track
+from compsuite.sentence import ROOT, Example, Sentence
+from compsuite.solvers.arpa import read_arpa
+from compsuite.solvers.ilp import ILPCompressor, solve_in_order
+from compsuite.solvers.kneser_ney import estimate
+from compsuite.solvers.language_model import LanguageModel
+from compsuite.solvers.linguistic_constraints import constraint_stages
+from compsuite.solvers.problem import Problem, Scores
+from compsuite.solvers.solving import DEFAULT_BACKEND
+
+FREE_FLOOR = 0.4
+WEIGHTS = (0.0, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0, 1.4, 1.8, 2.6)
+TUNING_SENTENCES = 200
+CLAUSES = frozenset({"ccomp", "xcomp", "advcl", "relcl", "rcmod", "acl", "csubj", "csubjpass", "parataxis"})
+CLAUSES_IF_VERB = frozenset({"pcomp", "conj"})
+
+
+def is_topic_word(tag: str) -> bool:
+    return tag.startswith(("NN", "VB"))
+
+
+def clause_depths(sentence: Sentence) -> list[int]:
+    """l_i: one, plus the clauses that token i is embedded in."""
+    depths = {ROOT: 1}
+    for head, token in nx.bfs_edges(sentence.tree, ROOT):
+        label = sentence.deps[token].partition(":")[0]
+        opens = label in CLAUSES or (label in CLAUSES_IF_VERB and sentence.tags[token].startswith("VB"))
+        depths[token] = depths[head] + opens
+    return [depths[token] for token in range(len(sentence))]
+
+
+def significance_scores(sentence: Sentence, frequencies: dict[str, int], topic_words: float) -> Scores:
+    """I(x_i) = (l_i / N) f_i ln(F_a / F_i) for nouns and verbs. F_i has one added, for unseen words."""
+    words = [word.lower() for word in sentence.words]
+    in_document = sentence.document.counts if sentence.document else Counter(words)
+    depths = clause_depths(sentence)
+    scores = [
+        depth * max(1, in_document[word]) * math.log(topic_words / (frequencies.get(word, 0) + 1))
+        if is_topic_word(tag)
+        else 0.0
+        for word, tag, depth in zip(words, sentence.tags, depths)
+    ]
+    return np.array(scores) / max(depths)
+
+
+@dataclass(kw_only=True, eq=False)
+class ClarkeLapata(ILPCompressor):
+    """Maximise log P(output) + λ Σ I(x_i).
+
+    `significance` is λ, tuned on dev unless it is given. `lm` names an ARPA file to use in place of a
+    model estimated from the corpus.
+    """
+
+    constraints: bool = True
+    significance: float | None = None
+    lm: Path | None = None
+
+    deterministic = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.lm is not None and not Path(self.lm).is_file():
+            raise CompsuiteError(f"the language model {self.lm} does not exist; give lm= an ARPA file's path")
+        needs = {"parse"} if self.constraints or self.significance != 0 else set()
+        self.needs = needs | ({"train", "text"} if self.lm is None or self.significance != 0 else set())
+        self._text: Sequence[Sequence[str]] = ()
+        self._model: LanguageModel | None = None
+        self._frequencies: dict[str, int] = {}
+        self._topic_words = 1.0
+        self.weight = self.significance or 0.0
+
+    def pretrain(self, text: Sequence[Sequence[str]]) -> None:
+        self._text = text
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        text, self._text = [*self._text, *(example.sentence.words for example in train)], ()
+        if self.lm is None:
+            self._model = estimate(text)
+        if self.significance != 0:
+            self._frequencies = Counter(word.lower() for words in text for word in words)
+            # The extra text is not tagged, so F_a takes the training split's share of nouns and verbs.
+            share = fmean(is_topic_word(tag) for example in train for tag in example.sentence.tags)
+            self._topic_words = max(1.0, share * sum(self._frequencies.values()))
+        if self.significance is None:
+            sample = (dev or train)[:TUNING_SENTENCES]
+            self.weight = max(track(WEIGHTS, "tuning significance"), key=lambda w: self._quality(w, sample))
+
+    def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
+        return self._problems(sentence, budget, self.weight)
+
+    def _problems(self, sentence: Sentence, budget: Budget, weight: float) -> Iterator[Problem]:
+        n = len(sentence)
+        bigrams, trigrams = self._language_model().scores(sentence.words)
+        tokens = (
+            weight * significance_scores(sentence, self._frequencies, self._topic_words)
+            if weight
+            else np.zeros(n)
+        )
+        floor = min(n, max(2, math.floor(FREE_FLOOR * n)))
+        problem = Problem(tokens, bigrams=bigrams, trigrams=trigrams, min_length=floor)
+        problem = problem.within(sentence, budget, fill=True)
+        for constraints in constraint_stages(sentence) if self.constraints else [[]]:
+            yield replace(problem, constraints=[*problem.constraints, *constraints])
+
+    def _quality(self, weight: float, examples: Sequence[Example]) -> float:
+        """Mean 1- to 3-gram F1 at the gold length. One back end tunes for all, so all get the same problems."""
+        scores = []
+        for example in examples:
+            sentence, length = example.sentence, max(1, example.gold_length)
+            problems = self._problems(sentence, Budget(length, length), weight)
+            output = sentence.kept(solve_in_order(problems, DEFAULT_BACKEND, ILPCompressor.timeout).keep)
+            scores += [
+                ngram_f1(output, sentence.kept(mask), n) for mask in example.references for n in (1, 2, 3)
+            ]
+        return fmean(scores)
+
+    def _language_model(self) -> LanguageModel:
+        if self._model is None:
+            if self.lm is None:
+                raise CompsuiteError("clarke-lapata has no language model: call fit first, or give it lm=")
+            self._model = read_arpa(Path(self.lm))
+        return self._model
+
+    def warm_up(self) -> None:
+        super().warm_up()
+        self._language_model().scores(["warm"])
+
+    def save(self, folder: Path) -> None:
+        self._language_model().save(folder)
+        state = {"weight": self.weight, "topic_words": self._topic_words, "frequencies": self._frequencies}
+        (folder / "significance.json").write_text(json.dumps(state), encoding="utf-8")
+
+    def load(self, folder: Path) -> None:
+        self._model = LanguageModel.load(folder)
+        state = json.loads((folder / "significance.json").read_bytes())
+        self._topic_words, self._frequencies = state["topic_words"], state["frequencies"]
+        if self.significance is None:
+            self.weight = state["weight"]
