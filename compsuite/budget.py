@@ -35,9 +35,12 @@ class Budget:
 
     def allows(self, sentence: Sentence, keep: Sequence[bool]) -> bool:
         """Whether a keep-mask is within the limits."""
-        if not self.min_tokens <= sum(keep) <= self.max_tokens:
-            return False
-        return self.max_chars is None or len(sentence.text(keep)) <= self.max_chars
+        return self.fits(sum(keep), 0 if self.max_chars is None else len(sentence.text(keep)))
+
+    def fits(self, tokens: int, chars: int) -> bool:
+        """Whether an output of this size is within the limits."""
+        within_chars = self.max_chars is None or chars <= self.max_chars
+        return self.free or (self.min_tokens <= tokens <= self.max_tokens and within_chars)
 
     @property
     def max_width(self) -> int | None:

@@ -58,8 +58,12 @@ class Compressor(ABC):
     """True if the seed changes nothing, so that one run stands for all seeds."""
     honours_budget: bool = True
     """False for a system that ignores the budget by design. Tables set it apart."""
-    batch_size: int = 1
-    """The most sentences that the runner passes to one call of `compress_batch`."""
+    oracle: bool = False
+    """True for a system that has seen the test references. Tables set it apart."""
+    batch_size: int = 32
+    """The most sentences in one call of `compress_batch`, if the class defines its own."""
+    depends_on: Collection[str | Path] = ()
+    """Files or folders that decide the outputs, beyond the code and the options. The cache watches them."""
 
     # The runner sets these three after construction.
     timeout: float = DEFAULT_TIMEOUT

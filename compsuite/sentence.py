@@ -71,9 +71,12 @@ class Sentence:
     def parsed(self) -> bool:
         return bool(self.heads and self.tags and self.deps)
 
-    @cached_property
+    @property
     def tree(self) -> nx.DiGraph:
-        """The dependency tree: an edge from each head to its dependent, under the node -1."""
+        """The dependency tree: an edge from each head to its dependent, under the node -1.
+
+        Each call builds a new graph, because keeping one for every sentence would dwarf the corpus.
+        """
         import networkx as nx
 
         if not self.heads:

@@ -1,0 +1,146 @@
+"""A corpus as one run sees it: limited, hashed, and parsed only as far as a system needs."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from compsuite import registry
+from compsuite.cache import digest
+from compsuite.corpora.corpus import Corpus
+from compsuite.corpora.files import FileCorpus
+from compsuite.errors import CompsuiteError, describe, unknown
+from compsuite.matrix.messages import Training
+from compsuite.parsing import DEFAULT_PARSER, Parser
+from compsuite.sentence import Document, Example, Sentence
+
+
+def open_corpus(label: str) -> Corpus:
+    """A corpus by name, or else by path."""
+    if label in registry.corpora:
+        return registry.corpora.get(label)()
+    if not Path(label).expanduser().exists():
+        raise unknown("corpus", label, [*registry.corpora.summaries(), "or the path of a file or folder"])
+    return FileCorpus(Path(label).expanduser())
+
+
+def digest_examples(examples: Iterable[Example]) -> str:
+    """A key for ids, words and references. It is the same with and without a parse."""
+    hasher = hashlib.sha256()
+    for example in examples:
+        hasher.update(repr((example.id, example.sentence.words)).encode() + b"".join(map(bytes, example.references)))
+    return hasher.hexdigest()[:32]
+
+
+def sentence_keys(examples: Iterable[Example]) -> list[str]:
+    """For each sentence, a key for all that a system can see of it."""
+    documents: dict[int, str] = {}
+
+    def key(s: Sentence, document: Document | None) -> str:
+        if id(document) not in documents:
+            documents[id(document)] = digest(document and (document.id, document.sentences))
+        seen = (s.words, bytes(s.spaces), s.tags, s.heads, s.deps, s.entities, documents[id(document)])
+        return hashlib.sha256(repr(seen).encode()).hexdigest()[:32]
+
+    return [key(example.sentence, example.sentence.document) for example in examples]
+
+
+class Dataset:
+    """`teacher` is the dataset that systems learn from: this one, unless --train-corpus names another."""
+
+    def __init__(self, label: str, parser: Parser, limit: int | None = None, teacher: Dataset | None = None) -> None:
+        self.label, self.parser, self._limit = label, parser, limit
+        self.corpus = open_corpus(label)
+        self.teacher = teacher or self
+        self._splits: dict[str, list[Example]] = {}
+        self._parsed: dict[str, list[Example]] = {}
+        self._keys: dict[str, str] = {}
+        self._used_parser = False
+
+    def split(self, name: str, *, parsed: bool = False) -> list[Example]:
+        if name not in self._splits:
+            self._splits[name] = self._read(name)[: self._limit if name == "test" else None]
+        if not parsed:
+            return self._splits[name]
+        if name not in self._parsed:
+            self._parsed[name] = self.parser.parse(self._splits[name])
+            self._used_parser |= not self.has_parses(name)
+        return self._parsed[name]
+
+    def _read(self, name: str) -> list[Example]:
+        try:
+            examples = list(getattr(self.corpus, name)())
+        except CompsuiteError:
+            raise
+        except Exception as error:
+            raise CompsuiteError(f"cannot read the {name} split of {self.label}: {describe(error)}") from error
+        if not all(isinstance(example, Example) for example in examples) or (name == "test" and not examples):
+            raise CompsuiteError(f"the {name} split of {self.label} must hold compsuite.Example objects, and has none")
+        for id, count in Counter(example.id for example in examples).most_common(1):
+            if count > 1:
+                raise CompsuiteError(f"the id {id!r} occurs {count} times in {self.label}; make the ids unique")
+        return examples
+
+    def has_parses(self, name: str) -> bool:
+        return all(example.sentence.parsed for example in self.split(name))
+
+    @cached_property
+    def test(self) -> list[Example]:
+        """The test sentences, parsed if that is possible: the `deep` slice needs their depths."""
+        return self.split("test", parsed=self.parser.installed or self.parser.name != DEFAULT_PARSER)
+
+    @cached_property
+    def text(self) -> list[tuple[str, ...]]:
+        return list(map(tuple, self.corpus.text()))
+
+    def require(self, system: str, needs: Collection[str]) -> None:
+        """Refuse a system whose needs this corpus cannot meet."""
+        if "train" in needs and not self.teacher.split("train"):
+            raise CompsuiteError(
+                f"{system} needs training data, and {self.teacher.label} has none; "
+                "give --train-corpus a corpus that has, such as nw or google"
+            )
+        if "parse" in needs:
+            self.split("test", parsed=True)
+            self.teacher.training_key(needs)
+
+    def training(self, needs: Collection[str]) -> Training:
+        """What a system with these needs learns from."""
+        text = self.text if "text" in needs else None
+        if "train" not in needs:
+            return Training(text)
+        return Training(text, (self.split("train", parsed="parse" in needs), self.split("dev", parsed="parse" in needs)))
+
+    def training_key(self, needs: Collection[str]) -> str:
+        """A key for `training(needs)`, found without parsing."""
+        names = [name for name in ("text", "train", "dev") if ("text" if name == "text" else "train") in needs]
+        for name in names:
+            if name not in self._keys:
+                examples = () if name == "text" else self.split(name)
+                self._keys[name] = digest(digest_examples(examples), sentence_keys(examples), name == "text" and self.text)
+        uses_parser = "parse" in needs and "train" in needs and not (self.has_parses("train") and self.has_parses("dev"))
+        return digest([self._keys[name] for name in names], uses_parser and self.parser.identity)
+
+    def record(self, more_notes: Iterable[str] = ()) -> dict[str, Any]:
+        """This corpus's entry in the manifest."""
+        parsed = self.test[0].sentence.parsed
+        return {
+            "hashes": {"test": digest_examples(self.test)} | self.teacher._keys,
+            "split": "test" if self._limit is None else f"test, first {len(self.test)}",
+            "sentences": len(self.test),
+            "train_corpus": self.teacher.label,
+            "parser": self.parser.identity if self._used_parser else "the corpus's own" if parsed else None,
+            "rouge_tokens": "ascii" if self.corpus.ascii_rouge else "unicode",
+            "notes": [*self.corpus.notes(), *self._overlap_notes(), *more_notes],
+        }
+
+    def _overlap_notes(self) -> Sequence[str]:
+        if "train" not in self.teacher._keys:
+            return []
+        seen = {example.sentence.words for name in ("train", "dev") for example in self.teacher.split(name)}
+        count = sum(example.sentence.words in seen for example in self.test)
+        return [f"{count} of the test sentences also occur in the training or dev data."] if count else []

@@ -1,0 +1,98 @@
+"""Outputs become a `Run`: each is checked against its budget and scored, and the manifest is filled in."""
+
+from __future__ import annotations
+
+import math
+import os
+import platform
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import psutil
+
+from compsuite.budget import BudgetRule
+from compsuite.compressor import FAILURES
+from compsuite.matrix.data import Dataset
+from compsuite.matrix.fingerprint import library_versions
+from compsuite.matrix.messages import Output
+from compsuite.metrics.scorer import Scorer
+from compsuite.progress import track
+from compsuite.reports import report
+from compsuite.run_folder import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
+from compsuite.summary import FLAGS, KEYS
+
+Cell = tuple[str, str, str, int]
+"""Corpus, budget, system and seed."""
+
+
+def assemble(
+    cells: Mapping[Cell, Sequence[Output]],
+    datasets: Iterable[Dataset],
+    experiment: dict[str, Any],
+    systems: dict[str, dict[str, Any]],
+) -> Run:
+    """A run from each cell's outputs, which are in the order of its corpus's test sentences."""
+    by_label = {dataset.label: dataset for dataset in datasets}
+    scorers = {label: Scorer(dataset.corpus.ascii_rouge) for label, dataset in by_label.items()}
+    outputs, flags, attention, values = [], [], [], []
+    for cell, answers in track(cells.items(), "scoring"):
+        dataset, rule, scorer = by_label[cell[0]], BudgetRule.parse(cell[1]), scorers[cell[0]]
+        values.append(np.empty((len(answers), len(scorer.columns))))
+        for place, (example, answer) in enumerate(zip(dataset.test, answers, strict=True)):
+            key, sentence, keep = (*cell, example.id), example.sentence, answer.keep
+            words = answer.words if keep is None else sentence.kept(keep)
+            text = " ".join(words) if keep is None else sentence.text(keep)
+            failed = answer.status in FAILURES
+            off_budget = not failed and not rule.resolve(example).fits(len(words), len(text))
+            mask = None if keep is None else list(map(int, keep))
+            outputs.append(
+                (*key, mask, text, answer.status, answer.relaxed, answer.objective, answer.backend, answer.seconds, answer.error)
+            )
+            flags.append((*key, int(failed), int(off_budget), int(answer.relaxed), int(keep is None)))
+            values[-1][place] = scorer.score(example, words, keep, answer.seconds)
+            if answer.attention is not None:
+                attention.append((*key, answer.attention))
+
+    scorer = next(iter(scorers.values()))
+    manifest = {
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "experiment": experiment,
+        "corpora": {label: dataset.record(scorers[label].problems.values()) for label, dataset in by_label.items()},
+        "systems": systems,
+        "metrics": {name: {"best": metric.best, "summary": metric.summary} for name, metric in scorer.metrics.items()},
+        "libraries": library_versions(),
+        "hardware": _hardware(),
+    }
+    scores = [pd.DataFrame(flags, columns=[*KEYS, *FLAGS]), pd.DataFrame(np.concatenate(values), columns=scorer.columns)]
+    return Run(
+        manifest,
+        pd.DataFrame([row for dataset in by_label.values() for row in _sentence_rows(dataset)], columns=SENTENCE_COLUMNS),
+        pd.DataFrame(outputs, columns=OUTPUT_COLUMNS),
+        pd.concat(scores, axis=1),
+        pd.DataFrame(attention, columns=ATTENTION_COLUMNS),
+    )
+
+
+def save_with_tables(run: Run, folder: str | PathLike[str]) -> None:
+    run.save(folder, {"table.csv": report(run, format="csv"), "table.tex": report(run, format="latex")})
+
+
+def _sentence_rows(dataset: Dataset) -> Iterable[tuple]:
+    for example in dataset.test:
+        sentence = example.sentence
+        references = [list(map(int, mask)) for mask in example.references]
+        depth = max(sentence.depths) if sentence.parsed else math.nan
+        yield dataset.label, example.id, list(sentence.words), references, len(sentence), depth
+
+
+def _hardware() -> dict[str, Any]:
+    return {
+        "platform": platform.platform(),
+        "processor": platform.processor() or platform.machine(),
+        "cores": os.cpu_count(),
+        "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
+    }

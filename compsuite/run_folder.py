@@ -1,0 +1,134 @@
+"""A finished run, and its folder. Everything that `report` needs is in it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from compsuite.errors import CompsuiteError, describe
+from compsuite.storage import check_version, check_writable, replace_folder
+from compsuite.summary import KEYS, summarise
+
+FORMAT_VERSION = 1
+OUTPUT_COLUMNS = [*KEYS, "keep", "text", "status", "relaxed", "objective", "backend", "seconds", "error"]
+SENTENCE_COLUMNS = ["corpus", "id", "words", "references", "length", "depth"]
+ATTENTION_COLUMNS = [*KEYS, "attention"]
+_RECORD_FILES = {"sentences": SENTENCE_COLUMNS, "outputs": OUTPUT_COLUMNS, "attention": ATTENTION_COLUMNS}
+_FILES = {"manifest.json", "summary.csv", "scores.csv", "table.csv", "table.tex"} | {
+    f"{name}.jsonl" for name in _RECORD_FILES
+}
+# A file browser leaves these in any folder that it has shown.
+_LITTER = {".DS_Store", "Thumbs.db"}
+
+
+@dataclass(eq=False, repr=False)
+class Run:
+    """The results of `run` or `score`, as pandas tables. Masks are lists of 0 and 1.
+
+    - `sentences`: a row for each test sentence. `depth` is missing without a parse.
+    - `outputs`: a row for each corpus, budget, system, seed and sentence.
+    - `scores`: the same rows, with the flags in `summary.FLAGS` and a column for each metric. A pooled
+      metric also has a column `NAME:weight`.
+    - `attention`: the matrices that systems gave for the first few sentences.
+    """
+
+    manifest: dict[str, Any]
+    sentences: pd.DataFrame
+    outputs: pd.DataFrame
+    scores: pd.DataFrame
+    attention: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=ATTENTION_COLUMNS))
+    folder: Path | None = None
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """The rows of summary.csv."""
+        return summarise(self.scores, self.sentences, list(self.manifest["metrics"]))
+
+    @property
+    def failed(self) -> int:
+        """How many outputs failed."""
+        return int(self.scores["failed"].sum())
+
+    def __repr__(self) -> str:
+        return f"<Run of {len(self.outputs)} outputs, {self.failed} failed, in {self.folder}>"
+
+    @classmethod
+    def load(cls, folder: str | PathLike[str]) -> Run:
+        """Open a run's folder."""
+        folder = Path(folder)
+        if not (folder / "manifest.json").is_file():
+            raise CompsuiteError(f"{folder} is not a run folder; give one that `compsuite run` or `score` wrote")
+        try:
+            manifest = json.loads((folder / "manifest.json").read_bytes())
+            check_version(manifest, FORMAT_VERSION, folder)
+            frames = {name: _read_records(folder / f"{name}.jsonl", columns) for name, columns in _RECORD_FILES.items()}
+            scores = pd.read_csv(
+                folder / "scores.csv",
+                dtype={key: str for key in KEYS if key != "seed"},
+                keep_default_na=False,
+                na_values={metric: [""] for metric in manifest["metrics"]},
+                float_precision="round_trip",
+            )
+            rows = {"scores": len(scores)} | {name: len(frame) for name, frame in frames.items()}
+            if rows != manifest["rows"]:
+                raise ValueError("its files do not have the rows that its manifest counts")
+        except CompsuiteError:
+            raise
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise CompsuiteError(f"the run in {folder} is damaged ({describe(error)}); run it again") from error
+        return cls(manifest, scores=scores, folder=folder, **frames)
+
+    def save(self, folder: str | PathLike[str], tables: Mapping[str, str] = {}) -> None:
+        """Write the folder, with `tables` by file name. An earlier run there stays whole if this fails."""
+        frames = {name: getattr(self, name) for name in ("scores", *_RECORD_FILES)}
+        manifest = self.manifest | {"format_version": FORMAT_VERSION, "rows": {k: len(v) for k, v in frames.items()}}
+
+        def write(into: Path) -> None:
+            for name in _RECORD_FILES:
+                _write_records(into / f"{name}.jsonl", frames[name])
+            self.scores.to_csv(into / "scores.csv", index=False, lineterminator="\n")
+            self.summary.to_csv(into / "summary.csv", index=False, lineterminator="\n")
+            for name, text in {**tables, "manifest.json": json.dumps(manifest, indent=1)}.items():
+                (into / name).write_text(text.rstrip("\n") + "\n", encoding="utf-8")
+
+        check_destination(Path(folder))
+        replace_folder(Path(folder), write)
+        self.folder = Path(folder)
+
+
+def check_destination(folder: Path) -> None:
+    """Refuse a folder that holds anything but a run, or that cannot be written."""
+    names = {path.name for path in folder.iterdir()} - _LITTER if folder.is_dir() else set()
+    if strangers := names - _FILES if _holds_run(folder) else names:
+        raise CompsuiteError(
+            f"{folder} holds {min(strangers)}, which is not part of a run; move it, or choose another --out"
+        )
+    check_writable(folder)
+
+
+def _holds_run(folder: Path) -> bool:
+    try:
+        manifest = json.loads((folder / "manifest.json").read_bytes())
+        return manifest["format_version"] <= FORMAT_VERSION and "compsuite" in manifest["libraries"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def _read_records(path: Path, columns: list[str]) -> pd.DataFrame:
+    with path.open(encoding="utf-8") as lines:
+        return pd.DataFrame([json.loads(line) for line in lines], columns=columns)
+
+
+def _write_records(path: Path, frame: pd.DataFrame) -> None:
+    columns: Iterable[list] = (frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame)
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+    names = list(frame)
+    with path.open("w", encoding="utf-8", newline="\n") as stream:
+        stream.writelines(encode(dict(zip(names, row))) + "\n" for row in zip(*columns))
