@@ -113,6 +113,11 @@ def check_destination(folder: Path) -> None:
     check_writable(folder)
 
 
+def is_run_file(path: Path) -> bool:
+    """Whether this is one of the files that make up a run."""
+    return path.name in _FILES and _holds_run(path.parent)
+
+
 def _holds_run(folder: Path) -> bool:
     try:
         manifest = json.loads((folder / "manifest.json").read_bytes())

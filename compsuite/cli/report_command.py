@@ -1,0 +1,47 @@
+"""`compsuite report`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def report(
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Run folders, merged into one report.")],
+    format: Annotated[str, Option(metavar="F", help="text, csv, latex, markdown, html or plots.")] = "text",
+    metric: Annotated[
+        list[str] | None, Option(metavar="M", help="A column, in place of the paper's layout. Repeatable.")
+    ] = None,
+    slice: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Show only this slice: all, deep or long. Repeatable.")
+    ] = None,
+    baseline: Annotated[str | None, Option(metavar="S", help="Test every system against this one.")] = None,
+    intervals: Annotated[bool, Option("--intervals", help="Add 95% bootstrap intervals.")] = False,
+    resamples: Annotated[
+        int | None, Option(metavar="N", help="Resamples for tests and intervals; 10,000 by default.")
+    ] = None,
+    examples: Annotated[int, Option(metavar="N", help="Add each system's output for N sentences.")] = 0,
+    out: Annotated[
+        Path | None, Option(metavar="PATH", help="Write to this file, or for plots to this folder.")
+    ] = None,
+) -> None:
+    """Make tables, plots or a web page from finished runs."""
+    from compsuite import reports
+    from compsuite.reports.options import RESAMPLES
+
+    text = reports.report(
+        folders,
+        format=format,
+        metrics=metric,
+        slices=slice,
+        baseline=baseline,
+        intervals=intervals,
+        resamples=RESAMPLES if resamples is None else resamples,
+        examples=examples,
+        out=out,
+    )
+    if out is None or format == "plots":
+        sys.stdout.write(text)
+    else:
+        print(f"Wrote {out}", file=sys.stderr)

@@ -1,0 +1,129 @@
+"""The systems that met one corpus at one budget: what a table or a plot compares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from compsuite.reports.statistics import Sample
+from compsuite.reports.table import Cell, Column, Kind, Row
+from compsuite.run_folder import Run
+from compsuite.summary import slices
+
+SECTIONS: dict[Kind, str] = {"system": "", "off-budget": "Not held to the budget", "oracle": "Oracles"}
+
+
+@dataclass(eq=False)
+class Comparison:
+    run: Run
+    corpus: str
+    budget: str
+
+    @property
+    def title(self) -> str:
+        return f"{self.corpus}, budget {self.budget}"
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The corpus's entry in the manifest."""
+        return self.run.manifest["corpora"][self.corpus]
+
+    @cached_property
+    def sentences(self) -> pd.DataFrame:
+        return self.run.sentences[self.run.sentences["corpus"] == self.corpus]
+
+    @cached_property
+    def slices(self) -> dict[str, pd.Series]:
+        """The ids in each slice that has any."""
+        return {name: members["id"] for name, members in slices(self.sentences).items() if len(members)}
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return self.select(self.run.scores)
+
+    @cached_property
+    def outputs(self) -> pd.DataFrame:
+        return self.select(self.run.outputs)
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """The summary's rows, by slice, system and metric."""
+        return self.select(self.run.summary).set_index(["slice", "system", "metric"]).sort_index()
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        """Each system's kind, in the order of a table's rows."""
+        strays = self.scores.groupby("system")["off_budget"].any()
+        kinds: dict[str, Kind] = {}
+        for system, traits in self.run.manifest["systems"].items():
+            if system in strays.index:
+                held = traits["honours_budget"] and not strays[system]
+                kinds[system] = "oracle" if traits["oracle"] else "system" if held else "off-budget"
+        return dict(sorted(kinds.items(), key=lambda item: list(SECTIONS).index(item[1])))
+
+    @property
+    def systems(self) -> list[str]:
+        return list(self.kinds)
+
+    def select(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return frame[(frame["corpus"] == self.corpus) & (frame["budget"] == self.budget)]
+
+    def row(self, system: str, cells: Mapping[Column, Cell]) -> Row:
+        return Row(system, dict(cells), self.kinds[system], SECTIONS[self.kinds[system]])
+
+    def mean(self, system: str, metric: str, slice: str = "all") -> float:
+        return float(self.summary.at[(slice, system, metric), "mean"])
+
+    def sample(self, systems: Sequence[str], metrics: Sequence[str], ids: Iterable[str]) -> Sample:
+        """Scores averaged over seeds. Rows are the ids, sorted; columns are each system's metrics."""
+        order, totals, weights = pd.Index(sorted(ids)), [], []
+        for system in systems:
+            rows = self._by_system[system]
+            rows = rows[rows["id"].isin(order)]
+            ones = np.ones(len(rows))
+            weight = np.column_stack([rows.get(f"{metric}:weight", ones) for metric in metrics])
+            shape = (len(order), -1, len(metrics))  # sentences, seeds, metrics
+            totals.append((rows[list(metrics)].to_numpy(float) * weight).reshape(shape).mean(axis=1))
+            weights.append(weight.reshape(shape).mean(axis=1))
+        return Sample(np.hstack(totals), np.hstack(weights))
+
+    @cached_property
+    def _by_system(self) -> dict[str, pd.DataFrame]:
+        return {
+            str(system): rows for system, rows in self.scores.sort_values(["id", "seed"]).groupby("system")
+        }
+
+    def signature(self, metrics: Sequence[str], resampling: str = "") -> str:
+        """What a reader needs in order to reproduce the figures."""
+        record = self.record
+        parts = [
+            f"compsuite {self.run.manifest['libraries']['compsuite']}",
+            f"corpus {self.corpus} #{record['hashes']['test'][:12]}",
+            f"split {record['split']}",
+            "train" in record["hashes"]
+            and f"train {record['train_corpus']} #{record['hashes']['train'][:12]}",
+            f"budget {self.budget}",
+            f"metrics {', '.join(metrics)}",
+            any(name.startswith("rouge") for name in metrics)
+            and f"ROUGE stemmed, {record['rouge_tokens']} tokens",
+            f"parser {record['parser'] or 'none'}",
+            resampling,
+        ]
+        return " | ".join(part for part in parts if part)
+
+
+def comparisons(run: Run) -> list[Comparison]:
+    """One for each corpus and budget, in the run's order."""
+    pairs = run.scores[["corpus", "budget"]].drop_duplicates().itertuples(index=False)
+    order = list(run.manifest["corpora"])
+    return [Comparison(run, *pair) for pair in sorted(pairs, key=lambda pair: order.index(pair.corpus))]
+
+
+def first_seed(frame: pd.DataFrame) -> pd.DataFrame:
+    """The rows of each system's lowest seed."""
+    return frame[frame["seed"] == frame.groupby("system")["seed"].transform("min")]

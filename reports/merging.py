@@ -1,0 +1,117 @@
+"""Several runs as one, if their figures can be compared."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from compsuite.errors import CompsuiteError
+from compsuite.run_folder import Run
+from compsuite.summary import KEYS
+
+_PER_SYSTEM = ("outputs", "scores", "attention")
+
+
+def merge(runs: Sequence[Run]) -> Run:
+    """A system that recurs is listed once if its outputs agree, and otherwise under its run's name too."""
+    names = [str(run.folder) if run.folder else f"run {place}" for place, run in enumerate(runs, 1)]
+    for later in range(len(runs)):
+        for earlier in range(later):
+            if differences := _differences(runs[earlier].manifest, runs[later].manifest):
+                raise CompsuiteError(
+                    f"cannot merge {names[earlier]} and {names[later]}: {'; '.join(differences)}; "
+                    "report them separately, or run them alike"
+                )
+    merged = runs[0]
+    for run, name in zip(runs[1:], names[1:]):
+        merged = _join(merged, _rename_rivals(run, merged, name))
+    return merged
+
+
+def _differences(a: dict[str, Any], b: dict[str, Any]) -> list[str]:
+    ours, theirs = _settings(a), _settings(b)
+    return [
+        f"{name} is {ours[name]} against {theirs[name]}"
+        for name in ours
+        if name in theirs and ours[name] != theirs[name]
+    ]
+
+
+def _settings(manifest: dict[str, Any]) -> dict[str, str]:
+    """What two runs must agree on, wherever both used it."""
+    settings = {}
+    for corpus, record in manifest["corpora"].items():
+        settings[f"the number of {corpus} test sentences"] = str(record["sentences"])
+        settings |= {
+            f"the hash of the {corpus} {name} data": key[:12] for name, key in record["hashes"].items()
+        }
+        settings[f"the ROUGE tokeniser for {corpus}"] = record["rouge_tokens"]
+        if record["parser"]:
+            settings[f"the parser for {corpus}"] = str(record["parser"])
+    for metric, record in manifest["metrics"].items():
+        settings[f"the metric {metric}"] = f"{record['summary']!r} (best: {record['best']})"
+    return settings
+
+
+def _rename_rivals(run: Run, earlier: Run, run_name: str) -> Run:
+    columns = [*KEYS, "text"]
+    shared = run.outputs[columns].merge(earlier.outputs[columns], on=KEYS)
+    rivals = set(shared["system"][shared["text_x"] != shared["text_y"]])
+    if not rivals:
+        return run
+    names = {}
+    for system in rivals:
+        names[system] = f"{system} ({run.folder.name if run.folder else run_name})"
+        if names[system] in earlier.manifest["systems"]:
+            names[system] = f"{system} ({run_name})"
+    systems = {names.get(system, system): traits for system, traits in run.manifest["systems"].items()}
+    frames = {name: getattr(run, name).replace({"system": names}) for name in _PER_SYSTEM}
+    return replace(run, manifest=run.manifest | {"systems": systems}, **frames)
+
+
+def _join(a: Run, b: Run) -> Run:
+    frames = {name: _stack([getattr(a, name), getattr(b, name)], KEYS) for name in _PER_SYSTEM}
+    sentences = _stack([a.sentences, b.sentences], ["corpus", "id"])
+    # A run without a parser has no depths, and takes them from the other.
+    depths = sentences[["corpus", "id"]].merge(b.sentences, how="left", on=["corpus", "id"])["depth"]
+    sentences["depth"] = pd.to_numeric(sentences["depth"]).fillna(pd.to_numeric(depths))
+    return Run(_join_manifests(a.manifest, b.manifest), sentences, **frames)
+
+
+def _stack(frames: list[pd.DataFrame], keys: list[str]) -> pd.DataFrame:
+    filled = [frame for frame in frames if len(frame)] or frames
+    return pd.concat(filled).drop_duplicates(keys).reset_index(drop=True)
+
+
+def _join_manifests(a: dict[str, Any], b: dict[str, Any]) -> dict[str, Any]:
+    corpora = dict(a["corpora"])
+    for corpus, record in b["corpora"].items():
+        corpora[corpus] = _join_records(corpora.get(corpus, record), record)
+    layouts = [manifest["experiment"].get("metrics") for manifest in (a, b)]
+    versions = dict.fromkeys(
+        v for manifest in (a, b) for v in manifest["libraries"]["compsuite"].split(" and ")
+    )
+    names = dict.fromkeys(manifest["experiment"]["name"] for manifest in (a, b))
+    return a | {
+        "experiment": {
+            "name": " + ".join(names),
+            "metrics": list(dict.fromkeys(layouts[0] + layouts[1])) if all(layouts) else [],
+        },
+        "corpora": corpora,
+        "systems": a["systems"] | b["systems"],
+        "metrics": a["metrics"] | b["metrics"],
+        "libraries": a["libraries"] | {"compsuite": " and ".join(versions)},
+        "mixed_hardware": a.get("mixed_hardware") or a["hardware"] != b["hardware"],
+    }
+
+
+def _join_records(a: dict[str, Any], b: dict[str, Any]) -> dict[str, Any]:
+    return a | {
+        "hashes": a["hashes"] | b["hashes"],
+        "train_corpus": (b if "train" in b["hashes"] else a)["train_corpus"],
+        "parser": a["parser"] or b["parser"],
+        "notes": list(dict.fromkeys([*a["notes"], *b["notes"]])),
+    }

@@ -1,0 +1,77 @@
+"""`report`: from runs to tables, and from tables to a format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from compsuite.errors import CompsuiteError, unknown
+from compsuite.reports import as_csv, as_latex, as_markdown, as_text, destination
+from compsuite.reports.comparison import Comparison, comparisons
+from compsuite.reports.merging import merge
+from compsuite.reports.options import RESAMPLES, Options
+from compsuite.reports.score_tables import ScoreTables
+from compsuite.reports.table import Table
+from compsuite.run_folder import Run
+
+Source = Run | str | PathLike[str]
+_RENDERERS = {"text": as_text, "csv": as_csv, "latex": as_latex, "markdown": as_markdown}
+FORMATS = (*_RENDERERS,)
+
+
+def report(
+    *runs: Source | Sequence[Source],
+    format: str = "text",
+    metrics: Sequence[str] | None = None,
+    baseline: str | None = None,
+    examples: int = 0,
+    out: str | PathLike[str] | None = None,
+    slices: Sequence[str] | None = None,
+    intervals: bool = False,
+    resamples: int = RESAMPLES,
+) -> str:
+    """Report on runs or their folders, merged into one table for each corpus and budget.
+
+    Returns the report, and also writes it to `out` if that is given. The format `plots` needs a folder as
+    `out`, and returns the paths that it wrote, one to a line.
+    """
+    if format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    opened = _open(runs)
+    if out is not None:
+        destination.check_out(Path(out), opened, folder=format == "plots")
+    run = merge(opened)
+    options = Options(
+        _names(metrics), _names(slices), baseline, intervals or format == "html", resamples, examples
+    )
+    options.check(run)
+    text = _RENDERERS[format].render([table for each in comparisons(run) for table in _tables(each, options)])
+    if out is not None:
+        destination.write({Path(out): text.encode()})
+    return text
+
+
+def _tables(comparison: Comparison, options: Options) -> list[Table]:
+    return ScoreTables(comparison, options).tables()
+
+
+def _open(sources: Iterable[Source | Sequence[Source]]) -> list[Run]:
+    runs = []
+    for source in (
+        each for given in sources for each in (given if isinstance(given, list | tuple) else [given])
+    ):
+        if not isinstance(source, Run | str | PathLike):
+            raise CompsuiteError(
+                f"cannot report on {type(source).__name__} objects; give runs or their folders"
+            )
+        runs.append(source if isinstance(source, Run) else Run.load(source))
+    if not runs:
+        raise CompsuiteError(
+            "there is nothing to report; give a folder that `compsuite run` or `score` wrote"
+        )
+    return runs
+
+
+def _names(given: Sequence[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else list(dict.fromkeys(given or ()))

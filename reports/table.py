@@ -1,0 +1,123 @@
+"""The table model that every format renders."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Literal
+
+Kind = Literal["system", "off-budget", "oracle", "published", "given"]
+SIGNIFICANT = "†"
+# Controls and line separators, and the marks that would reverse the figures beside a name.
+_DIRECTION_MARKS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+_UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
+
+
+@dataclass(frozen=True)
+class Column:
+    """`name` is for programs. `group` is the heading above `label`; columns of a `family` belong together."""
+
+    name: str
+    label: str
+    group: str = ""
+    family: str = ""
+    slice: str = "all"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A figure as it is printed, or words if `value` is None."""
+
+    text: str = ""
+    value: float | None = None
+    best: bool = False
+    sd: str = ""
+    interval: tuple[str, str] | None = None
+    p: float | None = None
+    significant: bool = False
+
+    @property
+    def details(self) -> list[str]:
+        """The lines under the figure."""
+        lines = ["[{}, {}]".format(*self.interval)] if self.interval else []
+        if self.p is not None:
+            lines.append("p < 0.001" if self.p < 0.001 else f"p = {self.p:.3f}")
+        return lines
+
+
+@dataclass(frozen=True)
+class Row:
+    """`section` is the heading that sets the row apart. `cells` may hold columns that only CSV shows."""
+
+    label: str
+    cells: dict[Column, Cell]
+    kind: Kind = "system"
+    section: str = ""
+
+    def __getitem__(self, column: Column) -> Cell:
+        return self.cells.get(column, Cell())
+
+
+@dataclass(frozen=True)
+class Table:
+    """`prose` names the column that holds sentences, which wraps. It is the last."""
+
+    name: str
+    corpus: str
+    budget: str
+    title: str
+    caption: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    notes: Sequence[str] = ()
+    signature: str = ""
+    prose: Column | None = None
+
+    @property
+    def groups(self) -> list[tuple[str, int]]:
+        """The upper headings, each with the number of its columns. Empty if there are none."""
+        groups = [(name, len(list(members))) for name, members in groupby(c.group for c in self.columns)]
+        return groups if any(name for name, _ in groups) else []
+
+    @property
+    def sections(self) -> list[tuple[str, list[Row]]]:
+        return [(name, list(rows)) for name, rows in groupby(self.rows, lambda row: row.section)]
+
+    def blocks(self, fits: Callable[[Table], bool]) -> list[Table]:
+        """Narrower tables to stack. A metric's slices stay side by side, and a family whole if it fits."""
+        parts: list[list[str]] = []
+        for names in self._units(fits):
+            if parts and fits(self._only(parts[-1] + names)):
+                parts[-1] += names
+            else:
+                parts.append(names)
+        blocks = [self._only(names) for names in parts]
+        return [narrow for block in blocks for narrow in block._by_slice(fits)]
+
+    def _units(self, fits: Callable[[Table], bool]) -> Iterator[list[str]]:
+        families = {column.name: column.family or column.name for column in self.columns}
+        for _, members in groupby(families, families.get):
+            names = list(members)
+            yield from [names] if fits(self._only(names)) else ([name] for name in names)
+
+    def _by_slice(self, fits: Callable[[Table], bool]) -> list[Table]:
+        return [self] if fits(self) else [replace(self, columns=[column]) for column in self.columns]
+
+    def _only(self, names: Sequence[str]) -> Table:
+        columns = [column for column in self.columns if column.name in names]
+        rows = [row for row in self.rows if row.kind != "published" or any(row[c].text for c in columns)]
+        return replace(self, columns=columns, rows=rows)
+
+
+def printable(text: str) -> str:
+    """Users' text on one line, with an escape such as \\x1b for each character that would act, not print."""
+    if text.isascii() and text.isprintable():
+        return text
+    return "".join(
+        ascii(c)[1:-1]
+        if unicodedata.category(c) in _UNPRINTABLE or unicodedata.bidirectional(c) in _DIRECTION_MARKS
+        else c
+        for c in text
+    )
