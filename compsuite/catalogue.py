@@ -34,3 +34,15 @@ CORPORA = {
     "google-full": ("compsuite.corpora.google_full:GoogleFull", "all 200,000 pairs, with their own trees"),
     "broadcast": ("compsuite.corpora.broadcast:Broadcast", "Clarke and Lapata's broadcast news; test only"),
 }
+
+# Only torch knows which devices there are, so the runner reaches this by name too.
+DEVICE_RESOLVER = "compsuite.neural.devices:resolve_device"
+
+# Each is a file in matrix/experiments.
+EXPERIMENTS = {
+    "demo": "every kind of system on the embedded corpus; needs no download or parser",
+    "main": "ILP, tree pruning, RL and neural systems on nw and google",
+    "nw": "Matsumoto and Saito's comparison of ILP and RL",
+    "google": "Kamigaito et al.'s comparison of networks",
+    "solvers": "the four back ends on the same problems",
+}
