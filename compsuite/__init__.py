@@ -9,10 +9,14 @@ if TYPE_CHECKING:
     from compsuite.compressor import Compression, Compressor
     from compsuite.corpora.corpus import Corpus
     from compsuite.errors import CompsuiteError
+    from compsuite.matrix.checking import check
     from compsuite.matrix.runner import run
+    from compsuite.matrix.scoring import score
+    from compsuite.matrix.training import train
     from compsuite.metrics import Pair, register_metric
     from compsuite.registry import register, register_backend, register_corpus
     from compsuite.reports import report
+    from compsuite.run_folder import Run
     from compsuite.sentence import Document, Example, Sentence
 
 __version__ = "0.1.0"
@@ -26,13 +30,17 @@ __all__ = [
     "Document",
     "Example",
     "Pair",
+    "Run",
     "Sentence",
+    "check",
     "register",
     "register_backend",
     "register_corpus",
     "register_metric",
     "report",
     "run",
+    "score",
+    "train",
 ]
 
 _HOMES = {
@@ -40,10 +48,14 @@ _HOMES = {
     "compressor": ["Compression", "Compressor"],
     "corpora.corpus": ["Corpus"],
     "errors": ["CompsuiteError"],
+    "matrix.checking": ["check"],
     "matrix.runner": ["run"],
+    "matrix.scoring": ["score"],
+    "matrix.training": ["train"],
     "metrics": ["Pair", "register_metric"],
     "registry": ["register", "register_backend", "register_corpus"],
     "reports": ["report"],
+    "run_folder": ["Run"],
     "sentence": ["Document", "Example", "Sentence"],
 }
 

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate
 
-from compsuite.sentence import Mask
+from compsuite.sentence import Mask, Sentence
 
 
 def align(source: Sequence[str], kept: Sequence[str]) -> Mask | None:
@@ -30,5 +31,38 @@ def align(source: Sequence[str], kept: Sequence[str]) -> Mask | None:
         if not extended:
             return None
         paths = extended
-    _, bits = min(paths.values())
-    return tuple(bool(bits >> position & 1) for position in range(len(source)))
+    return _mask(min(paths.values())[1], len(source))
+
+
+def align_text(sentence: Sentence, text: str, *, ignore_case: bool = False) -> Mask | None:
+    """Like `align`, for a compression as text that may be spaced otherwise than the source's tokens."""
+    words = [word.casefold() for word in sentence.words] if ignore_case else sentence.words
+    chunks = (text.casefold() if ignore_case else text).split()
+    if mask := align(words, chunks):
+        return mask
+    target, gaps = "".join(chunks), {0, *accumulate(map(len, chunks))}
+    # By characters matched and whether the token before was kept: the fewest runs, and their tokens as bits.
+    paths = {(0, False): (0, 0)}
+    for position, word in enumerate("".join(word.split()) for word in words):
+        extended: dict[tuple[int, bool], tuple[int, int]] = {}
+        for (start, running), (runs, bits) in paths.items():
+            ways = {(start, False): (runs, bits)}
+            end = start + len(word)
+            if target.startswith(word, start) and gaps.isdisjoint(range(start + 1, end)):
+                # "in" and "to" do not make "into".
+                fuses = (
+                    start not in gaps
+                    and sentence.spaces[position - 1]
+                    and target[start - 1 : start + 1].isalnum()
+                )
+                if not fuses or word.lower() == "n't":
+                    ways[end, True] = (runs + (not running), bits | 1 << position)
+            for state, way in ways.items():
+                extended[state] = min(way, extended.get(state, way))
+        paths = extended
+    whole = [way for (matched, _), way in paths.items() if matched == len(target)]
+    return _mask(min(whole)[1], len(words)) if whole else None
+
+
+def _mask(bits: int, length: int) -> Mask:
+    return tuple(bool(bits >> position & 1) for position in range(length))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, TypeVar
@@ -24,6 +25,8 @@ class _Bars:
         self._logged: dict[str, float] = {}
 
     def __call__(self, label: str, done: int, total: int) -> None:
+        if done >= total and label not in self._tasks:
+            return
         display = self._display or self._open()
         if label not in self._tasks:
             self._tasks[label] = display.add_task(label, total=total)
@@ -64,6 +67,7 @@ class _Bars:
 
 _bars = _Bars()
 _sink: Sink = _bars
+_lock = threading.Lock()
 
 
 def redirect(sink: Sink) -> None:
@@ -74,12 +78,14 @@ def redirect(sink: Sink) -> None:
 
 def update(label: str, done: int, total: int) -> None:
     """Show that `done` of `total` steps are finished. The bar goes when they all are."""
-    _sink(label, done, total)
+    with _lock:
+        _sink(label, done, total)
 
 
 def close() -> None:
     """Remove the bars of work that will not finish."""
-    _bars.close()
+    with _lock:
+        _bars.close()
 
 
 def track(items: Collection[T], label: str) -> Iterator[T]:

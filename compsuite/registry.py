@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import pkgutil
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from compsuite import catalogue
 from compsuite.errors import CompsuiteError, unknown
 
 T = TypeVar("T")
+_loading: str | None = None
 
 
 class Registry:
@@ -21,6 +23,8 @@ class Registry:
         self._built_in = built_in
         self._base = base
         self.added: dict[str, Any] = {}
+        self.origins: dict[str, str] = {}
+        """The module that brought each added name: its plug-in file's, or else the one that defines it."""
 
     def register(self, name: str) -> Callable[[T], T]:
         """A decorator that adds its class or function under `name`."""
@@ -36,10 +40,10 @@ class Registry:
                     f"the {self.kind} {name!r} must be a subclass of compsuite.{base.__name__}"
                 )
             # The same module may define it again, as a notebook does when a cell is run twice.
-            earlier = self.added.get(name, target).__module__
-            if earlier != target.__module__:
+            origin = _loading or getattr(target, "__module__", None) or "__main__"
+            if name in self.added and self.origins.get(name, origin) != origin:
                 raise CompsuiteError(f"two plug-ins register the {self.kind} {name!r}; rename one of them")
-            self.added[name] = target
+            self.added[name], self.origins[name] = target, origin
             return target
 
         return add
@@ -71,3 +75,14 @@ metrics = Registry("metric", {})
 register = systems.register
 register_backend = backends.register
 register_corpus = corpora.register
+
+
+@contextmanager
+def loading(module: str) -> Iterator[None]:
+    """Credit what is registered meanwhile to a plug-in file's module."""
+    global _loading
+    outer, _loading = _loading, module
+    try:
+        yield
+    finally:
+        _loading = outer

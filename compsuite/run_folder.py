@@ -64,11 +64,16 @@ class Run:
         """Open a run's folder."""
         folder = Path(folder)
         if not (folder / "manifest.json").is_file():
-            raise CompsuiteError(f"{folder} is not a run folder; give one that `compsuite run` or `score` wrote")
+            raise CompsuiteError(
+                f"{folder} is not a run folder; give one that `compsuite run` or `score` wrote"
+            )
         try:
             manifest = json.loads((folder / "manifest.json").read_bytes())
             check_version(manifest, FORMAT_VERSION, folder)
-            frames = {name: _read_records(folder / f"{name}.jsonl", columns) for name, columns in _RECORD_FILES.items()}
+            frames = {
+                name: _read_records(folder / f"{name}.jsonl", columns)
+                for name, columns in _RECORD_FILES.items()
+            }
             scores = pd.read_csv(
                 folder / "scores.csv",
                 dtype={key: str for key in KEYS if key != "seed"},
@@ -82,13 +87,18 @@ class Run:
         except CompsuiteError:
             raise
         except (OSError, ValueError, KeyError, TypeError) as error:
-            raise CompsuiteError(f"the run in {folder} is damaged ({describe(error)}); run it again") from error
+            raise CompsuiteError(
+                f"the run in {folder} is damaged ({describe(error)}); run it again"
+            ) from error
         return cls(manifest, scores=scores, folder=folder, **frames)
 
     def save(self, folder: str | PathLike[str], tables: Mapping[str, str] = {}) -> None:
         """Write the folder, with `tables` by file name. An earlier run there stays whole if this fails."""
         frames = {name: getattr(self, name) for name in ("scores", *_RECORD_FILES)}
-        manifest = self.manifest | {"format_version": FORMAT_VERSION, "rows": {k: len(v) for k, v in frames.items()}}
+        manifest = self.manifest | {
+            "format_version": FORMAT_VERSION,
+            "rows": {k: len(v) for k, v in frames.items()},
+        }
 
         def write(into: Path) -> None:
             for name in _RECORD_FILES:
@@ -132,7 +142,9 @@ def _read_records(path: Path, columns: list[str]) -> pd.DataFrame:
 
 
 def _write_records(path: Path, frame: pd.DataFrame) -> None:
-    columns: Iterable[list] = (frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame)
+    columns: Iterable[list] = (
+        frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame
+    )
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
     names = list(frame)
     with path.open("w", encoding="utf-8", newline="\n") as stream:

@@ -90,7 +90,11 @@ class Sentence:
         """Each token's depth in the tree, with the root word at 1."""
         import networkx as nx
 
-        distances = nx.single_source_shortest_path_length(self.tree, ROOT)
+        distances = nx.single_source_shortest_path_length(self.tree, ROOT) if ROOT in self.heads else {}
+        if distances.keys() != set(range(ROOT, len(self))):
+            raise CompsuiteError(
+                f"the heads {self.heads} are not a tree; give 0-based positions, and -1 for the root"
+            )
         return tuple(distances[token] for token in range(len(self)))
 
     @cached_property

@@ -34,6 +34,9 @@ class SystemSpec:
             options[key] = value
         return cls(name.strip(), options)
 
+    def takes(self, option: str) -> bool:
+        return option in parameters(registry.systems.get(self.name))[0]
+
     def build(self, seed: int = 0) -> Compressor:
         """An unfitted system. A `seed` among the options wins over the argument."""
         cls = registry.systems.get(self.name)
@@ -50,8 +53,7 @@ class SystemSpec:
                 raise CompsuiteError(f"{self.name} needs the option {key!r}; write {self.name}:{key}=VALUE")
         system = cls(**keywords)
         system.seed = keywords.get("seed", seed)
-        if isinstance(system.needs, str):
-            system.needs = {system.needs}
+        system.needs = _needs(system)
         for need in system.needs:
             if need not in NEEDS:
                 raise unknown(f"{self.name} need", need, NEEDS)
@@ -70,6 +72,17 @@ class SystemSpec:
         except pydantic.ValidationError as error:
             reason = error.errors()[0]["msg"]
             raise CompsuiteError(f"bad option {parameter.name}={value} for {self.name}: {reason}") from error
+
+
+def _needs(system: Compressor) -> frozenset[str]:
+    """What the system declares. Unless its constructor has decided, defining `fit` or `pretrain` declares too."""
+    needs = {system.needs} if isinstance(system.needs, str) else set(system.needs)
+    if "needs" not in vars(system):
+        if type(system).fit is not Compressor.fit and "train-if-free" not in needs:
+            needs.add("train")
+        if type(system).pretrain is not Compressor.pretrain:
+            needs.add("text")
+    return frozenset(needs)
 
 
 def parameters(cls: type) -> tuple[dict[str, inspect.Parameter], bool]:

@@ -8,7 +8,18 @@ import pandas as pd
 KEYS = ["corpus", "budget", "system", "seed", "id"]
 FLAGS = ["failed", "off_budget", "relaxed", "not_deletion"]
 COUNTS = ["failed", "off_budget", "relaxed"]
-SUMMARY_COLUMNS = ["corpus", "slice", "budget", "system", "metric", "mean", "sd", "runs", "sentences", *COUNTS]
+SUMMARY_COLUMNS = [
+    "corpus",
+    "slice",
+    "budget",
+    "system",
+    "metric",
+    "mean",
+    "sd",
+    "runs",
+    "sentences",
+    *COUNTS,
+]
 DEEP = 8
 LONG = 28
 
@@ -16,7 +27,11 @@ LONG = 28
 def slices(sentences: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The sentences of each slice. A sentence with no parse is not deep."""
     depths = pd.to_numeric(sentences["depth"])
-    return {"all": sentences, "deep": sentences[depths >= DEEP], "long": sentences[sentences["length"] >= LONG]}
+    return {
+        "all": sentences,
+        "deep": sentences[depths >= DEEP],
+        "long": sentences[sentences["length"] >= LONG],
+    }
 
 
 def mean_scores(scores: pd.DataFrame, metrics: Sequence[str]) -> np.ndarray:

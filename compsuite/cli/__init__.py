@@ -1,0 +1,63 @@
+"""The `compsuite` command. Each subcommand imports its work only when it runs."""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from compsuite import __version__, progress
+from compsuite.cli import commands, report_command
+from compsuite.errors import CompsuiteError, unknown
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(commands.run)
+app.command()(commands.score)
+app.command()(report_command.report)
+app.command()(commands.train)
+app.command()(commands.check)
+app.command("list")(commands.list_names)
+
+# Typer exports no name for the base of its usage errors, and newer releases bring their own click.
+_UsageError: Any = typer.BadParameter.__base__
+
+
+@app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+def _top(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Compare sentence compressors. Start with `compsuite run`."""
+    if version or context.invoked_subcommand is None:
+        print(f"compsuite {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Exit 0 on success, 1 if some sentences or checks failed, 2 on bad input and 130 on Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        sys.exit(app(arguments, prog_name="compsuite", standalone_mode=False) or 0)
+    except CompsuiteError as error:
+        message = str(error)
+    except _UsageError as error:
+        message = _usage_message(error)
+    except (KeyboardInterrupt, typer.Abort):
+        sys.exit(130)
+    finally:
+        progress.close()
+    print("compsuite:", " ".join(message.split()), file=sys.stderr)
+    sys.exit(2)
+
+
+def _usage_message(error: Any) -> str:
+    if error.ctx is None:
+        return error.format_message()
+    command = error.ctx.command
+    if type(error).__name__ == "NoSuchOption":
+        flags = [flag for parameter in command.params for flag in parameter.opts if flag.startswith("-")]
+        return str(unknown("option", error.option_name, flags))
+    known = f"use one of: {', '.join(command.commands)}" if hasattr(command, "commands") else None
+    return f"{error.format_message().rstrip('.')}; {known or f'see `{error.ctx.command_path} --help`'}"

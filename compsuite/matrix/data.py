@@ -32,7 +32,9 @@ def digest_examples(examples: Iterable[Example]) -> str:
     """A key for ids, words and references. It is the same with and without a parse."""
     hasher = hashlib.sha256()
     for example in examples:
-        hasher.update(repr((example.id, example.sentence.words)).encode() + b"".join(map(bytes, example.references)))
+        hasher.update(
+            repr((example.id, example.sentence.words)).encode() + b"".join(map(bytes, example.references))
+        )
     return hasher.hexdigest()[:32]
 
 
@@ -52,7 +54,9 @@ def sentence_keys(examples: Iterable[Example]) -> list[str]:
 class Dataset:
     """`teacher` is the dataset that systems learn from: this one, unless --train-corpus names another."""
 
-    def __init__(self, label: str, parser: Parser, limit: int | None = None, teacher: Dataset | None = None) -> None:
+    def __init__(
+        self, label: str, parser: Parser, limit: int | None = None, teacher: Dataset | None = None
+    ) -> None:
         self.label, self.parser, self._limit = label, parser, limit
         self.corpus = open_corpus(label)
         self.teacher = teacher or self
@@ -77,12 +81,18 @@ class Dataset:
         except CompsuiteError:
             raise
         except Exception as error:
-            raise CompsuiteError(f"cannot read the {name} split of {self.label}: {describe(error)}") from error
+            raise CompsuiteError(
+                f"cannot read the {name} split of {self.label}: {describe(error)}"
+            ) from error
         if not all(isinstance(example, Example) for example in examples) or (name == "test" and not examples):
-            raise CompsuiteError(f"the {name} split of {self.label} must hold compsuite.Example objects, and has none")
+            raise CompsuiteError(
+                f"the {name} split of {self.label} must hold compsuite.Example objects, and has none"
+            )
         for id, count in Counter(example.id for example in examples).most_common(1):
             if count > 1:
-                raise CompsuiteError(f"the id {id!r} occurs {count} times in {self.label}; make the ids unique")
+                raise CompsuiteError(
+                    f"the id {id!r} occurs {count} times in {self.label}; make the ids unique"
+                )
         return examples
 
     def has_parses(self, name: str) -> bool:
@@ -94,35 +104,45 @@ class Dataset:
         return self.split("test", parsed=self.parser.installed or self.parser.name != DEFAULT_PARSER)
 
     @cached_property
+    def test_keys(self) -> list[str]:
+        return sentence_keys(self.test)
+
+    @cached_property
     def text(self) -> list[tuple[str, ...]]:
         return list(map(tuple, self.corpus.text()))
 
-    def require(self, system: str, needs: Collection[str]) -> None:
-        """Refuse a system whose needs this corpus cannot meet."""
-        if "train" in needs and not self.teacher.split("train"):
+    def require_training(self, system: str, needs: Collection[str]) -> None:
+        if "train" in needs and not self.split("train"):
             raise CompsuiteError(
-                f"{system} needs training data, and {self.teacher.label} has none; "
+                f"{system} needs training data, and {self.label} has none; "
                 "give --train-corpus a corpus that has, such as nw or google"
             )
-        if "parse" in needs:
-            self.split("test", parsed=True)
-            self.teacher.training_key(needs)
 
     def training(self, needs: Collection[str]) -> Training:
         """What a system with these needs learns from."""
         text = self.text if "text" in needs else None
         if "train" not in needs:
             return Training(text)
-        return Training(text, (self.split("train", parsed="parse" in needs), self.split("dev", parsed="parse" in needs)))
+        return Training(
+            text, (self.split("train", parsed="parse" in needs), self.split("dev", parsed="parse" in needs))
+        )
 
     def training_key(self, needs: Collection[str]) -> str:
         """A key for `training(needs)`, found without parsing."""
-        names = [name for name in ("text", "train", "dev") if ("text" if name == "text" else "train") in needs]
+        names = [
+            name for name in ("text", "train", "dev") if ("text" if name == "text" else "train") in needs
+        ]
         for name in names:
             if name not in self._keys:
                 examples = () if name == "text" else self.split(name)
-                self._keys[name] = digest(digest_examples(examples), sentence_keys(examples), name == "text" and self.text)
-        uses_parser = "parse" in needs and "train" in needs and not (self.has_parses("train") and self.has_parses("dev"))
+                self._keys[name] = digest(
+                    digest_examples(examples), sentence_keys(examples), name == "text" and self.text
+                )
+        uses_parser = (
+            "parse" in needs
+            and "train" in needs
+            and not (self.has_parses("train") and self.has_parses("dev"))
+        )
         return digest([self._keys[name] for name in names], uses_parser and self.parser.identity)
 
     def record(self, more_notes: Iterable[str] = ()) -> dict[str, Any]:

@@ -2,28 +2,45 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, field
+from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
 from compsuite.budget import Budget
+from compsuite.matrix.fingerprint import own_code
 from compsuite.sentence import Example, Mask, Sentence
 
 if TYPE_CHECKING:
     from compsuite.matrix.shipping import Parcel
+
+StrPath = str | PathLike[str]
+Cell = tuple[str, str, str, int]
+"""Corpus, budget, system and seed."""
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The settings that all systems of a run share. `id` tells its workers from those of other runs."""
+
+    timeout: float
+    fit_timeout: float
+    device: str
+    use_cache: bool
+    code: str = field(default_factory=own_code)
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
 @dataclass(frozen=True)
 class Setup:
     """How to construct one system. `key` stands for everything that decides its fitted state."""
 
+    conditions: Conditions
     system: str
     parcels: tuple[Parcel, ...] = ()
     seed: int = 0
-    timeout: float = 60.0
-    fit_timeout: float = 60.0
-    device: str = "auto"
-    use_cache: bool = False
     key: str = ""
+    restore_from: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,9 +52,11 @@ class Traits:
     honours_budget: bool = True
     oracle: bool = False
     batch_size: int = 1
-    threads: int | None = None
+    threads: str | None = None
     backend: str | None = None
     files: tuple[str, ...] = ()
+    saves: bool = False
+    seed: int = 0
 
 
 class Training(NamedTuple):
@@ -67,5 +86,7 @@ class Output(NamedTuple):
     words: tuple[str, ...] = ()
 
     @classmethod
-    def failure(cls, sentence: Sentence, error: str, seconds: float | None = None, status: str = "error") -> Output:
+    def failure(
+        cls, sentence: Sentence, error: str, seconds: float | None = None, status: str = "error"
+    ) -> Output:
         return cls((False,) * len(sentence), status, seconds=seconds, error=error)

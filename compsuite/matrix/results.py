@@ -16,17 +16,22 @@ import psutil
 
 from compsuite.budget import BudgetRule
 from compsuite.compressor import FAILURES
+from compsuite.errors import CompsuiteError
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.fingerprint import library_versions
-from compsuite.matrix.messages import Output
+from compsuite.matrix.messages import Cell, Output
 from compsuite.metrics.scorer import Scorer
 from compsuite.progress import track
 from compsuite.reports import report
 from compsuite.run_folder import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
 from compsuite.summary import FLAGS, KEYS
 
-Cell = tuple[str, str, str, int]
-"""Corpus, budget, system and seed."""
+MAX_OUTPUTS = 5_000_000
+
+
+def check_size(outputs: int) -> None:
+    if outputs > MAX_OUTPUTS:
+        raise CompsuiteError(f"this run has {outputs:,} outputs, and the limit is {MAX_OUTPUTS:,}; split it")
 
 
 def assemble(
@@ -50,7 +55,17 @@ def assemble(
             off_budget = not failed and not rule.resolve(example).fits(len(words), len(text))
             mask = None if keep is None else list(map(int, keep))
             outputs.append(
-                (*key, mask, text, answer.status, answer.relaxed, answer.objective, answer.backend, answer.seconds, answer.error)
+                (
+                    *key,
+                    mask,
+                    text,
+                    answer.status,
+                    answer.relaxed,
+                    answer.objective,
+                    answer.backend,
+                    answer.seconds,
+                    answer.error,
+                )
             )
             flags.append((*key, int(failed), int(off_budget), int(answer.relaxed), int(keep is None)))
             values[-1][place] = scorer.score(example, words, keep, answer.seconds)
@@ -61,16 +76,26 @@ def assemble(
     manifest = {
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "experiment": experiment,
-        "corpora": {label: dataset.record(scorers[label].problems.values()) for label, dataset in by_label.items()},
+        "corpora": {
+            label: dataset.record(scorers[label].problems.values()) for label, dataset in by_label.items()
+        },
         "systems": systems,
-        "metrics": {name: {"best": metric.best, "summary": metric.summary} for name, metric in scorer.metrics.items()},
+        "metrics": {
+            name: {"best": metric.best, "summary": metric.summary} for name, metric in scorer.metrics.items()
+        },
         "libraries": library_versions(),
         "hardware": _hardware(),
     }
-    scores = [pd.DataFrame(flags, columns=[*KEYS, *FLAGS]), pd.DataFrame(np.concatenate(values), columns=scorer.columns)]
+    scores = [
+        pd.DataFrame(flags, columns=[*KEYS, *FLAGS]),
+        pd.DataFrame(np.concatenate(values), columns=scorer.columns),
+    ]
     return Run(
         manifest,
-        pd.DataFrame([row for dataset in by_label.values() for row in _sentence_rows(dataset)], columns=SENTENCE_COLUMNS),
+        pd.DataFrame(
+            [row for dataset in by_label.values() for row in _sentence_rows(dataset)],
+            columns=SENTENCE_COLUMNS,
+        ),
         pd.DataFrame(outputs, columns=OUTPUT_COLUMNS),
         pd.concat(scores, axis=1),
         pd.DataFrame(attention, columns=ATTENTION_COLUMNS),

@@ -5,22 +5,22 @@ from __future__ import annotations
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+import regex
+
+from compsuite.tokens import UNSPACED
+
 if TYPE_CHECKING:
     from rouge_score.rouge_scorer import RougeScorer
     from rouge_score.scoring import Score
 
 KINDS = ("rouge1", "rouge2", "rougeL")
-# Letters, marks and digits. A script written without spaces is taken a character at a time.
-_WORD = (
-    r"(?V1)[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+"
-)
+_WORD = rf"(?V1){UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+"
 
 
 class _Tokeniser:
     """rouge-score's own tokeniser, remembered for each word, and widened to every script if asked."""
 
     def __init__(self, ascii_only: bool) -> None:
-        import regex
         from rouge_score.tokenizers import DefaultTokenizer
 
         self._english = DefaultTokenizer(use_stemmer=True).tokenize

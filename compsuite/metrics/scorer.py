@@ -44,6 +44,8 @@ class Scorer:
                 value = metric.score(pair)
                 values.append(math.nan if value is None else float(value))
             except Exception as error:  # a plug-in metric must not cost the run its other figures
-                self.problems.setdefault(name, f"The metric {name} failed on sentence {id}: {describe(error)}")
+                self.problems.setdefault(
+                    name, f"The metric {name} failed on sentence {id}: {describe(error)}"
+                )
                 values.append(math.nan)
         return values

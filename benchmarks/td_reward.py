@@ -1,0 +1,56 @@
+"""Separate the quality of TD(λ)'s search from the quality of its reward, on nw at gold-max.
+
+    python benchmarks/td_reward.py [--seeds 5]
+
+It prints the mean reward and n-gram F1 of td-lambda, of the best of 100 random masks of the limit's
+length, and of the exact optimum. It needs the nw corpus and the parser.
+"""
+
+import argparse
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from compsuite.budget import BudgetRule
+from compsuite.corpora.nw import NW
+from compsuite.metrics.ngrams import ngram_f1
+from compsuite.parsing import Parser
+from compsuite.progress import track
+from compsuite.solvers import solve
+from compsuite.solvers.td_lambda import TDLambda
+
+RANDOM_MASKS = 100
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("--seeds", type=int, default=5)
+    corpus, parser, system = NW(), Parser(), TDLambda()
+    system.fit(parser.parse(corpus.train()), parser.parse(corpus.dev()))
+    test, rows = parser.parse(corpus.test()), []
+    for seed in track(range(options.parse_args().seeds), "seeds"):
+        system.seed, generator = seed, np.random.default_rng(seed)
+        for example in test:
+            sentence, budget = example.sentence, BudgetRule("gold-max").resolve(example)
+            problem = system.reward(sentence, budget)
+            draws = [
+                (generator.permutation(len(sentence)) < budget.max_tokens).tolist()
+                for _ in range(RANDOM_MASKS)
+            ]
+            masks: dict[str, Sequence[bool]] = {
+                "one random mask": draws[0],
+                f"best of {RANDOM_MASKS} random masks": max(draws, key=problem.score),
+                "td-lambda": system.compress(sentence, budget).keep,
+                "exact optimum": solve(problem).keep or (),
+            }
+            reference = sentence.kept(example.references[0])
+            for name, keep in masks.items():
+                f1 = [100 * ngram_f1(sentence.kept(keep), reference, n) for n in (1, 2, 3)]
+                rows.append((name, problem.score(keep), *f1))
+    table = pd.DataFrame(rows, columns=["search", "reward", "1-gram", "2-gram", "3-gram"])
+    print(table.groupby("search", sort=False).mean().round(2).to_string())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""A system's outputs, made elsewhere: lines of text, lines of 0s and 1s, or JSON lines matched by id."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from compsuite.alignment import align_text
+from compsuite.corpora.forms.records import ID_NAMES, MAX_CHARS, as_mask, plain
+from compsuite.corpora.forms.text import read_lines, read_objects
+from compsuite.errors import CompsuiteError
+from compsuite.sentence import Example, Mask, Sentence
+from compsuite.tokens import looks_tokenised, tokenise
+
+# In order of preference: beside an output's own key, `text` is likely the source.
+_OUTPUT_KEYS = ("keep", "mask", "output", "prediction", "compression", "compressed", "text")
+_MASK_LINE = re.compile(r"\s*\[?[01\s,;]*\]?\s*")
+
+Kept = tuple[Mask | None, tuple[str, ...]]
+"""A mask, or for an output that is not a deletion of its source, None and its words."""
+
+
+def read_outputs(path: Path, examples: Sequence[Example]) -> list[Kept]:
+    """An output for each example, in their order."""
+    given = (
+        _by_id(path, examples)
+        if path.suffix.lower() in (".jsonl", ".ndjson", ".json")
+        else _by_line(path, examples)
+    )
+    return [
+        _resolve(value, example.sentence, f"{path}, line {line}")
+        for (line, value), example in zip(given, examples)
+    ]
+
+
+def _by_line(path: Path, examples: Sequence[Example]) -> list[tuple[int, str | Mask]]:
+    lines = read_lines(path)
+    if len(lines) != len(examples):
+        raise CompsuiteError(
+            f"{path} has {len(lines)} lines, and the corpus has {len(examples)} test sentences; "
+            "give one line for each, and an empty line for an empty compression"
+        )
+    filled = [line for line in lines if line.strip()]
+    if 2 * sum(bool(_MASK_LINE.fullmatch(line)) for line in filled) <= len(filled):
+        return list(enumerate(lines, 1))
+    for number, line in enumerate(lines, 1):
+        if not _MASK_LINE.fullmatch(line):
+            raise CompsuiteError(
+                f"{path}, line {number}: not a mask like the other lines; write only 0s and 1s"
+            )
+    return [
+        (number, tuple(bit == "1" for bit in re.findall("[01]", line)))
+        for number, line in enumerate(lines, 1)
+    ]
+
+
+def _by_id(path: Path, examples: Sequence[Example]) -> list[tuple[int, str | Mask]]:
+    wanted = {example.id for example in examples}
+    found: dict[str, tuple[int, str | Mask]] = {}
+    for line, stored in read_objects(path):
+        where, fields = f"{path}, line {line}", {plain(key): value for key, value in stored.items()}
+        id = str(_first(fields, ID_NAMES, where))
+        if id in found or id not in wanted:
+            problem = (
+                "is there twice"
+                if id in found
+                else f"is not in the test set, whose ids are like {examples[0].id!r}"
+            )
+            raise CompsuiteError(f"{where}: the id {id!r} {problem}; give one output for each test sentence")
+        value = _first(fields, _OUTPUT_KEYS, where)
+        if isinstance(value, list) and value and all(isinstance(word, str) for word in value):
+            value = " ".join(value)
+        if (output := value if isinstance(value, str) else as_mask(value)) is None:
+            raise CompsuiteError(f"{where}: the output must be a text, or a list of 0s and 1s")
+        found[id] = (line, output)
+    if missing := [example.id for example in examples if example.id not in found]:
+        raise CompsuiteError(
+            f"{path} has {len(found)} outputs, and the corpus has {len(examples)} test sentences; "
+            f"add the others, starting with the id {missing[0]!r}"
+        )
+    return [found[example.id] for example in examples]
+
+
+def _first(fields: dict[str, Any], keys: Sequence[str], where: str) -> Any:
+    for key in keys:
+        if fields.get(key) is not None:
+            return fields[key]
+    raise CompsuiteError(f"{where}: a key is missing; add one of: {', '.join(keys)}")
+
+
+def _resolve(output: str | Mask, sentence: Sentence, where: str) -> Kept:
+    if not isinstance(output, str):
+        if output and len(output) != len(sentence):
+            raise CompsuiteError(
+                f"{where}: {len(output)} values for {len(sentence)} words; give one for each of the corpus's tokens"
+            )
+        return output or (False,) * len(sentence), ()
+    if len(output) > MAX_CHARS:
+        raise CompsuiteError(f"{where}: over the limit of {MAX_CHARS:,} characters; give one sentence")
+    if mask := align_text(sentence, output):
+        return mask, ()
+    same_tokens = all(sentence.spaces[:-1]) and looks_tokenised([output, sentence.text()])
+    return None, tuple(output.split()) if same_tokens else tokenise(output)[0]

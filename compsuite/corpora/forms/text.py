@@ -1,0 +1,55 @@
+"""Reading a user's file as text, lines or JSON lines."""
+
+import json
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from compsuite.errors import CompsuiteError
+
+MAX_FILE_BYTES = 200 * 2**20
+
+
+def read_text(path: Path) -> str:
+    """The file's text, with "\\n" for every line ending and accents composed."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise CompsuiteError(
+                f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MB for one file; split it"
+            )
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise CompsuiteError(f"cannot read {path} ({error.strerror}); check the path") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise CompsuiteError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from error
+    if "\0" in text:
+        raise CompsuiteError(f"{path} holds NUL bytes, so it is not UTF-8 text; save the file as UTF-8")
+    return unicodedata.normalize("NFC", text)
+
+
+def read_lines(path: Path) -> list[str]:
+    """Every line, empty ones too. Unlike `str.splitlines`, this splits at line endings alone."""
+    text = read_text(path)
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The number and the object of each line that is not empty."""
+    for number, line in enumerate(read_lines(path), 1):
+        if not line.strip():
+            continue
+        try:
+            value = json.loads(line)
+            if "\\u" in line:
+                value = json.loads(
+                    unicodedata.normalize("NFC", json.dumps(value, ensure_ascii=False)).encode().decode()
+                )
+        except (ValueError, RecursionError):
+            value = None
+        if not isinstance(value, dict):
+            raise CompsuiteError(
+                f"{path}, line {number}: not a JSON object; write one whole object on each line"
+            )
+        yield number, value

@@ -1,0 +1,82 @@
+"""CoNLL-U: parsed sentences, with references in `# compression = ...` comments or as `Keep=1` in MISC."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+import conllu
+from conllu.exceptions import ParseException
+
+from compsuite.corpora.forms.records import KEEP_LABELS, Record, is_reference_name, plain, sentence_at
+from compsuite.corpora.forms.text import read_lines
+from compsuite.errors import CompsuiteError
+from compsuite.sentence import Mask
+
+# For a treebank without Penn tags: the classes that the systems look for.
+_PENN_TAGS = {
+    "NOUN": "NN",
+    "PROPN": "NNP",
+    "VERB": "VB",
+    "AUX": "VB",
+    "ADJ": "JJ",
+    "ADV": "RB",
+    "ADP": "IN",
+    "DET": "DT",
+}
+
+
+def read_conllu(path: Path) -> Iterator[Record]:
+    document = None
+    for filled, block in groupby(enumerate(read_lines(path), 1), key=lambda row: bool(row[1].strip())):
+        if not filled:
+            continue
+        numbers, lines = zip(*block)
+        where = f"{path}, line {numbers[0]}"
+        comments = [line[1:].partition("=") for line in lines if line.startswith("#")]
+        named = {plain(key): value.strip() for key, _, value in comments}
+        if named.keys() & {"newdoc", "newdocid"}:
+            document = named.get("newdocid") or f"line {numbers[0]}"
+        try:
+            # Ranges such as 1-2, and empty nodes such as 1.1, are not words of the tree.
+            tokens = [
+                token
+                for token in conllu.parse_token_and_metadata("\n".join(lines))
+                if isinstance(token["id"], int)
+            ]
+        except ParseException as error:
+            raise CompsuiteError(
+                f"{where}: this sentence is not CoNLL-U ({error}); give ten columns with tabs"
+            ) from None
+        if not tokens:
+            continue
+        if [token["id"] for token in tokens] != list(range(1, len(tokens) + 1)):
+            raise CompsuiteError(
+                f"{where}: the words are not numbered from 1; put an empty line between sentences"
+            )
+        misc = [
+            {plain(key): str(value).lower() for key, value in (token.get("misc") or {}).items()}
+            for token in tokens
+        ]
+        spaces = [fields.get("spaceafter") != "no" for fields in misc]
+        sentence = sentence_at(where, [token["form"] for token in tokens], spaces=spaces, **_parse(tokens))
+        references = [value.strip() for key, _, value in comments if is_reference_name(key) and value.strip()]
+        yield Record(numbers[0], sentence, references or _masks(misc, where), named.get("sentid"), document)
+
+
+def _parse(tokens: list[conllu.Token]) -> dict[str, list]:
+    if any(token.get("head") is None for token in tokens):
+        return {}
+    return {
+        "tags": [token.get("xpos") or _PENN_TAGS.get(token["upos"], token["upos"]) for token in tokens],
+        "heads": [token["head"] - 1 for token in tokens],
+        "deps": [token.get("deprel") or "dep" for token in tokens],
+    }
+
+
+def _masks(misc: list[dict[str, str]], where: str) -> list[Mask]:
+    keys = sorted({key for fields in misc for key in fields if key.rstrip("0123456789") == "keep"})
+    if not keys or not all(fields.get(key) in KEEP_LABELS for fields in misc for key in keys):
+        raise CompsuiteError(
+            f"{where}: there is no whole reference; add `# compression = ...`, or Keep=1 or Keep=0 to each word's MISC"
+        )
+    return [tuple(KEEP_LABELS[fields[key]] for fields in misc) for key in keys]

@@ -1,0 +1,148 @@
+"""An experiment: the matrix to run and its settings, from a TOML file and from flags."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+from compsuite import catalogue
+from compsuite.compressor import DEFAULT_TIMEOUT
+from compsuite.errors import CompsuiteError, unknown
+from compsuite.parsing import DEFAULT_PARSER
+from compsuite.storage import check_version
+
+FORMAT_VERSION = 1
+MAX_CELLS = 10_000
+MAX_FILE_BYTES = 2**20
+_BUILT_IN = Path(__file__).with_name("experiments")
+
+
+def _listed(value: Any) -> Any:
+    """One name or path stands for a list of one."""
+    values = [value] if isinstance(value, str | os.PathLike | dict) else value
+    return [_text(each) for each in values] if isinstance(values, list | tuple) else value
+
+
+def _text(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _expand_grids(value: Any) -> Any:
+    if not isinstance(entries := _listed(value), list):
+        return value
+    systems: list[Any] = []
+    for entry in entries:
+        systems += _grid(entry, MAX_CELLS - len(systems)) if isinstance(entry, dict) else [entry]
+    return systems
+
+
+def _grid(table: dict[str, Any], room: int) -> list[str]:
+    """`{name = "x", a = [1, 2], b = true}` is the two systems `x:a=1,b=true` and `x:a=2,b=true`."""
+    axes = {
+        key: value if isinstance(value, list) else [value] for key, value in table.items() if key != "name"
+    }
+    if not isinstance(name := table.get("name"), str):
+        raise ValueError('a table of options needs a system, as in name = "clarke-lapata"')
+    for key, values in axes.items():
+        if not values or not all(isinstance(value, str | int | float) for value in values):
+            raise ValueError(f"the option {key!r} of {name} needs a value or a list of values")
+    if (size := math.prod(map(len, axes.values()))) > room:
+        raise ValueError(f"the grid for {name} has {size:,} cells, and a run's limit is {MAX_CELLS:,}")
+    typed = [
+        [f"{key}={str(v).lower() if isinstance(v, bool) else v}" for v in values]
+        for key, values in axes.items()
+    ]
+    mark = ("," if ":" in name else ":") if axes else ""
+    return [name + mark + ",".join(options) for options in itertools.product(*typed)]
+
+
+_unique = pydantic.AfterValidator(lambda values: list(dict.fromkeys(values)))
+_some = pydantic.Field(min_length=1)
+Names = Annotated[list[str], pydantic.BeforeValidator(_listed), _unique]
+Text = Annotated[str, pydantic.BeforeValidator(_text)]
+Count = Annotated[int, pydantic.Field(ge=1)]
+Seconds = Annotated[float, pydantic.Field(gt=0, le=10**6)]
+
+
+class Experiment(pydantic.BaseModel, extra="forbid", frozen=True):
+    """The keys of an experiment file. `metrics` are the columns of its tables; every metric is computed."""
+
+    name: str
+    corpora: Annotated[Names, _some] = ["demo"]
+    systems: Annotated[list[str], _some, pydantic.BeforeValidator(_expand_grids), _unique]
+    budgets: Annotated[Names, _some] = ["gold"]
+    seeds: Count = 1
+    metrics: Names = []
+    train_corpus: Text | None = None
+    limit: Count | None = None
+    timeout: Seconds = DEFAULT_TIMEOUT
+    fit_timeout: Seconds = 4 * 3600
+    jobs: Annotated[Count, pydantic.Field(le=256)] = 1
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    parser: Text = DEFAULT_PARSER
+    plugins: Names = []
+    cache: bool = True
+
+
+def load_experiment(source: str | os.PathLike[str], overrides: dict[str, Any]) -> Experiment:
+    """A built-in experiment or a file, with each override that is not None in place of its key."""
+    built_in = source in catalogue.EXPERIMENTS
+    path = _BUILT_IN / f"{source}.toml" if built_in else Path(source).expanduser()
+    if not path.is_file():
+        raise unknown("experiment", str(source), [*catalogue.EXPERIMENTS, "or the path of a TOML file"])
+    stored = {"name": path.stem} | _read(path)
+    given = _without_none(overrides)
+    if "plugins" in given and isinstance(listed := _listed(stored.get("plugins", [])), list):
+        given["plugins"] = [*listed, *_listed(given["plugins"])]
+    return validate(stored | given, lambda key: "" if key in given else f" in {path}")
+
+
+def _without_none(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def validate(values: dict[str, Any], where: Callable[[str], str] = lambda key: "") -> Experiment:
+    try:
+        experiment = Experiment(**_without_none(values))
+    except pydantic.ValidationError as invalid:
+        error = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        key = str(error["loc"][0])
+        if error["type"] == "extra_forbidden":
+            known = ", ".join(["format_version", *Experiment.model_fields])
+            raise CompsuiteError(f"unknown key {key!r}{where(key)}; use one of: {known}") from None
+        reason = error["msg"].removeprefix("Value error, ")
+        raise CompsuiteError(f"bad {key}{where(key)}: {reason[0].lower()}{reason[1:]}") from None
+    cells = len(experiment.corpora) * len(experiment.budgets) * len(experiment.systems) * experiment.seeds
+    if cells > MAX_CELLS:
+        raise CompsuiteError(
+            f"corpora × budgets × systems × seeds is {cells:,} cells, and the limit is {MAX_CELLS:,}; split the run"
+        )
+    return experiment
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise CompsuiteError(
+            f"{path} is over 1 MB, the limit for an experiment file; use grids to shorten it"
+        )
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise CompsuiteError(f"cannot read {path} as TOML in UTF-8 ({error}); correct it") from error
+    check_version({"format_version": values.pop("format_version", FORMAT_VERSION)}, FORMAT_VERSION, path)
+
+    def beside(value: Any) -> Any:
+        """A path in the file is relative to the file."""
+        found = isinstance(value, str) and value not in catalogue.CORPORA and (path.parent / value).exists()
+        return str(path.parent / value) if found else value
+
+    for key in values.keys() & {"corpora", "plugins", "train_corpus", "parser"}:
+        values[key] = list(map(beside, values[key])) if isinstance(values[key], list) else beside(values[key])
+    return values

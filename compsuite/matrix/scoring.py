@@ -1,0 +1,90 @@
+"""`compsuite.score`: outputs made elsewhere become a run."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from compsuite.budget import BudgetRule
+from compsuite.corpora.forms.outputs import read_outputs
+from compsuite.errors import CompsuiteError
+from compsuite.matrix.data import Dataset
+from compsuite.matrix.fingerprint import digest_path
+from compsuite.matrix.messages import Output, StrPath
+from compsuite.matrix.results import assemble, check_size, save_with_tables
+from compsuite.parsing import DEFAULT_PARSER, Parser
+from compsuite.plugins import load_plugins
+from compsuite.run_folder import Run, check_destination
+
+
+def score(
+    corpus: StrPath,
+    files: Sequence[StrPath] | StrPath,
+    *,
+    runs: bool = False,
+    budget: str = "free",
+    parser: StrPath = DEFAULT_PARSER,
+    plugins: Sequence[StrPath] = (),
+    out: StrPath | None = None,
+) -> Run:
+    """Score files of outputs for a corpus's test sentences. Each file's stem names its system.
+
+    With `runs`, the files NAME_0, NAME_1 and so on are runs of one system. `budget` is the one that the
+    outputs were made under: they are checked against it, and tables group them with it.
+    """
+    paths = [Path(file).expanduser() for file in ([files] if isinstance(files, str | os.PathLike) else files)]
+    if not paths:
+        raise CompsuiteError("there is nothing to score; give at least one file of outputs")
+    BudgetRule.parse(budget)
+    load_plugins(plugins)
+    if out is not None:
+        check_destination(Path(out))
+    dataset = Dataset(os.fspath(corpus), Parser(os.fspath(parser)))
+    check_size(len(paths) * len(dataset.split("test")))
+    named = _name_runs(paths, runs)
+    cells = {
+        (dataset.label, budget, *name): [
+            Output(keep, words=words) for keep, words in read_outputs(path, dataset.split("test"))
+        ]
+        for name, path in named.items()
+    }
+    systems = {
+        system: {
+            "name": system,
+            "honours_budget": True,
+            "oracle": False,
+            "deterministic": False,
+            "threads": None,
+        }
+        | {
+            "fingerprint": " ".join(
+                digest_path(path) for (other, _), path in named.items() if other == system
+            )
+        }
+        for system, _ in named
+    }
+    experiment = {
+        "name": "score",
+        "corpora": [dataset.label],
+        "systems": list(systems),
+        "budgets": [budget],
+        "metrics": [],
+    }
+    result = assemble(cells, [dataset], experiment, systems)
+    if out is not None:
+        save_with_tables(result, out)
+    return result
+
+
+def _name_runs(paths: Sequence[Path], runs: bool) -> dict[tuple[str, int], Path]:
+    """Each file by its system and seed."""
+    named: dict[tuple[str, int], Path] = {}
+    for path in paths:
+        match = re.fullmatch(r"(.+)_(\d{1,9})", path.stem) if runs else None
+        name = (match[1], int(match[2])) if match else (path.stem, 0)
+        if name in named:
+            raise CompsuiteError(f"{named[name]} and {path} would both be the system {name[0]!r}; rename one")
+        named[name] = path
+    return named

@@ -1,0 +1,90 @@
+"""Saved models: the folder that `compsuite train` writes and `model=DIR` opens."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from compsuite import __version__
+from compsuite.cache import digest_files
+from compsuite.compressor import Compressor
+from compsuite.errors import CompsuiteError, describe
+from compsuite.specs import SystemSpec
+from compsuite.storage import check_version, check_writable, replace_folder
+
+FORMAT_VERSION = 1
+RECORD = "system.json"
+
+
+def can_save(system: Compressor) -> bool:
+    return type(system).save is not Compressor.save and type(system).load is not Compressor.load
+
+
+def save_model(system: Compressor, spec: SystemSpec, folder: Path, about: dict[str, Any]) -> None:
+    """Write the system's own files, and beside them a record of how to construct it again."""
+
+    def write(into: Path) -> None:
+        system.save(into)
+        files = {path.name: digest_files(path) for path in sorted(into.iterdir())}
+        record = {"format_version": FORMAT_VERSION, "compsuite": __version__, "system": spec.name}
+        record |= {"options": spec.options, "seed": system.seed, "files": files} | about
+        (into / RECORD).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+
+    replace_folder(folder, write)
+
+
+def check_destination(folder: Path) -> None:
+    """Refuse a folder that holds anything but a saved model."""
+    names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    if strangers := names - {RECORD, *read_record(folder)["files"]} if RECORD in names else names:
+        raise CompsuiteError(
+            f"{folder} holds {min(strangers)}, which is not part of a model; choose another --out"
+        )
+    check_writable(folder)
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    try:
+        record = json.loads((folder / RECORD).read_bytes())
+        check_version(record, FORMAT_VERSION, folder)
+        return {key: record[key] for key in ("system", "options", "seed", "files")} | record
+    except CompsuiteError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise CompsuiteError(
+            f"{folder} is not a saved model; give a folder that `compsuite train` wrote"
+        ) from error
+
+
+def restore(system: Compressor, folder: Path) -> None:
+    """Load a saved model's files into a constructed system, after checking that they are whole."""
+    for name, expected in read_record(folder)["files"].items():
+        if digest_files(folder / name) != expected:
+            raise CompsuiteError(
+                f"{folder / name} is missing or has changed since it was saved; train the model again"
+            )
+    try:
+        system.load(folder)
+    except CompsuiteError:
+        raise
+    except Exception as error:
+        raise CompsuiteError(
+            f"cannot load {folder} ({describe(error)}); use the options it was trained with"
+        ) from error
+
+
+def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, Path | None]:
+    """An unfitted system, and the folder to restore it from if the spec says `model=DIR`.
+
+    A saved model brings its options and seed, and those in the spec win. A class that has a `model`
+    option of its own gets the value like any other.
+    """
+    if "model" not in spec.options or spec.takes("model"):
+        return spec.build(seed), None
+    options = dict(spec.options)
+    folder = Path(options.pop("model")).expanduser()
+    record = read_record(folder)
+    if record["system"] != spec.name:
+        raise CompsuiteError(
+            f"{folder} holds a {record['system']} model; write {record['system']}:model={folder}"
+        )
+    return SystemSpec(spec.name, record["options"] | options).build(record["seed"]), folder

@@ -1,0 +1,38 @@
+"""From users' text to tokens, whether or not it came tokenised."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import regex
+
+# Scripts that are written without spaces. Raw text in them is taken a character at a time.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_PIECES = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|[、。，！？]|[\S--{UNSPACED}--[、。，！？]]+")
+_STOPS = r"[,.，。、،।۔]"
+_DETACHED = regex.compile(rf"\s{_STOPS}(?:\s|$)")
+_ATTACHED = regex.compile(rf"[\p{{L}}\p{{M}}](?:[,،]\s|[，。、]|(?:{_STOPS}|[!?])[\"”’)]?$)")
+
+
+def looks_tokenised(texts: Sequence[str]) -> bool:
+    """Whether commas and full stops mostly stand apart. With neither to go by, whether there are spaces."""
+    detached = sum(bool(_DETACHED.search(text)) for text in texts)
+    attached = sum(bool(_ATTACHED.search(text)) for text in texts)
+    return detached > attached or (detached == attached and any(len(text.split()) > 1 for text in texts))
+
+
+@cache
+def _tokeniser() -> Callable[[str], Any]:
+    import spacy
+
+    return spacy.blank("en").tokenizer
+
+
+def tokenise(text: str) -> tuple[tuple[str, ...], tuple[bool, ...]]:
+    """The words of raw text, and whether a space follows each. Any run of white space is one space."""
+    words, spaces = [], []
+    for token in _tokeniser()(" ".join(text.split())):
+        pieces = [token.text] if token.is_ascii else _PIECES.findall(token.text)
+        words += pieces
+        spaces += [False] * (len(pieces) - 1) + [bool(token.whitespace_)]
+    return tuple(words), tuple(spaces)
