@@ -10,6 +10,8 @@ from pathlib import Path
 from compsuite.errors import CompsuiteError
 from compsuite.run_folder import Run, is_run_file
 
+_SPLITS = ("train", "dev", "test")
+
 
 def check_out(out: Path, runs: Sequence[Run], *, folder: bool) -> None:
     """Refuse before the work is done."""
@@ -17,7 +19,7 @@ def check_out(out: Path, runs: Sequence[Run], *, folder: bool) -> None:
     if target.exists() and target.is_dir() != folder:
         wanted = "a folder for the plots" if folder else "a file's name"
         raise CompsuiteError(f"{out} is {'a file' if folder else 'a folder'}; give --out {wanted}")
-    if not folder and target.exists() and _is_input(target, runs):
+    if not folder and _is_input(target, runs):
         raise CompsuiteError(f"{out} belongs to a run or its data; choose another --out")
     nearest = next(path for path in (target, *target.parents) if path.exists() and (folder or path != target))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
@@ -27,7 +29,8 @@ def check_out(out: Path, runs: Sequence[Run], *, folder: bool) -> None:
 def _is_input(target: Path, runs: Sequence[Run]) -> bool:
     if is_run_file(target):
         return True
-    return any(target == path or path == target.parent for run in runs for path in _inputs(run))
+    inputs = [path for run in runs for path in _inputs(run)]
+    return target in inputs or (target.exists() and target.parent in inputs and target.stem in _SPLITS)
 
 
 def _inputs(run: Run) -> list[Path]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from compsuite.errors import CompsuiteError, unknown
-from compsuite.reports.layouts import default_metrics
+from compsuite.reports.layouts import default_metrics, layout
 from compsuite.run_folder import Run
 from compsuite.summary import slices
 
@@ -30,6 +30,11 @@ class Options:
 
     def metrics_for(self, run: Run, corpus: str) -> Sequence[str]:
         return self.metrics or default_metrics(run, corpus)
+
+    def headline(self, run: Run, corpus: str) -> str:
+        """The one metric of plots and examples: the first asked for that measures quality."""
+        wanted = [name for name in self.metrics if name not in ("rate", "seconds")]
+        return wanted[0] if wanted else layout(corpus).headline
 
     def check(self, run: Run) -> None:
         members = slices(run.sentences)

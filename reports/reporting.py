@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -9,15 +10,17 @@ from pathlib import Path
 from compsuite.errors import CompsuiteError, unknown
 from compsuite.reports import as_csv, as_latex, as_markdown, as_text, destination
 from compsuite.reports.comparison import Comparison, comparisons
+from compsuite.reports.examples import example_tables
 from compsuite.reports.merging import merge
 from compsuite.reports.options import RESAMPLES, Options
 from compsuite.reports.score_tables import ScoreTables
+from compsuite.reports.searches import backend_tables
 from compsuite.reports.table import Table
 from compsuite.run_folder import Run
 
 Source = Run | str | PathLike[str]
 _RENDERERS = {"text": as_text, "csv": as_csv, "latex": as_latex, "markdown": as_markdown}
-FORMATS = (*_RENDERERS,)
+FORMATS = (*_RENDERERS, "html", "plots")
 
 
 def report(
@@ -38,6 +41,8 @@ def report(
     """
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
+    if format == "plots" and out is None:
+        raise CompsuiteError("plots are written as files; give --out a folder for them")
     opened = _open(runs)
     if out is not None:
         destination.check_out(Path(out), opened, folder=format == "plots")
@@ -46,14 +51,47 @@ def report(
         _names(metrics), _names(slices), baseline, intervals or format == "html", resamples, examples
     )
     options.check(run)
-    text = _RENDERERS[format].render([table for each in comparisons(run) for table in _tables(each, options)])
+    compared = comparisons(run)
+    if format == "plots":
+        return _write_plots(compared, options, Path(out or ""))
+    if format == "html":
+        from compsuite.reports import page  # it loads matplotlib, which tables do without
+
+        page.check_size(compared)
+        text = page.render(compared, _tables(compared, options), options)
+    else:
+        text = _RENDERERS[format].render(_tables(compared, options))
     if out is not None:
         destination.write({Path(out): text.encode()})
     return text
 
 
-def _tables(comparison: Comparison, options: Options) -> list[Table]:
-    return ScoreTables(comparison, options).tables()
+def _tables(compared: Sequence[Comparison], options: Options) -> list[Table]:
+    return [
+        table
+        for comparison in compared
+        for table in [
+            *ScoreTables(comparison, options).tables(),
+            *backend_tables(comparison),
+            *example_tables(comparison, options),
+        ]
+    ]
+
+
+def _write_plots(compared: Sequence[Comparison], options: Options, folder: Path) -> str:
+    from compsuite.reports import plots
+
+    files: dict[Path, bytes] = {}
+    stems: Counter[str] = Counter()
+    for plot in plots.draw(compared, options):
+        stems[plot.stem] += 1
+        stem = plot.stem if stems[plot.stem] == 1 else f"{plot.stem}__{stems[plot.stem]}"
+        files |= {folder / f"{stem}.{kind}": plot.encode(kind) for kind in ("pdf", "png")}
+    if tables := [table for comparison in compared for table in backend_tables(comparison)]:
+        files[folder / "profile.csv"] = as_csv.render(tables).encode()
+        files[folder / "profile.tex"] = as_latex.render(tables).encode()
+    destination.write(files)
+    return "".join(f"{path}\n" for path in files)
 
 
 def _open(sources: Iterable[Source | Sequence[Source]]) -> list[Run]:

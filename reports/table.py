@@ -83,7 +83,7 @@ class Table:
 
     @property
     def sections(self) -> list[tuple[str, list[Row]]]:
-        return [(name, list(rows)) for name, rows in groupby(self.rows, lambda row: row.section)]
+        return [(key[0], list(rows)) for key, rows in groupby(self.rows, lambda row: (row.section, row.kind))]
 
     def blocks(self, fits: Callable[[Table], bool]) -> list[Table]:
         """Narrower tables to stack. A metric's slices stay side by side, and a family whole if it fits."""

@@ -1,9 +1,12 @@
 """Small runs with chosen outputs, scored by the real metrics."""
 
+import io
+import math
+
 import numpy as np
 import pandas as pd
 
-from compsuite import __version__
+from compsuite import __version__, report
 from compsuite.metrics.scorer import Scorer
 from compsuite.run_folder import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
 from compsuite.sentence import Example, Sentence
@@ -86,3 +89,47 @@ def make_run(systems, *, corpus="toy", budget="free", count=30, seeds=1, words=W
         pd.DataFrame(scores, columns=[*KEYS, *FLAGS, *scorer.columns]),
         pd.DataFrame(columns=ATTENTION_COLUMNS),
     )
+
+
+def change(run, system, sentences=None, **values):
+    """Set fields of one system's outputs and scores, on all sentences or on those at the given places."""
+    for frame in (run.outputs, run.scores):
+        rows = frame["system"] == system
+        if sentences is not None:
+            rows &= frame["id"].isin([f"{place:03}" for place in sentences])
+        for name, value in values.items():
+            if name in frame:
+                column = frame[name].astype(object)
+                column[rows] = value
+                frame[name] = column.infer_objects()
+    run.__dict__.pop("summary", None)
+    return run
+
+
+def every_kind(**settings):
+    """A run with hostile names, rows set apart, back ends, both TD(λ) systems, failures and attention."""
+    solvers = {
+        "ilp:backend=native": 0.2,
+        "ilp:backend=highs": 0.21,
+        "td-lambda": 0.3,
+        "td-lambda-exact": 0.25,
+    }
+    systems = {HOSTILE[0]: 0.1, HOSTILE[1]: 0.15, **solvers, "copy": 0.05, "oracle-tree": 0.01}
+    traits = {"copy": {"honours_budget": False}, "oracle-tree": {"oracle": True}}
+    run = make_run(systems, traits=traits, **settings)
+    for system in solvers:
+        change(run, system, status="optimal", objective=2.0, backend=system.partition("=")[2] or "native")
+    change(run, "td-lambda", status="heuristic", backend=None)
+    change(run, "td-lambda", range(3), objective=1.0)
+    change(run, "ilp:backend=highs", [1], status="timeout", failed=1, objective=math.nan, error="<i>slow</i>")
+    change(run, "ilp:backend=native", [2, 3], relaxed=1)
+    first = run.outputs.iloc[0]
+    size = len(first["keep"])
+    run.attention.loc[0] = [*first[KEYS], np.eye(size, size + 1).tolist()]
+    return run
+
+
+def sheet(run, table="scores", **options):
+    """One kind of table from the CSV report, as text, by system."""
+    frame = pd.read_csv(io.StringIO(report(run, format="csv", **options)), dtype=str, keep_default_na=False)
+    return frame[frame["table"] == table].set_index("system")

@@ -1,0 +1,89 @@
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from compsuite import report
+from tests.conftest import require
+from tests.reports.runs import HOSTILE, every_kind, make_run
+
+DOCUMENT = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{tables}\end{document}"
+ODD_WORDS = [
+    "Привет",
+    "文圧縮",
+    "مرحبا",
+    "😀",
+    "naïve",
+    "ąðþ«»",
+    "\\input{x}",
+    "[1]",
+    "*",
+    '"',
+    "--",
+    "!`",
+    "\x00\x7f",
+    *HOSTILE,
+]
+
+
+@pytest.fixture
+def typeset(tmp_path):
+    """Compile, check that all is on the page, and give the PDF's text."""
+    require(shutil.which("pdflatex") and shutil.which("pdftotext"), "needs pdflatex and pdftotext")
+
+    def run(tables):
+        (tmp_path / "tables.tex").write_text(tables, encoding="utf-8")
+        (tmp_path / "paper.tex").write_text(DOCUMENT, encoding="utf-8")
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper"]
+        for _ in range(2):  # the second pass reads the captions back from the .aux file
+            done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=60)
+            log = (tmp_path / "paper.log").read_text(errors="replace")
+            assert done.returncode == 0, log[-2000:]
+        assert not re.findall(r"Overfull.*|Float too large.*|Missing character.*", log)
+        return subprocess.check_output(["pdftotext", "-layout", "paper.pdf", "-"], cwd=tmp_path, text=True)
+
+    return run
+
+
+def test_every_kind_of_table_compiles_with_hostile_names(typeset):
+    run = every_kind(corpus="nw", budget="gold", seeds=2)
+    text = typeset(
+        report(run, format="latex", baseline=HOSTILE[0], intervals=True, examples=2, resamples=100)
+    )
+    for part in [
+        "differences from",
+        "back ends of ilp",
+        "sentence 001",
+        "Published",
+        "Oracles",
+        "a&b#1",
+        "{x}",
+        "<b>",
+        "|$",
+    ]:
+        assert part in text
+
+
+@pytest.mark.parametrize(("corpus", "budget"), [("nw", "gold"), ("google-full", "free"), ("toy", "free")])
+@pytest.mark.parametrize("seeds", [1, 2])
+def test_default_tables_fit_the_page(typeset, corpus, budget, seeds):
+    names = [
+        *HOSTILE,
+        "clarke-lapata:backend=highs,constraints=false,significance=0",
+        *(f"system-{n}" for n in range(17)),
+    ]
+    run = make_run(dict.fromkeys(names, 0.2), corpus=corpus, budget=budget, seeds=seeds, count=8)
+    assert "system-16" in typeset(report(run, format="latex"))
+
+
+def test_any_script_compiles_in_names_captions_and_sentences(typeset):
+    run = make_run(dict.fromkeys(ODD_WORDS, 0.2), corpus="корпус/" + "w" * 80, words=ODD_WORDS, count=2)
+    text = typeset(report(run, format="latex", examples=1, baseline="文圧縮", slices=["all"]))
+    assert "[U+6587]" in text
+    assert "input{x}" in text
+
+
+def test_many_tables_do_not_exhaust_latexs_floats(typeset):
+    run = make_run({f"s{n}": 0.2 for n in range(12)}, count=70)
+    assert "sentence 069" in typeset(report(run, format="latex", examples=70))
