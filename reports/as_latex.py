@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from compsuite.reports.latex_text import FALLBACK, FALLBACK_DEFINITION, ems, escape
-from compsuite.reports.table import Cell, Column, Row, Table
+from compsuite.reports.table import Cell, Column, Row, Table, slug
 
-# In points. The text is \footnotesize, and what is under or after a figure is \scriptsize.
+# In points. The text is \footnotesize, and what is under a figure is \scriptsize.
 TEXT_WIDTH = 345
-_EM, _SMALL, _BOLD = 8, 0.95, 1.16
+_EM = 8
+_SMALL, _SUBSCRIPT, _BOLD = 0.95, 0.87, 1.16  # how much wider each is than the plain text
 _COLUMN_GAP = 5
 _MAX_LABEL = 105
 _PAGE_LINES = 50
@@ -41,15 +42,16 @@ def _floats(table: Table) -> Iterator[str]:
         pages[-1].append(part)
     bold = any(cell.best for row in table.rows for cell in row.cells.values())
     for number, page in enumerate(pages):
-        caption = f"{table.title}. {table.caption}{' The best is in bold.' * bold}"
-        caption = f"{table.title}, continued." if number else caption
+        rest = ", continued." if number else f". {table.caption}{' The best is in bold.' * bold}"
+        caption = escape(f"Corpus {table.title}{rest}".strip(), breakable=True)
+        label = "" if number else rf"\label{{tab:{slug([table.name, table.corpus, table.budget])}}}"
         notes = "".join(f"{escape(note, breakable=True)}\\par\n" for note in small_print)
         yield "\n".join(
             [
                 r"\begin{table*}[tp]",
-                rf"\caption{{{escape(caption.strip(), breakable=True)}}}",
+                rf"\caption{{{caption}}}{label}",
                 rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{_COLUMN_GAP / 2}pt}}",
-                "\\par\\medskip\n".join(map(_tabular, page)),
+                "\\par\\bigskip\n".join(map(_tabular, page)),
                 r"\par\smallskip\scriptsize\raggedright",
                 notes + r"\end{table*}",
             ]
@@ -74,7 +76,7 @@ def _height(block: Table) -> float:
         + max(len(row[column].details) for column in block.columns)
         for row in block.rows
     ]
-    return 4 + sum(lines) + 1.6 * (len(block.sections) - 1)
+    return 4.5 + sum(lines) + 1.6 * (len(block.sections) - 1)
 
 
 def _lines(text: str, width: float) -> int:
@@ -114,7 +116,7 @@ def _column_width(block: Table, column: Column) -> float:
 
 def _suffix_ems(block: Table, column: Column) -> float:
     cells = [row[column] for row in block.rows]
-    return max((_SMALL * ems(f"±{c.sd}") * bool(c.sd) + 0.5 * c.significant for c in cells), default=0)
+    return max((_SUBSCRIPT * ems(f"±{c.sd}") * bool(c.sd) + 0.5 * c.significant for c in cells), default=0)
 
 
 def _tabular(block: Table) -> str:
@@ -172,7 +174,7 @@ def _paragraph(text: str) -> str:
 def _cell(cell: Cell, suffix_ems: float) -> str:
     """What follows a figure gets a box of one width, so that a column's decimal points line up."""
     text = rf"\textbf{{{_figure(cell.text)}}}" if cell.best else _figure(cell.text)
-    suffix = (rf"{{\scriptsize${{\pm}}${cell.sd}}}" if cell.sd else "") + r"$^\dagger$" * cell.significant
+    suffix = (rf"$_{{\pm\mathrm{{{cell.sd}}}}}$" if cell.sd else "") + r"$^\dagger$" * cell.significant
     return text + (rf"\makebox[{suffix_ems * _EM:.1f}pt][l]{{{suffix}}}" if suffix_ems and text else "")
 
 

@@ -47,9 +47,8 @@ def _block(table: Table) -> str:
 
 
 def _heading(column: Column) -> str:
-    """Markdown has no spanning cells, so a slice is named over each of its columns."""
-    sliced = column.group.startswith(column.slice)
-    return f"{column.slice}<br>{_escape(column.label)}" if sliced and column.group else _escape(column.label)
+    """Markdown has no spanning cells, so a group is named over each of its columns."""
+    return "<br>".join(_escape(text) for text in (column.group, column.label) if text)
 
 
 def _cell(cell: Cell) -> str:

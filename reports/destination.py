@@ -16,9 +16,9 @@ _SPLITS = ("train", "dev", "test")
 def check_out(out: Path, runs: Sequence[Run], *, folder: bool) -> None:
     """Refuse before the work is done."""
     target = out.resolve()
-    if target.exists() and target.is_dir() != folder:
-        wanted = "a folder for the plots" if folder else "a file's name"
-        raise CompsuiteError(f"{out} is {'a file' if folder else 'a folder'}; give --out {wanted}")
+    if out.exists() and not (out.is_dir() if folder else out.is_file()):
+        wanted = "a folder" if folder else "an ordinary file"
+        raise CompsuiteError(f"{out} is not {wanted}; give --out the name of one")
     if not folder and _is_input(target, runs):
         raise CompsuiteError(f"{out} belongs to a run or its data; choose another --out")
     nearest = next(path for path in (target, *target.parents) if path.exists() and (folder or path != target))
@@ -34,10 +34,10 @@ def _is_input(target: Path, runs: Sequence[Run]) -> bool:
 
 
 def _inputs(run: Run) -> list[Path]:
-    """The files and folders that a run's manifest names: its corpora, and the outputs that `score` read."""
+    """The files and folders that a run's manifest names: its corpora, its plug-ins and what `score` read."""
     records = run.manifest["corpora"]
     names = [*records, *(record["train_corpus"] for record in records.values())]
-    names += run.manifest["experiment"].get("files", [])
+    names += [name for key in ("files", "plugins") for name in run.manifest["experiment"].get(key, [])]
     return [Path(name).expanduser().resolve() for name in names]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from compsuite.reports.table import printable
+from compsuite.reports.table import printable, slug
 
 _FONT = "DejaVu Sans"
 _STYLE = {
@@ -55,7 +54,7 @@ class Plot:
 
     @property
     def stem(self) -> str:
-        return "_".join(re.sub(r"[^a-z0-9]+", "-", part.lower()).strip("-")[-40:] for part in self.name)
+        return slug(self.name)
 
     def encode(self, format: str) -> bytes:
         stream = io.BytesIO()

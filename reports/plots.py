@@ -59,7 +59,7 @@ def _against_rate(budgets: Sequence[Comparison], metric: str) -> Plot:
     for system in dict.fromkeys(system for comparison in budgets for system in comparison.systems):
         own = [comparison for comparison in budgets if system in comparison.systems]
         points = sorted((each.mean(system, "rate"), each.mean(system, metric)) for each in own)
-        look = _look(own[0], system) | ({"linestyle": ""} if len(own) == 1 else {})
+        look = _look(own[0], system) | ({"linestyle": "", "markersize": 6} if len(own) == 1 else {})
         drawing.series(axes, *zip(*points), **look)
     rate = 100 * np.mean([np.mean(masks) for masks in first.sentences["references"]])
     drawing.series(
@@ -143,10 +143,10 @@ def _reward_gap(comparison: Comparison) -> Iterator[Plot]:
         look = _look(comparison, system) | {
             "name": name,
             "linestyle": "",
-            "markersize": 3,
+            "markersize": 5,
             "markeredgewidth": 0,
         }
-        drawing.series(axes, frame["length"], frame["gap"], alpha=0.5, rasterized=len(frame) > 1000, **look)
+        drawing.series(axes, frame["length"], frame["gap"], alpha=0.7, rasterized=len(frame) > 1000, **look)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     caption = "How far TD(λ) falls short of the exact optimum of its own reward, for each sentence and seed."
     yield drawing.finish(axes, ["gap", comparison.corpus, comparison.budget], caption)
@@ -163,10 +163,11 @@ def _attention(comparison: Comparison, limit: int | None) -> Iterator[Plot]:
             continue
         side = 1.2 + 0.125 * len(words)
         axes = drawing.new_axes(f"{row.system}, sentence {row.id}", "attends to", "word", (1.2 * side, side))
-        image = axes.pcolormesh(np.array(row.attention, dtype=float), cmap="Blues", vmin=0, vmax=1)
-        axes.set_xticks(np.arange(len(words) + 1) + 0.5, ["(root)", *words], rotation=90, fontsize=7)
-        axes.set_yticks(np.arange(len(words)) + 0.5, words, fontsize=7)
-        axes.set(aspect="equal", ylim=(len(words), 0))
+        image = axes.imshow(
+            np.array(row.attention, dtype=float), cmap="Blues", vmin=0, vmax=1, interpolation="none"
+        )
+        axes.set_xticks(range(len(words) + 1), ["(root)", *words], rotation=90, fontsize=7)
+        axes.set_yticks(range(len(words)), words, fontsize=7)
         axes.grid(False)
         axes.figure.colorbar(image, ax=axes, shrink=0.6, label="weight")
         name = ["attention", comparison.corpus, comparison.budget, row.system, row.id]

@@ -28,12 +28,14 @@ _MERIT: dict[str, Callable[[float], float]] = {
 }
 _SLICES = {"deep": f"deep: tree depth {DEEP} or more", "long": f"long: {LONG} tokens or more"}
 _FLAGS = {
-    "failed": "failed: an error or a timeout, scored as an empty output",
-    "off_budget": "off budget: outside the budget, and scored as it is",
-    "relaxed": "relaxed: linguistic constraints were dropped to meet the budget",
-    "not_deletion": "not deletion: has words or an order that the source does not",
+    "failed": "failed: sentences with an error or a timeout, scored as empty outputs",
+    "off_budget": "off budget: sentences whose output is outside the budget",
+    "relaxed": "relaxed: sentences whose linguistic constraints were dropped to meet the budget",
+    "not_deletion": "not deletion: sentences whose output adds or moves words",
 }
-_COUNT_COLUMNS = [Column(flag, _FLAGS[flag].partition(":")[0], "sentences", "counts") for flag in FLAGS]
+_COUNT_COLUMNS = [
+    Column(flag, _FLAGS[flag].partition(":")[0], family="counts", sparse=True) for flag in FLAGS
+]
 
 
 def mark_best(cells: Mapping[str, Cell], best: str, contenders: Iterable[str]) -> dict[str, Cell]:

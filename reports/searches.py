@@ -118,7 +118,8 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
 
 
 def _handed_on(solvers: pd.Series, asked: str) -> pd.Series:
-    return solvers.notna() & (solvers != asked)
+    # A merged run may have added its own name, after a space.
+    return solvers.notna() & (solvers != asked.partition(" ")[0])
 
 
 def reward_gaps(comparison: Comparison) -> dict[str, pd.DataFrame]:

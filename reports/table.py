@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,6 +25,8 @@ class Column:
     group: str = ""
     family: str = ""
     slice: str = "all"
+    sparse: bool = False
+    """A block that has only such columns leaves out its rows of zeros."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,9 @@ class Row:
 
     def __getitem__(self, column: Column) -> Cell:
         return self.cells.get(column, Cell())
+
+    def has_place_under(self, column: Column) -> bool:
+        return column in self.cells and not (column.sparse and self.cells[column].value == 0)
 
 
 @dataclass(frozen=True)
@@ -107,8 +113,13 @@ class Table:
 
     def _only(self, names: Sequence[str]) -> Table:
         columns = [column for column in self.columns if column.name in names]
-        rows = [row for row in self.rows if row.kind != "published" or any(row[c].text for c in columns)]
+        rows = [row for row in self.rows if any(row.has_place_under(column) for column in columns)]
         return replace(self, columns=columns, rows=rows)
+
+
+def slug(parts: Sequence[str]) -> str:
+    """A name that is safe for a file or a LaTeX label."""
+    return "_".join(re.sub(r"[^a-z0-9]+", "-", part.lower())[-40:].strip("-") for part in parts)
 
 
 def printable(text: str) -> str:
