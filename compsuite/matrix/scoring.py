@@ -71,6 +71,7 @@ def score(
         "systems": list(systems),
         "budgets": [budget],
         "metrics": [],
+        "files": list(map(os.fspath, paths)),
     }
     result = assemble(cells, [dataset], experiment, systems)
     if out is not None:
