@@ -42,7 +42,7 @@ def _scorer(ascii_only: bool) -> RougeScorer:
     return RougeScorer(KINDS, tokenizer=_Tokeniser(ascii_only))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=30_000)  # systems and seeds often give the same output, a whole test set apart
 def rouge(output: tuple[str, ...], reference: tuple[str, ...], ascii_only: bool) -> dict[str, Score]:
     """Precision, recall and F of each kind, from 0 to 1."""
     return _scorer(ascii_only).score(" ".join(reference), " ".join(output))
