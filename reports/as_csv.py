@@ -33,7 +33,8 @@ def _record(table: Table, row: Row) -> dict[str, str]:
         "system": row.label,
         "kind": row.kind,
     }
-    figures, best = {}, []
+    figures: dict[str, str] = {}
+    best: list[str] = []
     for column, cell in row.cells.items():
         name = column.name if column.slice == "all" else f"{column.name}:{column.slice}"
         name = f"{name}:all" if name in (*labels, *_LAST) else name

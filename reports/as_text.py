@@ -12,7 +12,8 @@ from compsuite.reports.table import SIGNIFICANT, Cell, Column, Table, printable
 
 WIDTH = 110
 _GAP = 2
-_MIN_PROSE = 40
+_MIN_ROOM = 50
+"""What is left for figures or sentences, however long the systems' names are."""
 
 
 def render(tables: Sequence[Table]) -> str:
@@ -20,7 +21,7 @@ def render(tables: Sequence[Table]) -> str:
 
 
 def _table(table: Table) -> str:
-    blocks = [table] if table.prose else table.blocks(lambda block: _Grid(block).width <= WIDTH)
+    blocks = [table] if table.prose else table.blocks(lambda block: _Grid(block).fits)
     starred = any(cell.best for row in table.rows for cell in row.cells.values())
     caption = table.caption + (" * marks the best." if starred else "")
     parts = [
@@ -67,6 +68,10 @@ class _Grid:
             self.widths[column] += max(0, cell_len(column.group) - self._group_width(column.group))
         self.width = self.label_width + sum(width + _GAP for width in self.widths.values())
 
+    @property
+    def fits(self) -> bool:
+        return self.width <= max(WIDTH, self.label_width + _MIN_ROOM)
+
     def _column_width(self, column: Column) -> int:
         lines = [line for row in self.table.rows for line in self._cell(row[column], column)]
         return max(map(cell_len, [printable(column.label), *lines]))
@@ -83,7 +88,7 @@ class _Grid:
 
     def lines(self) -> list[str]:
         table, lines = self.table, []
-        width = max(WIDTH, self.width + _GAP + _MIN_PROSE) if table.prose else self.width
+        width = max(WIDTH, self.width + _MIN_ROOM) if table.prose else self.width
         if table.groups:
             spans = [(f" {name} " if name else "", self._group_width(name)) for name, _ in table.groups]
             titles = [

@@ -19,6 +19,7 @@ from compsuite.reports.options import Options
 _BINS = 6
 _AXES = {"depth": "tree depth", "length": "sentence length in tokens"}
 _MAX_ATTENTION_WORDS = 120
+_POINT = {"linestyle": "", "markersize": 6}
 
 
 def draw(comparisons: Sequence[Comparison], options: Options, *, attention: int | None = None) -> list[Plot]:
@@ -39,12 +40,12 @@ def draw(comparisons: Sequence[Comparison], options: Options, *, attention: int 
     return plots
 
 
-def _look(comparison: Comparison, system: str) -> dict[str, Any]:
+def _look(comparison: Comparison, system: str, **changes: Any) -> dict[str, Any]:
     """A system has one colour and marker in all of a run's plots."""
     kind = comparison.kinds[system]
     number = list(comparison.run.manifest["systems"]).index(system)
     name = system if kind == "system" else f"{system} ({SECTIONS[kind].lower().removesuffix('s')})"
-    return {"name": name, **drawing.pen(number, apart=kind != "system")}
+    return {"name": name, **drawing.pen(number, apart=kind != "system")} | changes
 
 
 def _metric_label(comparison: Comparison, metric: str) -> str:
@@ -59,19 +60,11 @@ def _against_rate(budgets: Sequence[Comparison], metric: str) -> Plot:
     for system in dict.fromkeys(system for comparison in budgets for system in comparison.systems):
         own = [comparison for comparison in budgets if system in comparison.systems]
         points = sorted((each.mean(system, "rate"), each.mean(system, metric)) for each in own)
-        look = _look(own[0], system) | ({"linestyle": "", "markersize": 6} if len(own) == 1 else {})
-        drawing.series(axes, *zip(*points), **look)
+        rates, scores = zip(*points)
+        drawing.series(axes, rates, scores, **_look(own[0], system, **_POINT if len(own) == 1 else {}))
     rate = 100 * np.mean([np.mean(masks) for masks in first.sentences["references"]])
-    drawing.series(
-        axes,
-        [rate] * 2,
-        [0, 1],
-        "the references' rate",
-        transform=axes.get_xaxis_transform(),
-        color="#888888",
-        linestyle=":",
-        zorder=1,
-    )
+    upright = {"transform": axes.get_xaxis_transform(), "color": "#888888", "linestyle": ":", "zorder": 1}
+    drawing.series(axes, [rate] * 2, [0, 1], "the references' rate", **upright)
     axes.margins(0.08)
     return drawing.finish(
         axes, ["rate", first.corpus], f"{label} against compression rate, a point for each budget."
@@ -103,8 +96,8 @@ def _against_time(comparison: Comparison, metric: str) -> Iterator[Plot]:
     label = _metric_label(comparison, metric)
     axes = drawing.new_axes(comparison.title, "seconds per sentence", label)
     for system in timed:
-        point = comparison.mean(system, "seconds"), comparison.mean(system, metric)
-        drawing.series(axes, *point, **_look(comparison, system) | {"linestyle": "", "markersize": 6})
+        seconds, score = comparison.mean(system, "seconds"), comparison.mean(system, metric)
+        drawing.series(axes, seconds, score, **_look(comparison, system, **_POINT))
     times = [comparison.mean(system, "seconds") for system in timed]
     axes.set_xlim(min(times) / 2, max(times) * 2)
     axes.margins(y=0.08)
@@ -122,7 +115,7 @@ def _profile(comparison: Comparison, contest: searches.Contest) -> Plot:
     for system, backend in contest.backends.items():
         steps = np.unique([1, *ratios[system][np.isfinite(ratios[system])], end])
         shares = 100 * np.searchsorted(np.sort(ratios[system]), steps, side="right") / len(ratios)
-        look = _look(comparison, system) | {"name": backend, "markevery": 0.15}
+        look = _look(comparison, system, name=backend, markevery=0.15)
         drawing.series(axes, steps, shares, drawstyle="steps-post", **look)
     axes.set(xlim=(0.9, end), ylim=(-3, 103))
     drawing.log_x(axes)
@@ -140,12 +133,7 @@ def _reward_gap(comparison: Comparison) -> Iterator[Plot]:
     for system, frame in gaps.items():
         share = (frame["gap"] <= searches.TOLERANCE).mean()
         name = f"{system}: optimal for {share:.0%}, mean gap {frame['gap'].mean():.3g}"
-        look = _look(comparison, system) | {
-            "name": name,
-            "linestyle": "",
-            "markersize": 5,
-            "markeredgewidth": 0,
-        }
+        look = _look(comparison, system, name=name, linestyle="", markersize=5, markeredgewidth=0)
         drawing.series(axes, frame["length"], frame["gap"], alpha=0.7, rasterized=len(frame) > 1000, **look)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     caption = "How far TD(λ) falls short of the exact optimum of its own reward, for each sentence and seed."
@@ -157,9 +145,8 @@ def _attention(comparison: Comparison, limit: int | None) -> Iterator[Plot]:
     sentences = comparison.sentences.set_index("id")["words"]
     for row in (kept if limit is None else kept.groupby("system").head(limit)).itertuples():
         words = [drawing.label(word) for word in sentences[row.id]]
-        if len(words) > _MAX_ATTENTION_WORDS or [len(w) for w in row.attention] != [len(words) + 1] * len(
-            words
-        ):
+        well_formed = list(map(len, row.attention)) == [len(words) + 1] * len(words)
+        if len(words) > _MAX_ATTENTION_WORDS or not well_formed:
             continue
         side = 1.2 + 0.125 * len(words)
         axes = drawing.new_axes(f"{row.system}, sentence {row.id}", "attends to", "word", (1.2 * side, side))

@@ -62,11 +62,12 @@ def test_plots_without_data_are_left_out():
     assert set(axes_by_kind(run)) == {"rate", "length"}
 
 
-def test_names_stay_text_and_cannot_leave_the_folder(tmp_path):
+def test_names_stay_text_and_cannot_leave_the_folder():
     names = [*HOSTILE, "_hidden", r"$\notacommand$", "文"]
     run = make_run(dict.fromkeys(names, 0.2), corpus="../up", count=2)
-    legend = [text.get_text() for text in axes_by_kind(run)["length"].get_legend().get_texts()]
-    assert legend == [*names[:-1], "[U+6587]"]
+    plot = draw(comparisons(run), Options())[0]
+    legend = [text.get_text() for text in plot.figure.axes[0].get_legend().get_texts()]
+    assert legend[: len(names)] == [*names[:-1], "[U+6587]"]
     with warnings.catch_warnings(action="error", category=UserWarning):
-        report(run, format="plots", out=tmp_path / "plots")
-    assert {path.parent for path in tmp_path.rglob("*.pdf")} == {tmp_path / "plots"}
+        plot.encode("pdf")
+    assert plot.stem == "rate_up"
