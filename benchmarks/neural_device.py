@@ -24,7 +24,6 @@ import torch
 from compsuite import progress
 from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError
-from compsuite.metrics.ngrams import membership_f1
 from compsuite.neural import systems
 from compsuite.neural.batches import Dataset
 from compsuite.neural.compressor import Model, NeuralCompressor
@@ -73,10 +72,9 @@ def compress(system: NeuralCompressor, examples: Sequence[Example]) -> list[Mask
 
 
 def f1(system: NeuralCompressor, examples: Sequence[Example]) -> float:
-    return 100 * fmean(
-        membership_f1(example.sentence.kept(keep), example.sentence.kept(example.references[0]))
-        for example, keep in zip(examples, compress(system, examples))
-    )
+    """Token F1 by position. The metrics package would need more than torch and numpy."""
+    pairs = zip(compress(system, examples), (example.references[0] for example in examples))
+    return 100 * fmean(2 * sum(map(min, keep, gold)) / (sum(keep) + sum(gold)) for keep, gold in pairs)
 
 
 def logits(system: NeuralCompressor, examples: Sequence[Example]) -> np.ndarray:

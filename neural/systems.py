@@ -21,7 +21,7 @@ from compsuite.neural.slahan import SLAHANNetwork
 from compsuite.neural.tagger import TaggerNetwork
 from compsuite.sentence import Sentence
 
-_MAX_BEAM = 256
+_BEAM_UNDER_A_LIMIT, _MAX_BEAM = 16, 256
 
 
 @dataclass(kw_only=True, eq=False)
@@ -46,21 +46,35 @@ class Tagger(NeuralCompressor):
 
 @dataclass(kw_only=True, eq=False)
 class EncoderDecoder(NeuralCompressor):
-    """Decodes with a beam of width `beam`, so greedily by default."""
+    """By default it decodes greedily under `free`, and with a beam under a limit.
 
-    beam: int = 1
+    The decoder learns of a limit only when a label is forbidden. Greedy decoding then cuts or pads the
+    end of the sentence, where a beam can go back to a better place.
+    """
+
+    beam: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 1 <= self.beam <= _MAX_BEAM:
+        if self.beam is not None and not 1 <= self.beam <= _MAX_BEAM:
             raise CompsuiteError(f"bad option beam={self.beam}: give a width from 1 to {_MAX_BEAM}")
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
+        beams = [self.beam or (1 if budget.free else _BEAM_UNDER_A_LIMIT) for budget in budgets]
+        cases = list(zip(sentences, budgets, strict=True))
+        outputs = {
+            beam: iter(self._decode([case for case, own in zip(cases, beams) if own == beam], beam))
+            for beam in set(beams)
+        }
+        return [next(outputs[beam]) for beam in beams]
+
+    def _decode(self, cases: Sequence[tuple[Sentence, Budget]], beam: int) -> list[Compression]:
+        sentences, budgets = zip(*cases)
         found = {}
         with self.inference() as device:
             for indices, batch in self.batches(sentences, device):
                 limits = Limits.of([sentences[i] for i in indices], [budgets[i] for i in indices], device)
-                keep, log_heads = decode(cast(Seq2Seq, self.model.network), batch, limits, self.beam)
+                keep, log_heads = decode(cast(Seq2Seq, self.model.network), batch, limits, beam)
                 heads: Any = None if log_heads is None else log_heads.exp().cpu().numpy()
                 for row, (index, mask) in enumerate(zip(indices, keep.tolist())):
                     n = len(sentences[index])

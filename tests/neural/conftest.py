@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from compsuite.specs import SystemSpec
@@ -35,14 +37,17 @@ def sentences(demo):
 
 
 @pytest.fixture(scope="session")
-def fitted(build, train, dev):
+def fitted(build, train):
     """A tiny fitted system, shared between tests: copy it before changing it."""
+    # A rule that a few updates can learn, so that the outputs hold both labels.
+    dropped = ("det", "amod", "compound", "prep", "punct", "aux")
+    easy = [replace(e, references=[[dep not in dropped for dep in e.sentence.deps]]) for e in train]
     systems = {}
 
     def fitted(name):
         if name not in systems:
-            systems[name] = build(name, epochs=4, learning_rate=0.03)
-            systems[name].fit(train, dev)
+            systems[name] = build(name, epochs=6, learning_rate=0.08, dropout=0)
+            systems[name].fit(easy, [])
         return systems[name]
 
     return fitted

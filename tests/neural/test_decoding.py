@@ -46,7 +46,7 @@ def log_probabilities(system, sentence, masks):
 
 @pytest.mark.parametrize(
     ("name", "beam"),
-    [("tagger", 1), ("tagger-ilp", 1), *product(["bilstm-dep", "attn", "hisan", "slahan"], [1, 3])],
+    [("tagger", 1), ("tagger-ilp", 1), *product(["bilstm-dep", "attn", "hisan", "slahan"], [1, None])],
 )
 def test_every_budget_is_honoured_alone_and_in_a_mixed_batch(fitted, demo, name, beam):
     system = with_beam(fitted(name), beam)
@@ -81,7 +81,7 @@ def test_a_wide_beam_finds_the_likeliest_mask_within_the_budget(fitted, name, bu
 
 
 def test_greedy_decoding_looks_ahead_to_meet_a_floor_and_a_character_limit(fitted):
-    assert SHORT.text(fitted("hisan").compress(SHORT, Budget(3, 6, 9)).keep) == "The cat ."
+    assert SHORT.text(with_beam(fitted("hisan"), 1).compress(SHORT, Budget(3, 6, 9)).keep) == "The cat ."
 
 
 def test_greedy_decoding_takes_the_likelier_label_at_each_word(fitted, sentences, name):
@@ -93,7 +93,19 @@ def test_greedy_decoding_takes_the_likelier_label_at_each_word(fitted, sentences
     logits = system.model.network(data.batch(np.arange(len(data)), torch.device("cpu"))).logits
     # The last word is left out: it is forced if nothing was kept before it.
     chosen = [(row[: len(keep) - 1] > 0).tolist() for row, keep in zip(logits, keeps) if sum(keep) > 1]
-    assert chosen == [list(keep[:-1]) for keep in keeps if sum(keep) > 1] != []
+    assert chosen == [list(keep[:-1]) for keep in keeps if sum(keep) > 1]
+    assert {kept for row in chosen for kept in row} == {False, True}
+
+
+def test_the_default_is_greedy_when_free_and_a_beam_under_a_limit(fitted, sentences):
+    budgets = [budget for s in sentences for budget in (Budget(0, len(s), free=True), Budget(6, 6))]
+    twice = [sentence for sentence in sentences for _ in range(2)]
+    default, greedy, wide = (
+        [output.keep for output in with_beam(fitted("base"), beam).compress_batch(twice, budgets)]
+        for beam in (None, 1, 16)
+    )
+    assert default[::2] == greedy[::2]
+    assert default[1::2] == wide[1::2] != greedy[1::2]
 
 
 def test_hisan_reports_its_head_attention(fitted, sentences):

@@ -66,11 +66,12 @@ def test_the_decoder_step_compiles_whole_and_gives_the_same_logits(fitted, dev, 
 
 
 @pytest.mark.skipif(not has_bfloat16(CPU), reason="needs a CPU with bfloat16 instructions")
-def test_mixed_precision_learns_as_float32_does(build, fitted, train, dev, name):
-    system = build(name, epochs=4, learning_rate=0.03, mixed_precision=True)
-    system.fit(train, dev)
-    assert system.model.dev_losses != fitted(name).model.dev_losses
-    assert system.model.dev_losses == pytest.approx(fitted(name).model.dev_losses, abs=0.05)
+def test_mixed_precision_learns_as_float32_does(build, train, dev, name):
+    mixed, plain = (build(name, learning_rate=0.02, mixed_precision=on) for on in (True, False))
+    mixed.fit(train, dev)
+    plain.fit(train, dev)
+    assert mixed.model.dev_losses != plain.model.dev_losses
+    assert mixed.model.dev_losses == pytest.approx(plain.model.dev_losses, abs=0.01)
 
 
 @pytest.mark.parametrize("device", GPUS)
