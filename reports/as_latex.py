@@ -14,7 +14,7 @@ TEXT_WIDTH = 345
 _EM = 8
 _SMALL, _SUBSCRIPT, _BOLD = 0.95, 0.87, 1.16  # how much wider each is than the plain text
 _COLUMN_GAP = 5
-_MAX_LABEL = 105
+_MAX_LABEL = 120
 _PAGE_LINES = 50
 _MAX_WAITING_FLOATS = 16
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
@@ -92,29 +92,35 @@ class Table:
         return [(key[0], list(rows)) for key, rows in groupby(self.rows, lambda row: (row.section, row.kind))]
 
     def blocks(self, fits: Callable[[Table], bool]) -> list[Table]:
-        """Narrower tables to stack. A metric's slices stay side by side, and a family whole if it fits."""
-        parts: list[list[str]] = []
-        for names in self._units(fits):
-            if parts and fits(self._only(parts[-1] + names)):
-                parts[-1] += names
-            else:
-                parts.append(names)
-        blocks = [self._only(names) for names in parts]
-        return [narrow for block in blocks for narrow in block._by_slice(fits)]
+        """Narrower tables to stack. The slices stay side by side unless that would break up a family."""
+        families = _partition(self.columns, lambda column: column.family or column.name)
+        slices = _partition(self.columns, lambda column: column.slice)
+        if len(slices) > 1 and not all(fits(self._only(family)) for family in families):
+            return [block for columns in slices for block in self._only(columns).blocks(fits)]
+        parts: list[list[Column]] = []
+        for family in families:
+            for unit in [family] if fits(self._only(family)) else [[column] for column in family]:
+                if parts and fits(self._only(parts[-1] + unit)):
+                    parts[-1] = parts[-1] + unit
+                else:
+                    parts.append(unit)
+        if len(parts) > 1 and len(parts[-1]) == 1 and not parts[-1][0].sparse:
+            # One column alone looks lost, so the family before it moves down too.
+            moved = [column for column in parts[-2] if column.family == parts[-2][-1].family]
+            if len(moved) < len(parts[-2]) and fits(self._only(moved + parts[-1])):
+                parts[-2:] = [parts[-2][: -len(moved)], moved + parts[-1]]
+        return [self._only(part) for part in parts]
 
-    def _units(self, fits: Callable[[Table], bool]) -> Iterator[list[str]]:
-        families = {column.name: column.family or column.name for column in self.columns}
-        for _, members in groupby(families, families.get):
-            names = list(members)
-            yield from [names] if fits(self._only(names)) else ([name] for name in names)
-
-    def _by_slice(self, fits: Callable[[Table], bool]) -> list[Table]:
-        return [self] if fits(self) else [replace(self, columns=[column]) for column in self.columns]
-
-    def _only(self, names: Sequence[str]) -> Table:
-        columns = [column for column in self.columns if column.name in names]
+    def _only(self, wanted: Sequence[Column]) -> Table:
+        columns = [column for column in self.columns if column in wanted]
         rows = [row for row in self.rows if any(row.has_place_under(column) for column in columns)]
         return replace(self, columns=columns, rows=rows)
+
+
+def _partition(columns: Sequence[Column], key: Callable[[Column], str]) -> list[list[Column]]:
+    return [
+        [column for column in columns if key(column) == name] for name in dict.fromkeys(map(key, columns))
+    ]
 
 
 def slug(parts: Sequence[str]) -> str:
