@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from compsuite.alignment import align
     from compsuite.budget import Budget
     from compsuite.compressor import Compression, Compressor
     from compsuite.corpora.corpus import Corpus
@@ -32,6 +33,7 @@ __all__ = [
     "Pair",
     "Run",
     "Sentence",
+    "align",
     "check",
     "register",
     "register_backend",
@@ -44,6 +46,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "alignment": ["align"],
     "budget": ["Budget"],
     "compressor": ["Compression", "Compressor"],
     "corpora.corpus": ["Corpus"],

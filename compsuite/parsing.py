@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 DEFAULT_PARSER = "en_core_web_sm"
+NO_PARSER = "none"
 _SENTENCES_PER_ENTRY = 250
 _ENTRY_VERSION = 1
 
@@ -31,6 +32,8 @@ class Parser:
 
     @cached_property
     def _folder(self) -> Path | None:
+        if self.name == NO_PARSER:
+            return None
         spec = util.find_spec(self.name) if self.name.isidentifier() else None
         folder = Path(spec.origin).parent if spec and spec.origin else Path(self.name)
         return folder if (folder / "meta.json").is_file() else None
@@ -43,7 +46,7 @@ class Parser:
     def identity(self) -> str:
         """The pipeline's name, a hash of its files, and spaCy's version."""
         if self._folder is None:
-            package = self.name if self.name.isidentifier() else DEFAULT_PARSER
+            package = self.name if self.name.isidentifier() and self.name != NO_PARSER else DEFAULT_PARSER
             raise CompsuiteError(
                 f"the parser {self.name!r} is missing; run `python -m spacy download {package}`, "
                 "or give --parser the path of a spaCy pipeline"

@@ -79,7 +79,6 @@ class Run:
                 dtype={key: str for key in KEYS if key != "seed"},
                 keep_default_na=False,
                 na_values={metric: [""] for metric in manifest["metrics"]},
-                float_precision="round_trip",
             )
             rows = {"scores": len(scores)} | {name: len(frame) for name, frame in frames.items()}
             if rows != manifest["rows"]:

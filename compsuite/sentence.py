@@ -108,6 +108,8 @@ class Sentence:
 
     def text(self, keep: Sequence[bool] | None = None) -> str:
         """The printed form of the kept words, or of the whole sentence."""
+        if all(self.spaces):
+            return " ".join(self.words if keep is None else self.kept(keep))
         kept = list(range(len(self)) if keep is None else compress(range(len(self)), keep))
         joined = (" " * self._spaced(left, right) + self.words[right] for left, right in pairwise(kept))
         return self.words[kept[0]] + "".join(joined) if kept else ""

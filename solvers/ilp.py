@@ -3,7 +3,8 @@
 import time
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,9 +35,11 @@ def solve_in_order(problems: Iterable[Problem], backend: str, timeout: float) ->
 
 def warm_up_backend(backend: str) -> None:
     """Solve a tiny problem of each kind, so that the back end is imported and compiled."""
-    constraints = [Constraint.requires(0, 1)]
-    solve(Problem(np.ones(3), {(0, 2): 1.0}, constraints=constraints, max_length=2), backend)
-    solve(Problem(np.ones(3), trigrams=np.zeros((5, 5, 5)), constraints=constraints, max_length=2), backend)
+    tiny = Problem(np.ones(3), constraints=[Constraint.requires(0, 1)], max_length=2)
+    for problem in (replace(tiny, pairs={(0, 2): 1.0}), replace(tiny, trigrams=np.zeros((5, 5, 5)))):
+        # A plug-in may handle only some kinds. If it fails on a real problem, that sentence reports it.
+        with suppress(Exception):
+            solve(problem, backend)
 
 
 @dataclass(kw_only=True, eq=False)

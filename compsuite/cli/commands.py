@@ -26,7 +26,7 @@ Plugins = Annotated[
 ]
 Device = Annotated[str | None, Option(metavar="D", help="For networks: auto, cpu, cuda or mps.")]
 Parser = Annotated[
-    str | None, Option(metavar="NAME|PATH", help=f"A spaCy pipeline; {DEFAULT_PARSER} by default.")
+    str | None, Option(metavar="NAME|PATH", help=f"A spaCy pipeline, or none; {DEFAULT_PARSER} by default.")
 ]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor store fitted models and outputs.")]
 FitTimeout = Annotated[

@@ -15,7 +15,7 @@ from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.files import FileCorpus
 from compsuite.errors import CompsuiteError, describe, unknown
 from compsuite.matrix.messages import Training
-from compsuite.parsing import DEFAULT_PARSER, Parser
+from compsuite.parsing import DEFAULT_PARSER, NO_PARSER, Parser
 from compsuite.sentence import Document, Example, Sentence
 
 
@@ -101,7 +101,9 @@ class Dataset:
     @cached_property
     def test(self) -> list[Example]:
         """The test sentences, parsed if that is possible: the `deep` slice needs their depths."""
-        return self.split("test", parsed=self.parser.installed or self.parser.name != DEFAULT_PARSER)
+        return self.split(
+            "test", parsed=self.parser.installed or self.parser.name not in (DEFAULT_PARSER, NO_PARSER)
+        )
 
     @cached_property
     def test_keys(self) -> list[str]:

@@ -55,8 +55,7 @@ def _token_f1(pair: Pair) -> float | None:
 
 
 def _rouge(pair: Pair, kind: str, part: str, truncated: bool) -> float:
-    output = rouge.truncate(pair.output, pair.reference) if truncated else pair.output
-    return 100 * getattr(rouge.rouge(output, pair.reference, pair.ascii_rouge)[kind], part)
+    return 100 * getattr(rouge.rouge(pair.output, pair.reference, pair.ascii_rouge, truncated)[kind], part)
 
 
 def _delta_c(pair: Pair) -> float:

@@ -1,59 +1,80 @@
-"""ROUGE from rouge-score, with stemming."""
+"""ROUGE with rouge-score's tokens and stems. The counting is done here, where it is several times as fast."""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import NamedTuple
 
 import regex
 
+from compsuite.metrics.ngrams import clipped_matches
 from compsuite.tokens import UNSPACED
 
-if TYPE_CHECKING:
-    from rouge_score.rouge_scorer import RougeScorer
-    from rouge_score.scoring import Score
-
 KINDS = ("rouge1", "rouge2", "rougeL")
-_WORD = rf"(?V1){UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+"
+_WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+")
 
 
-class _Tokeniser:
-    """rouge-score's own tokeniser, remembered for each word, and widened to every script if asked."""
-
-    def __init__(self, ascii_only: bool) -> None:
-        from rouge_score.tokenizers import DefaultTokenizer
-
-        self._english = DefaultTokenizer(use_stemmer=True).tokenize
-        self._find_words = regex.compile(_WORD).findall
-        self._split = lru_cache(maxsize=200_000)(self._english if ascii_only else self._any_script)
-
-    def _any_script(self, word: str) -> list[str]:
-        pieces = self._find_words(word.casefold())
-        return [token for piece in pieces for token in (self._english(piece) if piece.isascii() else [piece])]
-
-    def tokenize(self, text: str) -> list[str]:
-        return [token for word in text.split() for token in self._split(word)]
+class Score(NamedTuple):
+    recall: float
+    fmeasure: float
 
 
 @cache
-def _scorer(ascii_only: bool) -> RougeScorer:
-    from rouge_score.rouge_scorer import RougeScorer
+def _english() -> Callable[[str], list[str]]:
+    from rouge_score.tokenizers import DefaultTokenizer
 
-    return RougeScorer(KINDS, tokenizer=_Tokeniser(ascii_only))
-
-
-@lru_cache(maxsize=30_000)  # systems and seeds often give the same output, a whole test set apart
-def rouge(output: tuple[str, ...], reference: tuple[str, ...], ascii_only: bool) -> dict[str, Score]:
-    """Precision, recall and F of each kind, from 0 to 1."""
-    return _scorer(ascii_only).score(" ".join(reference), " ".join(output))
+    return DefaultTokenizer(use_stemmer=True).tokenize
 
 
-@lru_cache(maxsize=64)
-def truncate(output: tuple[str, ...], reference: tuple[str, ...]) -> tuple[str, ...]:
-    """The output without as many last tokens as it takes to be no longer than the reference in UTF-8."""
-    room = len(" ".join(reference).encode()) + 1
-    for count, word in enumerate(output):
-        room -= len(word.encode()) + 1
-        if room < 0:
-            return output[:count]
+@lru_cache(maxsize=200_000)
+def _ascii_tokens(word: str) -> list[str]:
+    return _english()(word)
+
+
+@lru_cache(maxsize=200_000)
+def _unicode_tokens(word: str) -> list[str]:
+    """rouge-score keeps only a-z and 0-9. This keeps every script, and stems only plain English words."""
+    pieces = _WORD.findall(word.casefold())
+    return [token for piece in pieces for token in (_ascii_tokens(piece) if piece.isascii() else [piece])]
+
+
+def _longest_common_subsequence(a: Sequence[str], b: Sequence[str]) -> int:
+    """Its length, with a row of the usual table held in the bits of one integer (Hyyrö's recurrence)."""
+    places: dict[str, int] = {}
+    for place, token in enumerate(a):
+        places[token] = places.get(token, 0) | 1 << place
+    row = full = (1 << len(a)) - 1
+    for token in b:
+        matched = row & places.get(token, 0)
+        row = (row + matched) | (row - matched)
+    return len(a) - (row & full).bit_count()
+
+
+def _score(matches: int, ours: int, theirs: int) -> Score:
+    return Score(matches / theirs, 2 * matches / (ours + theirs)) if matches else Score(0.0, 0.0)
+
+
+@lru_cache(maxsize=8)
+def rouge(
+    output: tuple[str, ...], reference: tuple[str, ...], ascii_only: bool, truncated: bool
+) -> dict[str, Score]:
+    """Recall and F of each kind, from 0 to 1. `truncated` first cuts the output to the reference's bytes."""
+    if truncated:
+        return rouge(_truncate(output, reference), reference, ascii_only, False)
+    split = _ascii_tokens if ascii_only else _unicode_tokens
+    ours, theirs = (
+        tuple(chain.from_iterable(map(split, output))),
+        tuple(chain.from_iterable(map(split, reference))),
+    )
+    return {
+        "rouge1": _score(clipped_matches(ours, theirs, 1), len(ours), len(theirs)),
+        "rouge2": _score(clipped_matches(ours, theirs, 2), len(ours) - 1, len(theirs) - 1),
+        "rougeL": _score(_longest_common_subsequence(ours, theirs), len(ours), len(theirs)),
+    }
+
+
+def _truncate(output: tuple[str, ...], reference: tuple[str, ...]) -> tuple[str, ...]:
+    room = len(" ".join(reference).encode())
+    while len(" ".join(output).encode()) > room:
+        output = output[:-1]
     return output
