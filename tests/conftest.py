@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from compsuite import registry
+from compsuite.cli import main
 from compsuite.corpora.demo import Demo
 from compsuite.parsing import Parser
 
@@ -40,3 +42,23 @@ def parser():
 @pytest.fixture(scope="session")
 def demo():
     return Demo()
+
+
+@pytest.fixture(autouse=True)
+def _forget_plugins(monkeypatch):
+    for each in (registry.systems, registry.backends, registry.corpora, registry.metrics):
+        monkeypatch.setattr(each, "added", {})
+        monkeypatch.setattr(each, "origins", {})
+
+
+@pytest.fixture
+def cli(capfd, tmp_path, monkeypatch):
+    """Call the command in a scratch folder. Gives its exit code, output and error output."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        return stopped.value.code, *capfd.readouterr()
+
+    return call

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import compsuite
-from compsuite import CompsuiteError, registry
+from compsuite import CompsuiteError
 from compsuite.solvers import Constraint, Problem, Solution, solve
 from compsuite.solvers.backends import formulation, native
 from compsuite.solvers.backends.native import elimination
@@ -151,8 +151,7 @@ def test_a_general_back_end_refuses_a_huge_model():
         solve(Problem(np.zeros(200), trigrams=np.zeros((202,) * 3)), "highs")
 
 
-def test_answers_are_checked_and_rescored(monkeypatch):
-    monkeypatch.setattr(registry.backends, "added", {})
+def test_answers_are_checked_and_rescored():
     compsuite.register_backend("boastful")(lambda problem, timeout: Solution([1, 1, 0], "feasible", 99.0))
     assert solve(Problem(np.array([1.0, 2.0, 4.0])), "boastful").objective == 3
     with pytest.raises(RuntimeError, match="breaks"):

@@ -1,0 +1,61 @@
+import hashlib
+import socket
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from compsuite import CompsuiteError
+from compsuite.corpora.download import RemoteFile
+from tests.helpers import write
+
+TEXT = "one\n\nthree\n"
+FILE = RemoteFile("owner/repo/commit/data.txt", hashlib.sha256(TEXT.encode()).hexdigest())
+
+
+@pytest.fixture(params=["folder", "server"])
+def source(request, tmp_path, monkeypatch):
+    monkeypatch.setenv("COMPSUITE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "mirror")
+    ) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        mirror = (
+            tmp_path / "mirror" if request.param == "folder" else f"http://127.0.0.1:{server.server_port}/"
+        )
+        monkeypatch.setenv("COMPSUITE_MIRROR", str(mirror))
+        yield write(tmp_path / "mirror" / FILE.path, TEXT)
+        server.shutdown()
+
+
+def test_a_file_is_fetched_once(source):
+    assert FILE.lines() == ["one", "", "three"]
+    source.unlink()
+    assert FILE.lines() == ["one", "", "three"]
+
+
+def test_a_damaged_copy_is_fetched_again(source):
+    FILE.fetch().write_text("one")
+    assert FILE.fetch().read_text() == TEXT
+
+
+def test_a_broken_download_is_never_cached(source, tmp_path):
+    source.write_text("one\n")
+    with pytest.raises(CompsuiteError, match="wrong hash"):
+        FILE.fetch()
+    source.unlink()
+    with pytest.raises(CompsuiteError, match="COMPSUITE_MIRROR"):
+        FILE.fetch()
+    assert list((tmp_path / "cache" / "downloads").iterdir()) == []
+
+
+def test_no_network_is_one_line_and_exit_code_2(cli, tmp_path, monkeypatch):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("COMPSUITE_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("COMPSUITE_MIRROR", f"http://127.0.0.1:{not_listening.getsockname()[1]}")
+        code, _, error = cli("run", "--corpus", "nw", "--system", "lead")
+    assert (code, error.count("\n")) == (2, 1)
+    assert "connect to the network" in error

@@ -1,0 +1,63 @@
+import pytest
+
+from compsuite import CompsuiteError, catalogue
+from compsuite.matrix.experiment import load_experiment
+from compsuite.specs import SystemSpec
+from tests.helpers import write
+
+
+@pytest.mark.parametrize("name", catalogue.EXPERIMENTS)
+def test_built_in_experiments_name_real_systems_and_options(name):
+    experiment = load_experiment(name, {})
+    assert len([SystemSpec.parse(system).build() for system in experiment.systems]) >= 4
+    assert set(experiment.corpora) <= set(catalogue.CORPORA)
+    assert experiment.cache == (name != "solvers")
+
+
+def test_grids_expand_and_flags_override(tmp_path):
+    text = """
+        seeds = 3
+        corpora = ["demo", "mine.tsv"]
+        plugins = "a.py"
+        [[systems]]
+        name = "x"
+        loud = [true, false]
+        size = [1, 0.5]
+        [[systems]]
+        name = "y"
+        """
+    folder = write(tmp_path / "paper" / "mine.tsv", "").parent
+    write(folder / "a.py", "")
+    (folder / "e.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    experiment = load_experiment("paper/e.toml", {"seeds": 2, "limit": None, "plugins": ["b.py"]})
+    assert experiment.systems == [
+        "x:loud=true,size=1",
+        "x:loud=true,size=0.5",
+        "x:loud=false,size=1",
+        "x:loud=false,size=0.5",
+        "y",
+    ]
+    assert (experiment.seeds, experiment.corpora) == (2, ["demo", "paper/mine.tsv"])
+    assert experiment.plugins == ["paper/a.py", "b.py"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('sytems = ["lead"]', "unknown key 'sytems' in .*e.toml; use one of: .*systems"),
+        ('systems = ["lead"]\nseeds = 0', "bad seeds in"),
+        ("seeds = 2", "bad systems in .*required"),
+        ("systems = [{size = 2}]", "needs a system"),
+        ('systems = [{name = "x", size = []}]', "'size' of x"),
+        ('systems = ["lead"', "as TOML"),
+        ("format_version = 2", "upgrade compsuite"),
+        ('systems = ["lead"]\nseeds = 10001', "limit is 10,000"),
+        (
+            '[[systems]]\nname = "x"\n' + "".join(f"o{n} = [1, 2, 3, 4]\n" for n in range(30)),
+            "limit is 10,000",
+        ),
+    ],
+)
+def test_bad_files_are_refused_by_name(tmp_path, text, message):
+    with pytest.raises(CompsuiteError, match=message):
+        load_experiment(write(tmp_path / "e.toml", text), {})

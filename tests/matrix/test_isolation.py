@@ -1,0 +1,135 @@
+import signal
+import subprocess
+
+import pandas as pd
+import pytest
+
+import compsuite
+from compsuite import Run
+from tests.helpers import write
+from tests.matrix.support import WORDS, calls, decided, leftovers, wait_for
+
+UNRULY = """
+import ctypes, os, subprocess, sys
+from pathlib import Path
+import compsuite
+
+def spawn():
+    subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)"], start_new_session=True)
+
+@compsuite.register("unruly")
+class Unruly(compsuite.Compressor):
+    def compress(self, sentence, budget):
+        print("chatter")
+        match sentence.words[0]:
+            case "two":
+                spawn()
+                Path("hanging").touch()
+                ctypes.PyDLL(None).sleep(300)  # native code that holds the interpreter's lock
+            case "four":
+                raise ValueError("no idea")
+            case "six":
+                spawn()
+                os._exit(7)
+        return compsuite.Compression([token < budget.max_tokens for token in range(len(sentence))])
+
+@compsuite.register("batched")
+class Batched(Unruly):
+    def compress_batch(self, sentences, budgets):
+        return [self.compress(*pair) for pair in zip(sentences, budgets)]
+"""
+
+
+@pytest.mark.parametrize(("system", "jobs"), [("unruly", 1), ("unruly", 2), ("batched", 1)])
+def test_a_hang_an_exception_and_an_exit_each_lose_one_sentence(cli, corpus, tmp_path, system, jobs):
+    plugin = write(tmp_path / "unruly.py", UNRULY)
+    flags = ["--system", system, "--system", "lead", "--timeout", 0.2, "--jobs", jobs, "--out", "run"]
+    code, out, error = cli("run", "--corpus", corpus, "--plugin", plugin, *flags)
+    assert code == 1
+    assert "chatter" not in out
+    assert "ValueError: no idea (unruly.py, line 18)" in error
+    summary = pd.read_csv("run/summary.csv").query("slice == 'all' and metric == 'rate'").set_index("system")
+    assert summary["failed"].to_dict() == {system: 3, "lead": 0}
+    assert summary.loc[system, "mean"] == pytest.approx(75 * 5 / 8)
+    failed = Run.load("run").outputs.dropna(subset="error").set_index("id")
+    assert failed["status"].to_dict() == {"two": "timeout", "four": "error", "six": "error"}
+    assert "exit code 7" in failed.loc["six", "error"]
+    assert leftovers() == []
+
+
+@pytest.mark.parametrize(
+    ("method", "body", "message"),
+    [
+        ("__init__", "raise OSError('no licence')", "no licence"),
+        ("__init__", "os._exit(3)", "exit code 3"),
+        ("fit", "1 / 0", "ZeroDivisionError"),
+        ("fit", "os.kill(os.getpid(), 9)", "Killed"),
+        ("fit", "time.sleep(300)", "--fit-timeout"),
+        ("compress", "return [True]", "return compsuite.Compression"),
+        ("compress", "return compsuite.Compression([True])", "keep has 1 values"),
+        ("compress", "sys.exit(0)", "SystemExit"),
+    ],
+)
+def test_a_broken_system_does_not_stop_the_others(tmp_path, method, body, message):
+    plugin = f"""
+        import os, sys, time, compsuite
+        @compsuite.register("broken")
+        class Broken(compsuite.Compressor):
+            def compress(self, sentence, budget): ...
+            def {method}(self, *arguments): {body}
+        """
+    patience = 5 if "sleep" in body else None
+    run = compsuite.run(
+        systems=["broken", "lead"], plugins=write(tmp_path / "p.py", plugin), limit=2, fit_timeout=patience
+    )
+    errors = run.outputs.groupby("system")["error"].agg(list)
+    assert all(message in error for error in errors["broken"])
+    assert run.failed == 2
+
+
+@pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+def test_a_stopped_run_resumes_to_the_same_outputs(start, corpus, counting, tmp_path, stop, code):
+    (tmp_path / "hold").touch()
+    process = start(
+        "run", "--corpus", corpus, "--plugin", counting, "--system", "counting", stderr=subprocess.PIPE
+    )
+    wait_for((tmp_path / "held").exists)
+    process.send_signal(stop)
+    assert b"Traceback" not in process.communicate(timeout=20)[1]
+    assert process.returncode == code
+    wait_for(lambda: not leftovers())
+    (tmp_path / "hold").unlink()
+    assert calls() == WORDS[:5]
+
+    settings = {"corpora": corpus, "plugins": counting, "systems": ["counting"]}
+    resumed = compsuite.run(**settings)
+    assert calls() == WORDS[4:]
+    assert decided(resumed) == decided(compsuite.run(**settings, cache=False))
+
+
+def test_killing_the_runner_ends_a_worker_that_hangs_in_native_code(start, corpus, tmp_path):
+    process = start(
+        "run", "--corpus", corpus, "--plugin", write(tmp_path / "p.py", UNRULY), "--system", "unruly"
+    )
+    wait_for((tmp_path / "hanging").exists)
+    assert len(leftovers()) == 4  # the runner, the keeper, the worker and its child
+    process.kill()
+    wait_for(lambda: not leftovers())
+
+
+@pytest.mark.parametrize("state", ["self.size", "type(self).size", "self.lock, self.size = threading.Lock()"])
+def test_what_fit_learned_reaches_every_worker(tmp_path, state):
+    plugin = f"""
+        import threading, compsuite
+        @compsuite.register("learner")
+        class Learner(compsuite.Compressor):
+            size = 0
+            def fit(self, train, dev):
+                {state}{", " if "=" in state else " = "}len(dev) // 10
+            def compress(self, sentence, budget):
+                return compsuite.Compression([token < self.size for token in range(len(sentence))])
+        """
+    run = compsuite.run(
+        systems=["learner"], budgets=["free"], plugins=write(tmp_path / "p.py", plugin), jobs=2
+    )
+    assert set(run.outputs["keep"].map(sum)) == {3}

@@ -1,0 +1,85 @@
+import json
+import math
+
+import pytest
+
+import compsuite
+from compsuite import CompsuiteError
+from tests.helpers import means, write
+
+TEXTS = ["NA rose .", "", "None"]
+
+
+def jsonl(*objects):
+    return "".join(json.dumps(fields) + "\n" for fields in objects)
+
+
+@pytest.fixture
+def three(tmp_path):
+    return write(
+        tmp_path / "three.tsv",
+        "id\ttext\treference\n007\tNA then rose .\tNA rose .\n8\ta b .\ta .\nNA\tNone left\tNone\n",
+    )
+
+
+@pytest.mark.parametrize("windows", [False, True])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("s.txt", "NA rose .\n\nNone\n"),
+        ("s.out", "NA rose.\n \nNone"),
+        ("s.mask", "1 0 1 1\n0 0 0\n1 0\n"),
+        ("s.txt", "1011\n\n[1, 0]\n"),
+        (
+            "s.jsonl",
+            jsonl(
+                {"ID": "NA", "Text": "None"}, {"id": 8, "output": ""}, {"id": "007", "keep": [1, 0, True, 1]}
+            )
+            + "\n",
+        ),
+    ],
+)
+def test_every_form_of_output_equals_its_clean_twin(three, tmp_path, name, text, windows):
+    (tmp_path / name).write_bytes(
+        text.replace("\n", "\r\n").encode("utf-8-sig") if windows else text.encode()
+    )
+    run = compsuite.score(three, tmp_path / name)
+    assert run.outputs["text"].tolist() == TEXTS
+    assert means(run, "s")["token_f1"] == pytest.approx(200 / 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("s.txt", "a\nb\n", "has 2 lines, and the corpus has 3"),
+        ("s.txt", "a\nb\nc\n\n", "has 4 lines, and the corpus has 3"),
+        ("s.txt", "1011\n11\n10\n", "line 2: 2 values for 3 words"),
+        ("s.txt", "1011\n112\n10\n", "line 2: not a mask"),
+        ("s.jsonl", jsonl({"id": 7, "text": ""}), "line 1: the id '7' is not in the test set"),
+        ("s.jsonl", jsonl({"id": 8, "text": ""}, {"id": 8, "text": ""}), "line 2: the id '8' is there twice"),
+        ("s.jsonl", jsonl({"id": 8, "text": ""}), "has 1 outputs, and the corpus has 3"),
+        ("s.jsonl", jsonl({"id": 8}), "add one of: keep"),
+    ],
+)
+def test_outputs_that_do_not_fit_the_corpus_are_refused(three, tmp_path, name, text, message):
+    with pytest.raises(CompsuiteError, match=message):
+        compsuite.score(three, write(tmp_path / name, text))
+
+
+def test_a_rewritten_output_is_counted_and_scored_where_it_can_be(three, tmp_path):
+    run = compsuite.score(three, write(tmp_path / "s.txt", "NA climbed .\na .\nNone\n"), budget="tokens=2")
+    assert run.scores["not_deletion"].tolist() == run.scores["off_budget"].tolist() == [1, 0, 0]
+    assert means(run, "s")["ngram1_f1"] == pytest.approx((200 / 3 + 200) / 3)
+    assert math.isnan(means(run, "s")["token_f1"])
+
+
+def test_runs_group_numbered_files(cli, three, tmp_path):
+    files = [
+        write(tmp_path / f"my_net_{n}.txt", text) for n, text in enumerate(["NA\na\nNone\n", "NA\na\nleft\n"])
+    ]
+    assert set(compsuite.score(three, files).summary["system"]) == {"my_net_0", "my_net_1"}
+    assert cli("score", "--corpus", three, *files, "--runs", "--out", "run")[0] == 0
+    [row] = compsuite.Run.load("run").summary.query("metric == 'exact'").itertuples()
+    assert (row.system, row.runs, row.mean) == ("my_net", 2, pytest.approx(100 / 6))
+    with pytest.raises(CompsuiteError, match="rename one"):
+        compsuite.score(three, [files[0], write(tmp_path / "my_net_0.out", "\n\n\n")])

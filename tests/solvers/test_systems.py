@@ -1,0 +1,227 @@
+import math
+from dataclasses import replace
+from functools import cache
+from statistics import fmean
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from compsuite import Budget, Document, Example, Sentence
+from compsuite.budget import BudgetRule
+from compsuite.corpora.demo import Demo
+from compsuite.solvers import td_search
+from compsuite.solvers.baselines import mean_rate
+from compsuite.solvers.clarke_lapata import WEIGHTS, significance_scores
+from compsuite.solvers.reward import fit_reward
+from compsuite.specs import SystemSpec
+from tests.helpers import parsed
+
+DEMO = Demo()
+SYSTEMS = [
+    "lead",
+    "random",
+    "clarke-lapata",
+    "td-lambda",
+    "td-lambda:penalty=1,answer=best",
+    "td-lambda-exact",
+]
+
+
+@cache
+def fitted(spec):
+    system = SystemSpec.parse(spec).build()
+    system.fit(DEMO.train(), DEMO.dev())
+    return system
+
+
+def outputs(spec, budget, examples=None):
+    rule = BudgetRule.parse(budget)
+    return [fitted(spec).compress(e.sentence, rule.resolve(e)) for e in examples or DEMO.test()]
+
+
+@st.composite
+def examples(draw):
+    """Arbitrary trees, with the words, tags and labels that the constraints react to."""
+    n = draw(st.integers(1, 14))
+
+    def column(text):
+        return draw(st.lists(st.sampled_from(text.split()), min_size=n, max_size=n))
+
+    order = draw(st.permutations(range(n)))
+    heads = {
+        token: order[draw(st.integers(0, place - 1))] if place else -1 for place, token in enumerate(order)
+    }
+    sentence = Sentence(
+        column("a the council ( ) , not Überraschung 東京 said"),
+        tags=column("NN VBD PRP IN WP POS ,"),
+        heads=[heads[token] for token in range(n)],
+        deps=column("nsubj det neg poss pobj mark cc conj relcl amod case punct"),
+    )
+    kept = draw(st.integers(1, n))
+    return Example("e", sentence, (tuple(token < kept for token in range(n)),))
+
+
+budgets = st.one_of(
+    st.sampled_from(["free", "gold", "gold-max"]),
+    st.integers(1, 100).map(lambda percent: f"rate={percent / 100}"),
+    st.integers(1, 20).map(lambda count: f"tokens={count}"),
+    st.integers(1, 90).map(lambda count: f"chars={count}"),
+)
+
+
+@pytest.mark.parametrize("spec", SYSTEMS)
+@settings(max_examples=120)
+@given(st.one_of(examples(), st.sampled_from(DEMO.test())), budgets)
+def test_every_system_keeps_every_budget(spec, example, budget):
+    [result] = outputs(spec, budget, [example])
+    limits = BudgetRule.parse(budget).resolve(example)
+    assert len(result.keep) == len(example.sentence)
+    assert result.status in ("optimal", "heuristic")
+    assert limits.allows(example.sentence, result.keep)
+    assert any(result.keep) or limits.max_chars < max(map(len, example.sentence.words))
+
+
+@pytest.mark.parametrize("spec", ["lead", "random"])
+def test_baselines_keep_the_training_rate_when_free(spec):
+    rate = fmean(fmean(result.keep) for result in outputs(spec, "free"))
+    assert rate == pytest.approx(mean_rate(DEMO.train()), abs=0.01)
+
+
+@pytest.mark.parametrize("spec", ["random", "td-lambda"])
+def test_outputs_depend_on_the_seed_and_not_on_order(spec, monkeypatch):
+    first = outputs(spec, "gold")
+    assert outputs(spec, "gold", DEMO.test()[::-1]) == first[::-1]
+    monkeypatch.setattr(fitted(spec), "seed", 1)
+    assert outputs(spec, "gold") != first
+
+
+@pytest.mark.parametrize("spec", ["lead", "clarke-lapata", "td-lambda"])
+def test_saved_systems_give_the_same_outputs(spec, tmp_path):
+    fitted(spec).save(tmp_path)
+    loaded = SystemSpec.parse(spec).build()
+    loaded.load(tmp_path)
+    assert [loaded.compress(e.sentence, BudgetRule("free").resolve(e)) for e in DEMO.test()] == outputs(
+        spec, "free"
+    )
+
+
+def test_significance_follows_the_formula():
+    sentence = parsed("Owls/NNS/2/nsubj say/VBP/0/ROOT the/DT/4/det mice/NNS/5/nsubj hide/VBP/2/ccomp")
+    sentence = replace(sentence, document=Document("d", (sentence.words, ("Mice", "mice"))))
+    scores = significance_scores(sentence, {"say": 99, "mice": 9}, 1000)
+    assert scores == pytest.approx(
+        [math.log(1000) / 2, math.log(10) / 2, 0, 3 * math.log(100), math.log(1000)]
+    )
+
+
+def test_significance_is_tuned_on_dev():
+    """References made with a large weight must tune it higher than ones made with none."""
+
+    def tuned(weight):
+        masks = outputs(f"clarke-lapata:significance={weight}", "gold", DEMO.dev())
+        system = SystemSpec("clarke-lapata").build()
+        system.fit(DEMO.train(), [replace(e, references=(m.keep,)) for e, m in zip(DEMO.dev(), masks)])
+        return system.weight
+
+    assert tuned(0) == 0
+    assert tuned(WEIGHTS[-1]) >= 1
+
+
+def test_clarke_lapata_fills_limits_and_has_a_floor_only_when_free():
+    test = DEMO.test()
+    assert [sum(r.keep) for r in outputs("clarke-lapata", "gold-max")] == [e.gold_length for e in test]
+    assert all(sum(r.keep) == 2 for r in outputs("clarke-lapata", "tokens=2"))
+    assert all(sum(r.keep) >= int(0.4 * len(r.keep)) for r in outputs("clarke-lapata:significance=0", "free"))
+    assert all(len(e.sentence.text(r.keep)) > 22 for e, r in zip(test, outputs("clarke-lapata", "chars=30")))
+
+
+def test_constraints_can_only_lower_the_objective():
+    free, bound = (
+        outputs(f"clarke-lapata:significance=1,constraints={flag}", "gold") for flag in ("false", "true")
+    )
+    gaps = [a.objective - b.objective for a, b in zip(free, bound)]
+    assert min(gaps) > -1e-9
+    assert fmean(gaps) > 1
+
+
+@pytest.mark.parametrize("backend", ["cbc", "cpsat", "highs"])
+@pytest.mark.parametrize(
+    ("spec", "budget"), [("clarke-lapata", "rate=0.55"), ("td-lambda-exact", "chars=40")]
+)
+def test_back_ends_agree_on_real_sentences(spec, budget, backend, monkeypatch):
+    short = [e for e in DEMO.test() if len(e.sentence) <= 15][:4]
+    expected = [result.objective for result in outputs(spec, budget, short)]
+    monkeypatch.setattr(fitted(spec), "backend", backend)
+    results = outputs(spec, budget, short)
+    assert [result.objective for result in results] == pytest.approx(expected, abs=1e-5)
+    assert {result.backend for result in results} == {backend}
+
+
+def test_the_reward_is_learned_from_the_references():
+    def dropping(tag):
+        return [replace(e, references=(tuple(t != tag for t in e.sentence.tags),)) for e in DEMO.train()[:40]]
+
+    without_determiners, without_nouns = (
+        fit_reward(dropping("DT")).weights,
+        fit_reward(dropping("NN")).weights,
+    )
+    assert without_determiners["tag DT"] < without_determiners["tag NN"]
+    assert without_nouns["tag DT"] > without_nouns["tag NN"]
+
+
+def test_td_lambda_learns_and_never_passes_the_optimum():
+    exact, learned = (
+        [r.objective for r in outputs(spec, "gold")] for spec in ("td-lambda-exact", "td-lambda")
+    )
+    assert all(found <= best + 1e-9 for found, best in zip(learned, exact))
+    generator, drawn = np.random.default_rng(0), []
+    for e in DEMO.test():
+        problem = fitted("td-lambda").reward(e.sentence, Budget(0, e.gold_length))
+        drawn.append(
+            max(problem.score(generator.permutation(len(problem)) < e.gold_length) for _ in range(100))
+        )
+    assert fmean(learned) > fmean(drawn)
+
+
+@pytest.mark.parametrize(("option", "value"), [("episodes", 1), ("trace_decay", 0.0)])
+def test_td_lambda_is_worse_without_episodes_or_traces(option, value, monkeypatch):
+    whole = fmean(result.objective for result in outputs("td-lambda", "gold"))
+    monkeypatch.setattr(fitted("td-lambda"), option, value)
+    assert fmean(result.objective for result in outputs("td-lambda", "gold")) < whole
+
+
+def test_the_penalty_changes_the_search(monkeypatch):
+    masked = outputs("td-lambda", "gold-max")
+    monkeypatch.setattr(fitted("td-lambda"), "penalty", 0.0)
+    assert outputs("td-lambda", "gold-max") != masked
+
+
+def test_td_lambda_stays_finite_on_the_longest_sentence():
+    n = 500
+    sentence = Sentence(
+        ("word",) * n, tags=("NN", "DT") * (n // 2), heads=range(-1, n - 1), deps=("nsubj",) * n
+    )
+    result = fitted("td-lambda").compress(sentence, Budget(350, 350))
+    assert sum(result.keep) == 350
+    assert math.isfinite(result.objective)
+
+
+def test_the_schedules_are_the_papers():
+    assert td_search.learning_rate(1) == pytest.approx(0.001)
+    assert sum(map(td_search.learning_rate, range(1, 101))) == pytest.approx(0.062, abs=0.001)
+    assert (td_search.temperature(1), td_search.temperature(100)) == pytest.approx((1, 0.274), abs=0.001)
+
+
+def test_a_trace_carries_a_later_error_back_to_earlier_features():
+    theta, trace = np.zeros(2), np.zeros(2)
+    td_search.td_update(theta, trace, np.array([1.0, 0.0]), 0.0, 0.1, 0.5)
+    td_search.td_update(theta, trace, np.array([0.0, 1.0]), 2.0, 0.1, 0.5)
+    assert theta == pytest.approx([0.1, 0.2])
+
+
+def test_actions_are_drawn_by_boltzmann():
+    q = np.array([0.0, 2 * math.log(3), -np.inf])
+    counts = np.bincount([td_search.boltzmann(q.copy(), 2.0) for _ in range(20_000)], minlength=3)
+    assert counts / 20_000 == pytest.approx([0.25, 0.75, 0], abs=0.03)
