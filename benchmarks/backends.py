@@ -1,8 +1,9 @@
 """Time the four back ends on the same Clarke-Lapata problems, with all constraints, on one thread.
 
-    python benchmarks/backends.py [--sentences 30] [--timeout 60]
+    python benchmarks/backends.py [--sentences 30] [--max-tokens 50] [--timeout 60]
 
-It needs the nw corpus and the parser. A back end's time covers building its own model and solving it.
+It takes the first nw test sentences of at most --max-tokens, because on longer ones the general back ends
+run out of time. It needs the parser. A back end's time covers building its model and solving it.
 Stating the `Problem` is the same work for all four, and is shown apart. It exits 1 if optima differ.
 """
 
@@ -29,11 +30,11 @@ BACKENDS = ["native", "cbc", "cpsat", "highs"]
 BUDGETS = ["gold", "rate=0.55"]
 
 
-def measure(sentences: int, timeout: float) -> pd.DataFrame:
+def measure(sentences: int, max_tokens: int, timeout: float) -> pd.DataFrame:
     corpus, parser, system = NW(), Parser(), ClarkeLapata()
     system.pretrain(corpus.text())
     system.fit(parser.parse(corpus.train()), parser.parse(corpus.dev()))
-    examples = parser.parse(corpus.test())[:sentences]
+    examples = [e for e in parser.parse(corpus.test()) if len(e.sentence) <= max_tokens][:sentences]
     rows = []
     for backend in BACKENDS:
         warm_up_backend(backend)
@@ -83,9 +84,10 @@ def show(budget: str, rows: pd.DataFrame) -> bool:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--sentences", type=int, default=30)
+    options.add_argument("--max-tokens", type=int, default=50)
     options.add_argument("--timeout", type=float, default=60)
     arguments = options.parse_args()
-    rows = measure(arguments.sentences, arguments.timeout)
+    rows = measure(arguments.sentences, arguments.max_tokens, arguments.timeout)
     agreed = [show(str(budget), group) for budget, group in rows.groupby("budget")]
     peak = sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     print(
