@@ -17,9 +17,13 @@ ROWS = [
 MASKS = ["1", "1", "111111000001", "11011", "1110001"]
 
 
+def quote(text):
+    return '"' + text.replace('"', '""') + '"'
+
+
 def table(separator, header="id source compression", quoted=False):
     def cell(text):
-        return '"' + text.replace('"', '""') + '"' if quoted and set(text) & {'"', separator} else text
+        return quote(text) if quoted and set(text) & {'"', separator} else text
 
     return "".join(separator.join(map(cell, row)) + "\n" for row in [header.split(), *ROWS])
 
@@ -28,7 +32,7 @@ def blocks(line, head):
     return "".join(
         head.format(id=id, reference=reference)
         + "".join(
-            line.format(n=n, word=word, bit=bit, head=n - 1)
+            line.format(n=n, word=word, cell=quote(word), bit=bit, head=n - 1)
             for n, (word, bit) in enumerate(zip(source.split(), bits), 1)
         )
         + "\n"
@@ -56,6 +60,8 @@ FORMS = {
     ),
     "labels.txt": blocks("{word} {bit}\n", "# id = {id}\n"),
     "labels.tsv": "Labelled in May\n\nToken\tLabel\n" + blocks("{word}\t{bit}\n", "# id = {id}\n"),
+    "labels.csv": "Note;Keep;Word\n" + blocks("x;{bit}.0;{cell}\n", "# id = {id}\n"),
+    "commas.csv": blocks("{word},{bit}\n", "# id = {id}\n"),
     "misc.conllu": blocks("{n}\t{word}\t_\tNOUN\t_\t_\t{head}\tdep\t_\tKeep={bit}\n", "# sent_id = {id}\n"),
     "comments.conllu": blocks(
         "{n}\t{word}\t_\t_\t_\t_\t_\t_\t_\t_\n", "# sent_id = {id}\n# Compression = {reference}\n"
@@ -169,6 +175,7 @@ def test_conllu_brings_its_parse(tmp_path):
             "line 2: a sentence must have 1 to 500 tokens",
         ),
         ("c.tsv", b"", "no sentences"),
+        ("c.tsv", b"text\treference\n\ta\n", "line 2: the source is empty"),
         ("c.jsonl", b'{"text": "a b", "reference": [1]}', "line 1: a mask needs one value for each"),
         ("c.jsonl", b'{"text": "a \\ud800", "reference": "a"}', "line 1: not a JSON object"),
         ("c.txt", b"a 1\nb 0\nc maybe\n", "line 3: not a token and a label"),

@@ -30,6 +30,15 @@ def three(tmp_path):
         ("s.out", "NA rose.\n \nNone"),
         ("s.mask", "1 0 1 1\n0 0 0\n1 0\n"),
         ("s.txt", "1011\n\n[1, 0]\n"),
+        ("s.csv", "1.0,0.0,1.0,1.0\n0;0;0\nTrue False\n"),
+        (
+            "s.jsonl",
+            jsonl(
+                {"id": "007", "keep": list("1011")},
+                {"id": 8, "mask": [0.0] * 3},
+                {"id": "NA", "text": ["None"]},
+            ),
+        ),
         (
             "s.jsonl",
             jsonl(

@@ -14,7 +14,7 @@ from compsuite.tokens import looks_tokenised, tokenise
 
 # In order of preference: beside an output's own key, `text` is likely the source.
 _OUTPUT_KEYS = ("keep", "mask", "output", "prediction", "compression", "compressed", "text")
-_MASK_LINE = re.compile(r"\s*\[?[01\s,;]*\]?\s*")
+_BIT = re.compile(r"[01](?:\.0+)?|true|false", re.IGNORECASE)
 
 Kept = tuple[Mask | None, tuple[str, ...]]
 """A mask, or for an output that is not a deletion of its source, None and its words."""
@@ -40,18 +40,20 @@ def _by_line(path: Path, examples: Sequence[Example]) -> list[tuple[int, str | M
             f"{path} has {len(lines)} lines, and the corpus has {len(examples)} test sentences; "
             "give one line for each, and an empty line for an empty compression"
         )
-    filled = [line for line in lines if line.strip()]
-    if 2 * sum(bool(_MASK_LINE.fullmatch(line)) for line in filled) <= len(filled):
+    masks = [_line_mask(line) for line in lines]
+    if sum(map(bool, masks)) <= masks.count(None):
         return list(enumerate(lines, 1))
-    for number, line in enumerate(lines, 1):
-        if not _MASK_LINE.fullmatch(line):
-            raise CompsuiteError(
-                f"{path}, line {number}: not a mask like the other lines; write only 0s and 1s"
-            )
-    return [
-        (number, tuple(bit == "1" for bit in re.findall("[01]", line)))
-        for number, line in enumerate(lines, 1)
-    ]
+    if None in masks:
+        raise CompsuiteError(
+            f"{path}, line {masks.index(None) + 1}: not a mask like the other lines; write only 0s and 1s"
+        )
+    return [(number, mask or ()) for number, mask in enumerate(masks, 1)]
+
+
+def _line_mask(line: str) -> Mask | None:
+    if _BIT.sub("", line).strip(" \t,;[]"):
+        return None
+    return tuple(bit[0] in "1tT" for bit in _BIT.findall(line))
 
 
 def _by_id(path: Path, examples: Sequence[Example]) -> list[tuple[int, str | Mask]]:
@@ -68,7 +70,11 @@ def _by_id(path: Path, examples: Sequence[Example]) -> list[tuple[int, str | Mas
             )
             raise CompsuiteError(f"{where}: the id {id!r} {problem}; give one output for each test sentence")
         value = _first(fields, _OUTPUT_KEYS, where)
-        if isinstance(value, list) and value and all(isinstance(word, str) for word in value):
+        if (
+            isinstance(value, list)
+            and as_mask(value) is None
+            and all(isinstance(word, str) for word in value)
+        ):
             value = " ".join(value)
         if (output := value if isinstance(value, str) else as_mask(value)) is None:
             raise CompsuiteError(f"{where}: the output must be a text, or a list of 0s and 1s")

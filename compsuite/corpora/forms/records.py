@@ -96,9 +96,9 @@ def no_columns(where: str, found: Iterable[str]) -> CompsuiteError:
 
 
 def as_mask(value: Any) -> Mask | None:
-    """A JSON list of 0s and 1s, or of booleans, as a mask."""
-    is_mask = isinstance(value, list) and all(isinstance(bit, int) and bit in (0, 1) for bit in value)
-    return tuple(map(bool, value)) if is_mask else None
+    """A list of 0s and 1s as a mask, be they numbers, booleans or text."""
+    is_mask = isinstance(value, list) and all(bit in (0, 1, "0", "1") for bit in value)
+    return tuple(bit in (1, "1") for bit in value) if is_mask else None
 
 
 def sentence_at(where: str, words: Sequence[str], **fields: Any) -> Sentence:
@@ -168,6 +168,8 @@ def to_examples(records: Sequence[Record], path: Path) -> tuple[list[Example], l
 def _sentence(source: str | Sentence, raw: bool, where: str) -> Sentence:
     if isinstance(source, Sentence):
         return source
+    if not source.strip():
+        raise CompsuiteError(f"{where}: the source is empty; add it, or remove the line")
     words, spaces = tokenise(source) if raw else (tuple(source.split()), ())
     return sentence_at(where, words, spaces=spaces)
 

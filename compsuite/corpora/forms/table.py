@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from compsuite.corpora.forms.records import Columns, Record, find_columns
 from compsuite.errors import CompsuiteError
@@ -47,7 +48,7 @@ def _rows(
     body: str, separator: str, quoted: bool, offset: int, path: Path
 ) -> Iterator[tuple[int, list[str]]]:
     """The first line and the cells of each row that is not empty."""
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(
         io.StringIO(body), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True
     )

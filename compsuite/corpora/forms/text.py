@@ -42,7 +42,7 @@ def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             continue
         try:
             value = json.loads(line)
-            if "\\u" in line:
+            if "\\u" in line:  # escaped text is composed too, and half a surrogate pair fails to encode
                 value = json.loads(
                     unicodedata.normalize("NFC", json.dumps(value, ensure_ascii=False)).encode().decode()
                 )
