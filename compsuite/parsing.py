@@ -84,7 +84,7 @@ class Parser:
 
         vocab = self._pipeline.vocab
         docs = (
-            Doc(vocab, list(s.words), list(s.spaces), sent_starts=[True] + [False] * (len(s) - 1))
+            Doc(vocab, list(s.words), list(s.spaces), sent_starts=[token == 0 for token in range(len(s))])
             for s in sentences
         )
         return [_fields(doc) for doc in self._pipeline.pipe(docs)]

@@ -30,7 +30,8 @@ def _tokeniser() -> Callable[[str], Any]:
 
 def tokenise(text: str) -> tuple[tuple[str, ...], tuple[bool, ...]]:
     """The words of raw text, and whether a space follows each. Any run of white space is one space."""
-    words, spaces = [], []
+    words: list[str] = []
+    spaces: list[bool] = []
     for token in _tokeniser()(" ".join(text.split())):
         pieces = [token.text] if token.is_ascii else _PIECES.findall(token.text)
         words += pieces

@@ -66,7 +66,7 @@ def _read(lines: Iterable[str]) -> LanguageModel:
         keys[1].append(vocabulary.setdefault(UNKNOWN, len(vocabulary)))
         values[1].extend((rarest, 0.0))
 
-    columns = []
+    columns: list[np.ndarray] = []
     for order in keys:
         ranks = np.argsort(keys[order])
         logs = np.maximum(np.array(values[order]).reshape(-1, 2), _LOG10_OF_ZERO) * _LN_10

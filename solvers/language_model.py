@@ -57,7 +57,7 @@ class LanguageModel:
         )
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True)
 def _bisect(keys: Keys, key: int, low: int, high: int) -> int:
     """The first place from `low` up to `high` whose key is at least `key`."""
     while low < high:

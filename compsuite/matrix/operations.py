@@ -148,7 +148,7 @@ def compress(items: Sequence[Item], batch_size: int) -> Iterator[list[Output]]:
             results = (
                 _system.compress_batch(sentences, budgets)
                 if batch_size > 1
-                else [_system.compress(*sentences, *budgets)]
+                else [_system.compress(sentences[0], budgets[0])]
             )
             seconds = (time.perf_counter() - started) / len(batch)
             outputs = [_output(item, result, seconds) for item, result in zip(batch, results, strict=True)]

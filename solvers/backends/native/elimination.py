@@ -22,7 +22,7 @@ def solve(arrays: Arrays) -> Solution | None:
     if len(order) == 0 or (1 << sizes).sum() * (arrays.max_length + 1) > _MAX_CELLS:
         return None
     keep = _eliminate(arrays, order, scopes, sizes)
-    return Solution(keep, "optimal") if keep.any() else Solution(None, "infeasible")
+    return Solution(keep.tolist(), "optimal") if keep.any() else Solution(None, "infeasible")
 
 
 @njit(cache=True)

@@ -14,7 +14,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from compsuite.solvers.backends.native.arrays import Integers
-from compsuite.solvers.backends.native.propagation import IN, OUT, Network, State, fix
+from compsuite.solvers.backends.native.propagation import IN, NO_ALLOCATION, OUT, Network, State, fix
 from compsuite.solvers.problem import Scores
 
 
@@ -40,7 +40,7 @@ def empty_chart(n: int, second_order: bool, min_length: int, max_length: int, to
     return Chart(least, most, offsets, np.empty(size), np.empty(size, np.int16))
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True, **NO_ALLOCATION)
 def _fill(
     chart: Chart,
     cell: tuple[int, int],

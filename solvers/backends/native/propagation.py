@@ -1,6 +1,6 @@
 """Unit propagation: what the constraints force once some tokens are fixed in or out."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -10,6 +10,8 @@ from compsuite.solvers.backends.native.arrays import Integers, Rows
 
 State = NDArray[np.int8]
 OUT, IN, FREE = 0, 1, 2
+# Spares a small, hot function the reference counting of every array in its arguments.
+NO_ALLOCATION: dict[str, Any] = {"_nrt": False}
 
 
 class Network(NamedTuple):
@@ -36,7 +38,7 @@ def connect(rows: Rows, n: int) -> Network:
     return Network(rows, starts, uses, np.empty(n, np.int64))
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True, **NO_ALLOCATION)
 def fix(network: Network, state: State, token: int, value: int) -> bool:
     """Fix a token, and all that this forces. False if a constraint can no longer hold."""
     if state[token] != FREE:

@@ -36,7 +36,7 @@ class Search:
             n, problem.trigrams is not None, arrays.min_length, arrays.max_length, sum(problem.lengths)
         )
         self._best_score = -np.inf
-        self._best: NDArray[np.bool_] | None = None
+        self._best: list[bool] | None = None
         self.nodes = 0
 
     def run(self, deadline: float, node_limit: int) -> Solution:
@@ -87,7 +87,7 @@ class Search:
         if branch == -1:
             excess, branch = self._overestimate(state, keep) if len(arrays.pair_scores) else (0.0, -1)
             if bound - excess > self._best_score:
-                self._best_score, self._best = bound - excess, keep
+                self._best_score, self._best = bound - excess, keep.tolist()
         return _Node(-bound, -self.nodes, state, branch) if branch >= 0 else None
 
     def _pair_shares(self, state: State) -> Scores:
