@@ -1,14 +1,15 @@
 """Saved models: the folder that `compsuite train` writes and `model=DIR` opens."""
 
 import json
+from inspect import Parameter
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from compsuite import __version__
+from compsuite import __version__, registry
 from compsuite.cache import digest_files
 from compsuite.compressor import Compressor
 from compsuite.errors import CompsuiteError, describe
-from compsuite.specs import SystemSpec
+from compsuite.specs import SystemSpec, parameters
 from compsuite.storage import check_version, check_writable, replace_folder
 
 FORMAT_VERSION = 1
@@ -87,4 +88,15 @@ def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, Path | None]
         raise CompsuiteError(
             f"{folder} holds a {record['system']} model; write {record['system']}:model={folder}"
         )
-    return SystemSpec(spec.name, record["options"] | options).build(record["seed"]), folder
+    known, _ = parameters(registry.systems.get(spec.name))
+    saved = {
+        key: value for key, value in record["options"].items() if not _is_lost_input(known.get(key), value)
+    }
+    return SystemSpec(spec.name, saved | options).build(record["seed"]), folder
+
+
+def _is_lost_input(parameter: Parameter | None, value: str) -> bool:
+    """An optional file that fitting read, such as `lm=`, need not exist wherever the model is opened."""
+    if parameter is None or parameter.default is not None:
+        return False
+    return Path in get_args(parameter.annotation) and not Path(value).exists()

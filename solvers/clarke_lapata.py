@@ -152,3 +152,7 @@ class ClarkeLapata(ILPCompressor):
         self._topic_words, self._frequencies = state["topic_words"], state["frequencies"]
         if self.significance is None:
             self.weight = state["weight"]
+        if self.weight and not self._frequencies:
+            raise CompsuiteError(
+                f"{folder} was trained with significance=0; train it again to use another weight"
+            )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,17 @@ def open_corpus(label: str) -> Corpus:
     if not Path(label).expanduser().exists():
         raise unknown("corpus", label, [*registry.corpora.summaries(), "or the path of a file or folder"])
     return FileCorpus(Path(label).expanduser())
+
+
+@contextmanager
+def _reading(label: str) -> Iterator[None]:
+    """Turn whatever a plug-in corpus raises into one line."""
+    try:
+        yield
+    except CompsuiteError:
+        raise
+    except Exception as error:
+        raise CompsuiteError(f"cannot read the corpus {label} ({describe(error)}); correct it") from error
 
 
 def digest_examples(examples: Iterable[Example]) -> str:
@@ -58,7 +70,8 @@ class Dataset:
         self, label: str, parser: Parser, limit: int | None = None, teacher: Dataset | None = None
     ) -> None:
         self.label, self.parser, self._limit = label, parser, limit
-        self.corpus = open_corpus(label)
+        with _reading(label):
+            self.corpus = open_corpus(label)
         self.teacher = teacher or self
         self._splits: dict[str, list[Example]] = {}
         self._parsed: dict[str, list[Example]] = {}
@@ -76,14 +89,8 @@ class Dataset:
         return self._parsed[name]
 
     def _read(self, name: str) -> list[Example]:
-        try:
+        with _reading(self.label):
             examples = list(getattr(self.corpus, name)())
-        except CompsuiteError:
-            raise
-        except Exception as error:
-            raise CompsuiteError(
-                f"cannot read the {name} split of {self.label}: {describe(error)}"
-            ) from error
         if not all(isinstance(example, Example) for example in examples) or (name == "test" and not examples):
             raise CompsuiteError(
                 f"the {name} split of {self.label} must hold compsuite.Example objects, and has none"
@@ -111,7 +118,8 @@ class Dataset:
 
     @cached_property
     def text(self) -> list[tuple[str, ...]]:
-        return list(map(tuple, self.corpus.text()))
+        with _reading(self.label):
+            return list(map(tuple, self.corpus.text()))
 
     def require_training(self, system: str, needs: Collection[str]) -> None:
         if "train" in needs and not self.split("train"):

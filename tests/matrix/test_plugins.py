@@ -61,7 +61,11 @@ def test_all_four_kinds_load_by_entry_point(tmp_path):
     solver = "clarke-lapata:backend=climb,constraints=false,significance=0"
     command = [sys.executable, "-m", "compsuite", "run", *flags.split(), "--system", solver]
     done = subprocess.run(
-        command, env=os.environ | {"PYTHONPATH": str(site)}, capture_output=True, text=True, check=True
+        command,
+        env=os.environ | {"PYTHONPATH": f"{site}{os.pathsep}{ROOT}"},
+        capture_output=True,
+        text=True,
+        check=True,
     )
     assert "acme_missing was left out" in done.stderr
     run = Run.load("run")

@@ -115,3 +115,12 @@ def test_a_trained_model_needs_no_training_data(corpus, tmp_path):
     write(tmp_path / "model" / "notes.txt", "mine")
     with pytest.raises(CompsuiteError, match=r"notes\.txt"):
         compsuite.train("lead", "demo", "model")
+
+
+def test_a_model_opens_without_the_arpa_file_that_it_was_trained_with(corpus, tmp_path):
+    arpa = write(tmp_path / "lm.arpa", "ngram 1=3\n\\1-grams:\n-99 <s>\n-1 </s>\n-1 boats\n\\end\\\n")
+    fitted = compsuite.run(corpora=corpus, systems="clarke-lapata:lm=lm.arpa", train_corpus="demo")
+    compsuite.train("clarke-lapata:lm=lm.arpa", "demo", "model")
+    arpa.unlink()
+    loaded = compsuite.run(corpora=corpus, systems="clarke-lapata:model=model")
+    assert loaded.outputs["objective"].tolist() == fitted.outputs["objective"].tolist()
