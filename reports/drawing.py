@@ -90,7 +90,7 @@ def finish(axes: Axes, name: Sequence[str], caption: str) -> Plot:
         labels = [str(line.get_label()) for line in lines]
         columns = max(1, min(4, _LEGEND_CHARACTERS // (max(map(len, labels)) + 6)))
         axes.legend(
-            lines, labels, loc="upper center", bbox_to_anchor=(0.47, -0.19), ncols=columns, columnspacing=1.2
+            lines, labels, loc="upper center", bbox_to_anchor=(0.47, -0.24), ncols=columns, columnspacing=1.2
         )
     assert isinstance(axes.figure, Figure)
     return Plot(name, caption, axes.figure)

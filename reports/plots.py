@@ -83,9 +83,7 @@ def _by_bins(comparison: Comparison, metric: str, field: str) -> Iterator[Plot]:
     for system, own in zip(comparison.systems, means.T):
         drawing.series(axes, range(len(bins)), own, **_look(comparison, system))
     spans = ["–".join(f"{end:.0f}" for end in sorted({each.min(), each.max()})) for each in bins]
-    axes.set_xticks(
-        range(len(bins)), [f"{span} ({len(each):,})" for span, each in zip(spans, bins)], fontsize=6.5
-    )
+    axes.set_xticks(range(len(bins)), [f"{span}\n({len(each):,})" for span, each in zip(spans, bins)])
     yield drawing.finish(axes, [field, comparison.corpus, comparison.budget], f"{label} by {_AXES[field]}.")
 
 

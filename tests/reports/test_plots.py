@@ -45,7 +45,9 @@ def test_a_system_is_one_line_through_its_budgets():
 def test_bins_hold_the_means_of_their_sentences():
     run = make_run({"a": 0.2}, count=5)
     axes = axes_by_kind(run)["depth"]
-    assert [label.get_text() for label in axes.get_xticklabels()] == [f"{depth} (1)" for depth in range(4, 9)]
+    assert [label.get_text() for label in axes.get_xticklabels()] == [
+        f"{depth}\n(1)" for depth in range(4, 9)
+    ]
     assert lines(axes)["a"][:, 1] == pytest.approx(run.scores["ngram1_f1"])
 
 
