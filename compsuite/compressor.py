@@ -63,7 +63,7 @@ class Compressor(ABC):
     batch_size: int = 32
     """The most sentences in one call of `compress_batch`, if the class defines its own."""
     depends_on: Collection[str | Path] = ()
-    """Files or folders that decide the outputs, beyond the code and the options. The cache watches them."""
+    """Files or folders that decide the outputs, and that Python does not open itself. The cache watches them."""
 
     # The runner sets these three after construction.
     timeout: float = DEFAULT_TIMEOUT

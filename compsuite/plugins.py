@@ -4,6 +4,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Iterable
+from contextlib import redirect_stdout
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -37,7 +38,7 @@ def load_file(path: Path, name: str) -> None:
         sys.path.append(str(path.parent))
     try:
         # Compiled from source each time: a .pyc file misses an edit made within the same second.
-        with registry.loading(name):
+        with registry.loading(name), redirect_stdout(sys.stderr):
             exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         lines = [

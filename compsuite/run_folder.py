@@ -57,7 +57,8 @@ class Run:
         return int(self.scores["failed"].sum())
 
     def __repr__(self) -> str:
-        return f"<Run of {len(self.outputs)} outputs, {self.failed} failed, in {self.folder}>"
+        where = f"in {self.folder}" if self.folder else "not saved"
+        return f"<Run of {len(self.outputs)} outputs, {self.failed} failed, {where}>"
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Run:

@@ -11,6 +11,9 @@ from compsuite import registry
 from compsuite.compressor import NEEDS, Compressor
 from compsuite.errors import CompsuiteError, unknown
 
+# A default of 1 with no annotation does not say that 0.5 would be wrong.
+_KIND_OF_DEFAULT: dict[type, Any] = {bool: bool, int: int | float, float: float}
+
 
 @dataclass(frozen=True)
 class SystemSpec:
@@ -65,7 +68,7 @@ class SystemSpec:
 
         kind = parameter.annotation
         if kind is parameter.empty:
-            kind = type(parameter.default) if isinstance(parameter.default, int | float) else str
+            kind = _KIND_OF_DEFAULT.get(type(parameter.default), str)
         config = pydantic.ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
         try:
             return pydantic.TypeAdapter(kind, config=config).validate_python(value)

@@ -110,6 +110,8 @@ def score(
 
 def _show(result: "Run") -> None:
     print(compsuite.report(result).rstrip("\n"), flush=True)
+    if reused := result.manifest.get("outputs_from_cache"):
+        print(f"{reused:,} of {len(result.outputs):,} outputs came from the cache", file=sys.stderr)
     print(f"The run is in {result.folder}", file=sys.stderr)
     failures = result.outputs[result.outputs["error"].notna()].groupby(["system", "error"], sort=False)["id"]
     for (system, error), ids in list(failures)[:_FAILURES_TO_SHOW]:

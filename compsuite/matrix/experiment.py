@@ -39,6 +39,8 @@ def _expand_grids(value: Any) -> Any:
         return value
     systems: list[Any] = []
     for entry in entries:
+        if not isinstance(entry, str | dict):
+            raise ValueError('give each system by name; a class gets one from @compsuite.register("name")')
         systems += _grid(entry, MAX_CELLS - len(systems)) if isinstance(entry, dict) else [entry]
     return systems
 

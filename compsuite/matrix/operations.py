@@ -18,15 +18,22 @@ from compsuite.cache import cache_folder
 from compsuite.compressor import FAILURES, Compression, Compressor
 from compsuite.errors import CompsuiteError
 from compsuite.matrix.messages import Item, Output, Setup, Training, Traits
+from compsuite.matrix.reads import watch_reads
 from compsuite.matrix.worker import explain
 from compsuite.specs import SystemSpec, parameters
 
 _system: Compressor
 
 
-def _construct(setup: Setup) -> tuple[Compressor, Path | None]:
+def _install(setup: Setup) -> None:
+    if setup.parcels and setup.key and setup.conditions.use_cache:
+        watch_reads(setup.key)
     for parcel in setup.parcels:
         parcel.install()
+
+
+def _construct(setup: Setup) -> tuple[Compressor, Path | None]:
+    _install(setup)
     system, saved = models.construct(SystemSpec.parse(setup.system), setup.seed)
     return _configure(system, setup), Path(setup.restore_from) if setup.restore_from else saved
 
@@ -126,8 +133,7 @@ def _pickled(system: Compressor) -> bytes | None:
 def adopt(setup: Setup, message: bytes) -> Iterator[None]:
     """Take over a system that another worker prepared."""
     global _system
-    for parcel in setup.parcels:
-        parcel.install()
+    _install(setup)
     _system = _configure(pickle.loads(message), setup)
     _system.warm_up()
     yield None

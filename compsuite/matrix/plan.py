@@ -17,6 +17,7 @@ from compsuite.matrix.fingerprint import digest_path, library_versions
 from compsuite.matrix.messages import Cell, Conditions, Setup, Traits
 from compsuite.matrix.pools import LocalPool
 from compsuite.matrix.process import WorkerError
+from compsuite.matrix.reads import drop_if_stale
 from compsuite.matrix.shipping import pack
 from compsuite.progress import track
 from compsuite.specs import SystemSpec
@@ -36,7 +37,10 @@ class System:
         return needs | {"train"} if rule.kind == "free" and "train-if-free" in self.traits.needs else needs
 
     def fitted_on(self, teacher: Dataset, needs: frozenset[str], seed: int) -> Setup:
+        """The setup for one fitted system, whose entries in the cache can from now on be trusted."""
         key = digest(self.fingerprint, seed, self.setup.conditions.device, teacher.training_key(needs))
+        if self.setup.conditions.use_cache:
+            drop_if_stale(key)
         return replace(self.setup, seed=seed, key=key)
 
     def record(self) -> dict[str, Any]:

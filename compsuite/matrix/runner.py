@@ -116,4 +116,7 @@ def execute(experiment: Experiment, scheduler: str | None = None) -> Run:
     if len(schedule.bad_input) == len(jobs):
         raise CompsuiteError(schedule.bad_input[0])
     systems = {system.setup.system: system.record() for system in stage.systems}
-    return assemble({cell: outputs[cell] for cell in cells}, stage.datasets, experiment.model_dump(), systems)
+    in_order = {cell: outputs[cell] for cell in cells}
+    result = assemble(in_order, stage.datasets, experiment.model_dump(), systems)
+    result.manifest["outputs_from_cache"] = schedule.reused
+    return result

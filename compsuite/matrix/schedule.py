@@ -37,14 +37,14 @@ class _Gap(NamedTuple):
 
 
 class Schedule:
-    """`bad_input` collects the messages of systems that refused what they were given to load or fit."""
+    """`reused` counts outputs from the cache. `bad_input` has the systems' refusals to load or fit."""
 
     def __init__(self, jobs: Sequence[Job], local: LocalPool, pool: Pool) -> None:
         self._waiting, self._local, self._pool = deque(jobs), local, pool
         self._total = sum(len(dataset.test) for job in jobs for dataset in job.cells.values())
         self._outputs: dict[Cell, dict[int, Output]] = {cell: {} for job in jobs for cell in job.cells}
         self._finished: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-        self._running = self._done = 0
+        self._running = self._done = self.reused = 0
         self._lock = threading.Lock()
         self.bad_input: list[str] = []
 
@@ -108,7 +108,9 @@ class Schedule:
                     self._outputs[cell][place] = stored[key]
                 else:
                     gaps.append(_Gap(cell, place, Item(example.sentence, budget, first_few), key, store))
-        self._advance(sum(len(self._outputs[cell]) for cell in job.cells))
+        found = sum(len(self._outputs[cell]) for cell in job.cells)
+        self.reused += found
+        self._advance(found)
         return gaps
 
     def _spread(self, job: Job, training: Training, gaps: Sequence[_Gap], message: bytes | None) -> None:

@@ -7,12 +7,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from compsuite.alignment import align_text
 from compsuite.budget import BudgetRule
 from compsuite.corpora.forms.outputs import read_outputs
 from compsuite.errors import CompsuiteError
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.fingerprint import digest_path
-from compsuite.matrix.messages import Output, StrPath
+from compsuite.matrix.messages import Cell, Output, StrPath
 from compsuite.matrix.results import assemble, check_size, save_with_tables
 from compsuite.parsing import DEFAULT_PARSER, Parser
 from compsuite.plugins import load_plugins
@@ -74,9 +75,20 @@ def score(
         "files": list(map(os.fspath, paths)),
     }
     result = assemble(cells, [dataset], experiment, systems)
+    result.manifest["corpora"][dataset.label]["notes"] += _case_notes(cells, dataset)
     if out is not None:
         save_with_tables(result, out)
     return result
+
+
+def _case_notes(cells: dict[Cell, list[Output]], dataset: Dataset) -> list[str]:
+    recased = dict.fromkeys(
+        system
+        for (_, _, system, _), outputs in cells.items()
+        for output, example in zip(outputs, dataset.test)
+        if output.keep is None and align_text(example.sentence, " ".join(output.words), ignore_case=True)
+    )
+    return [f"Outputs of {name} change letter case, which F1 counts as other words." for name in recased]
 
 
 def _name_runs(paths: Sequence[Path], runs: bool) -> dict[tuple[str, int], Path]:

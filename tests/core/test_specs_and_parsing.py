@@ -24,6 +24,7 @@ def test_options_take_the_type_of_their_annotation_or_default():
 
     system = SystemSpec.parse("typed: size=4, loud=False,path=a, b.txt,name=007").build(seed=5)
     assert (system.seen, system.seed) == ((4, False, Path("a, b.txt"), "007"), 5)
+    assert SystemSpec.parse("typed:size=0.5").build().seen[0] == 0.5
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,18 @@ def test_editing_a_file_that_the_system_names_misses(rerun, counting, tmp_path, 
     assert rerun(systems=systems) == 8
 
 
+@pytest.mark.parametrize(
+    "before", ["        self.shift = shift", "        draw ="], ids=["constructor", "compress"]
+)
+def test_editing_a_file_that_the_system_opens_misses(rerun, counting, tmp_path, before):
+    words = write(tmp_path / "stop.txt", "the")
+    edit(counting, before, f"        Path('stop.txt').read_text()\n{before}")
+    assert (rerun(), rerun()) == (8, 0)
+    assert rerun.last.manifest["outputs_from_cache"] == 8
+    words.write_text("the a")
+    assert (rerun(), rerun()) == (8, 0)
+
+
 def test_editing_a_plug_in_back_end_misses(tmp_path):
     plugin = """
         import compsuite

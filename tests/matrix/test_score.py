@@ -82,6 +82,12 @@ def test_a_rewritten_output_is_counted_and_scored_where_it_can_be(three, tmp_pat
     assert math.isnan(means(run, "s")["token_f1"])
 
 
+def test_outputs_in_another_case_get_a_note(three, tmp_path):
+    files = [write(tmp_path / "lower.txt", "na rose .\n\n\n"), write(tmp_path / "other.txt", "fell\n\n\n")]
+    [note] = compsuite.score(three, files).manifest["corpora"][str(three)]["notes"]
+    assert "lower change letter case" in note
+
+
 def test_runs_group_numbered_files(cli, three, tmp_path):
     files = [
         write(tmp_path / f"my_net_{n}.txt", text) for n, text in enumerate(["NA\na\nNone\n", "NA\na\nleft\n"])

@@ -54,8 +54,13 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
+def _unnumbered(name: str) -> str:
+    """The name without the number or letter that tells several references apart."""
+    return plain(re.sub(r"[\W_][A-Za-z]\s*$", "", name)).rstrip("0123456789")
+
+
 def is_reference_name(name: str) -> bool:
-    return plain(name).rstrip("0123456789") in REFERENCE_NAMES
+    return _unnumbered(name) in REFERENCE_NAMES
 
 
 class Columns(NamedTuple):
@@ -74,10 +79,10 @@ def find_columns(names: Sequence[str], where: str) -> Columns | None:
         [place for place, key in enumerate(keys) if key in known]
         for known in (SOURCE_NAMES, ID_NAMES, DOCUMENT_NAMES)
     )
-    references = [place for place, key in enumerate(keys) if is_reference_name(key)]
+    references = [place for place, name in enumerate(names) if is_reference_name(name)]
     if not sources or not references:
         return None
-    kinds = list({keys[place].rstrip("0123456789"): place for place in references}.values())
+    kinds = list({_unnumbered(names[place]): place for place in references}.values())
     for role, places in {"source": sources, "id": ids, "reference": kinds}.items():
         if len(places) > 1:
             first, second = (names[place].strip() for place in places[:2])
@@ -129,7 +134,7 @@ def to_examples(records: Sequence[Record], path: Path) -> tuple[list[Example], l
     has_ids = any(record.id for record in records)
 
     examples: dict[str, Example] = {}
-    strays, recased = [], 0
+    strays, recased, hint = [], 0, ""
     for number, record in enumerate(track(records, f"reading {path.name}"), 1):
         where, id = f"{path}, line {record.line}", record.id if has_ids else str(number)
         if not id or id in examples:
@@ -151,18 +156,26 @@ def to_examples(records: Sequence[Record], path: Path) -> tuple[list[Example], l
             masks.append(mask)
         if None in masks:
             strays.append(record.line)
+            hint = hint or _foreign_word(sentence, str(record.references[masks.index(None)]))
         examples[id] = Example(id, sentence, tuple(mask or (True,) * len(sentence) for mask in masks))
     if strays:
         more = f" and {len(strays) - _LINES_TO_NAME} more" if len(strays) > _LINES_TO_NAME else ""
         lines = ", ".join(f"line {line}" for line in strays[:_LINES_TO_NAME])
         raise CompsuiteError(
-            f"{path}, {lines}{more}: a reference is not a deletion of its source; it may only leave words out"
+            f"{path}, {lines}{more}: a reference is not a deletion of its source{hint}; it may only leave words out"
         )
     if recased:
-        notes.append(
-            f"{recased} references in {path.name} change letter case, and are scored in their source's."
-        )
+        notes.append(f"References in {path.name} are taken in their source's letter case ({recased} differ).")
+    if (most := max(len(record.references) for record in records)) > 1:
+        notes.append(f"{path.name} has up to {most} references for a sentence.")
     return _with_documents(list(examples.values()), [record.document for record in records]), notes
+
+
+def _foreign_word(sentence: Sentence, reference: str) -> str:
+    """A pointer to the first word of a reference that the source lacks: a curly quote is easy to miss."""
+    source = "".join(sentence.words).casefold()
+    words = (word for word in reference.split() if word.casefold().strip(".,;:!?") not in source)
+    return next((f" (the first has {word[:40]!r})" for word in words), "")
 
 
 def _sentence(source: str | Sentence, raw: bool, where: str) -> Sentence:

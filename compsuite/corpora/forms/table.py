@@ -71,7 +71,7 @@ def _records(
     for line, cells in rows:
         if any(cells[width:]):
             raise CompsuiteError(
-                f"{path}, line {line}: {len(cells)} cells under {width} names; put a cell that holds the separator in quotes"
+                f"{path}, line {line}: {len(cells)} cells under {width} names; quote a cell that holds the separator"
             )
         cells = (cells + [""] * width)[:width]
         if cells != names[:width]:  # files joined end to end repeat their header
