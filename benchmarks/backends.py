@@ -71,9 +71,8 @@ def show(budget: str, rows: pd.DataFrame) -> bool:
         totals = proved.groupby("backend")[columns].sum().sum(axis=1)
         fastest = totals.drop("native").idxmin()
         ratio = totals[fastest] / totals["native"]
-        print(
-            f"{label}: native is {ratio:,.0f} times as fast as {fastest} on the {proved['id'].nunique()} that all proved"
-        )
+        count = proved["id"].nunique()
+        print(f"{label}: native is {ratio:,.0f} times as fast as {fastest} on the {count} that all proved")
     optimum = rows["id"].map(rows[rows["backend"] == "native"].set_index("id")["objective"])
     excess = rows["objective"] - optimum
     worst = max(excess[rows["status"] == "optimal"].abs().max(), excess.max())
@@ -90,9 +89,8 @@ def main() -> None:
     rows = measure(arguments.sentences, arguments.max_tokens, arguments.timeout)
     agreed = [show(str(budget), group) for budget, group in rows.groupby("budget")]
     peak = sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    print(
-        f"\npeak memory, this process and its largest child: {peak / 2 ** (30 if sys.platform == 'darwin' else 20):.2f} GB"
-    )
+    gigabytes = peak / 2 ** (30 if sys.platform == "darwin" else 20)
+    print(f"\npeak memory, this process and its largest child: {gigabytes:.2f} GB")
     sys.exit(not all(agreed))
 
 

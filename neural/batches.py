@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -36,27 +36,11 @@ class Batch(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
-    """`tokens` is (5, all tokens): the first five fields of `Batch`. `lengths` cuts it into sentences."""
+class Sequences:
+    """`tokens` is (fields, all tokens), and `lengths` cuts it into sentences."""
 
     tokens: NDArray[np.int32]
     lengths: NDArray[np.int64]
-
-    @classmethod
-    def of_sentences(
-        cls, sentences: Sequence[Sentence], vocabulary: Vocabulary, references: Sequence[Mask] = ()
-    ) -> Self:
-        ids = vocabulary.encode(sentences)
-        heads = np.fromiter(chain.from_iterable(sentence.heads for sentence in sentences), np.int32) + 1
-        labels = np.fromiter(chain.from_iterable(references), np.int32) if references else 0 * heads
-        return cls(np.stack([*ids, heads, labels]), np.fromiter(map(len, sentences), np.int64))
-
-    @classmethod
-    def of_examples(cls, examples: Sequence[Example], vocabulary: Vocabulary) -> Self:
-        """One row for each reference."""
-        sentences = [example.sentence for example in examples for _ in example.references]
-        references = [mask for example in examples for mask in example.references]
-        return cls.of_sentences(sentences, vocabulary, references)
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -76,16 +60,45 @@ class Dataset:
             order = order[count:]
         return groups if shuffle is None else [groups[index] for index in shuffle.permutation(len(groups))]
 
+    def batch(self, rows: Rows, device: torch.device) -> Any:
+        """These rows as (fields + 1, B, n), padded with zeros. The last field is 1 outside the padding."""
+        return to_device(self._padded(rows, 0), device)
+
+    def _padded(self, rows: Rows, lead: int) -> NDArray[np.int64]:
+        """As `batch`, with `lead` empty positions before each sentence."""
+        lengths = self.lengths[rows, None]
+        positions = np.arange(-lead, lengths.max())
+        mask = positions < lengths
+        fields = np.zeros((len(self.tokens) + 1, *mask.shape), np.int64)
+        is_word = mask & (positions >= 0)
+        fields[:-1, is_word] = self.tokens[:, (self._starts[rows, None] + positions)[is_word]]
+        fields[-1] = mask
+        return fields
+
+
+class Dataset(Sequences):
+    """Parsed sentences, with the first five fields of `Batch`."""
+
+    @classmethod
+    def of_sentences(
+        cls, sentences: Sequence[Sentence], vocabulary: Vocabulary, references: Sequence[Mask] = ()
+    ) -> Self:
+        ids = vocabulary.encode(sentences)
+        heads = np.fromiter(chain.from_iterable(sentence.heads for sentence in sentences), np.int32) + 1
+        labels = np.fromiter(chain.from_iterable(references), np.int32) if references else 0 * heads
+        return cls(np.stack([*ids, heads, labels]), np.fromiter(map(len, sentences), np.int64))
+
+    @classmethod
+    def of_examples(cls, examples: Sequence[Example], vocabulary: Vocabulary) -> Self:
+        """One row for each reference."""
+        sentences = [example.sentence for example in examples for _ in example.references]
+        references = [mask for example in examples for mask in example.references]
+        return cls.of_sentences(sentences, vocabulary, references)
+
     def batch(self, rows: Rows, device: torch.device) -> Batch:
         """These rows, padded with zeros and sent to the device in one copy."""
-        lengths = self.lengths[rows, None]
-        positions = np.arange(lengths.max() + 1)
-        mask = positions <= lengths
-        fields = np.zeros((6, *mask.shape), np.int64)
-        is_word = mask & (positions > 0)
-        fields[:5, is_word] = self.tokens[:, (self._starts[rows, None] + positions - 1)[is_word]]
+        fields = self._padded(rows, 1)
         fields[4, :, 0] = START
-        fields[5] = mask
         words, tags, relations, heads, labels, present = to_device(fields, device)
         return Batch(words, tags, relations, heads, labels, present.bool())
 

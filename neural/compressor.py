@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import torch
 
@@ -83,7 +83,7 @@ class NeuralCompressor(Settings, Compressor):
 
             storage.run_with_checkpoints(training, label, self.cache)
         # Kept on the CPU until it is used, so that any process can receive the fitted system.
-        self.model = Model(training.network.cpu(), vocabulary, training.dev_losses)
+        self.model = Model(cast(Network, training.network.cpu()), vocabulary, training.dev_losses)
 
     def save(self, folder: Path) -> None:
         from compsuite.neural import storage

@@ -1,7 +1,7 @@
 """What the training loop knows of a network."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from torch import Tensor, nn
 
@@ -17,7 +17,13 @@ class Output(NamedTuple):
     """log A, in a network with head attention: (B, T, T)."""
 
 
-class Network(nn.Module):
+class Trainable(nn.Module):
+    def losses(self, batch: Any) -> tuple[Tensor, Tensor]:
+        """The loss that early stopping watches, and the one to minimise. Both are sums over the batch."""
+        raise NotImplementedError
+
+
+class Network(Trainable):
     """An encoder, and a `forward` that gives an `Output`. One log-odds stands for a two-way softmax."""
 
     head_weight = 0.0

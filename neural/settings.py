@@ -6,21 +6,11 @@ from typing import Self
 
 from compsuite.errors import CompsuiteError
 
-_MAY_BE_ZERO = ("dropout", "word_dropout", "mixed_precision", "seed")
-
 
 @dataclass(kw_only=True, eq=False)
-class Settings:
-    """Sizes, with the defaults of Kamigaito et al. (2018, section 4), and the training schedule."""
+class Schedule:
+    """What the training loop reads."""
 
-    word_size: int = 100
-    tag_size: int = 40
-    relation_size: int = 40
-    width: int = 100
-    layers: int = 2
-    min_count: int = 10
-    dropout: float = 0.3
-    word_dropout: float = 0.4
     epochs: int | None = None
     batch: int | None = None
     learning_rate: float = 0.003
@@ -31,15 +21,19 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for field in fields(Settings):
-            value = getattr(self, field.name)
-            if field.name not in _MAY_BE_ZERO and value is not None and not value > 0:
-                raise CompsuiteError(f"bad option {field.name}={value}: give a number above 0")
-        for name, share in {"dropout": self.dropout, "word_dropout": self.word_dropout}.items():
-            if not 0 <= share < 1:
-                raise CompsuiteError(f"bad option {name}={share}: give a share from 0 to below 1")
+        self._require_positive("epochs", "batch", "learning_rate", "clip", "patience", "threads")
         if not 0 <= self.seed < 2**63:
             raise CompsuiteError(f"bad option seed={self.seed}: give a whole number from 0")
+
+    def _require_positive(self, *names: str) -> None:
+        for name in names:
+            if (value := getattr(self, name)) is not None and not value > 0:
+                raise CompsuiteError(f"bad option {name}={value}: give a number above 0")
+
+    def _require_shares(self, *names: str) -> None:
+        for name in names:
+            if (share := getattr(self, name)) is not None and not 0 <= share < 1:
+                raise CompsuiteError(f"bad option {name}={share}: give a share from 0 to below 1")
 
     def epochs_for(self, sentences: int) -> int:
         """The most epochs to train for: by default the paper's 30, and fewer on a large corpus."""
@@ -49,10 +43,33 @@ class Settings:
         """Sentences in a batch: by default the paper's 16, and for speed up to 64 on a large corpus."""
         return self.batch or max(16, min(64, sentences // 400))
 
+    def parts_for(self, sentences: int) -> int:
+        """The parts of an epoch. Each ends with a look at dev and a checkpoint."""
+        return 1
+
     @classmethod
-    def taken_from(cls, other: "Settings") -> Self:
+    def taken_from(cls, other: "Schedule") -> Self:
         """Only this class's fields, out of an object that has more."""
         return cls(**{field.name: getattr(other, field.name) for field in fields(cls)})
+
+
+@dataclass(kw_only=True, eq=False)
+class Settings(Schedule):
+    """Adds the sizes, with the defaults of Kamigaito et al. (2018, section 4)."""
+
+    word_size: int = 100
+    tag_size: int = 40
+    relation_size: int = 40
+    width: int = 100
+    layers: int = 2
+    min_count: int = 10
+    dropout: float = 0.3
+    word_dropout: float = 0.4
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._require_positive("word_size", "tag_size", "relation_size", "width", "layers", "min_count")
+        self._require_shares("dropout", "word_dropout")
 
 
 @dataclass(kw_only=True, eq=False)

@@ -3,38 +3,41 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from compsuite.errors import CompsuiteError
-from compsuite.neural.batches import Dataset, Rows
+from compsuite.neural.batches import Rows, Sequences
 from compsuite.neural.devices import autocast, cpu_threads, has_bfloat16, reuse_freed_memory
-from compsuite.neural.network import Network
-from compsuite.neural.settings import Settings
+from compsuite.neural.network import Trainable
+from compsuite.neural.settings import Schedule
 from compsuite.progress import track
 
 _WARM_UP = 0.03
 _DEV_BATCH = 64
+N = TypeVar("N", bound=Trainable)
 
 
 @dataclass(eq=False)
 class Training:
     """A run in progress. Each epoch seeds its own randomness, so `state` and `dev_losses` resume it."""
 
-    network: Network
-    settings: Settings
-    train: Dataset
-    dev: Dataset
+    network: Trainable
+    settings: Schedule
+    train: Sequences
+    dev: Sequences
     device: torch.device
     dev_losses: list[float] = field(default_factory=list)
-    """The label loss per word after each finished epoch."""
+    """The label loss per word after each finished epoch, or part of one."""
 
     def __post_init__(self) -> None:
         reuse_freed_memory()
         self.network.to(self.device)
-        self.epochs = self.settings.epochs_for(len(self.train))
+        self.parts = self.settings.parts_for(len(self.train))
+        self.epochs = self.settings.epochs_for(len(self.train)) * self.parts
         self.batch = self.settings.batch_for(len(self.train))
         self.mixed = self.settings.mixed_precision and has_bfloat16(self.device)
         self.optimiser = torch.optim.Adam(self.network.parameters(), fused=self.device.type != "mps")
@@ -52,8 +55,9 @@ class Training:
 
     def run(self, label: str, after_epoch: Callable[["Training"], None] = lambda training: None) -> None:
         """Train to the end, and leave the best epoch's weights in the network."""
+        unit = "epoch" if self.parts == 1 else "part"
         while not self.finished:
-            self.run_epoch(f"{label}, epoch {len(self.dev_losses) + 1} of {self.epochs}")
+            self.run_epoch(f"{label}, {unit} {len(self.dev_losses) + 1} of {self.epochs}")
             after_epoch(self)
         self.network.load_state_dict(self.best)
         self.network.zero_grad()
@@ -61,11 +65,11 @@ class Training:
 
     def run_epoch(self, label: str) -> None:
         epoch = len(self.dev_losses)
-        shuffle = np.random.default_rng([self.settings.seed, epoch])
-        groups = self.train.groups(self.batch, shuffle)
+        shuffle = np.random.default_rng([self.settings.seed, epoch // self.parts])
+        groups = self.train.groups(self.batch, shuffle)[epoch % self.parts :: self.parts]
         total = torch.zeros((), device=self.device)
         with cpu_threads(self.settings.threads), torch.random.fork_rng([]):
-            torch.manual_seed(int(shuffle.integers(2**63)))
+            torch.manual_seed(int(shuffle.integers(2**63)) + epoch % self.parts)
             self.network.train()
             for number, rows in enumerate(track(groups, label)):
                 done = (epoch + (number + 0.5) / len(groups)) / self.epochs
@@ -120,8 +124,8 @@ class Training:
             self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
 
 
-def initialise(kind: Callable[..., Network], vocabulary_sizes: Sequence[int], settings: Settings) -> Network:
+def initialise(kind: Callable[..., N], inputs: object, settings: Schedule) -> N:
     """A network with the seed's first weights, which are the same for every device."""
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(settings.seed)
-        return kind(vocabulary_sizes, settings)
+        return kind(inputs, settings)
