@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from compsuite.reports import report
     from compsuite.run_folder import Run
     from compsuite.sentence import Document, Example, Sentence
+    from compsuite.text.compressing import compress, compress_lines
 
 __version__ = "0.1.0"
 
@@ -35,6 +36,8 @@ __all__ = [
     "Sentence",
     "align",
     "check",
+    "compress",
+    "compress_lines",
     "register",
     "register_backend",
     "register_corpus",
@@ -60,6 +63,7 @@ _HOMES = {
     "reports": ["report"],
     "run_folder": ["Run"],
     "sentence": ["Document", "Example", "Sentence"],
+    "text.compressing": ["compress", "compress_lines"],
 }
 
 # In a checkout, solvers/, neural/ and reports/ lie beside this folder; a wheel has them inside it.

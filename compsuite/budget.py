@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from compsuite.errors import CompsuiteError, unknown
 from compsuite.sentence import Example, Sentence
@@ -26,16 +27,39 @@ class Budget:
 
     `max_tokens` is always a number, at most the sentence's length. `free` is true when the user
     set no limit, and only then may a method apply a length window of its own.
+
+    The guards hold under `free` too. `keep` has the positions of tokens that must stay, and a pair
+    (a, b) in `requires` says that token a may stay only with token b.
     """
 
     min_tokens: int
     max_tokens: int
     max_chars: int | None = None
     free: bool = False
+    keep: tuple[int, ...] = ()
+    requires: tuple[tuple[int, int], ...] = ()
 
     def allows(self, sentence: Sentence, keep: Sequence[bool]) -> bool:
-        """Whether a keep-mask is within the limits."""
-        return self.fits(sum(keep), 0 if self.max_chars is None else len(sentence.text(keep)))
+        """Whether a keep-mask is within the limits and the guards."""
+        guarded = all(keep[token] for token in self.keep) and all(keep[b] for a, b in self.requires if keep[a])
+        return guarded and self.fits(sum(keep), 0 if self.max_chars is None else len(sentence.text(keep)))
+
+    def needed_with(self, tokens: Iterable[int] = ()) -> set[int]:
+        """These tokens, and all that the guards then force in."""
+        needed: set[int] = set()
+        waiting = [*tokens, *self.keep]
+        while waiting:
+            if (token := waiting.pop()) not in needed:
+                needed.add(token)
+                waiting += self._required.get(token, ())
+        return needed
+
+    @cached_property
+    def _required(self) -> dict[int, list[int]]:
+        required: dict[int, list[int]] = {}
+        for token, other in self.requires:
+            required.setdefault(token, []).append(other)
+        return required
 
     def fits(self, tokens: int, chars: int) -> bool:
         """Whether an output of this size is within the limits."""
@@ -77,12 +101,17 @@ class BudgetRule:
 
     def resolve(self, example: Example) -> Budget:
         """The limits for this example's sentence."""
-        n = len(example.sentence)
+        if self.needs_reference:
+            return Budget(example.gold_length if self.kind == "gold" else 0, example.gold_length)
+        return self.for_length(len(example.sentence))
+
+    @property
+    def needs_reference(self) -> bool:
+        return self.kind in ("gold", "gold-max")
+
+    def for_length(self, n: int) -> Budget:
+        """The limits for n tokens, under a rule that needs no reference."""
         match self.kind:
-            case "gold":
-                return Budget(example.gold_length, example.gold_length)
-            case "gold-max":
-                return Budget(0, example.gold_length)
             case "rate":
                 return Budget(0, max(1, math.floor(self.amount * n)))
             case "tokens":

@@ -10,6 +10,9 @@ SYSTEMS = {
     ),
     "td-lambda": ("compsuite.solvers.td_lambda:TDLambda", "Matsumoto and Saito's TD(λ) search"),
     "td-lambda-exact": ("compsuite.solvers.td_lambda:TDLambdaExact", "the exact optimum of the same reward"),
+    "mcdonald": ("compsuite.solvers.mcdonald:McDonald", "learned scores on the output's bigrams"),
+    "filippova-altun": ("compsuite.solvers.filippova_altun:FilippovaAltun", "learned pruning of the tree's edges"),
+    "oracle-tree": ("compsuite.solvers.oracle_tree:OracleTree", "the rooted subtree nearest to the reference"),
     "tagger": ("compsuite.neural.systems:Tagger", "a three-layer BiLSTM that labels each word"),
     "tagger-ilp": ("compsuite.neural.tagger_ilp:TaggerILP", "the same tagger, then tree pruning"),
     "bilstm": ("compsuite.neural.systems:BiLSTM", "an encoder-decoder over labels"),
@@ -18,10 +21,22 @@ SYSTEMS = {
     "base": ("compsuite.neural.systems:Base", "an encoder-decoder that reads each word's encoder state"),
     "hisan": ("compsuite.neural.systems:HiSAN", "base, with attention over dependency chains"),
     "slahan": ("compsuite.neural.systems:SLAHAN", "attention over both ancestors and descendants"),
+    "transformer-ilp": (
+        "compsuite.neural.transformer_ilp:TransformerILP",
+        "a fine-tuned encoder scores tokens and bigrams, and a back end decodes",
+    ),
+    "llmlingua-2": ("compsuite.neural.llmlingua:LLMLingua2", "Microsoft's prompt compressor, as it is"),
+    "compact": ("compsuite.neural.compact:Compact", "a small bundled network; needs no parser or download"),
 }
+
+DEFAULT_FOR_TEXT = "compact"
+
+# The optional library that a system needs. The package's extra has the same name.
+EXTRAS = {"transformer-ilp": "transformers", "llmlingua-2": "transformers"}
 
 BACKENDS = {
     "native": ("compsuite.solvers.backends.native:solve", "exact dynamic programs, compiled with numba"),
+    "viterbi": ("compsuite.solvers.backends.viterbi:solve", "exact for token and bigram scores; starts at once"),
     "cbc": ("compsuite.solvers.backends.cbc:solve", "CBC, through PuLP"),
     "cpsat": ("compsuite.solvers.backends.cpsat:solve", "CP-SAT, from OR-Tools"),
     "highs": ("compsuite.solvers.backends.highs:solve", "HiGHS, through SciPy"),
@@ -45,4 +60,5 @@ EXPERIMENTS = {
     "nw": "Matsumoto and Saito's comparison of ILP and RL",
     "google": "Kamigaito et al.'s comparison of networks",
     "solvers": "the four back ends on the same problems",
+    "full": "every system on nw, google and broadcast",
 }

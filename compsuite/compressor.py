@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError, unknown
-from compsuite.sentence import Example, Sentence
+from compsuite.sentence import Example, Mask, Sentence
 
 Status = Literal["optimal", "feasible", "heuristic", "timeout", "error"]
 STATUSES = get_args(Status)
@@ -21,6 +21,7 @@ NEEDS = {
     "train": "a call of fit",
     "train-if-free": "a call of fit, but only for the budget `free`",
     "text": "a call of pretrain, with the corpus's extra plain text",
+    "references": "a call of reveal before each sentence, which makes the system an oracle",
 }
 
 
@@ -58,6 +59,8 @@ class Compressor(ABC):
     """True if the seed changes nothing, so that one run stands for all seeds."""
     honours_budget: bool = True
     """False for a system that ignores the budget by design. Tables set it apart."""
+    honours_guards: bool = False
+    """True for a system that obeys a budget's `keep` and `requires`. Only those can compress raw text."""
     oracle: bool = False
     """True for a system that has seen the test references. Tables set it apart."""
     batch_size: int = 32
@@ -91,6 +94,9 @@ class Compressor(ABC):
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:  # noqa: B027
         """Learn from `train`, and tune settings on `dev`."""
+
+    def reveal(self, references: Sequence[Mask]) -> None:  # noqa: B027
+        """Take the references of the sentence that `compress` gets next."""
 
     def warm_up(self) -> None:  # noqa: B027
         """Load libraries and compile code, so that the first sentence's time does not include that."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from importlib import metadata, util
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from compsuite.cache import cache_folder, cached_json, digest, digest_files
 from compsuite.errors import CompsuiteError, describe
@@ -22,6 +22,7 @@ DEFAULT_PARSER = "en_core_web_sm"
 NO_PARSER = "none"
 _SENTENCES_PER_ENTRY = 250
 _ENTRY_VERSION = 1
+S = TypeVar("S", bound=Sentence)
 
 
 class Parser:
@@ -78,6 +79,10 @@ class Parser:
             old if old.sentence.parsed else replace(old, sentence=replace(old.sentence, **next(fields)))
             for old in examples
         ]
+
+    def parse_one(self, sentence: S) -> S:
+        """The sentence with a parse. Nothing of it is written to the cache."""
+        return replace(sentence, **self._annotate([sentence])[0])
 
     def _annotate(self, sentences: Sequence[Sentence]) -> list[dict[str, Any]]:
         from spacy.tokens import Doc

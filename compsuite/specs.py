@@ -5,9 +5,10 @@ from __future__ import annotations
 import inspect
 import re
 from dataclasses import dataclass, field
+from importlib import util
 from typing import Any
 
-from compsuite import registry
+from compsuite import catalogue, registry
 from compsuite.compressor import NEEDS, Compressor
 from compsuite.errors import CompsuiteError, unknown
 
@@ -40,8 +41,17 @@ class SystemSpec:
     def takes(self, option: str) -> bool:
         return option in parameters(registry.systems.get(self.name))[0]
 
+    def missing_extra(self) -> str | None:
+        """What to install, if the system needs an optional library that is absent."""
+        extra = catalogue.EXTRAS.get(self.name)
+        if extra is None or util.find_spec(extra):
+            return None
+        return f'{self.name} needs the {extra} extra; in the compsuite folder, run `pip install ".[{extra}]"`'
+
     def build(self, seed: int = 0) -> Compressor:
         """An unfitted system. A `seed` among the options wins over the argument."""
+        if advice := self.missing_extra():
+            raise CompsuiteError(advice)
         cls = registry.systems.get(self.name)
         if inspect.isabstract(cls):
             raise CompsuiteError(f"the system {self.name!r} must define compress(self, sentence, budget)")

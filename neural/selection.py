@@ -4,11 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compsuite.budget import Budget
+from compsuite.compressor import DEFAULT_TIMEOUT
 from compsuite.sentence import Sentence
+from compsuite.solvers.ilp import solve_in_order
+from compsuite.solvers.problem import Problem
 
 
 def select(scores: NDArray[np.float64], sentence: Sentence, budget: Budget) -> NDArray[np.bool_]:
     """The mask of greatest total score that keeps at least one word, unless none fits."""
+    if budget.keep or budget.requires:
+        problem = Problem(scores).within(sentence, budget)
+        return np.array(solve_in_order([problem], "viterbi", DEFAULT_TIMEOUT).keep)
     least = max(budget.min_tokens, 1)
     count = min(max(int((scores > 0).sum()), least), budget.max_tokens)
     keep = np.zeros(len(scores), bool)

@@ -29,6 +29,7 @@ class Tagger(NeuralCompressor):
     """Keeps the words that are likelier kept than deleted, or the likeliest mask within the budget."""
 
     network_class = TaggerNetwork
+    honours_guards = True
     layers: int = 3
 
     def log_odds(self, sentences: Sequence[Sentence]) -> list[NDArray[np.float64]]:

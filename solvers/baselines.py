@@ -46,6 +46,7 @@ class _InOrder(Compressor):
     """Keep tokens in some order until the budget is spent."""
 
     needs = frozenset({"train-if-free"})
+    honours_guards = True
     skips_long_words: bool
     _rate: float | None = None
 
@@ -58,13 +59,17 @@ class _InOrder(Compressor):
     def compress(self, sentence: Sentence, budget: Budget) -> Compression:
         tokens = token_limit(sentence, budget, self._rate)
         width = sum(sentence.widths) if budget.max_width is None else budget.max_width
-        keep = [False] * len(sentence)
+        kept = budget.needed_with()
+        used = sum(sentence.widths[token] for token in kept)
         for token in self.order(sentence):
-            if tokens and sentence.widths[token] <= width:
-                keep[token], tokens, width = True, tokens - 1, width - sentence.widths[token]
+            new = budget.needed_with([token]) - kept if budget.requires else {token} - kept
+            more = sum(sentence.widths[token] for token in new)
+            if len(kept) + len(new) <= tokens and used + more <= width:
+                kept |= new
+                used += more
             elif not self.skips_long_words:
                 break
-        return Compression(keep)
+        return Compression([token in kept for token in range(len(sentence))])
 
     def save(self, folder: Path) -> None:
         (folder / "rate.json").write_text(json.dumps(self._rate), encoding="utf-8")

@@ -117,6 +117,8 @@ class ClarkeLapata(ILPCompressor):
         problem = problem.within(sentence, budget, fill=True)
         for constraints in constraint_stages(sentence) if self.constraints else [[]]:
             yield replace(problem, constraints=[*problem.constraints, *constraints])
+        if budget.requires:  # they can rule out every output that fills the limit
+            yield replace(problem, min_length=1)
 
     def _quality(self, weight: float, examples: Sequence[Example]) -> float:
         """Mean 1- to 3-gram F1 at the gold length. One back end tunes for all, so all get the same problems."""

@@ -49,12 +49,17 @@ class ILPCompressor(Compressor):
     backend: str = DEFAULT_BACKEND
     seed: int = 0
 
+    honours_guards = True
+
     def __post_init__(self) -> None:
         registry.backends.require(self.backend)
 
     @abstractmethod
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
-        """Yield the problem, and then any relaxed ones to try in order if it is infeasible."""
+        """Yield the problem, and then any relaxed ones to try in order if it is infeasible.
+
+        `Problem.within` puts the budget into each.
+        """
 
     def compress(self, sentence: Sentence, budget: Budget) -> Compression:
         return solve_in_order(self.problems(sentence, budget), self.backend, self.timeout)

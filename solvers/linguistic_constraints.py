@@ -34,7 +34,7 @@ class Parse:
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
         self.labels = [_label(*token) for token in zip(sentence.words, sentence.tags, sentence.deps)]
-        self.bracketed = _bracketed(sentence.words)
+        self.bracketed = bracketed(sentence.words)
         self.unbracketed = [token for token in range(len(sentence)) if token not in self.bracketed]
 
     def same_side(self, a: int, b: int) -> bool:
@@ -96,7 +96,7 @@ def _label(word: str, tag: str, dep: str) -> str:
     return dep.partition(":")[0]
 
 
-def _bracketed(words: tuple[str, ...]) -> set[int]:
+def bracketed(words: tuple[str, ...]) -> set[int]:
     """Matched brackets and all that they enclose."""
     inside: set[int] = set()
     opened = []

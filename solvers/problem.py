@@ -102,16 +102,20 @@ class Problem:
         return len(self.tokens)
 
     def within(self, sentence: Sentence, budget: Budget, *, fill: bool = False) -> Problem:
-        """This problem with the budget as its length window. Under `free` it keeps its own.
+        """This problem with the budget's guards and length window. Under `free` it keeps its own window.
 
         `fill` is for an objective that would keep almost nothing: an upper limit becomes the length.
         """
+        guards = [Constraint.fix(token, True) for token in budget.keep]
+        guards += [Constraint.requires(*pair) for pair in budget.requires]
+        constraints = [*self.constraints, *guards]
         if budget.free:
-            return self
+            return replace(self, constraints=constraints) if guards else self
         if budget.max_width is None:
             least = budget.max_tokens if fill else budget.min_tokens
-            return replace(self, min_length=least, max_length=budget.max_tokens, lengths=())
-        constraints = list(self.constraints)
+            return replace(
+                self, constraints=constraints, min_length=least, max_length=budget.max_tokens, lengths=()
+            )
         if budget.min_tokens > 1 or budget.max_tokens < len(self):
             constraints.append(
                 Constraint(dict.fromkeys(range(len(self)), 1), budget.min_tokens, budget.max_tokens)

@@ -71,6 +71,6 @@ class TreePruning:
         problem = Problem(scores, constraints=constraints, min_length=least, max_length=most)
         yield problem.within(sentence, budget)
         if budget.free:
-            yield replace(problem, max_length=len(sentence))
+            yield replace(problem, max_length=len(sentence)).within(sentence, budget)
         yield replace(problem, constraints=tree).within(sentence, budget)
-        yield replace(problem, constraints=()).within(sentence, budget)
+        yield Problem(scores).within(sentence, budget)

@@ -8,13 +8,14 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from compsuite import __version__, progress
-from compsuite.cli import commands, report_command
+from compsuite.cli import commands, compress_command, report_command
 from compsuite.errors import CompsuiteError, unknown
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(commands.run)
 app.command()(commands.score)
 app.command()(report_command.report)
+app.command()(compress_command.compress)
 app.command()(commands.train)
 app.command()(commands.check)
 app.command("list")(commands.list_names)

@@ -129,6 +129,7 @@ class _Checker:
             Item(
                 e.sentence if self._parsed else Sentence(e.sentence.words, document=e.sentence.document),
                 rule.resolve(e),
+                references=e.references if "references" in self._system.traits.needs else (),
             )
             for e in examples
         ]

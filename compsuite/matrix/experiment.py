@@ -82,7 +82,7 @@ class Experiment(pydantic.BaseModel, extra="forbid", frozen=True):
     budgets: Annotated[Names, _some] = ["gold"]
     seeds: Count = 1
     metrics: Names = []
-    train_corpus: Text | None = None
+    train_corpus: Text | dict[str, Text] | None = None
     limit: Count | None = None
     timeout: Seconds = DEFAULT_TIMEOUT
     fit_timeout: Seconds = 4 * 3600
@@ -91,6 +91,10 @@ class Experiment(pydantic.BaseModel, extra="forbid", frozen=True):
     parser: Text = DEFAULT_PARSER
     plugins: Names = []
     cache: bool = True
+
+    def teacher_of(self, corpus: str) -> str | None:
+        """The other corpus that systems learn from for this one, if any."""
+        return self.train_corpus.get(corpus) if isinstance(self.train_corpus, dict) else self.train_corpus
 
 
 def load_experiment(source: str | os.PathLike[str], overrides: dict[str, Any]) -> Experiment:
@@ -142,9 +146,13 @@ def _read(path: Path) -> dict[str, Any]:
 
     def beside(value: Any) -> Any:
         """A path in the file is relative to the file."""
+        if isinstance(value, list):
+            return list(map(beside, value))
+        if isinstance(value, dict):
+            return {beside(key): beside(each) for key, each in value.items()}
         found = isinstance(value, str) and value not in catalogue.CORPORA and (path.parent / value).exists()
         return str(path.parent / value) if found else value
 
     for key in values.keys() & {"corpora", "plugins", "train_corpus", "parser"}:
-        values[key] = list(map(beside, values[key])) if isinstance(values[key], list) else beside(values[key])
+        values[key] = beside(values[key])
     return values

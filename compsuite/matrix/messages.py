@@ -70,6 +70,8 @@ class Item(NamedTuple):
     sentence: Sentence
     budget: Budget
     keep_attention: bool = False
+    references: tuple[Mask, ...] = ()
+    """Only for an oracle."""
 
 
 class Output(NamedTuple):

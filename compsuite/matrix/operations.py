@@ -57,14 +57,14 @@ def check_device(name: str) -> Iterator[None]:
 def inspect(setup: Setup) -> Iterator[Traits]:
     system, saved = _construct(setup)
     typed = SystemSpec.parse(setup.system).options
-    batched = type(system).compress_batch is not Compressor.compress_batch
+    batched = type(system).compress_batch is not Compressor.compress_batch and "references" not in system.needs
     defaults = [p.default for name, p in parameters(type(system))[0].items() if name not in typed]
     backend = getattr(system, "backend", None)
     yield Traits(
-        needs=frozenset(system.needs) & {"parse"} if saved else frozenset(system.needs),
+        needs=frozenset(system.needs) & {"parse", "references"} if saved else frozenset(system.needs),
         deterministic=bool(system.deterministic or saved or "seed" in typed),
         honours_budget=bool(system.honours_budget),
-        oracle=bool(system.oracle),
+        oracle=bool(system.oracle) or "references" in system.needs,
         batch_size=max(1, int(system.batch_size)) if batched else 1,
         threads=str(getattr(system, "threads", os.environ.get("OMP_NUM_THREADS"))),
         backend=backend if isinstance(backend, str) else None,
@@ -151,6 +151,8 @@ def compress(items: Sequence[Item], batch_size: int) -> Iterator[list[Output]]:
         sentences, budgets = [item.sentence for item in batch], [item.budget for item in batch]
         started = time.perf_counter()
         try:
+            if batch[0].references:
+                _system.reveal(batch[0].references)
             results = (
                 _system.compress_batch(sentences, budgets)
                 if batch_size > 1

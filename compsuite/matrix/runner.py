@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from compsuite import catalogue
 from compsuite.budget import BudgetRule
 from compsuite.errors import CompsuiteError, unknown
 from compsuite.matrix import tasks
@@ -22,6 +24,7 @@ from compsuite.metrics.definitions import all_metrics
 from compsuite.parsing import Parser
 from compsuite.plugins import load_plugins
 from compsuite.run_folder import Run, check_destination
+from compsuite.specs import SystemSpec
 
 
 def run(
@@ -66,10 +69,21 @@ def run(
     settings = load_experiment(experiment, overrides)
     if out is not None:
         check_destination(Path(out))
-    result = execute(settings, scheduler)
+    left_out = _missing_extras(settings) if experiment in catalogue.EXPERIMENTS and systems is None else {}
+    for advice in left_out.values():
+        print(f"Left out: {advice}", file=sys.stderr)
+    present = [system for system in settings.systems if system not in left_out]
+    result = execute(settings.model_copy(update={"systems": present}), scheduler)
+    for record in result.manifest["corpora"].values():
+        record["notes"] += [f"Left out: {advice}." for advice in left_out.values()]
     if out is not None:
         save_with_tables(result, out)
     return result
+
+
+def _missing_extras(experiment: Experiment) -> dict[str, str]:
+    """A built-in experiment runs without these systems. One that the user names is refused instead."""
+    return {system: advice for system in experiment.systems if (advice := SystemSpec.parse(system).missing_extra())}
 
 
 class Stage(NamedTuple):
@@ -91,8 +105,9 @@ def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Sta
         if metric not in all_metrics():
             raise unknown("metric", metric, all_metrics())
     parser = Parser(experiment.parser)
-    teacher = Dataset(experiment.train_corpus, parser) if experiment.train_corpus else None
-    datasets = [Dataset(label, parser, experiment.limit, teacher) for label in experiment.corpora]
+    names = {label: experiment.teacher_of(label) for label in experiment.corpora}
+    teachers = {name: Dataset(name, parser) for name in dict.fromkeys(names.values()) if name}
+    datasets = [Dataset(label, parser, experiment.limit, teachers.get(name or "")) for label, name in names.items()]
     conditions = Conditions(experiment.timeout, experiment.fit_timeout, experiment.device, experiment.cache)
     with open_pools(conditions.id, experiment.jobs, scheduler) as (local, pool):
         systems = inspect_systems(experiment.systems, conditions, local)

@@ -103,11 +103,13 @@ class Schedule:
             rule = BudgetRule.parse(cell[1])
             for place, (example, sentence_key) in enumerate(zip(dataset.test, dataset.test_keys)):
                 budget, first_few = rule.resolve(example), place < SENTENCES_WITH_ATTENTION
-                key = " ".join(map(str, (sentence_key, *vars(budget).values(), first_few)))
+                references = example.references if "references" in job.needs else ()
+                key = " ".join(map(str, (sentence_key, *vars(budget).values(), first_few, *references)))
                 if key in stored:
                     self._outputs[cell][place] = stored[key]
                 else:
-                    gaps.append(_Gap(cell, place, Item(example.sentence, budget, first_few), key, store))
+                    item = Item(example.sentence, budget, first_few, references)
+                    gaps.append(_Gap(cell, place, item, key, store))
         found = sum(len(self._outputs[cell]) for cell in job.cells)
         self.reused += found
         self._advance(found)

@@ -1,0 +1,77 @@
+"""A sentence that remembers its line, and so prints with the source's own spacing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, pairwise
+from typing import Self
+
+from compsuite.sentence import Sentence
+from compsuite.text.tokens import Token
+
+_OPENING = frozenset("([{“‘„«‹¿¡\"'$£€¥")
+
+
+@dataclass(frozen=True)
+class RawSentence(Sentence):
+    """`gaps[i]` is what parts token i from the one before: white space, a dash between words, or nothing."""
+
+    tokens: tuple[Token, ...] = ()
+    gaps: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, line: str, tokens: Sequence[Token]) -> Self:
+        gaps = ("", *(line[left.end : right.start] for left, right in pairwise(tokens)))
+        words = tuple(token.text for token in tokens)
+        return cls(words, (*map(bool, gaps[1:]), True), tokens=tuple(tokens), gaps=gaps)
+
+    @cached_property
+    def openers(self) -> frozenset[int]:
+        """The marks that lean on the token after them."""
+        found: set[int] = set()
+        for token in range(len(self) - 1):
+            leads = token == 0 or self.gaps[token] or token - 1 in found
+            if leads and self.words[token] in _OPENING and not self.gaps[token + 1]:
+                found.add(token)
+        return frozenset(found)
+
+    @cached_property
+    def closers(self) -> frozenset[int]:
+        """The marks and clitics that lean on the token before them."""
+        return frozenset(t for t in range(1, len(self)) if not self.gaps[t] and t - 1 not in self.openers)
+
+    @cached_property
+    def _gaps_before(self) -> tuple[str, ...]:
+        """For each token, the last gap up to it."""
+        gaps = [""]
+        for gap in self.gaps[1:]:
+            gaps.append(gap or gaps[-1])
+        return tuple(gaps)
+
+    @cached_property
+    def widths(self) -> tuple[int, ...]:
+        """Each token's characters, with the longest gap that can be printed before it."""
+        gaps = (1 if token in self.closers else max(1, len(gap)) for token, gap in enumerate(self._gaps_before))
+        return tuple(len(word) + gap for word, gap in zip(self.words, gaps))
+
+    def text(self, keep: Sequence[bool] | None = None) -> str:
+        kept = list(range(len(self)) if keep is None else compress(range(len(self)), keep))
+        joined = (self._between(left, right) + self.words[right] for left, right in pairwise(kept))
+        return self.words[kept[0]] + "".join(joined) if kept else ""
+
+    def _between(self, left: int, right: int) -> str:
+        if right == left + 1:
+            return self.gaps[right]
+        if left in self.openers or right in self.closers or not any(self.gaps[left + 1 : right + 1]):
+            return ""
+        gap = self._gaps_before[right]
+        # A dash set off what is now gone, so a space from the deleted words takes its place.
+        return gap if gap.isspace() else next((g[0] for g in self.gaps[left + 1 : right] if g.isspace()), gap)
+
+    def spans(self, keep: Sequence[bool]) -> list[tuple[int, int]]:
+        """Where each run of kept tokens starts and ends in the line."""
+        spans: list[tuple[int, int]] = []
+        for index in compress(range(len(self)), keep):
+            start = spans.pop()[0] if index and keep[index - 1] else self.tokens[index].start
+            spans.append((start, self.tokens[index].end))
+        return spans

@@ -1,0 +1,46 @@
+"""Mending the punctuation of an output, within its budget and guards."""
+
+from collections.abc import Iterator, Sequence
+from itertools import compress, pairwise
+
+from compsuite.budget import Budget
+from compsuite.text.marks import paired_marks
+from compsuite.text.raw_sentence import RawSentence
+from compsuite.text.tokens import PAUSES, STOPS
+
+
+def tidy(sentence: RawSentence, keep: Sequence[bool], budget: Budget) -> list[bool]:
+    """Drop marks that are left with nothing to mark, and restore those that the kept words need."""
+    keep = list(keep)
+    for changes in (_idle_marks, _missing_marks):
+        for tokens in changes(sentence, keep):
+            changed = [kept != (token in tokens) for token, kept in enumerate(keep)]
+            if any(changed) and budget.allows(sentence, changed):
+                keep[:] = changed
+    return keep
+
+
+def _idle_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[int, ...]]:
+    """Empty brackets and quotes, and a comma or stop that a deletion has moved to an edge or beside a stop."""
+    words = sentence.words
+    for opening, closing in paired_marks(sentence.tokens):
+        bare = keep[opening] and len(words[opening]) == len(words[closing]) == 1 and closing > opening + 1
+        if bare and not any(keep[opening + 1 : closing]):
+            yield opening, closing
+    kept = list(compress(range(len(keep)), keep))
+    if kept and kept[0] > 0 and not words[kept[0]].strip(STOPS + PAUSES):
+        yield (kept[0],)
+    for token, following in pairwise([*kept, len(keep)]):
+        ends = following == len(keep) or not words[following].strip(STOPS + PAUSES + ")]")
+        if keep[token] and following > token + 1 and ends and not words[token].strip(STOPS + PAUSES + "-–—"):
+            yield (token,)
+
+
+def _missing_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[int, ...]]:
+    """The closing stop, and a mark whose two neighbours are kept."""
+    words, kept = sentence.words, list(compress(sentence.words, keep))
+    if kept and not words[-1].strip(STOPS) and kept[-1][-1] not in STOPS:
+        yield (len(words) - 1,)
+    for token in range(1, len(words) - 1):
+        if not keep[token] and keep[token - 1] and keep[token + 1] and not words[token].strip(STOPS + PAUSES):
+            yield (token,)

@@ -1,0 +1,110 @@
+"""`compact`: a small BiLSTM with bundled weights, run in NumPy so that it starts at once.
+
+`compact_build` trains the same network in torch.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+from compsuite.budget import Budget
+from compsuite.errors import CompsuiteError, describe
+from compsuite.neural.compact_features import FEATURES, feature_rows
+from compsuite.sentence import Sentence
+from compsuite.solvers.ilp import ILPCompressor
+from compsuite.solvers.problem import Problem, Scores
+
+FORMAT_VERSION = 1
+WEIGHTS = Path(__file__).with_name("compact.safetensors")
+Vectors = NDArray[np.float32]
+_FREE_BONUS, _BONUS_UNDER_A_LIMIT, _MAIN_VERB_BONUS = 0.1, 1.0, 5.0
+
+
+class Network:
+    def __init__(self, file: Path) -> None:
+        with safe_open(file, "numpy") as stored:
+            if (stored.metadata() or {}).get("format") != str(FORMAT_VERSION):
+                raise ValueError(f"its format is not {FORMAT_VERSION}")
+            self._known = [stored.get_tensor(f"known.{name}") for name in FEATURES]
+            self._weights = {name: stored.get_tensor(name).astype(np.float32) for name in stored.keys()}  # noqa: SIM118
+        depth = sum(name.endswith("weight_hh_l0") for name in self._weights) // 2
+        self._layers = [self._layer(number) for number in range(depth)]
+
+    def _layer(self, number: int) -> tuple[Vectors, Vectors, Vectors]:
+        """Input weights, recurrent weights and biases, each with the two directions stacked.
+
+        σ(x) = (1 + tanh(x / 2)) / 2, so with the three gates' weights halved one tanh serves all four parts.
+        """
+        inputs, recurrent, bias, other_bias = (
+            np.stack(
+                [self._weights[f"encoder.{way}.{number}.{name}_l0"].T for way in ("forwards", "backwards")]
+            )
+            for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        )
+        halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), recurrent.shape[1])
+        return inputs * halves, recurrent * halves, (bias + other_bias)[:, None] * halves
+
+    def _linear(self, name: str, x: Vectors) -> Vectors:
+        return x @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+
+    def _encode(self, words: Sequence[str]) -> Vectors:
+        """The top layer's state at each word: (n, 2H). The input begins with the root symbol, row 0."""
+        rows = enumerate(feature_rows(words, self._known))
+        states = np.hstack(
+            [self._weights[f"encoder.embeddings.{k}.weight"][np.r_[0, ids]] for k, ids in rows]
+        )
+        for inputs, recurrent, bias in self._layers:
+            parts = np.stack([states, states[::-1]]) @ inputs + bias  # (2, n + 1, 4H)
+            hidden, cell = np.zeros((2, 2, recurrent.shape[1]), np.float32)
+            outputs = np.empty((2, len(states), recurrent.shape[1]), np.float32)
+            for t in range(len(states)):
+                gates = np.tanh(parts[:, t] + (hidden[:, None] @ recurrent)[:, 0]).reshape(2, 4, -1)
+                opened = (gates + 1) / 2
+                cell = opened[:, 1] * cell + opened[:, 0] * gates[:, 2]
+                hidden = outputs[:, t] = opened[:, 3] * np.tanh(cell)
+            states = np.hstack([outputs[0], outputs[1, ::-1]])
+        return states[1:]
+
+    def scores(self, words: Sequence[str]) -> tuple[Scores, Scores]:
+        """The steps of `PathHead`, and each word's probability of being the main verb."""
+        encoded, ends = self._encode(words), self._weights["head.ends"]
+        states = np.vstack([ends[0], encoded, ends[1]])
+        _, token, last_kept, first_dropped, last_dropped, first_kept = self._linear("head.singles", states).T
+        queries, keys = np.hsplit(self._linear("head.pairs", states), 2)
+        gaps = queries @ keys.T / keys.shape[1] ** 0.5
+        gaps[:-1] += (last_kept[:-1] + first_dropped[1:])[:, None]
+        gaps[:, 1:] += first_kept[1:] + last_dropped[:-1]
+        verbs = self._linear("main_verb", encoded)[:, 0].astype(float)
+        verbs = np.exp(verbs - verbs.max())
+        return (token + np.triu(gaps, 2)).astype(float), verbs / verbs.sum()
+
+
+@dataclass(kw_only=True, eq=False)
+class Compact(ILPCompressor):
+    """The likeliest output within the budget, with a bonus for each word and one for the main verb."""
+
+    backend: str = "viterbi"
+    weights: Path = WEIGHTS
+
+    deterministic = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        try:
+            self.network = Network(self.weights)
+        except (OSError, SafetensorError, KeyError, ValueError) as error:
+            raise CompsuiteError(
+                f"cannot load {self.weights} ({describe(error)}); give a file that compact_build wrote"
+            ) from error
+
+    def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
+        steps, main_verb = self.network.scores(sentence.words)
+        tokens = (_FREE_BONUS if budget.free else _BONUS_UNDER_A_LIMIT) + _MAIN_VERB_BONUS * main_verb
+        yield Problem(tokens, bigrams=steps).within(sentence, budget)
+
+    def warm_up(self) -> None:
+        self.compress(Sentence(("warm", "up")), Budget(0, 1))

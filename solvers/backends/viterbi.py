@@ -1,0 +1,118 @@
+"""An exact back end in NumPy, for token and bigram scores. It has nothing to compile, so it starts at once.
+
+The bound is the dynamic program over (token, length), and branching mends a broken constraint. A problem
+with other scores, or one that takes many nodes, goes to `native`.
+
+Positions are those of `Problem.bigrams`: 0 is the start, and n + 1 is the end.
+"""
+
+import heapq
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compsuite.solvers.problem import Constraint, Problem, Scores, Solution
+
+NODE_LIMIT = 500
+Flags = NDArray[np.bool_]
+
+
+def solve(problem: Problem, timeout: float) -> Solution:
+    deadline = time.monotonic() + timeout
+    if not problem.pairs and problem.trigrams is None and (solution := _search(problem, deadline)):
+        return solution
+    from compsuite.solvers.backends import native
+
+    solution = native.solve(problem, deadline - time.monotonic())
+    return replace(solution, backend=solution.backend or "native")
+
+
+def _search(problem: Problem, deadline: float) -> Solution | None:
+    """Best-first branch and bound. None if it reaches the node limit."""
+    needs = _implications(len(problem), problem.constraints)
+    steps = _steps(problem, needs)
+    lengths = np.array([0, *problem.lengths, 0])
+    heap: list[tuple[float, int, Flags, Flags, list[bool]]] = []
+    numbers = count()
+
+    def push(kept: Flags, dropped: Flags) -> None:
+        if not (kept & dropped).any():
+            bound, keep = _best_path(_restricted(steps, kept, dropped), lengths, problem)
+            if bound > -np.inf:
+                heapq.heappush(heap, (-bound, next(numbers), kept, dropped, keep))
+
+    fixed = [token for c in problem.constraints if len(c.terms) == 1 and c.lower > 0 for token in c.terms]
+    push(needs[fixed].any(0), np.zeros(len(problem), bool))
+    for _ in range(NODE_LIMIT):
+        if not heap:
+            return Solution(None, "infeasible")
+        _, _, kept, dropped, keep = heapq.heappop(heap)
+        broken = next((constraint for constraint in problem.constraints if not constraint.holds(keep)), None)
+        if broken is None:
+            return Solution(keep, "optimal")
+        if time.monotonic() >= deadline:
+            return Solution(None, "timeout")
+        if free := [token for token in broken.terms if not kept[token] and not dropped[token]]:
+            token = max(free, key=lambda token: needs[:, token].sum())
+            push(kept | needs[token], dropped)
+            push(kept, dropped | needs[:, token])
+    return None
+
+
+def _implications(n: int, constraints: Iterable[Constraint]) -> Flags:
+    """[a, b] is true if keeping a forces b in, by a chain of constraints on two tokens."""
+    needs = np.eye(n, dtype=bool)
+    for constraint in constraints:
+        if len(constraint.terms) == 2:
+            a, b = constraint.terms
+            for token, other in ((a, b), (b, a)):
+                needs[token, other] |= not constraint.lower <= constraint.terms[token] <= constraint.upper
+    for via in np.flatnonzero(needs.sum(0) > 1):
+        needs[needs[:, via]] |= needs[via]
+    return needs
+
+
+def _steps(problem: Problem, needs: Flags) -> Scores:
+    """The score of going from i straight to j. It is −∞ if that skips a token which one of the two needs."""
+    n = len(problem)
+    steps = np.zeros((n + 2, n + 2)) if problem.bigrams is None else problem.bigrams.copy()
+    steps[:, 1:-1] += problem.tokens
+    steps[0, -1] = -np.inf
+    steps[1:-1, 2:][np.triu(needs, 1).cumsum(1) > 0] = -np.inf
+    steps[:-2, 1:-1][np.tril(needs, -1)[:, ::-1].cumsum(1)[:, ::-1].T > 0] = -np.inf
+    return steps
+
+
+def _restricted(steps: Scores, kept: Flags, dropped: Flags) -> Scores:
+    if not kept.any() and not dropped.any():
+        return steps
+    up_to = np.r_[0, kept, 0].cumsum()
+    skips_one = up_to[:, None] < np.r_[0, up_to[:-1]]
+    return np.where(skips_one | np.r_[False, dropped, False], -np.inf, steps)
+
+
+def _best_path(steps: Scores, lengths: NDArray[np.int64], problem: Problem) -> tuple[float, list[bool]]:
+    """The best path in the length window. The best of any length is much quicker to find, so it is tried first."""
+    bound, keep = _viterbi(steps, 0 * lengths, 0, 0)
+    if bound == -np.inf or problem.min_length <= lengths[1:-1] @ keep <= problem.max_length:
+        return bound, keep
+    return _viterbi(steps, lengths, problem.min_length, problem.max_length)
+
+
+def _viterbi(steps: Scores, lengths: NDArray[np.int64], least: int, most: int) -> tuple[float, list[bool]]:
+    best = np.full((len(steps), most + 1), -np.inf)  # [j, l]: paths that end at j with length l
+    best[0, 0] = 0
+    for j, length in enumerate(lengths.tolist()[1:], 1):
+        if length <= most:
+            best[j, length:] = (best[:j, : most + 1 - length] + steps[:j, j, None]).max(0)
+    j, used = len(steps) - 1, least + int(best[-1, least:].argmax())
+    bound, keep = float(best[j, used]), [False] * len(steps)
+    while j and bound > -np.inf:
+        used -= lengths[j]
+        j = int((best[:j, used] + steps[:j, j]).argmax())
+        keep[j] = True
+    return bound, keep[1:-1]
