@@ -41,7 +41,9 @@ class Budget:
 
     def allows(self, sentence: Sentence, keep: Sequence[bool]) -> bool:
         """Whether a keep-mask is within the limits and the guards."""
-        guarded = all(keep[token] for token in self.keep) and all(keep[b] for a, b in self.requires if keep[a])
+        guarded = all(keep[token] for token in self.keep) and all(
+            keep[b] for a, b in self.requires if keep[a]
+        )
         return guarded and self.fits(sum(keep), 0 if self.max_chars is None else len(sentence.text(keep)))
 
     def needed_with(self, tokens: Iterable[int] = ()) -> set[int]:

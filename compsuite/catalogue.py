@@ -11,8 +11,14 @@ SYSTEMS = {
     "td-lambda": ("compsuite.solvers.td_lambda:TDLambda", "Matsumoto and Saito's TD(λ) search"),
     "td-lambda-exact": ("compsuite.solvers.td_lambda:TDLambdaExact", "the exact optimum of the same reward"),
     "mcdonald": ("compsuite.solvers.mcdonald:McDonald", "learned scores on the output's bigrams"),
-    "filippova-altun": ("compsuite.solvers.filippova_altun:FilippovaAltun", "learned pruning of the tree's edges"),
-    "oracle-tree": ("compsuite.solvers.oracle_tree:OracleTree", "the rooted subtree nearest to the reference"),
+    "filippova-altun": (
+        "compsuite.solvers.filippova_altun:FilippovaAltun",
+        "learned pruning of the tree's edges",
+    ),
+    "oracle-tree": (
+        "compsuite.solvers.oracle_tree:OracleTree",
+        "the rooted subtree nearest to the reference",
+    ),
     "tagger": ("compsuite.neural.systems:Tagger", "a three-layer BiLSTM that labels each word"),
     "tagger-ilp": ("compsuite.neural.tagger_ilp:TaggerILP", "the same tagger, then tree pruning"),
     "bilstm": ("compsuite.neural.systems:BiLSTM", "an encoder-decoder over labels"),
@@ -36,7 +42,10 @@ EXTRAS = {"transformer-ilp": "transformers", "llmlingua-2": "transformers"}
 
 BACKENDS = {
     "native": ("compsuite.solvers.backends.native:solve", "exact dynamic programs, compiled with numba"),
-    "viterbi": ("compsuite.solvers.backends.viterbi:solve", "exact for token and bigram scores; starts at once"),
+    "viterbi": (
+        "compsuite.solvers.backends.viterbi:solve",
+        "exact for token and bigram scores; starts at once",
+    ),
     "cbc": ("compsuite.solvers.backends.cbc:solve", "CBC, through PuLP"),
     "cpsat": ("compsuite.solvers.backends.cpsat:solve", "CP-SAT, from OR-Tools"),
     "highs": ("compsuite.solvers.backends.highs:solve", "HiGHS, through SciPy"),

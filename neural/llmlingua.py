@@ -49,7 +49,9 @@ class LLMLingua2(Compressor):
         with cpu_threads(self.threads), torch.no_grad():
             for rows in data.groups(8):
                 batch = data.batch(rows, device)
-                pieces = Windows.of(classifier, tokeniser).run(classifier, batch).softmax(2)[..., 1].cpu().numpy()
+                pieces = (
+                    Windows.of(classifier, tokeniser).run(classifier, batch).softmax(2)[..., 1].cpu().numpy()
+                )
                 for row, own, starts in zip(rows, pieces, batch.first_pieces.cpu().numpy()):
                     starts, end = starts[: len(sentences[row])], data.lengths[row]
                     found[row] = np.add.reduceat(own[:end], starts) / np.diff(starts, append=end)
@@ -58,7 +60,9 @@ class LLMLingua2(Compressor):
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
         return [
             Compression(select(probabilities - 0.5 * budget.free, sentence, budget).tolist())
-            for probabilities, sentence, budget in zip(self.probabilities(sentences), sentences, budgets, strict=True)
+            for probabilities, sentence, budget in zip(
+                self.probabilities(sentences), sentences, budgets, strict=True
+            )
         ]
 
     def compress(self, sentence: Sentence, budget: Budget) -> Compression:

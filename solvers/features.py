@@ -43,7 +43,9 @@ def join(name: str, *columns: NDArray) -> Column:
 
 def indices(columns: dict[str, Column], templates: Iterable[str]) -> Indices:
     """A row of weight indices for each template, which is the names of its columns with spaces between."""
-    rows = np.broadcast_arrays(*(join(names, *map(columns.__getitem__, names.split())) for names in templates))
+    rows = np.broadcast_arrays(
+        *(join(names, *map(columns.__getitem__, names.split())) for names in templates)
+    )
     return (np.stack(rows) >> np.uint64(64 - BITS)).astype(np.intp)
 
 
@@ -72,5 +74,9 @@ def token_columns(sentence: Sentence, heads: Sequence[int]) -> dict[str, Column]
     }
     for name in ("word", "stem", "tag", "label", "capital", "children"):
         own = columns[name]
-        columns |= {f"^{name}": own[above], f"<{name}": np.r_[own[:1], own[:-1]], f">{name}": np.r_[own[1:], own[-1:]]}
+        columns |= {
+            f"^{name}": own[above],
+            f"<{name}": np.r_[own[:1], own[:-1]],
+            f">{name}": np.r_[own[1:], own[-1:]],
+        }
     return columns | {"^^label": columns["^label"][above], "^^stem": columns["^stem"][above]}

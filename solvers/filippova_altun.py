@@ -47,12 +47,16 @@ class Edges:
         np.add.at(siblings, above, columns["label"][1:-1])
         columns["siblings"] = siblings[np.r_[0, above, 0]]
         self._from_head = indices(columns, EDGE_FEATURES)[:, 1:-1]
-        self._from_root = indices({name: join("root", c) for name, c in columns.items()}, EDGE_FEATURES)[:, 1:-1]
+        self._from_root = indices({name: join("root", c) for name, c in columns.items()}, EDGE_FEATURES)[
+            :, 1:-1
+        ]
 
     def _may_hang_from_root(self, token: int) -> bool:
         """Any verb may become the main one, and the closing mark outlives the root word."""
         tag, label = self._sentence.tags[token], self._sentence.deps[token]
-        return self._heads[token] == ROOT or tag == "." or (tag.startswith("VB") and label not in FUNCTION_WORDS)
+        return (
+            self._heads[token] == ROOT or tag == "." or (tag.startswith("VB") and label not in FUNCTION_WORDS)
+        )
 
     def _constraints(self) -> list[Constraint]:
         constraints, labels = [], self._sentence.deps
@@ -64,7 +68,10 @@ class Edges:
             constraints.append((Constraint.together if folded else Constraint.requires)(token, head))
             if labels[token] == "mark" and (outer := self._heads[head]) != ROOT:
                 # A subordinating conjunction stays exactly when its clause stays subordinate.
-                constraints += [Constraint.requires(token, outer), Constraint({head: 1, outer: 1, token: -1}, upper=1)]
+                constraints += [
+                    Constraint.requires(token, outer),
+                    Constraint({head: 1, outer: 1, token: -1}, upper=1),
+                ]
         return constraints
 
     def problem(self, weights: Scores) -> Problem:

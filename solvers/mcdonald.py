@@ -47,7 +47,9 @@ def _bigram_columns(sentence: Sentence, columns: dict[str, Column]) -> dict[str,
         "orphans": np.minimum(orphans, 3),
         "brackets": opened[last] != opened[i],
     }
-    ends = {f"i.{name}": c[:, None] for name, c in columns.items()} | {f"j.{name}": c for name, c in columns.items()}
+    ends = {f"i.{name}": c[:, None] for name, c in columns.items()} | {
+        f"j.{name}": c for name, c in columns.items()
+    }
     return ends | found
 
 
@@ -62,7 +64,9 @@ class Bigrams:
 
     def features(self, keep: Sequence[bool]) -> Indices:
         path = np.flatnonzero([True, *keep, True])
-        return np.concatenate([self._tokens[:, path[1:-1] - 1], self._bigrams[:, path[:-1], path[1:]]], axis=None)
+        return np.concatenate(
+            [self._tokens[:, path[1:-1] - 1], self._bigrams[:, path[:-1], path[1:]]], axis=None
+        )
 
 
 @dataclass(kw_only=True, eq=False)

@@ -17,9 +17,13 @@ from compsuite.parsing import DEFAULT_PARSER
 
 def compress(
     text: Annotated[str | None, Argument(metavar="[TEXT]", help="Standard input by default.")] = None,
-    budget: Annotated[str, Option(metavar="B", help="For each line: free, rate=R, tokens=N or chars=N.")] = "free",
+    budget: Annotated[
+        str, Option(metavar="B", help="For each line: free, rate=R, tokens=N or chars=N.")
+    ] = "free",
     system: Annotated[str, Option(metavar="S", help="NAME or NAME:key=value,...")] = DEFAULT_FOR_TEXT,
-    keep: Annotated[list[str] | None, Option(metavar="WORD", help="A word or phrase to keep. Repeatable.")] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="WORD", help="A word or phrase to keep. Repeatable.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON for each line, with the kept spans.")] = False,
     parser: Parser = None,
     plugin: Plugins = None,

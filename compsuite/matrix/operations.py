@@ -57,7 +57,9 @@ def check_device(name: str) -> Iterator[None]:
 def inspect(setup: Setup) -> Iterator[Traits]:
     system, saved = _construct(setup)
     typed = SystemSpec.parse(setup.system).options
-    batched = type(system).compress_batch is not Compressor.compress_batch and "references" not in system.needs
+    batched = (
+        type(system).compress_batch is not Compressor.compress_batch and "references" not in system.needs
+    )
     defaults = [p.default for name, p in parameters(type(system))[0].items() if name not in typed]
     backend = getattr(system, "backend", None)
     yield Traits(

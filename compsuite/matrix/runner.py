@@ -83,7 +83,11 @@ def run(
 
 def _missing_extras(experiment: Experiment) -> dict[str, str]:
     """A built-in experiment runs without these systems. One that the user names is refused instead."""
-    return {system: advice for system in experiment.systems if (advice := SystemSpec.parse(system).missing_extra())}
+    return {
+        system: advice
+        for system in experiment.systems
+        if (advice := SystemSpec.parse(system).missing_extra())
+    }
 
 
 class Stage(NamedTuple):
@@ -107,7 +111,9 @@ def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Sta
     parser = Parser(experiment.parser)
     names = {label: experiment.teacher_of(label) for label in experiment.corpora}
     teachers = {name: Dataset(name, parser) for name in dict.fromkeys(names.values()) if name}
-    datasets = [Dataset(label, parser, experiment.limit, teachers.get(name or "")) for label, name in names.items()]
+    datasets = [
+        Dataset(label, parser, experiment.limit, teachers.get(name or "")) for label, name in names.items()
+    ]
     conditions = Conditions(experiment.timeout, experiment.fit_timeout, experiment.device, experiment.cache)
     with open_pools(conditions.id, experiment.jobs, scheduler) as (local, pool):
         systems = inspect_systems(experiment.systems, conditions, local)

@@ -22,7 +22,11 @@ _INSIDE_A_NUMBER = regex.compile(r"(?i)(?:hundred|thousand) and|per cent|and a h
 def requirements(sentence: RawSentence) -> tuple[tuple[int, int], ...]:
     """Pairs (a, b): token a may stay only with token b."""
     pairs = paired_marks(sentence.tokens)
-    together = [*pairs, *_whole_words(sentence, {token for pair in pairs for token in pair}), *_numbers(sentence)]
+    together = [
+        *pairs,
+        *_whole_words(sentence, {token for pair in pairs for token in pair}),
+        *_numbers(sentence),
+    ]
     found = [*together, *((b, a) for a, b in together), *negation_guards(sentence.words)]
     for opening, closing in pairs:
         if sentence.words[opening] in BRACKETS:
@@ -58,9 +62,16 @@ class Protected:
         if not all(isinstance(phrase, str) and phrase.split() for phrase in phrases):
             raise CompsuiteError("give keep a word or a phrase, not an empty text")
         spelled = (regex.split(r"['’]", phrase.strip()) for phrase in phrases)
-        patterns = ("['’]".join(r"\s+".join(map(regex.escape, regex.split(r"\s+", p))) for p in s) for s in spelled)
+        patterns = (
+            "['’]".join(r"\s+".join(map(regex.escape, regex.split(r"\s+", p))) for p in s) for s in spelled
+        )
         self._patterns = [regex.compile(rf"(?fi)(?<!\w){pattern}(?!\w)") for pattern in patterns]
 
     def places(self, line: str) -> set[int]:
         """The positions in the line of the characters that must stay."""
-        return {at for pattern in self._patterns for found in pattern.finditer(line) for at in range(*found.span())}
+        return {
+            at
+            for pattern in self._patterns
+            for found in pattern.finditer(line)
+            for at in range(*found.span())
+        }

@@ -28,7 +28,9 @@ class LineCompressor:
     def compress(self, line: str) -> tuple[str, tuple[Span, ...]]:
         """The output, and the stretches of the line that it keeps."""
         if len(line) > MAX_LINE:
-            raise CompsuiteError(f"it has over {MAX_LINE:,} characters; put each paragraph on a line of its own")
+            raise CompsuiteError(
+                f"it has over {MAX_LINE:,} characters; put each paragraph on a line of its own"
+            )
         if any("\ud800" <= character <= "\udfff" or character == "\0" for character in line):
             raise CompsuiteError("it is not text in UTF-8; save the input in that encoding")
         tokens = tokenise(line)
@@ -54,7 +56,9 @@ class LineCompressor:
         if not budget.free and budget.fits(len(sentence), len(sentence.text())):
             return [True] * len(sentence)
         words = [token for token, word in enumerate(sentence.words) if is_word(word)] or range(len(sentence))
-        fitting = next((token for token in [*budget.keep, *words] if _can_stay(sentence, budget, token)), None)
+        fitting = next(
+            (token for token in [*budget.keep, *words] if _can_stay(sentence, budget, token)), None
+        )
         if fitting is None:
             return [False] * len(sentence)
         seen = self.parser.parse_one(sentence) if self.parser else sentence

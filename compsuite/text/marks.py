@@ -40,7 +40,9 @@ def sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
     for index, (token, depth) in enumerate(zip(tokens[:-1], accumulate(changes))):
         stopped = not token.text.strip(STOPS) or (stopped and token.text in CLOSERS)
         following = tokens[index + 1]
-        begins = following.text[0] in OPENERS or (following.text[0].isalnum() and not following.text[0].islower())
+        begins = following.text[0] in OPENERS or (
+            following.text[0].isalnum() and not following.text[0].islower()
+        )
         if stopped and begins and not depth and token.end < following.start:
             yield tokens[start : index + 1]
             start = index + 1

@@ -51,7 +51,9 @@ class RawSentence(Sentence):
     @cached_property
     def widths(self) -> tuple[int, ...]:
         """Each token's characters, with the longest gap that can be printed before it."""
-        gaps = (1 if token in self.closers else max(1, len(gap)) for token, gap in enumerate(self._gaps_before))
+        gaps = (
+            1 if token in self.closers else max(1, len(gap)) for token, gap in enumerate(self._gaps_before)
+        )
         return tuple(len(word) + gap for word, gap in zip(self.words, gaps))
 
     def text(self, keep: Sequence[bool] | None = None) -> str:

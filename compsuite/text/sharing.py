@@ -58,5 +58,7 @@ class Shares:
 
     def spend(self, index: int, keep: Sequence[bool]) -> None:
         if any(keep):
-            self._room -= len(self._sentences[index].text(keep)) + self._gaps[index] if self._in_chars else sum(keep)
+            self._room -= (
+                len(self._sentences[index].text(keep)) + self._gaps[index] if self._in_chars else sum(keep)
+            )
             self._started = True
