@@ -76,16 +76,11 @@ class TransformerILP(TransformerSettings, Compressor):
             training.run(label)
         else:
             # A checkpoint's key holds the encoder's name, and a folder's files can change under one name.
-            storage.run_with_checkpoints(
-                training, label, self.cache.joinpath(*map(digest_files, self._folders))
-            )
+            contents = (digest_files(Path(folder)) for folder in self.depends_on)
+            storage.run_with_checkpoints(training, label, self.cache.joinpath(*contents))
         dev = dev[:_DEV_FOR_TUNING]
         self.objectives = tune(self.scores([example.sentence for example in dev]), dev)
         self.network.cpu()
-
-    @property
-    def _folders(self) -> list[Path]:
-        return [Path(folder) for folder in self.depends_on]
 
     def scores(self, sentences: Sequence[Sentence]) -> list[SentenceScores]:
         device = resolve_device(self.device)

@@ -16,7 +16,7 @@ from compsuite.cache import digest, digest_files
 
 _LIBRARIES = (
     "networkx nltk numba numpy ortools pandas pulp rouge-score scipy spacy torch transformers".split()
-)  # noqa: SIM905
+)
 _PACKAGES_OF_SYSTEMS = ("compsuite", "compsuite.metrics", "compsuite.solvers", "compsuite.neural")
 _LARGEST_HASHED_FILE = 2**26
 _MOST_WATCHED_FILES = 10_000

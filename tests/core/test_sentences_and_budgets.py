@@ -56,7 +56,7 @@ def test_characters_are_code_points_of_the_printed_output():
     ],
 )
 def test_printing_keeps_the_source_spacing(keep, text):
-    sentence = Sentence("Ann , ( our cook ) left .".split(), [bit == "1" for bit in "01010100"])  # noqa: SIM905
+    sentence = Sentence("Ann , ( our cook ) left .".split(), [bit == "1" for bit in "01010100"])
     assert sentence.text([bit == "1" for bit in keep]) == text
 
 

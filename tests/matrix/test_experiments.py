@@ -1,5 +1,6 @@
 import pytest
 
+import compsuite
 from compsuite import CompsuiteError, catalogue
 from compsuite.matrix.experiment import load_experiment
 from compsuite.specs import SystemSpec
@@ -61,3 +62,21 @@ def test_grids_expand_and_flags_override(tmp_path):
 def test_bad_files_are_refused_by_name(tmp_path, text, message):
     with pytest.raises(CompsuiteError, match=message):
         load_experiment(write(tmp_path / "e.toml", text), {})
+
+
+def test_a_system_whose_extra_is_missing_is_named_with_the_command(monkeypatch, capfd):
+    monkeypatch.setattr(catalogue, "EXTRAS", dict.fromkeys(catalogue.SYSTEMS.keys() - {"lead"}, "absent"))
+    advice = 'llmlingua-2 needs the absent extra; in the compsuite folder, run `pip install ".[absent]"`'
+    run = compsuite.run("full", corpora=["demo"], train_corpus="demo", limit=2)
+    assert set(run.summary["system"]) == {"lead"}
+    assert advice in capfd.readouterr().err
+    assert advice in " ".join(compsuite.report(run).split())
+    with pytest.raises(CompsuiteError, match="llmlingua-2 needs the absent extra"):
+        SystemSpec("llmlingua-2").build()
+
+
+def test_full_has_every_system_and_trains_on_google_for_broadcast(mirror):
+    assert set(load_experiment("full", {}).systems) == set(catalogue.SYSTEMS)
+    run = compsuite.run("full", systems=["lead"], limit=2, parser="none")
+    teachers = {name: record["train_corpus"] for name, record in run.manifest["corpora"].items()}
+    assert teachers == {"nw": "nw", "google": "google", "broadcast": "google"}

@@ -13,7 +13,7 @@ from compsuite.sentence import Example, Sentence
 from compsuite.summary import FLAGS, KEYS
 
 HOSTILE = ["50%_a&b#1^~{x}", "<b> Δ|$"]
-WORDS = "the a council river mayor said opened new bridge old town on Monday after long storm".split()  # noqa: SIM905
+WORDS = "the a council river mayor said opened new bridge old town on Monday after long storm".split()
 
 
 def make_run(systems, *, corpus="toy", budget="free", count=30, seeds=1, words=WORDS, traits=None, **record):

@@ -91,6 +91,17 @@ def test_back_ends_match_brute_force(backend, kind):
     check_against_brute_force(backend, kind, range(500 if backend == "native" else 30))
 
 
+@pytest.mark.parametrize("kind", ["tokens", "bigrams"])
+def test_viterbi_matches_brute_force(kind):
+    check_against_brute_force("viterbi", kind, range(500))
+
+
+def test_viterbi_hands_other_scores_to_native():
+    solution = solve(dense_problem(), "viterbi")
+    assert (solution.status, solution.backend) == ("optimal", "native")
+    assert solution.objective == pytest.approx(brute_force(dense_problem()))
+
+
 @pytest.mark.parametrize("kind", ["tokens", "pairs"])
 def test_search_alone_matches_brute_force(kind, monkeypatch):
     monkeypatch.setattr(elimination, "solve", lambda arrays: None)

@@ -26,6 +26,10 @@ SYSTEMS = [
     "td-lambda",
     "td-lambda:penalty=1,answer=best",
     "td-lambda-exact",
+    "mcdonald:epochs=2",
+    "mcdonald:epochs=2,constraints=true",
+    "filippova-altun:epochs=2",
+    "compact",
 ]
 
 
@@ -83,6 +87,20 @@ def test_every_system_keeps_every_budget(spec, example, budget):
     assert any(result.keep) or limits.max_chars < max(map(len, example.sentence.words))
 
 
+@pytest.mark.parametrize("spec", [spec for spec in SYSTEMS if spec.split(":")[0] != "td-lambda"])
+@settings(max_examples=60)
+@given(st.sampled_from(DEMO.test()), st.data())
+def test_guards_are_honoured(spec, example, data):
+    sentence = example.sentence
+    tokens = st.integers(0, len(sentence) - 1)
+    keep, requires = data.draw(st.tuples(tokens)), data.draw(st.lists(st.tuples(tokens, tokens), max_size=6))
+    guards = Budget(0, len(sentence), free=True, keep=keep, requires=tuple(requires))
+    limit = min(len(sentence), len(guards.needed_with()) + data.draw(st.integers(0, 4)))
+    assert fitted(spec).honours_guards
+    for budget in (guards, replace(guards, free=False, max_tokens=limit)):
+        assert budget.allows(sentence, fitted(spec).compress(sentence, budget).keep)
+
+
 @pytest.mark.parametrize("spec", ["lead", "random"])
 def test_baselines_keep_the_training_rate_when_free(spec):
     rate = fmean(fmean(result.keep) for result in outputs(spec, "free"))
@@ -97,7 +115,9 @@ def test_outputs_depend_on_the_seed_and_not_on_order(spec, monkeypatch):
     assert outputs(spec, "gold") != first
 
 
-@pytest.mark.parametrize("spec", ["lead", "clarke-lapata", "td-lambda"])
+@pytest.mark.parametrize(
+    "spec", ["lead", "clarke-lapata", "td-lambda", "mcdonald:epochs=2", "filippova-altun:epochs=2"]
+)
 def test_saved_systems_give_the_same_outputs(spec, tmp_path):
     fitted(spec).save(tmp_path)
     loaded = SystemSpec.parse(spec).build()

@@ -1,0 +1,87 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+import compsuite
+from compsuite.budget import BudgetRule
+from compsuite.specs import SystemSpec
+from compsuite.text.guards import Protected
+from compsuite.text.line import LineCompressor
+from compsuite.text.tokens import tokenise
+
+PIECES = [
+    *" \t\u00a0.,;!?()[]\"'“”‘’—-$%",
+    "  ",
+    ". ",
+    "not ",
+    "n't ",
+    "no ",
+    "The ",
+    "rose ",
+    "3.5",
+    "東京",
+    "e\u0301",
+    "👩‍👩‍👧",
+]
+characters = st.characters(codec="utf-8", exclude_characters="\0\n\r")
+lines = st.one_of(
+    st.text(characters), st.lists(st.one_of(st.sampled_from(PIECES), characters), max_size=60).map("".join)
+)
+budgets = st.one_of(
+    st.just("free"),
+    st.integers(1, 80).map("chars={}".format),
+    st.integers(1, 12).map("tokens={}".format),
+    st.integers(1, 100).map(lambda percent: f"rate={percent / 100}"),
+)
+SYSTEMS = {name: SystemSpec(name).build() for name in ("compact", "lead", "random")}
+
+
+def is_deletion(output, source):
+    rest = iter(source)
+    return all(character in rest for character in output)
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+@settings(max_examples=500)
+@given(lines, budgets)
+@example("It rose.   Then — it fell.  (Not far.)", "chars=30")
+def test_the_output_is_a_deletion_within_its_budget(system, line, budget):
+    if system != "compact" and budget == "free":
+        return
+    rule, tokens = BudgetRule.parse(budget), tokenise(line)
+    try:
+        text, spans = LineCompressor(SYSTEMS[system], None, rule, Protected([])).compress(line)
+    except compsuite.CompsuiteError as error:
+        message = str(error)
+        assert "no word fits" in message
+        assert budget != "free"
+        return
+    kept = [token for token in tokens if any(start <= token.start < end for start, end in spans)]
+    assert is_deletion(text, line)
+    assert rule.for_length(len(tokens)).fits(len(kept), len(text))
+    assert all(left[1] <= right[0] for left, right in pairwise(spans))
+    assert is_deletion("".join(line[start:end] for start, end in spans), text)
+    assert bool(kept) == bool(tokens)
+
+
+@given(lines)
+def test_a_line_that_fits_is_unchanged(line):
+    assert compsuite.compress(line, f"chars={len(line) + 1}") == line
+
+
+def test_the_sources_own_spacing_stays():
+    line = "On Monday,  the mayor\u00a0opened\tthe bridge (at last), according to a long statement from her office."
+    assert "mayor\u00a0opened\tthe bridge" in compsuite.compress(line, "chars=45")
+
+
+def test_sentences_share_a_lines_budget():
+    line = (
+        "The harbour board, which met in private on Tuesday, has raised mooring fees for the third year. "
+        "Fishermen from all along the coast said that they would take the board to court next month."
+    )
+    first, second = compsuite.compress(line, "chars=110").split(". ")
+    assert "raised" in first
+    assert "Fishermen" in second
+    assert len(first) + len(second) + 2 <= 110
