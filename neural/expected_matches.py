@@ -94,9 +94,13 @@ def _best_objective(
     return max(found, key=found.__getitem__)
 
 
+def _words(example: Example, mask: Sequence[bool]) -> tuple[str, ...]:
+    return tuple(compress(example.sentence.words, mask))
+
+
 def _f1(masks: Sequence[Sequence[bool]], dev: Sequence[Example], orders: Sequence[int]) -> float:
     return fmean(
-        ngram_f1(*(tuple(compress(example.sentence.words, mask)) for mask in (keep, reference)), n)
+        ngram_f1(_words(example, keep), _words(example, reference), n)
         for keep, example in zip(masks, dev)
         for reference in example.references
         for n in orders

@@ -57,7 +57,7 @@ class Pieces(Sequences):
             tokeniser(alone, is_split_into_words=True, add_special_tokens=False).input_ids if words else []
         )
         pieces = {w: ids[:MAX_PIECES_A_WORD] or [tokeniser.unk_token_id] for w, ids in zip(words, found)}
-        ids, roles = [], []
+        ids, roles = list[int](), list[int]()
         for sentence, keep in zip(sentences, references or [(False,) * len(s) for s in sentences]):
             for word, kept in zip(sentence.words, keep):
                 ids += pieces[word]

@@ -78,7 +78,7 @@ class LinearModel(ILPCompressor):
             rival = solve(replace(problem, tokens=problem.tokens + self.margin * (1 - 2 * target))).keep
             if rival is not None and (loss := (target != rival).sum()):
                 where, change = _difference(parts.features(target.tolist()), parts.features(rival))
-                change *= self.step_size(loss, weights[where] @ change, max(1.0, change @ change))
+                change *= self.step_size(loss, weights[where] @ change, max(1.0, float(change @ change)))
                 weights[where] += change
                 average[where] += change * (1 - step / len(steps))
         self._weights = average
@@ -102,4 +102,4 @@ def _nearest_allowed(problem: Problem, reference: Sequence[bool]) -> Sequence[bo
 
 def _difference(plus: Indices, minus: Indices) -> tuple[Indices, Scores]:
     where, places = np.unique(np.concatenate([plus, minus]), return_inverse=True)
-    return where, np.bincount(places, np.repeat([1.0, -1.0], [len(plus), len(minus)]))
+    return where, np.bincount(places, np.repeat([1.0, -1.0], [len(plus), len(minus)])).astype(float)

@@ -37,7 +37,7 @@ def is_word(token: str) -> bool:
 
 
 def tokenise(line: str) -> list[Token]:
-    spans = []
+    spans: list[tuple[int, int]] = []
     for chunk in _CHUNK.finditer(line):
         start = chunk.start()
         for dash in _JOINING_DASH.finditer(line, *chunk.span()) if "://" not in chunk[0] else ():

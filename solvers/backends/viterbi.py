@@ -46,7 +46,7 @@ def _search(problem: Problem, deadline: float) -> Solution | None:
                 heapq.heappush(heap, (-bound, next(numbers), kept, dropped, keep))
 
     fixed = [token for c in problem.constraints if len(c.terms) == 1 and c.lower > 0 for token in c.terms]
-    push(needs[fixed].any(0), np.zeros(len(problem), bool))
+    push(needs[fixed].sum(0) > 0, np.zeros(len(problem), bool))
     for _ in range(NODE_LIMIT):
         if not heap:
             return Solution(None, "infeasible")
