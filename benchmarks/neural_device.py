@@ -17,6 +17,7 @@ import time
 from collections.abc import Sequence
 from itertools import cycle, islice
 from statistics import fmean
+from typing import cast
 
 import numpy as np
 import torch
@@ -28,6 +29,7 @@ from compsuite.neural import systems
 from compsuite.neural.batches import Dataset
 from compsuite.neural.compressor import Model, NeuralCompressor
 from compsuite.neural.devices import resolve_device
+from compsuite.neural.network import Network
 from compsuite.sentence import Example, Mask, Sentence
 
 SYSTEMS = {
@@ -61,7 +63,7 @@ def time_epoch(system: NeuralCompressor, train: Sequence[Example], dev: Sequence
     start = time.perf_counter()
     training.run("training")
     seconds = time.perf_counter() - start
-    system.model = Model(training.network, vocabulary, training.dev_losses)
+    system.model = Model(cast(Network, training.network), vocabulary, training.dev_losses)
     return seconds
 
 

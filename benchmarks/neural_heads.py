@@ -28,7 +28,7 @@ def main() -> None:
         system.cache = cache_folder("checkpoints")
         system.fit(train, dev)
         outputs = system.compress_batch(sentences, [Budget(0, len(s), free=True) for s in sentences])
-        found = np.concatenate([np.argmax(output.attention, 1) - 1 for output in outputs])
+        found = np.concatenate([np.asarray(output.attention).argmax(1) - 1 for output in outputs])
         print(f"{spec}: {(found == heads).mean():.1%} of {len(heads):,} test tokens")
 
 

@@ -1,6 +1,7 @@
 """What `compact` sees of a word. Each feature is a hash, so the weights' file holds no text."""
 
 import re
+import unicodedata
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
@@ -14,7 +15,7 @@ _QUOTES = str.maketrans("“”„«»‘’`", '"""""\'\'\'')
 
 @lru_cache(maxsize=2**16)
 def hashes(word: str) -> tuple[int, ...]:
-    word = word.translate(_QUOTES).replace("''", '"')
+    word = unicodedata.normalize("NFC", word).translate(_QUOTES).replace("''", '"')
     plain = re.sub(r"\d", "0", word.lower())
     shape = "".join("X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c for c in word)
     features = (plain, plain[-3:], re.sub(r"(.)\1\1+", r"\1\1", shape))

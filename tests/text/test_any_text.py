@@ -1,3 +1,4 @@
+import unicodedata
 from itertools import pairwise
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 import compsuite
 from compsuite.budget import BudgetRule
+from compsuite.neural.compact_features import hashes
 from compsuite.specs import SystemSpec
 from compsuite.text.guards import Protected
 from compsuite.text.line import LineCompressor
@@ -85,3 +87,12 @@ def test_sentences_share_a_lines_budget():
     assert "raised" in first
     assert "Fishermen" in second
     assert len(first) + len(second) + 2 <= 110
+
+
+def test_accents_count_alike_whether_composed_or_not():
+    text = (
+        "The café owner, José Muñoz, said on Monday that the naïve décor of his new Zürich branch would go."
+    )
+    outputs = [compsuite.compress(unicodedata.normalize(form, text), "rate=0.5") for form in ("NFC", "NFD")]
+    assert unicodedata.normalize("NFD", outputs[0]) == outputs[1]
+    assert hashes(unicodedata.normalize("NFD", "café")) == hashes("café")
