@@ -12,6 +12,7 @@ from typer import Argument, Exit, Option
 import compsuite
 from compsuite.catalogue import DEFAULT_FOR_TEXT
 from compsuite.cli.commands import Parser, Plugins
+from compsuite.errors import CompsuiteError
 from compsuite.parsing import DEFAULT_PARSER
 
 
@@ -22,14 +23,16 @@ def compress(
     ] = "free",
     system: Annotated[str, Option(metavar="S", help="NAME or NAME:key=value,...")] = DEFAULT_FOR_TEXT,
     keep: Annotated[
-        list[str] | None, Option(metavar="WORD", help="A word or phrase to keep. Repeatable.")
+        list[str] | None, Option(metavar="WORD", help="One word or phrase to keep. Repeat the flag for more.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON for each line, with the kept spans.")] = False,
     parser: Parser = None,
     plugin: Plugins = None,
 ) -> None:
     """Shorten raw text by deleting words: one line out for each line in."""
-    source = _standard_input() if text is None else text
+    if text and len(text.split()) == 1 and os.path.isfile(text):  # noqa: PTH113 - Path's raises on a long name
+        raise CompsuiteError(f"TEXT is the text itself; to read that file, run compsuite compress < {text}")
+    source = _standard_input() if text is None or text == "-" else text
     lines = compsuite.compress_lines(
         source, budget, system, keep or (), parser=parser or DEFAULT_PARSER, plugins=plugin or ()
     )

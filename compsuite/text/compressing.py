@@ -57,9 +57,7 @@ def compress_lines(
     plugins: Sequence[str | PathLike[str]] = (),
 ) -> Iterator[Line]:
     """A result for each line, as it is read. A line that fails has an `error` and no text, and the rest go on."""
-    rule = BudgetRule.parse(str(budget))
-    if rule.needs_reference:
-        raise CompsuiteError(f"the budget {budget} needs a reference; use free, rate=R, tokens=N or chars=N")
+    rule = _rule(str(budget))
     protected = Protected([keep] if isinstance(keep, str) else keep)
     load_plugins(plugins)
     compressor = _open(system, rule)
@@ -70,9 +68,20 @@ def compress_lines(
     return _results(LineCompressor(compressor, reader, rule, protected), lines)
 
 
+def _rule(budget: str) -> BudgetRule:
+    known = "use free, rate=R, tokens=N or chars=N"
+    if budget.strip() in ("gold", "gold-max"):
+        raise CompsuiteError(f"the budget {budget} needs a reference; {known}")
+    if budget.partition("=")[0].strip() not in ("free", "rate", "tokens", "chars"):
+        raise CompsuiteError(f"unknown budget {budget!r}; {known}, as in chars=80")
+    return BudgetRule.parse(budget)
+
+
 def _results(compressor: LineCompressor, lines: Iterable[str]) -> Iterator[Line]:
     for number, line in enumerate(lines, 1):
         try:
+            if not isinstance(line, str):
+                raise CompsuiteError(f"it is {type(line).__name__}, not str")
             result = Line(number, *compressor.compress(line.removesuffix("\n").removesuffix("\r")))
         except Exception as error:
             result = Line(number, "", (), describe(error))

@@ -11,12 +11,16 @@ from compsuite.text.negation import negation_guards
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.tokens import STOPS
 
-_NUMBER = regex.compile(
-    r"(?i)[-+−±]?(?:\p{L}{0,3}\p{Sc})?\.?\p{N}\S*|\p{Sc}|[%‰]|percent|minus|(?:zero|one|two|three|four|five|six|seven"
+_PART = (
+    r"(?:[-+−±]?(?:\p{L}{0,3}\p{Sc})?\.?\p{N}\S*|\p{Sc}|[%‰]|percent|minus|(?:zero|one|two|three|four|five|six|seven"
     r"|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh"
-    r"|nine)ty|hundred|thousand|[mb]illion|trillion|bn|dozen|lakh|crore|half|thirds?|quarters?)(?:-\w+)*"
+    r"|nine)ty|hundred|thousand|[mb]illion|trillion|bn|dozen|lakh|crore|half|thirds?|quarters?)(?:-\w+)*)"
 )
-_INSIDE_A_NUMBER = regex.compile(r"(?i)(?:hundred|thousand) and|per cent|and a half")
+_NUMBER = regex.compile(f"(?i){_PART}")
+_INSIDE_A_NUMBER = regex.compile(
+    rf"(?i)(?:hundred|thousand) and|per cent|and a (?:half|third|quarter)|{_PART} (?:point|out of|of a) {_PART}"
+    rf"|(?:half a|one in) {_PART}"
+)
 
 
 def requirements(sentence: RawSentence) -> tuple[tuple[int, int], ...]:
@@ -27,10 +31,9 @@ def requirements(sentence: RawSentence) -> tuple[tuple[int, int], ...]:
         *_whole_words(sentence, {token for pair in pairs for token in pair}),
         *_numbers(sentence),
     ]
-    found = [*together, *((b, a) for a, b in together), *negation_guards(sentence.words)]
-    for opening, closing in pairs:
-        if sentence.words[opening] in BRACKETS:
-            found += [(token, opening) for token in range(opening + 1, closing)]
+    brackets = [pair for pair in pairs if sentence.words[pair[0]] in BRACKETS]
+    found = [*together, *((b, a) for a, b in together), *negation_guards(sentence.words, brackets)]
+    found += [(token, opening) for opening, closing in brackets for token in range(opening + 1, closing)]
     found += [(token, token - 1) for token in sentence.closers if sentence.words[token] in ",;:"]
     return tuple(sorted(set(found)))
 
@@ -49,7 +52,7 @@ def _numbers(sentence: RawSentence) -> Iterator[tuple[int, int]]:
     words = sentence.words
     numeric = [bool(_NUMBER.fullmatch(word)) for word in words]
     for start in range(len(words)):
-        for end in (start + 2, start + 3):
+        for end in (start + 2, start + 3, start + 4):
             if _INSIDE_A_NUMBER.fullmatch(" ".join(words[start:end])):
                 numeric[start:end] = [True] * len(words[start:end])
     return ((a, b) for a, b in pairwise(range(len(words))) if numeric[a] and numeric[b])

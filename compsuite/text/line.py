@@ -11,7 +11,7 @@ from compsuite.text import marks
 from compsuite.text.guards import Protected, requirements
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.sharing import Shares
-from compsuite.text.tidying import tidy
+from compsuite.text.tidying import stranded_articles, tidy
 from compsuite.text.tokens import is_word, tokenise
 
 MAX_LINE = 100_000
@@ -63,6 +63,8 @@ class LineCompressor:
             return [False] * len(sentence)
         seen = self.parser.parse_one(sentence) if self.parser else sentence
         keep = self._ask(seen, budget)
+        if stranded := stranded_articles(sentence, keep, budget):
+            keep = self._ask(seen, replace(budget, requires=(*budget.requires, *stranded)))
         if not any(keep[token] for token in words):
             keep = self._ask(seen, replace(budget, keep=(*budget.keep, fitting)))
         return tidy(sentence, keep, budget)

@@ -6,6 +6,7 @@ auxiliary and the first word that it denies, so that it is never left on its own
 
 from collections.abc import Iterator, Sequence
 
+from compsuite.text.marks import Pair
 from compsuite.text.tokens import is_word
 
 
@@ -13,9 +14,13 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_OF_VERBS = _words("not n't cannot never hardly scarcely barely rarely seldom")
+_APOSTROPHES, _EMPHASIS = str.maketrans("’ʼ‘`´", "'''''"), "*_~"
+_OF_VERBS = _words(
+    "not cannot never hardly scarcely barely rarely seldom "
+    "aint arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont wouldnt"
+)
 _OF_NOUNS = _words("no none nobody no-one nothing nowhere neither nor without")
-_AUXILIARIES = _words(
+AUXILIARIES = _words(
     "am is are was were be been being do does did have has had having will would shall should can could may "
     "might must need dare ought ca wo sha ai 's 're 've 'll 'd 'm"
 )
@@ -24,25 +29,46 @@ _ADVERBS = _words(
     "however therefore thus indeed perhaps almost already long far all at in fact"
 )
 _PRONOUNS = _words("i you he she it we they there")
-_PASSED_OVER = _AUXILIARIES | _ADVERBS | _PRONOUNS | _words("a an the any one to going able \" “ ' ‘ ( )")
+_PASSED_OVER = AUXILIARIES | _ADVERBS | _PRONOUNS | _words("a an the any one to going able \" “ ' ‘ ( )")
 _NEW_CLAUSE = _words("but because although though whereas while ; : . ! ?")
 _BREAKS = _words(", - – — --")
+_BEGINS_NO_VERB = (_PRONOUNS | _NEW_CLAUSE) | _words(
+    "a an the my your his her its our their who whom whose which where when and or nor as if unless about "
+    "according after against among at before between by despite during for from in including like of on "
+    "over since through under unlike until with"
+)
 _LONGEST_LIST = 12
 
 
-def negation_guards(words: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Pairs (a, b): token a may stay only with token b."""
-    words = [word.lower().replace("’", "'").replace("ʼ", "'") for word in words]
+def negation_guards(words: Sequence[str], brackets: Sequence[Pair]) -> Iterator[tuple[int, int]]:
+    """Pairs (a, b): token a may stay only with token b. A clause is read across the brackets inside it."""
+    words = [word.lower().translate(_APOSTROPHES).strip(_EMPHASIS) or word for word in words]
     for negation, word in enumerate(words):
-        if word in _OF_VERBS or word in _OF_NOUNS:
-            denied = _first_denied(words, negation)
-            scope = range(negation + 1, _clause_end(words, denied) if denied else negation)
-            ahead = _ahead(words, negation)
-            yield from ((token, negation) for token in (*ahead, *scope) if is_word(words[token]))
-            yield from ((negation, token) for token in ahead if words[token] in _AUXILIARIES)
-            if denied:
-                between = _links(words, negation, denied)
-                yield from ((negation, token) for token in (*between, denied))
+        if _denies_a_verb(word) or word in _OF_NOUNS:
+            others = (range(a, b + 1) for a, b in brackets if not a <= negation <= b)
+            read = sorted(set(range(len(words))).difference(*others))
+            for a, b in _guards_of([words[token] for token in read], read.index(negation)):
+                yield read[a], read[b]
+                if read[b] == negation < read[a]:
+                    bracketed = range(read[a - 1] + 1, read[a])
+                    yield from ((token, negation) for token in bracketed if is_word(words[token]))
+
+
+def _guards_of(words: Sequence[str], negation: int) -> Iterator[tuple[int, int]]:
+    denied, ahead = _first_denied(words, negation), _ahead(words, negation)
+    yield from ((token, negation) for token in ahead)
+    yield from ((negation, token) for token in ahead if words[token] in AUXILIARIES)
+    if denied:
+        # Past an aside, or in a subject such as "no one in France, Spain or Italy", commas mislead.
+        subject = words[negation] in _OF_NOUNS - {"without"} and not ahead
+        wide = subject or not _BREAKS.isdisjoint(words[negation:denied])
+        scope = range(negation + 1, _clause_end(words, denied, past_commas=wide))
+        yield from ((token, negation) for token in scope if is_word(words[token]))
+        yield from ((negation, token) for token in (*_links(words, negation, denied), denied))
+
+
+def _denies_a_verb(word: str) -> bool:
+    return word in _OF_VERBS or "n't" in word
 
 
 def _is_adverb(word: str) -> bool:
@@ -57,7 +83,7 @@ def _ahead(words: Sequence[str], negation: int) -> list[int]:
     if token < 0 or words[token] in _NEW_CLAUSE or words[token] in ("and", "or"):
         return []
     takes_it = words[negation] in ("not", "n't", "no", "nothing", "nobody", "none") and is_word(words[token])
-    return [token] if words[token] in _AUXILIARIES or takes_it else []
+    return [token] if words[token] in AUXILIARIES or takes_it else []
 
 
 def _first_denied(words: Sequence[str], negation: int) -> int | None:
@@ -65,8 +91,8 @@ def _first_denied(words: Sequence[str], negation: int) -> int | None:
     token, last = negation + 1, None
     while token < len(words):
         word = words[token]
-        if word in _BREAKS and (words[negation] in _OF_VERBS or last) and word in words[token + 1 :]:
-            token = words.index(word, token + 1)
+        if word in _BREAKS and (_denies_a_verb(words[negation]) or last) and word in words[token + 1 :]:
+            token = _aside_end(words, token)
         elif word in _BREAKS or word in _NEW_CLAUSE:
             break
         elif is_word(word):
@@ -77,26 +103,36 @@ def _first_denied(words: Sequence[str], negation: int) -> int | None:
     return last
 
 
+def _aside_end(words: Sequence[str], opening: int) -> int:
+    """The first later mark that a verb could follow, as the third in "not, in France, Spain and Italy, met"."""
+    marks = [token for token in range(opening + 1, len(words)) if words[token] == words[opening]]
+    for mark in marks:
+        first, second = (*words[mark + 1 : mark + 3], "", "")[:2]
+        in_list = mark != marks[-1] and second in ("and", "or", words[opening])
+        if first[:1].isalpha() and first not in _BEGINS_NO_VERB and not in_list:
+            return mark
+    return marks[0]
+
+
 def _links(words: Sequence[str], negation: int, denied: int) -> Iterator[int]:
     """The words up to the denied one that change what is denied, as in "not yet been" and "no longer"."""
-    aside = False
-    for token in range(negation + 1, denied):
-        aside ^= words[token] in _BREAKS
-        if not aside and is_word(words[token]):
-            yield token
+    between = range(negation + 1, denied)
+    marks = [token for token in between if words[token] in _BREAKS]
+    aside = range(marks[0], marks[-1]) if marks else ()
+    return (token for token in between if token not in aside and is_word(words[token]))
 
 
-def _clause_end(words: Sequence[str], start: int) -> int:
+def _clause_end(words: Sequence[str], start: int, past_commas: bool) -> int:
     """A comma ends the clause, unless it is in a list with "or" or opens an aside before the verb."""
     token = start + 1
     while token < len(words) and words[token] not in _NEW_CLAUSE:
         following = words[token + 1 : token + _LONGEST_LIST]
         if words[token] == "and" and _PRONOUNS.intersection(following[:1]):
             break
-        if words[token] in _BREAKS and not {"or", "nor"}.intersection(following):
+        if words[token] in _BREAKS and not past_commas and not {"or", "nor"}.intersection(following):
             closing = words.index(words[token], token + 1) if words[token] in words[token + 1 :] else None
             resumes = closing and words[closing + 1 : closing + 2]
-            if not (closing and resumes and (resumes[0] in _AUXILIARIES or resumes[0].endswith("ed"))):
+            if not (closing and resumes and (resumes[0] in AUXILIARIES or resumes[0].endswith("ed"))):
                 break
             token = closing
         token += 1

@@ -1,12 +1,15 @@
-"""Mending the punctuation of an output, within its budget and guards."""
+"""Mending the punctuation and articles of an output, within its budget and guards."""
 
 from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 
 from compsuite.budget import Budget
 from compsuite.text.marks import paired_marks
+from compsuite.text.negation import AUXILIARIES
 from compsuite.text.raw_sentence import RawSentence
-from compsuite.text.tokens import PAUSES, STOPS
+from compsuite.text.tokens import PAUSES, STOPS, is_word
+
+_DASHES = "-–—"
 
 
 def tidy(sentence: RawSentence, keep: Sequence[bool], budget: Budget) -> list[bool]:
@@ -18,6 +21,19 @@ def tidy(sentence: RawSentence, keep: Sequence[bool], budget: Budget) -> list[bo
             if any(changed) and budget.allows(sentence, changed):
                 keep[:] = changed
     return keep
+
+
+def stranded_articles(sentence: RawSentence, keep: Sequence[bool], budget: Budget) -> list[tuple[int, int]]:
+    """Each article that has lost its noun, as in "The was not arrested", with the token that it then needs."""
+    words, fixed = [*map(str.lower, sentence.words), "."], budget.needed_with([])
+    return [
+        (token, token + 1)
+        for token, following in pairwise([*compress(range(len(keep)), keep), len(keep)])
+        if sentence.words[token] in ("a", "an", "the", "An", "The")
+        and token not in fixed
+        and following > token + 1
+        if words[following] in AUXILIARIES or words[following] in STOPS
+    ]
 
 
 def _idle_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[int, ...]]:
@@ -32,15 +48,25 @@ def _idle_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[i
         yield (kept[0],)
     for token, following in pairwise([*kept, len(keep)]):
         ends = following == len(keep) or not words[following].strip(STOPS + PAUSES + ")]")
-        if keep[token] and following > token + 1 and ends and not words[token].strip(STOPS + PAUSES + "-–—"):
+        if not keep[token] or following == token + 1:
+            continue
+        if ends and not words[token].strip(STOPS + PAUSES + _DASHES):
             yield (token,)
+        elif ends and words[token].endswith(".") and words[following : following + 1] == (".",):
+            yield (following,)
+        elif not ends and not (words[token] + words[following]).strip(_DASHES):
+            yield token, following
 
 
 def _missing_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[int, ...]]:
-    """The closing stop, and a mark whose two neighbours are kept."""
+    """The closing stop, a mark whose two neighbours are kept, and the quotes of words that are all kept."""
     words, kept = sentence.words, list(compress(sentence.words, keep))
     if kept and not words[-1].strip(STOPS) and kept[-1][-1] not in STOPS:
         yield (len(words) - 1,)
+    for opening, closing in paired_marks(sentence.tokens):
+        inside = [keep[token] for token in range(opening + 1, closing) if is_word(words[token])]
+        if inside and all(inside) and not (keep[opening] or is_word(words[opening] + words[closing])):
+            yield opening, closing
     for token in range(1, len(words) - 1):
         if not keep[token] and keep[token - 1] and keep[token + 1] and not words[token].strip(STOPS + PAUSES):
             yield (token,)

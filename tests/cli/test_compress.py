@@ -48,6 +48,7 @@ def test_bad_lines_are_reported_by_number_and_the_rest_go_on(piped):
     ("arguments", "message"),
     [
         ("--budget gold", "needs a reference"),
+        ("--budget 30", "use free, rate=R, tokens=N or chars=N, as in chars=80"),
         ("--system copy", "cannot honour the guards"),
         ("--system td-lambda", "cannot honour the guards"),
         ("--system oracle-tree", "cannot honour the guards"),
@@ -97,3 +98,11 @@ def test_each_line_is_answered_before_the_next_is_read_and_nothing_heavy_is_load
         imported = {line.split()[-1] for line in process.communicate()[1].splitlines()}
     assert "numpy" in imported
     assert imported.isdisjoint({"torch", "spacy", "numba", "pandas", "transformers"})
+
+
+def test_a_files_name_is_not_taken_for_text_and_a_dash_is_standard_input(cli, piped, tmp_path):
+    write(tmp_path / "news.txt", LINE)
+    code, _, error = cli("compress", "news.txt")
+    assert code == 2
+    assert "compsuite compress < news.txt" in error
+    assert piped(LINE.encode(), "-") == cli("compress", LINE)

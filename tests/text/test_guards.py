@@ -52,7 +52,21 @@ def outputs(line):
 
 
 @pytest.mark.parametrize(
-    "whole", ["$3.5 million", "1,200", "4 per cent", "two hundred and six", "12%", "state-of-the-art", "-7"]
+    "whole",
+    [
+        "half a million",
+        "quarter of a million",
+        "two point five",
+        "one in five",
+        "3 out of 4",
+        "$3.5 million",
+        "1,200",
+        "4 per cent",
+        "two hundred and six",
+        "12%",
+        "state-of-the-art",
+        "-7",
+    ],
 )
 def test_numbers_and_hyphenated_words_stay_whole(whole):
     found = list(outputs(f"Buyers will recall {whole} from July's talks"))
@@ -73,3 +87,53 @@ def test_keep_protects_a_word_or_a_phrase_in_any_case():
     assert "Ana Ruiz" in compsuite.compress(line, "chars=50", keep=["ana ruiz"])
     with pytest.raises(compsuite.CompsuiteError, match="words to keep do not fit"):
         compsuite.compress(line, "chars=5", keep=["museum"])
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "The guard did <not>, according to Ann Lee, his lawyer, {open} the gate.",
+        "The bank did <not>, as the Post, the Echo and the BBC reported, {accept} the bid.",
+        "The firm will <not>, however, in the near future, {close} its mill.",
+        "The mayor did <not>, on May 3, 2021, {sign} the deed.",
+        "The drug has <not>, in trials on mice, rats and dogs, {reduced} deaths.",
+        "The club has <not> (though fans, it seems, hoped so) {sold} its ground.",
+        "The club has <not> — despite the talk — {sold} its ground.",
+        "<Nobody> in Kent, Essex and Surrey {lost} power.",
+        "The firm <shouldn't>'ve {sold} the list to brokers.",
+        "The firm says it will <*not*> {sell} the list.",
+        "The firm <won‘t> {sell} the list this week.",
+        "The firm <doesnt> {sell} the list to brokers.",
+    ],
+)
+def test_a_negation_reaches_its_verb_across_asides_and_in_any_spelling(marked):
+    negation, verb = re.search("<(.*)>", marked)[1], re.search("{(.*)}", marked)[1]
+    found = list(outputs(re.sub("[<>{}]", "", marked)))
+    assert any(verb in text for text in found)
+    assert [text for text in found if verb in text and negation not in text] == []
+    if negation != "Nobody":
+        assert [text for text in found if negation in text and verb not in text] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "budget", "flaw"),
+    [
+        ("The company has not — despite the rumours — closed its Leeds factory.", "free", "— —"),
+        ("The U.S. will not send Dr. Smith to Jan. 6 hearings in Washington.", "tokens=3", ".."),
+        ("The senator has never released her tax returns.", "chars=40", "The has"),
+        (
+            "“We are very happy with the result,” the coach told reporters after the match.",
+            "chars=55",
+            "t the c",
+        ),
+    ],
+)
+def test_no_mark_or_article_is_stranded(line, budget, flaw):
+    assert flaw not in compsuite.compress(line, budget)
+
+
+def test_a_line_that_is_no_string_fails_alone():
+    found = [
+        (line.text, line.error) for line in compsuite.compress_lines([b"It rose.", "It fell."], "chars=9")
+    ]
+    assert found == [("", "it is bytes, not str"), ("It fell.", None)]
