@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -38,6 +39,8 @@ def counting(tmp_path):
 def start():
     """Start the command, or another module, as a real process. None outlives the test."""
     started = []
+    # A suite started in the background ignores Ctrl-C, and its children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def launch(*arguments, module="compsuite", **options):
         options = {"stdout": subprocess.DEVNULL, "env": os.environ} | options
@@ -45,6 +48,7 @@ def start():
         return started[-1]
 
     yield launch
+    signal.signal(signal.SIGINT, before)
     for process in started:
         process.kill()
         process.communicate()
