@@ -108,5 +108,4 @@ def plan_jobs(
                     job = jobs.setdefault((typed, setup.key), Job(system, setup, dataset.teacher, needs))
                     cells.append((dataset.label, budget, typed, seed))
                     job.cells[cells[-1]] = dataset
-    # Each system's first seed goes before any second one, so an interrupted run has the most rows.
-    return sorted(jobs.values(), key=lambda job: job.setup.seed), cells
+    return list(jobs.values()), cells

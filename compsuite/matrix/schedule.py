@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import queue
 import threading
-from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from functools import partial
@@ -15,6 +14,7 @@ from compsuite import progress
 from compsuite.budget import BudgetRule
 from compsuite.errors import CompsuiteError, describe
 from compsuite.matrix import tasks
+from compsuite.matrix.backlog import Backlog
 from compsuite.matrix.messages import Cell, Item, Output, Training
 from compsuite.matrix.plan import Job
 from compsuite.matrix.pools import LocalPool, Pool
@@ -40,7 +40,7 @@ class Schedule:
     """`reused` counts outputs from the cache. `bad_input` has the systems' refusals to load or fit."""
 
     def __init__(self, jobs: Sequence[Job], local: LocalPool, pool: Pool) -> None:
-        self._waiting, self._local, self._pool = deque(jobs), local, pool
+        self._waiting, self._local, self._pool = Backlog(jobs), local, pool
         self._total = sum(len(dataset.test) for job in jobs for dataset in job.cells.values())
         self._outputs: dict[Cell, dict[int, Output]] = {cell: {} for job in jobs for cell in job.cells}
         self._finished: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
@@ -52,7 +52,7 @@ class Schedule:
         while self._waiting or self._running:
             # A job starts only when a slot is free, so that few fitted systems are in memory at once.
             if self._waiting and self._running < self._pool.slots:
-                self._start(self._waiting.popleft())
+                self._start(self._waiting.take())
             else:
                 self._finished.get()()
                 self._running -= 1
@@ -116,6 +116,7 @@ class Schedule:
         return gaps
 
     def _spread(self, job: Job, training: Training, gaps: Sequence[_Gap], message: bytes | None) -> None:
+        self._waiting.fitted(job)
         batch_size = job.system.traits.batch_size
         prepared = self._pool.share(tasks.Prepared(job.setup, message or training, batch_size))
         even_share = math.ceil(len(gaps) / (self._pool.slots * _CHUNKS_PER_SLOT))
