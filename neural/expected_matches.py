@@ -6,7 +6,7 @@ the budget, the objective is Σ (p_i − τ) over kept tokens + μ Σ (p_ij − 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, product
+from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -94,13 +94,9 @@ def _best_objective(
     return max(found, key=found.__getitem__)
 
 
-def _words(example: Example, mask: Sequence[bool]) -> tuple[str, ...]:
-    return tuple(compress(example.sentence.words, mask))
-
-
 def _f1(masks: Sequence[Sequence[bool]], dev: Sequence[Example], orders: Sequence[int]) -> float:
     return fmean(
-        ngram_f1(_words(example, keep), _words(example, reference), n)
+        ngram_f1(example.sentence.kept(keep), example.sentence.kept(reference), n)
         for keep, example in zip(masks, dev)
         for reference in example.references
         for n in orders

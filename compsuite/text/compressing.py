@@ -70,7 +70,7 @@ def compress_lines(
 
 def _rule(budget: str) -> BudgetRule:
     known = "use free, rate=R, tokens=N or chars=N"
-    if budget.strip() in ("gold", "gold-max"):
+    if BudgetRule(budget.strip()).needs_reference:
         raise CompsuiteError(f"the budget {budget} needs a reference; {known}")
     if budget.partition("=")[0].strip() not in ("free", "rate", "tokens", "chars"):
         raise CompsuiteError(f"unknown budget {budget!r}; {known}, as in chars=80")

@@ -60,7 +60,7 @@ def _idle_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[i
 
 def _missing_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[int, ...]]:
     """The closing stop, a mark whose two neighbours are kept, and the quotes of words that are all kept."""
-    words, kept = sentence.words, list(compress(sentence.words, keep))
+    words, kept = sentence.words, sentence.kept(keep)
     if kept and not words[-1].strip(STOPS) and kept[-1][-1] not in STOPS:
         yield (len(words) - 1,)
     for opening, closing in paired_marks(sentence.tokens):
