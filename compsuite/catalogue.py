@@ -9,7 +9,10 @@ SYSTEMS = {
         "ILP over a trigram model, significance and linguistic constraints",
     ),
     "td-lambda": ("compsuite.solvers.td_lambda:TDLambda", "Matsumoto and Saito's TD(λ) search"),
-    "td-lambda-exact": ("compsuite.solvers.td_lambda:TDLambdaExact", "the exact optimum of the same reward"),
+    "td-lambda-exact": (
+        "compsuite.solvers.td_lambda_exact:TDLambdaExact",
+        "the exact optimum of the same reward",
+    ),
     "mcdonald": ("compsuite.solvers.mcdonald:McDonald", "learned scores on the output's bigrams"),
     "filippova-altun": (
         "compsuite.solvers.filippova_altun:FilippovaAltun",

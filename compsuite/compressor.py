@@ -43,7 +43,7 @@ class Compression:
 
     def __post_init__(self) -> None:
         keep = self.keep.tolist() if hasattr(self.keep, "tolist") else list(self.keep)
-        if any(value not in (0, 1) for value in keep):
+        if keep.count(True) + keep.count(False) != len(keep):
             raise CompsuiteError("keep must hold True or False for each word, not positions, words or scores")
         if self.status not in STATUSES:
             raise unknown("status", self.status, STATUSES)

@@ -18,8 +18,8 @@ from compsuite.neural.pretrained import Pieces, fetch, open_tokeniser
 from compsuite.neural.training import Training, initialise
 from compsuite.neural.transformer import TransformerNetwork, TransformerSettings
 from compsuite.sentence import Example, Sentence
+from compsuite.solvers.clarke_lapata import constraint_stages
 from compsuite.solvers.ilp import solve_in_order, warm_up_backend
-from compsuite.solvers.linguistic_constraints import constraint_stages
 from compsuite.solvers.problem import Problem
 from compsuite.solvers.solving import DEFAULT_BACKEND
 

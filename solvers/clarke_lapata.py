@@ -1,55 +1,144 @@
-"""Clarke and Lapata (2008): a trigram model and a significance score, under linguistic constraints."""
+"""Clarke and Lapata (2008): a trigram model and a significance score, under linguistic constraints.
+
+The objective is Σ log P(x_k | x_i, x_j) over the output's trigrams + λ Σ δ_i I(x_i). The paper's variables
+α, β and γ and their sequence constraints serve any trigram scores, so they are in `backends/formulation.py`.
+"""
 
 import json
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-import networkx as nx
 import numpy as np
 
 from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError
 from compsuite.metrics.ngrams import ngram_f1
 from compsuite.progress import track
-from compsuite.sentence import ROOT, Example, Sentence
+from compsuite.sentence import Example, Sentence
+from compsuite.solvers import relations
 from compsuite.solvers.arpa import read_arpa
 from compsuite.solvers.ilp import ILPCompressor, solve_in_order
 from compsuite.solvers.kneser_ney import estimate
 from compsuite.solvers.language_model import LanguageModel
-from compsuite.solvers.linguistic_constraints import constraint_stages
-from compsuite.solvers.problem import Problem, Scores
+from compsuite.solvers.problem import Constraint, Problem, Scores
+from compsuite.solvers.relations import Parse
 from compsuite.solvers.solving import DEFAULT_BACKEND
 
 FREE_FLOOR = 0.4
 WEIGHTS = (0.0, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0, 1.4, 1.8, 2.6)
 TUNING_SENTENCES = 200
-CLAUSES = frozenset({"ccomp", "xcomp", "advcl", "relcl", "rcmod", "acl", "csubj", "csubjpass", "parataxis"})
-CLAUSES_IF_VERB = frozenset({"pcomp", "conj"})
+
+
+# The language model
+
+
+def length_floor(n: int) -> int:
+    """b in Σ δ_i ≥ b. Without it, the likeliest output would be the shortest."""
+    return min(n, max(2, math.floor(FREE_FLOOR * n)))
+
+
+# The linguistic constraints
+
+
+def c1_modifier_needs_head(parse: Parse) -> Iterator[Constraint]:
+    return (Constraint.requires(*arc) for arc in parse.arcs(relations.MODIFIERS))
+
+
+def c2_determiner_needs_head(parse: Parse) -> Iterator[Constraint]:
+    return (Constraint.requires(*arc) for arc in parse.arcs(relations.DETERMINERS))
+
+
+def c3_negation_goes_with_head(parse: Parse) -> Iterator[Constraint]:
+    return (Constraint.together(*arc) for arc in parse.arcs({"neg"}))
+
+
+def c4_possessive_goes_with_head(parse: Parse) -> Iterator[Constraint]:
+    return (Constraint.together(*arc) for arc in parse.arcs(relations.POSSESSIVES))
+
+
+def c5_argument_goes_with_verb(parse: Parse) -> Iterator[Constraint]:
+    return (Constraint.together(*arc) for arc in parse.arcs(relations.ARGUMENTS))
+
+
+def c6_keep_a_verb(parse: Parse) -> Iterator[Constraint]:
+    if verbs := [token for token in parse.unbracketed if parse.sentence.tags[token].startswith("VB")]:
+        yield Constraint.any_of(verbs)
+
+
+def c7_phrase_needs_introducer(parse: Parse) -> Iterator[Constraint]:
+    return (Constraint.requires(token, word) for word, others in parse.phrases for token in others)
+
+
+def c8_introducer_needs_phrase(parse: Parse) -> Iterator[Constraint]:
+    return (Constraint(dict.fromkeys(others, 1) | {word: -1}, lower=0) for word, others in parse.phrases)
+
+
+def c9_conjunction_needs_conjuncts(parse: Parse) -> Iterator[Constraint]:
+    return (Constraint.requires(word, conjunct) for word, *both in parse.coordinations for conjunct in both)
+
+
+def c10_conjuncts_need_conjunction(parse: Parse) -> Iterator[Constraint]:
+    return (Constraint({a: 1, b: 1, word: -1}, upper=1) for word, a, b in parse.coordinations)
+
+
+def c11_drop_brackets(parse: Parse) -> Iterator[Constraint]:
+    return (Constraint.fix(token, False) for token in sorted(parse.bracketed))
+
+
+def c12_keep_pronouns(parse: Parse) -> Iterator[Constraint]:
+    return (Constraint.fix(token, True) for token in parse.unbracketed if parse.sentence.tags[token] == "PRP")
+
+
+def c13_not_only_punctuation(parse: Parse) -> Iterator[Constraint]:
+    if words := [token for token in parse.unbracketed if any(map(str.isalnum, parse.sentence.words[token]))]:
+        yield Constraint.any_of(words)
+
+
+RULES: dict[str, Callable[[Parse], Iterator[Constraint]]] = {
+    "C1": c1_modifier_needs_head,
+    "C2": c2_determiner_needs_head,
+    "C3": c3_negation_goes_with_head,
+    "C4": c4_possessive_goes_with_head,
+    "C5": c5_argument_goes_with_verb,
+    "C6": c6_keep_a_verb,
+    "C7": c7_phrase_needs_introducer,
+    "C8": c8_introducer_needs_phrase,
+    "C9": c9_conjunction_needs_conjuncts,
+    "C10": c10_conjuncts_need_conjunction,
+    "C11": c11_drop_brackets,
+    "C12": c12_keep_pronouns,
+    "C13": c13_not_only_punctuation,
+}
+RELAXATION_ORDER = ("C12", "C11", "C5")
+
+
+def constraint_stages(sentence: Sentence) -> Iterator[list[Constraint]]:
+    """All the constraints; then those left as C12, C11 and C5 go in turn; and last none."""
+    parse = Parse(sentence)
+    active = {name: list(rule(parse)) for name, rule in RULES.items()}
+    yield [constraint for group in active.values() for constraint in group]
+    for name in RELAXATION_ORDER:
+        if active.pop(name):
+            yield [constraint for group in active.values() for constraint in group]
+    yield []
+
+
+# The significance score
 
 
 def is_topic_word(tag: str) -> bool:
     return tag.startswith(("NN", "VB"))
 
 
-def clause_depths(sentence: Sentence) -> list[int]:
-    """l_i: one, plus the clauses that token i is embedded in."""
-    depths = {ROOT: 1}
-    for head, token in nx.bfs_edges(sentence.tree, ROOT):
-        label = sentence.deps[token].partition(":")[0]
-        opens = label in CLAUSES or (label in CLAUSES_IF_VERB and sentence.tags[token].startswith("VB"))
-        depths[token] = depths[head] + opens
-    return [depths[token] for token in range(len(sentence))]
-
-
 def significance_scores(sentence: Sentence, frequencies: dict[str, int], topic_words: float) -> Scores:
     """I(x_i) = (l_i / N) f_i ln(F_a / F_i) for nouns and verbs. F_i has one added, for unseen words."""
     words = [word.lower() for word in sentence.words]
     in_document = sentence.document.counts if sentence.document else Counter(words)
-    depths = clause_depths(sentence)
+    depths = relations.clause_depths(sentence)
     scores = [
         depth * max(1, in_document[word]) * math.log(topic_words / (frequencies.get(word, 0) + 1))
         if is_topic_word(tag)
@@ -57,6 +146,9 @@ def significance_scores(sentence: Sentence, frequencies: dict[str, int], topic_w
         for word, tag, depth in zip(words, sentence.tags, depths)
     ]
     return np.array(scores) / max(depths)
+
+
+# The whole model
 
 
 @dataclass(kw_only=True, eq=False)
@@ -112,11 +204,10 @@ class ClarkeLapata(ILPCompressor):
             if weight
             else np.zeros(n)
         )
-        floor = min(n, max(2, math.floor(FREE_FLOOR * n)))
-        problem = Problem(tokens, bigrams=bigrams, trigrams=trigrams, min_length=floor)
-        problem = problem.within(sentence, budget, fill=True)
         for constraints in constraint_stages(sentence) if self.constraints else [[]]:
-            yield replace(problem, constraints=[*problem.constraints, *constraints])
+            problem = Problem(tokens, {}, bigrams, trigrams, constraints, min_length=length_floor(n))
+            problem = problem.within(sentence, budget, fill=True)
+            yield problem
         if budget.requires:  # they can rule out every output that fills the limit
             yield replace(problem, min_length=1)
 

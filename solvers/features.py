@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compsuite.sentence import Sentence
-from compsuite.solvers.linguistic_constraints import NEGATIONS, bracketed
+from compsuite.solvers.relations import NEGATIONS, bracketed
 
 BITS = 20
 Column = NDArray[np.uint64]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -84,19 +86,30 @@ class Problem:
                 if scores.shape != shape or not math.isfinite(scores.sum()):
                     raise CompsuiteError(f"a Problem's {name} must be finite scores of shape {shape}")
                 object.__setattr__(self, name, scores)
-        lengths = tuple(map(int, self.lengths)) or (1,) * n
-        if n == 0 or len(lengths) != n or min(lengths) < 1:
-            raise CompsuiteError("a Problem needs at least one token, and a length of 1 or more for each")
         if not all(
             0 <= i < n and 0 <= j < n and i != j and math.isfinite(w) for (i, j), w in self.pairs.items()
         ):
             raise CompsuiteError(f"a Problem's pairs must give finite scores to two tokens from 0 to {n - 1}")
-        terms = {term for constraint in self.constraints for term in constraint.terms.items()}
-        if not all(0 <= token < n and coefficient % 1 == 0 for token, coefficient in terms):
-            raise CompsuiteError(f"a Constraint must map tokens from 0 to {n - 1} to whole numbers")
-        object.__setattr__(self, "lengths", lengths)
-        object.__setattr__(self, "min_length", max(1, self.min_length))
-        object.__setattr__(self, "max_length", min(sum(lengths), self.max_length))
+        _check_constraints(self.constraints, n)
+        self._set_window(self.min_length, self.max_length, self.lengths)
+
+    def _set_window(self, min_length: int, max_length: int, lengths: Sequence[int]) -> None:
+        lengths = tuple(map(int, lengths)) or (1,) * len(self)
+        if not lengths or len(lengths) != len(self) or min(lengths) < 1:
+            raise CompsuiteError("a Problem needs at least one token, and a length of 1 or more for each")
+        vars(self).update(
+            lengths=lengths, min_length=max(1, min_length), max_length=min(sum(lengths), max_length)
+        )
+
+    def _limited(
+        self, more: Sequence[Constraint], min_length: int, max_length: int, lengths: Sequence[int] = ()
+    ) -> Problem:
+        """A copy with more constraints and another window. `replace` would check every score again."""
+        _check_constraints(more, len(self))
+        problem = copy(self)
+        vars(problem).update(constraints=[*self.constraints, *more])
+        problem._set_window(min_length, max_length, lengths)
+        return problem
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -108,44 +121,42 @@ class Problem:
         """
         guards = [Constraint.fix(token, True) for token in budget.keep]
         guards += [Constraint.requires(*pair) for pair in budget.requires]
-        constraints = [*self.constraints, *guards]
         if budget.free:
-            return replace(self, constraints=constraints) if guards else self
+            return self._limited(guards, self.min_length, self.max_length, self.lengths) if guards else self
         if budget.max_width is None:
-            least = budget.max_tokens if fill else budget.min_tokens
-            return replace(
-                self, constraints=constraints, min_length=least, max_length=budget.max_tokens, lengths=()
-            )
+            return self._limited(guards, budget.max_tokens if fill else budget.min_tokens, budget.max_tokens)
         if budget.min_tokens > 1 or budget.max_tokens < len(self):
-            constraints.append(
+            guards.append(
                 Constraint(dict.fromkeys(range(len(self)), 1), budget.min_tokens, budget.max_tokens)
             )
             fill = False
         least = _nearly_full(sentence.widths, budget.max_width) if fill else 1
-        return replace(
-            self,
-            constraints=constraints,
-            min_length=least,
-            max_length=budget.max_width,
-            lengths=sentence.widths,
-        )
+        return self._limited(guards, least, budget.max_width, sentence.widths)
 
     def allows(self, keep: Sequence[bool]) -> bool:
         """Whether a mask is within the length window and meets every constraint."""
-        length = sum(length for length, kept in zip(self.lengths, keep) if kept)
+        length = sum(compress(self.lengths, keep))
         fits = len(keep) == len(self) and self.min_length <= length <= self.max_length
         return fits and all(constraint.holds(keep) for constraint in self.constraints)
 
     def score(self, keep: Sequence[bool]) -> float:
         """The objective of a mask."""
-        kept = np.flatnonzero(keep)
-        path = np.concatenate(([0], kept + 1, [len(self) + 1]))
-        total = self.tokens[kept].sum() + sum(w for (i, j), w in self.pairs.items() if keep[i] and keep[j])
+        path = np.flatnonzero([True, *keep, True])
+        total = self.tokens[path[1:-1] - 1].sum() + sum(
+            w for (i, j), w in self.pairs.items() if keep[i] and keep[j]
+        )
         if self.bigrams is not None:
             total += self.bigrams[path[:-1], path[1:]].sum()
         if self.trigrams is not None:
             total += self.trigrams[path[:-2], path[1:-1], path[2:]].sum()
         return float(total)
+
+
+def _check_constraints(constraints: Iterable[Constraint], n: int) -> None:
+    for constraint in constraints:
+        for token, coefficient in constraint.terms.items():
+            if not 0 <= token < n or coefficient % 1:
+                raise CompsuiteError(f"a Constraint must map tokens from 0 to {n - 1} to whole numbers")
 
 
 def _nearly_full(widths: Sequence[int], limit: int) -> int:

@@ -16,7 +16,7 @@ from compsuite.budget import BudgetRule
 from compsuite.neural.expected_matches import SentenceScores, tune
 from compsuite.neural.llmlingua import LLMLingua2
 from compsuite.neural.transformer_ilp import TransformerILP
-from compsuite.solvers.linguistic_constraints import constraint_stages
+from compsuite.solvers.clarke_lapata import constraint_stages
 
 BUDGETS = ["free", "gold", "gold-max", "rate=0.3", "tokens=1", "chars=25"]
 DROPPED = {"the", "a", "of", "in", "to", ","}

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from compsuite import Budget, Document, Example, Sentence
 from compsuite.budget import BudgetRule
 from compsuite.corpora.demo import Demo
-from compsuite.solvers import td_search
+from compsuite.solvers import td_lambda
 from compsuite.solvers.baselines import mean_rate
 from compsuite.solvers.clarke_lapata import WEIGHTS, significance_scores
-from compsuite.solvers.reward import fit_reward
+from compsuite.solvers.td_lambda import fit_reward
 from compsuite.specs import SystemSpec
 from tests.helpers import parsed
 
@@ -229,19 +229,19 @@ def test_td_lambda_stays_finite_on_the_longest_sentence():
 
 
 def test_the_schedules_are_the_papers():
-    assert td_search.learning_rate(1) == pytest.approx(0.001)
-    assert sum(map(td_search.learning_rate, range(1, 101))) == pytest.approx(0.062, abs=0.001)
-    assert (td_search.temperature(1), td_search.temperature(100)) == pytest.approx((1, 0.274), abs=0.001)
+    assert td_lambda.learning_rate(1) == pytest.approx(0.001)
+    assert sum(map(td_lambda.learning_rate, range(1, 101))) == pytest.approx(0.062, abs=0.001)
+    assert (td_lambda.temperature(1), td_lambda.temperature(100)) == pytest.approx((1, 0.274), abs=0.001)
 
 
 def test_a_trace_carries_a_later_error_back_to_earlier_features():
     theta, trace = np.zeros(2), np.zeros(2)
-    td_search.td_update(theta, trace, np.array([1.0, 0.0]), 0.0, 0.1, 0.5)
-    td_search.td_update(theta, trace, np.array([0.0, 1.0]), 2.0, 0.1, 0.5)
+    td_lambda.td_update(theta, trace, np.array([1.0, 0.0]), np.arange(1), 0.0, 0.1, 0.5)
+    td_lambda.td_update(theta, trace, np.array([0.0, 1.0]), np.arange(2), 2.0, 0.1, 0.5)
     assert theta == pytest.approx([0.1, 0.2])
 
 
 def test_actions_are_drawn_by_boltzmann():
     q = np.array([0.0, 2 * math.log(3), -np.inf])
-    counts = np.bincount([td_search.boltzmann(q.copy(), 2.0) for _ in range(20_000)], minlength=3)
+    counts = np.bincount([td_lambda.boltzmann(q.copy(), 2.0) for _ in range(20_000)], minlength=3)
     assert counts / 20_000 == pytest.approx([0.25, 0.75, 0], abs=0.03)

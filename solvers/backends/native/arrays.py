@@ -1,6 +1,6 @@
 """A `Problem`'s tokens, pairs, constraints and length window as flat arrays, for compiled code."""
 
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -31,11 +31,17 @@ class Arrays(NamedTuple):
     max_length: int
 
 
+def pair_arrays(problem: Problem) -> tuple[Integers, Scores]:
+    """The pairs' tokens, of shape (pairs, 2), and their scores."""
+    ends = np.fromiter(chain.from_iterable(problem.pairs), np.int64)
+    return ends.reshape(-1, 2), np.fromiter(problem.pairs.values(), float)
+
+
 def to_arrays(problem: Problem) -> Arrays:
     terms = [constraint.terms for constraint in problem.constraints]
     rows = Rows(
         np.array([0, *accumulate(map(len, terms))], dtype=np.int64),
-        np.array([token for row in terms for token in row], dtype=np.int64),
+        np.fromiter(chain.from_iterable(terms), np.int64),
         np.array([value for row in terms for value in row.values()], dtype=float),
         np.array([constraint.lower for constraint in problem.constraints], dtype=float),
         np.array([constraint.upper for constraint in problem.constraints], dtype=float),
@@ -43,8 +49,7 @@ def to_arrays(problem: Problem) -> Arrays:
     lengths = np.array(problem.lengths, dtype=np.int64)
     return Arrays(
         problem.tokens,
-        np.array(list(problem.pairs), dtype=np.int64).reshape(-1, 2),
-        np.array(list(problem.pairs.values()), dtype=float),
+        *pair_arrays(problem),
         rows,
         lengths,
         int(problem.min_length),

@@ -1,0 +1,20 @@
+"""The exact optimum of Matsumoto and Saito's reward."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from compsuite.budget import Budget
+from compsuite.sentence import Sentence
+from compsuite.solvers.ilp import ILPCompressor
+from compsuite.solvers.problem import Problem
+from compsuite.solvers.td_lambda import Rewarded
+
+
+@dataclass(kw_only=True, eq=False)
+class TDLambdaExact(Rewarded, ILPCompressor):
+    """The mask with the greatest reward. Its distance from `td-lambda` is what the search loses."""
+
+    deterministic = True
+
+    def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
+        yield self.reward(sentence, budget)
