@@ -24,6 +24,7 @@ from compsuite.metrics.scorer import Scorer
 from compsuite.progress import track
 from compsuite.reports import report
 from compsuite.run_folder import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
+from compsuite.sentence import Example
 from compsuite.summary import FLAGS, KEYS
 
 MAX_OUTPUTS = 5_000_000
@@ -43,11 +44,14 @@ def assemble(
     """A run from each cell's outputs, which are in the order of its corpus's test sentences."""
     by_label = {dataset.label: dataset for dataset in datasets}
     scorers = {label: Scorer(dataset.corpus.ascii_rouge) for label, dataset in by_label.items()}
-    outputs, flags, attention, values = [], [], [], []
-    for cell, answers in track(cells.items(), "scoring"):
-        dataset, rule, scorer = by_label[cell[0]], BudgetRule.parse(cell[1]), scorers[cell[0]]
-        values.append(np.empty((len(answers), len(scorer.columns))))
-        for place, (example, answer) in enumerate(zip(dataset.test, answers, strict=True)):
+    values: dict[Cell, np.ndarray] = {}
+    for label, dataset in by_label.items():
+        own = {cell: answers for cell, answers in cells.items() if cell[0] == label}
+        values |= _score(own, dataset.test, scorers[label])
+    outputs, flags, attention = [], [], []
+    for cell, answers in cells.items():
+        dataset, rule = by_label[cell[0]], BudgetRule.parse(cell[1])
+        for example, answer in zip(dataset.test, answers, strict=True):
             key, sentence, keep = (*cell, example.id), example.sentence, answer.keep
             words = answer.words if keep is None else sentence.kept(keep)
             text = " ".join(words) if keep is None else sentence.text(keep)
@@ -68,7 +72,6 @@ def assemble(
                 )
             )
             flags.append((*key, int(failed), int(off_budget), int(answer.relaxed), int(keep is None)))
-            values[-1][place] = scorer.score(example, words, keep, answer.seconds)
             if answer.attention is not None:
                 attention.append((*key, answer.attention))
 
@@ -88,7 +91,7 @@ def assemble(
     }
     scores = [
         pd.DataFrame(flags, columns=[*KEYS, *FLAGS]),
-        pd.DataFrame(np.concatenate(values), columns=scorer.columns),
+        pd.DataFrame(np.concatenate([values[cell] for cell in cells]), columns=scorer.columns),
     ]
     return Run(
         manifest,
@@ -100,6 +103,19 @@ def assemble(
         pd.concat(scores, axis=1),
         pd.DataFrame(attention, columns=ATTENTION_COLUMNS),
     )
+
+
+def _score(
+    cells: Mapping[Cell, Sequence[Output]], test: Sequence[Example], scorer: Scorer
+) -> dict[Cell, np.ndarray]:
+    """Each cell's scores. It goes sentence by sentence, so that the metrics' caches serve all the systems."""
+    values = np.empty((len(cells), len(test), len(scorer.columns)))
+    for place, example in enumerate(track(test, "scoring")):
+        for row, answers in enumerate(cells.values()):
+            answer = answers[place]
+            words = answer.words if answer.keep is None else example.sentence.kept(answer.keep)
+            values[row, place] = scorer.score(example, words, answer.keep, answer.seconds)
+    return dict(zip(cells, values))
 
 
 def save_with_tables(run: Run, folder: str | PathLike[str]) -> None:

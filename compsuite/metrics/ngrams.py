@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import compress
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=1024)
 def _matches(output: tuple[str, ...], reference: tuple[str, ...], n: int) -> tuple[int, int]:
     """How many different n-grams the two share, and how many with clipped counts."""
     ours, theirs = _ngrams(output, n), _ngrams(reference, n)
@@ -18,6 +18,7 @@ def _matches(output: tuple[str, ...], reference: tuple[str, ...], n: int) -> tup
     return len(shared), len(shared) + sum(min(count, theirs.count(gram)) - 1 for gram, count in repeated)
 
 
+@lru_cache(maxsize=64)
 def _ngrams(words: tuple[str, ...], n: int) -> Sequence[object]:
     return words if n == 1 else list(zip(*[words[start:] for start in range(n)]))
 

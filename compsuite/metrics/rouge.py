@@ -1,8 +1,9 @@
 """ROUGE with rouge-score's tokens and stems. The counting is done here, where it is several times as fast."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import regex
@@ -38,6 +39,11 @@ def _unicode_tokens(word: str) -> list[str]:
     return [token for piece in pieces for token in (_ascii_tokens(piece) if piece.isascii() else [piece])]
 
 
+@lru_cache(maxsize=16)
+def _tokens(words: tuple[str, ...], ascii_only: bool) -> tuple[str, ...]:
+    return tuple(chain.from_iterable(map(_ascii_tokens if ascii_only else _unicode_tokens, words)))
+
+
 def _longest_common_subsequence(a: Sequence[str], b: Sequence[str]) -> int:
     """Its length, with a row of the usual table held in the bits of one integer (Hyyrö's recurrence)."""
     places: dict[str, int] = {}
@@ -54,18 +60,14 @@ def _score(matches: int, ours: int, theirs: int) -> Score:
     return Score(matches / theirs, 2 * matches / (ours + theirs)) if matches else Score(0.0, 0.0)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=256)
 def rouge(
     output: tuple[str, ...], reference: tuple[str, ...], ascii_only: bool, truncated: bool
 ) -> dict[str, Score]:
     """Recall and F of each kind, from 0 to 1. `truncated` first cuts the output to the reference's bytes."""
     if truncated:
         return rouge(_truncate(output, reference), reference, ascii_only, False)
-    split = _ascii_tokens if ascii_only else _unicode_tokens
-    ours, theirs = (
-        tuple(chain.from_iterable(map(split, output))),
-        tuple(chain.from_iterable(map(split, reference))),
-    )
+    ours, theirs = _tokens(output, ascii_only), _tokens(reference, ascii_only)
     return {
         "rouge1": _score(clipped_matches(ours, theirs, 1), len(ours), len(theirs)),
         "rouge2": _score(clipped_matches(ours, theirs, 2), len(ours) - 1, len(theirs) - 1),
@@ -75,6 +77,5 @@ def rouge(
 
 def _truncate(output: tuple[str, ...], reference: tuple[str, ...]) -> tuple[str, ...]:
     room = len(" ".join(reference).encode())
-    while len(" ".join(output).encode()) > room:
-        output = output[:-1]
-    return output
+    ends = list(accumulate(len(word.encode()) + 1 for word in output))
+    return output[: bisect_right(ends, room + 1)]
