@@ -39,6 +39,7 @@ SYSTEMS = {
 }
 
 DEFAULT_FOR_TEXT = "compact"
+DEFAULT_PARSER = "en_core_web_sm"
 
 # The optional library that a system needs. The package's extra has the same name.
 EXTRAS = {"transformer-ilp": "transformers", "llmlingua-2": "transformers"}

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from compsuite.cache import cache_folder, cached_json, digest, digest_files
+from compsuite.catalogue import DEFAULT_PARSER
 from compsuite.errors import CompsuiteError, describe
 from compsuite.progress import track
 from compsuite.sentence import ROOT, Example, Sentence
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-DEFAULT_PARSER = "en_core_web_sm"
 NO_PARSER = "none"
 _SENTENCES_PER_ENTRY = 250
 _ENTRY_VERSION = 1

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,15 +44,7 @@ class LanguageModel:
         """A `Problem`'s bigrams and trigrams, such that each output scores its log-probability."""
         known, unknown = self.vocabulary, self.vocabulary[UNKNOWN]
         numbers = [known[word] if word in known else known.get(word.lower(), unknown) for word in words]
-        return _look_up(self.tables, *self._starts, np.array([known[START], *numbers, known[END]], np.int64))
-
-    @cached_property
-    def _starts(self) -> tuple[Keys, Keys]:
-        """Where each word's bigrams start in their table, and its trigrams in theirs."""
-        firsts = np.arange(len(self.tables.unigrams) + 1, dtype=np.int64) << WORD_BITS
-        return self.tables.bigram_keys.searchsorted(firsts), self.tables.trigram_keys.searchsorted(
-            firsts << WORD_BITS
-        )
+        return _look_up(self.tables, np.array([known[START], *numbers, known[END]], dtype=np.int64))
 
     def save(self, folder: Path) -> None:
         (folder / "lm.json").write_text(json.dumps(self.vocabulary), encoding="utf-8")
@@ -66,32 +57,36 @@ class LanguageModel:
         )
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
 def _bisect(keys: Keys, key: int, low: int, high: int) -> int:
     """The first place from `low` up to `high` whose key is at least `key`."""
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if keys[np.uint64(middle)] < key else (low, middle)
+        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
     return low
 
 
 @njit(cache=True)
-def _look_up(lm: Tables, bigram_starts: Keys, trigram_starts: Keys, words: Keys) -> tuple[Scores, Scores]:
+def _look_up(lm: Tables, words: Keys) -> tuple[Scores, Scores]:
     size = len(words)
-    bigrams, trigrams = np.zeros((size, size)), np.zeros((size, size, size))
+    bigrams, backoffs = np.zeros((size, size)), np.zeros((size, size))
+    trigrams = np.zeros((size, size, size))
     # From the right, so that the bigram scores that a trigram backs off to are ready.
     for a in range(size - 2, -1, -1):
-        low, high = bigram_starts[words[a]], bigram_starts[words[a] + 1]
-        low3, high3 = trigram_starts[words[a]], trigram_starts[words[a] + 1]
+        context = words[a] << WORD_BITS
+        low = _bisect(lm.bigram_keys, context, 0, len(lm.bigram_keys))
+        high = _bisect(lm.bigram_keys, context + WORD_MASK, low, len(lm.bigram_keys))
+        low3 = _bisect(lm.trigram_keys, context << WORD_BITS, 0, len(lm.trigram_keys))
+        high3 = _bisect(lm.trigram_keys, (context + WORD_MASK) << WORD_BITS, low3, len(lm.trigram_keys))
         for b in range(a + 1, size):
-            key = (words[a] << WORD_BITS) + words[b]
+            key = context + words[b]
             place = _bisect(lm.bigram_keys, key, low, high)
             if place < high and lm.bigram_keys[place] == key:
-                bigrams[a, b], backoff = lm.bigrams[place], lm.bigram_backoffs[place]
+                bigrams[a, b], backoffs[a, b] = lm.bigrams[place], lm.bigram_backoffs[place]
             else:
-                bigrams[a, b], backoff = lm.unigram_backoffs[words[a]] + lm.unigrams[words[b]], 0.0
+                bigrams[a, b] = lm.unigram_backoffs[words[a]] + lm.unigrams[words[b]]
             for c in range(b + 1, size):
-                trigrams[a, b, np.uint64(c)] = backoff + bigrams[b, np.uint64(c)]
+                trigrams[a, b, c] = backoffs[a, b] + bigrams[b, c]
             first = _bisect(lm.trigram_keys, key << WORD_BITS, low3, high3)
             if first < high3 and lm.trigram_keys[first] >> WORD_BITS == key:
                 last = _bisect(lm.trigram_keys, (key + 1) << WORD_BITS, first, high3)

@@ -9,9 +9,8 @@ from typer import Argument, Exit, Option
 import compsuite
 from compsuite import catalogue, registry
 from compsuite.budget import BUDGETS
+from compsuite.catalogue import DEFAULT_PARSER
 from compsuite.errors import unknown
-from compsuite.parsing import DEFAULT_PARSER
-from compsuite.plugins import load_plugins
 
 if TYPE_CHECKING:
     from compsuite.run_folder import Run
@@ -186,6 +185,8 @@ def list_names(
     plugin: Plugins = None,
 ) -> None:
     """List the known names of one kind."""
+    from compsuite.plugins import load_plugins
+
     if kind not in _LISTS:
         raise unknown("list", kind, _LISTS)
     load_plugins(plugin or ())

@@ -10,10 +10,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import compsuite
-from compsuite.catalogue import DEFAULT_FOR_TEXT
+from compsuite.catalogue import DEFAULT_FOR_TEXT, DEFAULT_PARSER
 from compsuite.cli.commands import Parser, Plugins
 from compsuite.errors import CompsuiteError
-from compsuite.parsing import DEFAULT_PARSER
 
 
 def compress(

@@ -12,11 +12,12 @@ from typing import Any
 
 from compsuite import registry
 from compsuite.cache import digest
+from compsuite.catalogue import DEFAULT_PARSER
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.files import FileCorpus
 from compsuite.errors import CompsuiteError, describe, unknown
 from compsuite.matrix.messages import Training
-from compsuite.parsing import DEFAULT_PARSER, NO_PARSER, Parser
+from compsuite.parsing import NO_PARSER, Parser
 from compsuite.sentence import Document, Example, Sentence
 
 

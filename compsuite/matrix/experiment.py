@@ -13,9 +13,9 @@ from typing import Annotated, Any, Literal
 import pydantic
 
 from compsuite import catalogue
+from compsuite.catalogue import DEFAULT_PARSER
 from compsuite.compressor import DEFAULT_TIMEOUT
 from compsuite.errors import CompsuiteError, unknown
-from compsuite.parsing import DEFAULT_PARSER
 from compsuite.storage import check_version
 
 FORMAT_VERSION = 1

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from compsuite.alignment import align_text
 from compsuite.budget import BudgetRule
+from compsuite.catalogue import DEFAULT_PARSER
 from compsuite.corpora.forms.outputs import read_outputs
 from compsuite.errors import CompsuiteError
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.fingerprint import digest_path
 from compsuite.matrix.messages import Cell, Output, StrPath
 from compsuite.matrix.results import assemble, check_size, save_with_tables
-from compsuite.parsing import DEFAULT_PARSER, Parser
+from compsuite.parsing import Parser
 from compsuite.plugins import load_plugins
 from compsuite.run_folder import Run, check_destination
 

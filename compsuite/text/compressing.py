@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from compsuite import models
 from compsuite.budget import BudgetRule
-from compsuite.catalogue import DEFAULT_FOR_TEXT
+from compsuite.catalogue import DEFAULT_FOR_TEXT, DEFAULT_PARSER
 from compsuite.compressor import Compressor
 from compsuite.errors import CompsuiteError, describe
-from compsuite.parsing import DEFAULT_PARSER, Parser
+from compsuite.parsing import Parser
 from compsuite.plugins import load_plugins
 from compsuite.specs import SystemSpec
 from compsuite.text.guards import Protected
