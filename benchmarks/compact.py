@@ -1,23 +1,19 @@
 """`compact` against `llmlingua-2` on one thread, and how soon `compsuite compress` answers.
 
-    python benchmarks/compact.py [--sentences 300]
+    python -m benchmarks.compact [--sentences 300]
 
 Each system compresses the first Google test sentences under `free`, in batches of 32, in a process of its
 own. Loading is not timed. It needs the transformers extra, and exits 1 if a target is missed.
 """
 
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-
 import argparse
 import multiprocessing
-import resource
 import statistics
 import subprocess
 import sys
 import time
 
+from benchmarks.memory import peak_gigabytes
 from compsuite import Budget, Sentence
 from compsuite.corpora.google import Google
 from compsuite.specs import SystemSpec
@@ -36,9 +32,7 @@ def measure(name: str, sentences: list[Sentence]) -> tuple[float, float]:
         batch = sentences[first : first + 32]
         system.compress_batch(batch, [Budget(0, len(sentence), free=True) for sentence in batch])
     speed = len(sentences) / (time.perf_counter() - started)
-    return speed, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (
-        30 if sys.platform == "darwin" else 20
-    )
+    return speed, peak_gigabytes()
 
 
 def first_answer() -> float:

@@ -4,14 +4,13 @@ import argparse
 import gzip
 import json
 import os
-import resource
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.memory import peak_gigabytes
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google_full import GoogleFull, git_blob_id
 
@@ -45,12 +44,6 @@ def generate(path: Path, count: int, seed: int) -> RemoteFile:
             ranks = (VOCABULARY ** random.random(length)).astype(int)
             stream.write(text.format(*[f"word{rank}" for rank in ranks.tolist()]))
     return RemoteFile(path.name, git_blob_id(path), git_blob_id)
-
-
-def peak_gigabytes() -> float:
-    return (
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    )
 
 
 def main() -> None:

@@ -11,7 +11,6 @@ import argparse
 import copy
 import gzip
 import json
-import resource
 import sys
 import time
 from collections.abc import Sequence
@@ -22,6 +21,7 @@ from typing import cast
 import numpy as np
 import torch
 
+from benchmarks.memory import peak_gigabytes
 from compsuite import progress
 from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError
@@ -130,8 +130,7 @@ def main() -> int:
         agree &= gaps.mean() <= MAX_MEAN_LOGIT_GAP and abs(scores[0] - scores[1]) <= MAX_F1_GAP
     if {"tagger", "hisan"} <= epochs.keys():
         print(f"a hisan epoch takes {epochs['hisan'] / epochs['tagger']:.2f} times a tagger epoch")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(f"peak host memory {peak / 1e9:.2f} GB")
+    print(f"peak host memory {peak_gigabytes():.2f} GB")
     return 0 if agree else 1
 
 

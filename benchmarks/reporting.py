@@ -1,6 +1,6 @@
 """Time scoring and reporting SLAHAN's 33 published Google outputs, beside a plain rouge-score loop.
 
-    python benchmarks/reporting.py [FOLDER]
+    python -m benchmarks.reporting [FOLDER]
 
 FOLDER is share/google in github.com/kamigaito/SLAHAN; by default, the one in the folder COMPSUITE_MIRROR.
 The two commands run as a user would run them, with an empty cache, so start-up and parsing are timed too.

@@ -1,7 +1,7 @@
 """What the runner costs: the cache, two jobs against one, and growth with the corpus.
 
-    python benchmarks/runner.py nw [--seeds 5]    needs the nw corpus and the parser
-    python benchmarks/runner.py scale             needs neither
+    python -m benchmarks.runner nw [--seeds 5]    needs the nw corpus and the parser
+    python -m benchmarks.runner scale             needs neither
 
 Each figure is the wall time of a whole `compsuite run` command, start-up and tables included.
 """

@@ -1,6 +1,6 @@
 """Separate the quality of TD(λ)'s search from the quality of its reward, on nw at gold-max.
 
-    python benchmarks/td_reward.py [--seeds 5]
+    python -m benchmarks.td_reward [--seeds 5]
 
 It prints the mean reward and n-gram F1 of td-lambda, of the best of 100 random masks of the limit's
 length, and of the exact optimum. It needs the nw corpus and the parser.
@@ -12,10 +12,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from benchmarks.common import fitted, parsed_test
 from compsuite.budget import BudgetRule
-from compsuite.corpora.nw import NW
 from compsuite.metrics.ngrams import ngram_f1
-from compsuite.parsing import Parser
 from compsuite.progress import track
 from compsuite.solvers import solve
 from compsuite.solvers.td_lambda import TDLambda
@@ -26,9 +25,7 @@ RANDOM_MASKS = 100
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--seeds", type=int, default=5)
-    corpus, parser, system = NW(), Parser(), TDLambda()
-    system.fit(parser.parse(corpus.train()), parser.parse(corpus.dev()))
-    test, rows = parser.parse(corpus.test()), []
+    system, test, rows = fitted(TDLambda(), "nw"), parsed_test("nw"), []
     for seed in track(range(options.parse_args().seeds), "seeds"):
         system.seed, generator = seed, np.random.default_rng(seed)
         for example in test:

@@ -61,17 +61,17 @@ class TaggerILP(Tagger):
         candidates = [replace(candidate, required=required) for candidate in self._candidates()]
         self.pruning = candidates[0]
         if dev and len(candidates) > 1:
-            probabilities = self._probabilities([example.sentence for example in dev])
+            probabilities = self.probabilities([example.sentence for example in dev])
             tried = track(candidates, "tuning tagger-ilp")
             self.pruning = max(tried, key=lambda pruning: _mean_f1(pruning, probabilities, dev))
 
-    def _probabilities(self, sentences: Sequence[Sentence]) -> list[Scores]:
+    def probabilities(self, sentences: Sequence[Sentence]) -> list[Scores]:
         return [expit(log_odds) for log_odds in self.log_odds(sentences)]
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
         return [
             solve_in_order(self.pruning.problems(*item), self.backend, self.timeout)
-            for item in zip(self._probabilities(sentences), sentences, budgets, strict=True)
+            for item in zip(self.probabilities(sentences), sentences, budgets, strict=True)
         ]
 
     def save(self, folder: Path) -> None:

@@ -2,6 +2,7 @@ import math
 from dataclasses import replace
 from functools import cache
 from statistics import fmean
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -203,6 +204,16 @@ def test_td_lambda_learns_and_never_passes_the_optimum():
             max(problem.score(generator.permutation(len(problem)) < e.gold_length) for _ in range(100))
         )
     assert fmean(learned) > fmean(drawn)
+
+
+@pytest.mark.parametrize("budget", ["gold", "gold-max", "chars=50"])
+def test_td_lambda_agrees_with_the_plain_numpy_version(budget, monkeypatch):
+    with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
+        from benchmarks.td_speed import plain_search
+
+    compiled = outputs("td-lambda", budget, DEMO.test()[:6])
+    monkeypatch.setattr(td_lambda, "search", plain_search)
+    assert outputs("td-lambda", budget, DEMO.test()[:6]) == compiled
 
 
 @pytest.mark.parametrize(("option", "value"), [("episodes", 1), ("trace_decay", 0.0)])
