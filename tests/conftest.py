@@ -1,4 +1,6 @@
+import json
 import os
+import string
 from pathlib import Path
 
 import pytest
@@ -45,6 +47,25 @@ def parser():
 @pytest.fixture(scope="session")
 def demo():
     return Demo()
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory, demo):
+    """The folder of a tiny BERT with random weights, and room for 28 pieces."""
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("encoder")
+    words = {word.lower() for example in demo.train()[:32] for word in example.sentence.words}
+    pieces = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase)]
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words | set(pieces))]
+    (folder / "vocab.txt").write_text("\n".join(vocabulary), encoding="utf-8")
+    (folder / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": "BertTokenizer"}))
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2, "num_hidden_layers": 2}
+    config = transformers.BertConfig(vocab_size=len(vocabulary), max_position_embeddings=32, **sizes)
+    torch.manual_seed(0)
+    transformers.BertForTokenClassification(config).save_pretrained(folder)
+    return str(folder)
 
 
 @pytest.fixture(autouse=True)

@@ -1,15 +1,11 @@
 """`transformer-ilp` and `llmlingua-2`, on a tiny encoder with random weights and room for 28 pieces."""
 
 import copy
-import json
-import string
 from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
 import pytest
-import torch
-import transformers
 
 from compsuite import Budget, CompsuiteError, Sentence
 from compsuite.budget import BudgetRule
@@ -20,21 +16,6 @@ from compsuite.solvers.clarke_lapata import constraint_stages
 
 BUDGETS = ["free", "gold", "gold-max", "rate=0.3", "tokens=1", "chars=25"]
 DROPPED = {"the", "a", "of", "in", "to", ","}
-
-
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory, demo):
-    folder = tmp_path_factory.mktemp("encoder")
-    words = {word.lower() for example in demo.train()[:32] for word in example.sentence.words}
-    pieces = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase)]
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words | set(pieces))]
-    (folder / "vocab.txt").write_text("\n".join(vocabulary), encoding="utf-8")
-    (folder / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": "BertTokenizer"}))
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2, "num_hidden_layers": 2}
-    config = transformers.BertConfig(vocab_size=len(vocabulary), max_position_embeddings=32, **sizes)
-    torch.manual_seed(0)
-    transformers.BertForTokenClassification(config).save_pretrained(folder)
-    return str(folder)
 
 
 def by_rule(examples):

@@ -1,0 +1,125 @@
+"""Run the manual's code blocks, page by page, with a few demo sentences in the place of each real corpus."""
+
+import json
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import tomllib
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+import compsuite
+from compsuite import catalogue
+from compsuite.corpora.demo import Demo
+from compsuite.neural.llmlingua import LLMLingua2
+from compsuite.neural.transformer_ilp import TransformerILP
+from tests.conftest import require
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"(?:Save this as `(\S+)`[^`]*)?^ *```(\w*)\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
+SET_UP = re.compile(r"-m venv|pip install|^source |spacy download|bin/pytest|^dask |tcp://HOST|dask_jobqueue")
+
+
+class Few(Demo):
+    def train(self):
+        return super().train()[:16]
+
+    def dev(self):
+        return super().dev()[:2]
+
+    def test(self):
+        return super().test()[:3]
+
+
+@pytest.fixture
+def small_world(cli, encoder, tmp_path, monkeypatch):
+    """A scratch folder that has the examples, small corpora, and a tiny encoder under each hub name."""
+    for name in ("demo", "nw", "google", "broadcast"):
+        monkeypatch.setattr(catalogue.CORPORA[name][0].replace(":", "."), Few)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    for name in (TransformerILP.encoder, LLMLingua2.classifier):
+        shutil.copytree(encoder, tmp_path / name)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+
+
+def commands(block):
+    """Each command's words, set-up aside."""
+    for line in block.replace("\\\n", "").splitlines():
+        for command in line.split("&&"):
+            if command.strip() and not SET_UP.search(command.strip()):
+                yield shlex.split(command, comments=True)
+
+
+def write_outputs(path):
+    """The outputs that a reader would bring."""
+    outputs = {e.id: " ".join(e.sentence.words[:4]) for e in Few().test()}
+    lines = [
+        json.dumps({"id": id, "text": text}) if path.suffix == ".jsonl" else text
+        for id, text in outputs.items()
+    ]
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def call(cli, words):
+    program, *arguments = words
+    if Path(program).name == "compsuite":
+        if arguments[0] == "run" and "--seeds" not in arguments:
+            arguments += ["--seeds", "1"]
+        if arguments[0] == "score":
+            for name in filter(re.compile(r"\.(txt|jsonl|comp)$").search, arguments):
+                write_outputs(Path(name))
+        code, out, err = cli(*arguments)
+        assert code == 0, f"{shlex.join(words)}\n{err}"
+        return out
+    assert words[:2] == ["python", "-m"], f"this test cannot run {shlex.join(words)}"
+    with mock.patch("sys.argv", words[2:]), mock.patch.dict("os.environ"):
+        if words[2].startswith("benchmarks."):  # measurements are not for tests to make
+            assert callable(runpy.run_module(words[2])["main"])
+        else:
+            runpy.run_module(words[2], run_name="__main__")
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text("utf-8")], ids=lambda p: p.name)
+@pytest.mark.usefixtures("small_world")
+def test_the_commands_of_a_page_work_in_order(page, cli):
+    latex = []
+    for file, language, block in BLOCK.findall(page.read_text(encoding="utf-8")):
+        assert language in ("sh", "console", "python", "toml", "text"), f"name the language of:\n{block}"
+        if file:
+            Path(file).write_text(block, encoding="utf-8")
+        elif language == "python" and not SET_UP.search(block):
+            exec(block, {"__name__": "__main__"})
+        elif language == "toml":
+            assert tomllib.loads(block)
+        elif language == "console":
+            command, shown = block.removeprefix("$ ").split("\n", 1)
+            assert call(cli, shlex.split(command)) == shown
+        elif language == "sh":
+            for words in commands(block):
+                latex.append(words) if words[0] == "pdflatex" else call(cli, words)
+    for words in latex:
+        require(shutil.which("pdflatex"), "the page's other commands passed; this one needs pdflatex")
+        done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_benchmarks_exist(page):
+    text = page.read_text(encoding="utf-8")
+    for link, anchor in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)', text):
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+    for name in re.findall(r"-m benchmarks\.([a-z_]+)", text):
+        assert (ROOT / "benchmarks" / f"{name}.py").is_file()
+
+
+def test_the_citation_names_this_version():
+    assert f"\nversion: {compsuite.__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
