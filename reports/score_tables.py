@@ -31,7 +31,7 @@ _FLAGS = {
     "failed": "failed: sentences with an error or a timeout, scored as empty outputs",
     "off_budget": "off budget: sentences whose output is outside the budget",
     "relaxed": "relaxed: sentences whose linguistic constraints were dropped to meet the budget",
-    "not_deletion": "not deletion: sentences whose output adds or moves words",
+    "not_deletion": "not deletion: sentences whose output adds, moves or changes words",
 }
 _COUNT_COLUMNS = [
     Column(flag, _FLAGS[flag].partition(":")[0], family="counts", sparse=True) for flag in FLAGS

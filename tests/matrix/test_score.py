@@ -61,7 +61,8 @@ def test_every_form_of_output_equals_its_clean_twin(three, tmp_path, name, text,
     ("name", "text", "message"),
     [
         ("s.txt", "a\nb\n", "has 2 lines, and the corpus has 3"),
-        ("s.txt", "a\nb\nc\n\n", "has 4 lines, and the corpus has 3"),
+        ("s.txt", "a\n\nb\n\n", "has 4 lines, and the corpus has 3"),
+        ("s.csv", "ID;Output\n007;NA\n8;a\nNA;None\n", "starts with a header"),
         ("s.txt", "1011\n11\n10\n", "line 2: 2 values for 3 words"),
         ("s.txt", "1011\n112\n10\n", "line 2: not a mask"),
         ("s.jsonl", jsonl({"id": 7, "text": ""}), "line 1: the id '7' is not in the test set"),
@@ -80,6 +81,30 @@ def test_a_rewritten_output_is_counted_and_scored_where_it_can_be(three, tmp_pat
     assert run.scores["not_deletion"].tolist() == run.scores["off_budget"].tolist() == [1, 0, 0]
     assert means(run, "s")["ngram1_f1"] == pytest.approx((200 / 3 + 200) / 3)
     assert math.isnan(means(run, "s")["token_f1"])
+
+
+@pytest.mark.parametrize(
+    ("spaced", "joined"),
+    [
+        (
+            "Well-known firms , like acme inc. , did n't pay .",
+            "Well-known firms, like acme inc., didn't pay.",
+        ),
+        ("well-known state-run firms , did n't pay $ 5 .", "well-known state-run firms, didn't pay $5."),
+        ("Acme Inc. did n't settle", "Acme Inc. didn't settle"),
+    ],
+)
+def test_spacing_changes_no_score_of_an_output_that_is_not_a_deletion(tmp_path, spaced, joined):
+    source = "Some well-known firms , like Acme Inc. , did n't pay ."
+    corpus = write(tmp_path / "one.tsv", f"text\treference\n{source}\tfirms did n't pay .\n")
+    run = compsuite.score(corpus, [write(tmp_path / "a.txt", spaced), write(tmp_path / "b.txt", joined)])
+    assert run.outputs["text"].tolist() == [spaced, spaced]
+    assert run.scores["rate"].tolist() == pytest.approx([100 * len(spaced.split()) / 12] * 2)
+
+
+def test_empty_lines_after_the_last_output_change_nothing(three, tmp_path):
+    run = compsuite.score(three, write(tmp_path / "s.txt", "NA\na\nNone\n\n \n"))
+    assert run.outputs["text"].tolist() == ["NA", "a", "None"]
 
 
 def test_outputs_in_another_case_get_a_note(three, tmp_path):

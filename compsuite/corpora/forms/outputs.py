@@ -1,7 +1,8 @@
 """A system's outputs, made elsewhere: lines of text, lines of 0s and 1s, or JSON lines matched by id."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from compsuite.corpora.forms.records import ID_NAMES, MAX_CHARS, as_mask, plain
 from compsuite.corpora.forms.text import read_lines, read_objects
 from compsuite.errors import CompsuiteError
 from compsuite.sentence import Example, Mask, Sentence
-from compsuite.tokens import looks_tokenised, tokenise
+from compsuite.text import tokens as treebank
+from compsuite.tokens import tokenise
 
 # In order of preference: beside an output's own key, `text` is likely the source.
 _OUTPUT_KEYS = ("keep", "mask", "output", "prediction", "compression", "compressed", "text")
@@ -35,7 +37,15 @@ def read_outputs(path: Path, examples: Sequence[Example]) -> list[Kept]:
 
 def _by_line(path: Path, examples: Sequence[Example]) -> list[tuple[int, str | Mask]]:
     lines = read_lines(path)
+    # With an empty line further up, the outputs could be shifted, so a surplus is then refused.
+    if all(map(str.strip, lines[: len(examples)])) and not any(map(str.strip, lines[len(examples) :])):
+        lines = lines[: len(examples)]
     if len(lines) != len(examples):
+        if any(plain(name) in _OUTPUT_KEYS for line in lines[:1] for name in re.split("[\t,;|]", line)):
+            raise CompsuiteError(
+                f"{path} starts with a header, and tables of outputs are not read; "
+                "save the outputs alone, one to a line, or as JSONL with their ids"
+            )
         raise CompsuiteError(
             f"{path} has {len(lines)} lines, and the corpus has {len(examples)} test sentences; "
             "give one line for each, and an empty line for an empty compression"
@@ -105,5 +115,19 @@ def _resolve(output: str | Mask, sentence: Sentence, where: str) -> Kept:
         raise CompsuiteError(f"{where}: over the limit of {MAX_CHARS:,} characters; give one sentence")
     if mask := align_text(sentence, output):
         return mask, ()
-    same_tokens = all(sentence.spaces[:-1]) and looks_tokenised([output, sentence.text()])
-    return None, tuple(output.split()) if same_tokens else tokenise(output)[0]
+    return None, tuple(_words(output, sentence))
+
+
+def _words(output: str, sentence: Sentence) -> Iterator[str]:
+    """The words of an output that is not a deletion, cut as its source is, so that spacing changes no score."""
+    recased = align_text(sentence, output, ignore_case=True)
+    lengths, letters = [len(word) for word in sentence.kept(recased or ())], "".join(output.split())
+    if sum(lengths) == len(letters):
+        rest = iter(letters)
+        yield from ("".join(islice(rest, length)) for length in lengths)
+    elif all(sentence.spaces[:-1]):
+        known = {word.casefold() for word in sentence.words}
+        for chunk in output.split():
+            yield from [chunk] if chunk.casefold() in known else (t.text for t in treebank.tokenise(chunk))
+    else:
+        yield from tokenise(output)[0]
