@@ -30,7 +30,7 @@ def compress(
 ) -> None:
     """Shorten raw text by deleting words: one line out for each line in."""
     if text and len(text.split()) == 1 and os.path.isfile(text):  # noqa: PTH113 - Path's raises on a long name
-        raise CompsuiteError(f"TEXT is the text itself; to read that file, run compsuite compress < {text}")
+        raise CompsuiteError(f"TEXT is the text itself; to read that file, write < {text} in its place")
     source = _standard_input() if text is None or text == "-" else text
     lines = compsuite.compress_lines(
         source, budget, system, keep or (), parser=parser or DEFAULT_PARSER, plugins=plugin or ()

@@ -12,7 +12,7 @@ from compsuite.text.guards import Protected, requirements
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.sharing import Shares
 from compsuite.text.tidying import stranded_articles, tidy
-from compsuite.text.tokens import is_word, tokenise
+from compsuite.text.tokens import CLOSERS, STOPS, is_word, tokenise
 
 MAX_LINE = 100_000
 Span = tuple[int, int]
@@ -42,7 +42,10 @@ class LineCompressor:
         shares = Shares(sentences, [_guards(sentence, protected) for sentence in sentences], limit)
         text, spans, previous_end = "", list[Span](), 0
         for index, sentence in enumerate(sentences):
-            keep = self._mask(sentence, shares.budget(index))
+            budget = shares.budget(index)
+            keep = self._mask(sentence, budget)
+            if index + 1 < len(sentences):
+                keep = self._closed(sentence, budget, keep)
             shares.spend(index, keep)
             if any(keep):
                 text += (line[previous_end : sentence.tokens[0].start] if text else "") + sentence.text(keep)
@@ -68,6 +71,15 @@ class LineCompressor:
         if not any(keep[token] for token in words):
             keep = self._ask(seen, replace(budget, keep=(*budget.keep, fitting)))
         return tidy(sentence, keep, budget)
+
+    def _closed(self, sentence: RawSentence, budget: Budget, keep: Sequence[bool]) -> Sequence[bool]:
+        """Give up a word for the closing stop, without which the output would run on into the next sentence."""
+        if not any(keep) or sentence.text(keep).rstrip(CLOSERS).endswith(tuple(STOPS)):
+            return keep
+        stop = max(token for token, word in enumerate(sentence.words) if not word.strip(STOPS))
+        needs_stop = ((token, stop) for token in range(stop))
+        closed = self._mask(sentence, replace(budget, requires=(*budget.requires, *needs_stop)))
+        return tidy(sentence, closed, budget) if any(closed) else keep
 
     def _ask(self, sentence: RawSentence, budget: Budget) -> Sequence[bool]:
         result = self.system.compress(sentence, budget)

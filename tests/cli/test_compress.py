@@ -104,5 +104,5 @@ def test_a_files_name_is_not_taken_for_text_and_a_dash_is_standard_input(cli, pi
     write(tmp_path / "news.txt", LINE)
     code, _, error = cli("compress", "news.txt")
     assert code == 2
-    assert "compsuite compress < news.txt" in error
+    assert "write < news.txt in its place" in error
     assert piped(LINE.encode(), "-") == cli("compress", LINE)

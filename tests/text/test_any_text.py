@@ -89,6 +89,16 @@ def test_sentences_share_a_lines_budget():
     assert len(first) + len(second) + 2 <= 110
 
 
+@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("budget", [*(f"tokens={n}" for n in range(10, 22)), "chars=70", "chars=95"])
+def test_a_sentence_never_runs_on_into_the_next(system, budget):
+    first = "The team, led by Amara Okafor, has not yet tested it in cold weather."
+    line = f"{first} However, two manufacturers have already asked for samples of it."
+    [result] = compsuite.compress_lines([line], budget, system)
+    assert result.spans[-1][1] > len(first)
+    assert any(start < len(first) <= end for start, end in result.spans)
+
+
 def test_accents_count_alike_whether_composed_or_not():
     text = (
         "The café owner, José Muñoz, said on Monday that the naïve décor of his new Zürich branch would go."
