@@ -17,7 +17,7 @@ def climb(problem: Problem, timeout: float) -> Solution:
     prefixes = ([token <= last for token in tokens] for last in reversed(tokens))
     keep = next(filter(problem.allows, prefixes), None)
     if keep is None:
-        raise RuntimeError("no prefix meets the constraints")  # "infeasible" is only for a proof
+        return Solution(None, "heuristic")  # it found nothing; "infeasible" is only for a proof
     while time.monotonic() < deadline:
         moves = (
             [keep[token] != (token in pair) for token in tokens]

@@ -172,7 +172,7 @@ def _nearly_full(widths: Sequence[int], limit: int) -> int:
 
 @dataclass(frozen=True)
 class Solution:
-    """A back end's answer. `keep` is None when the status is `infeasible` (proved) or `timeout`.
+    """A back end's answer. `keep` is None if it found nothing. Only a proof is `infeasible`.
 
     `solve` fills in the objective, and the back end's name unless it has handed the problem on.
     """

@@ -18,7 +18,9 @@ def solve(problem: Problem, backend: str = DEFAULT_BACKEND, timeout: float = DEF
     backend = answer.backend or backend
     if answer.status in ("infeasible", "timeout"):
         return Solution(None, answer.status, backend=backend)
-    keep = Compression(() if answer.keep is None else answer.keep, answer.status).keep
+    if answer.keep is None:
+        raise RuntimeError(f"the back end {backend} found no solution")
+    keep = Compression(answer.keep, answer.status).keep
     if not problem.allows(keep):
         raise RuntimeError(f"the back end {backend} returned a mask that breaks the problem's constraints")
     return Solution(keep, answer.status, problem.score(keep), backend)

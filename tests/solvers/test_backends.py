@@ -162,6 +162,12 @@ def test_a_general_back_end_refuses_a_huge_model():
         solve(Problem(np.zeros(200), trigrams=np.zeros((202,) * 3)), "highs")
 
 
+def test_a_heuristic_that_gives_up_is_not_said_to_break_constraints():
+    compsuite.register_backend("quitter")(lambda problem, timeout: Solution(None, "heuristic"))
+    with pytest.raises(RuntimeError, match="quitter found no solution"):
+        solve(Problem(np.ones(3)), "quitter")
+
+
 def test_answers_are_checked_and_rescored():
     compsuite.register_backend("boastful")(lambda problem, timeout: Solution([1, 1, 0], "feasible", 99.0))
     assert solve(Problem(np.array([1.0, 2.0, 4.0])), "boastful").objective == 3
