@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from compsuite.errors import unknown
 from compsuite.reports.statistics import Sample
 from compsuite.reports.table import Cell, Column, Kind, Row
 from compsuite.run_folder import Run
@@ -117,9 +118,14 @@ class Comparison:
         return " | ".join(part for part in parts if part)
 
 
-def comparisons(run: Run) -> list[Comparison]:
-    """One for each corpus and budget, in the run's order."""
-    pairs = run.scores[["corpus", "budget"]].drop_duplicates().itertuples(index=False)
+def comparisons(run: Run, budgets: Sequence[str] = ()) -> list[Comparison]:
+    """One for each corpus and budget, in the run's order. Naming `budgets` leaves the others out."""
+    cells = run.scores[["corpus", "budget"]].drop_duplicates()
+    known = list(dict.fromkeys(cells["budget"]))
+    for budget in budgets:
+        if budget not in known:
+            raise unknown("budget", budget, known)
+    pairs = cells[cells["budget"].isin(budgets or known)].itertuples(index=False)
     order = list(run.manifest["corpora"])
     return [Comparison(run, *pair) for pair in sorted(pairs, key=lambda pair: order.index(pair.corpus))]
 

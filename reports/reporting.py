@@ -33,6 +33,7 @@ def report(
     slices: Sequence[str] | None = None,
     intervals: bool = False,
     resamples: int = RESAMPLES,
+    budgets: Sequence[str] | None = None,
 ) -> str:
     """Report on runs or their folders, merged into one table for each corpus and budget.
 
@@ -51,7 +52,7 @@ def report(
         _names(metrics), _names(slices), baseline, intervals or format == "html", resamples, examples
     )
     options.check(run)
-    compared = comparisons(run)
+    compared = comparisons(run, _names(budgets))
     if format == "plots":
         return _write_plots(compared, options, Path(out or ""))
     if format == "html":

@@ -16,6 +16,9 @@ def report(
     slice: Annotated[
         list[str] | None, Option(metavar="NAME", help="Show only this slice: all, deep or long. Repeatable.")
     ] = None,
+    budget: Annotated[
+        list[str] | None, Option(metavar="B", help="Show only this budget. Repeatable.")
+    ] = None,
     baseline: Annotated[str | None, Option(metavar="S", help="Test every system against this one.")] = None,
     intervals: Annotated[bool, Option("--intervals", help="Add 95% bootstrap intervals.")] = False,
     resamples: Annotated[
@@ -35,6 +38,7 @@ def report(
         format=format,
         metrics=metric,
         slices=slice,
+        budgets=budget,
         baseline=baseline,
         intervals=intervals,
         resamples=RESAMPLES if resamples is None else resamples,

@@ -29,6 +29,13 @@ def test_runs_merge_into_the_table_of_one_run():
     assert report(*parts, baseline="a") == report(make_run({"a": 0.1, "b": 0.2, "c": 0.3}), baseline="a")
 
 
+def test_one_budget_of_a_run_can_be_shown_alone():
+    free, gold = make_run({"a": 0.1}), make_run({"a": 0.2}, budget="gold")
+    assert report(free, gold, budgets=["gold"]) == report(gold)
+    with pytest.raises(CompsuiteError, match=r"gold-max.*free, gold"):
+        report(free, gold, budgets=["gold-max"])
+
+
 def test_a_system_with_other_outputs_gets_a_row_of_its_own(tmp_path):
     later = make_run({"a": 0.4})
     later.save(tmp_path / "later")
