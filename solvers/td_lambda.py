@@ -70,7 +70,13 @@ def learning_rate(episode: int) -> float:
 
 @njit(cache=True, inline="always")
 def td_update(
-    theta: Scores, trace: Scores, phi: Scores, active: Integers, error: float, rate: float, decay: float
+    theta: Scores,
+    trace: Scores,
+    phi: Scores,
+    active: NDArray[np.uint64],
+    error: float,
+    rate: float,
+    decay: float,
 ) -> None:
     """Equations 4 and 5 for a linear value: e ← γλe + φ(s), and θ ← θ + α δ e.
 
