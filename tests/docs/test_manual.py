@@ -17,6 +17,7 @@ from compsuite import catalogue
 from compsuite.corpora.demo import Demo
 from compsuite.neural.llmlingua import LLMLingua2
 from compsuite.neural.transformer_ilp import TransformerILP
+from compsuite.parsing import Parser
 from tests.conftest import require
 
 ROOT = Path(__file__).parents[2]
@@ -74,6 +75,10 @@ def call(cli, words):
             for name in filter(re.compile(r"\.(txt|jsonl|comp)$").search, arguments):
                 write_outputs(Path(name))
         code, out, err = cli(*arguments)
+        if not Parser().installed:
+            require(
+                "spacy download" not in err, "the page's earlier commands passed; this one needs a parser"
+            )
         assert code == 0, f"{shlex.join(words)}\n{err}"
         return out
     assert words[:2] == ["python", "-m"], f"this test cannot run {shlex.join(words)}"
@@ -86,6 +91,7 @@ def call(cli, words):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text("utf-8")], ids=lambda p: p.name)
 @pytest.mark.usefixtures("small_world")
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules:RuntimeWarning")
 def test_the_commands_of_a_page_work_in_order(page, cli):
     latex = []
     for file, language, block in BLOCK.findall(page.read_text(encoding="utf-8")):
