@@ -43,6 +43,7 @@ def measure(name: str, model: Path, sentences: list[Sentence]) -> dict[str, floa
     system = SystemSpec(name).build()
     system.load(model)
     system.warm_up()
+    _ = sentences[0].tree  # the first tree imports networkx
     seconds, proved = [], 0
     for sentence in sentences:
         half = len(sentence) // 2

@@ -24,12 +24,13 @@ def main() -> None:
         examples = parsed_test(corpus)
         for name in EXACT_SYSTEMS:
             system = fitted(SystemSpec(name).build(), corpus)
-            for rule in map(BudgetRule, ("gold", "free")):
+            for budget in ("gold", "free"):
+                rule = BudgetRule.parse(budget)
                 for example in examples:
                     started = time.perf_counter()
                     output = system.compress(example.sentence, rule.resolve(example))
                     milliseconds = 1000 * (time.perf_counter() - started)
-                    rows.append((name, corpus, str(rule), is_native_proof(output), milliseconds))
+                    rows.append((name, corpus, budget, is_native_proof(output), milliseconds))
     groups = pd.DataFrame(rows, columns=["system", "corpus", "budget", "proved", "ms"]).groupby(
         ["system", "corpus", "budget"]
     )

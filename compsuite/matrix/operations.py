@@ -8,6 +8,7 @@ import shlex
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -97,10 +98,16 @@ def prepare(setup: Setup, training: Training) -> Iterator[bytes | None]:
         models.restore(_system, saved)
     elif training != Training():
         _system = _fit_or_restore(_system, setup, training)
-    _system.warm_up()
+    _warm_up(_system)
     fitted = _pickled(_system)
     # If fitting left the instance unchanged, what it learned lies elsewhere and would not travel with it.
     yield None if fitted == blank and training != Training() else fitted
+
+
+def _warm_up(system: Compressor) -> None:
+    if "parse" in system.needs:
+        import_module("networkx")  # or the first sentence's tree would, inside that sentence's time
+    system.warm_up()
 
 
 def _fit_or_restore(system: Compressor, setup: Setup, training: Training) -> Compressor:
@@ -137,7 +144,7 @@ def adopt(setup: Setup, message: bytes) -> Iterator[None]:
     global _system
     _install(setup)
     _system = _configure(pickle.loads(message), setup)
-    _system.warm_up()
+    _warm_up(_system)
     yield None
 
 

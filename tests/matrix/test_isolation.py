@@ -133,3 +133,22 @@ def test_what_fit_learned_reaches_every_worker(tmp_path, state):
         systems=["learner"], budgets=["free"], plugins=write(tmp_path / "p.py", plugin), jobs=2
     )
     assert set(run.outputs["keep"].map(sum)) == {3}
+
+
+def test_the_first_sentence_is_not_timed_with_loading_the_tree_library(tmp_path, corpus):
+    plugin = """
+        import sys, compsuite
+        @compsuite.register("climber")
+        class Climber(compsuite.Compressor):
+            needs = frozenset({"parse"})
+            def compress(self, sentence, budget):
+                before = set(sys.modules)
+                keep = [sentence.tree.has_edge(-1, token) for token in range(len(sentence))]
+                assert set(sys.modules) == before
+                return compsuite.Compression(keep)
+        """
+    run = compsuite.run(
+        corpora=corpus, systems="climber", budgets="free", plugins=write(tmp_path / "p.py", plugin), jobs=2
+    )
+    assert list(run.outputs["keep"].map(sum)) == [1] * len(WORDS)
+    assert set(run.outputs["status"]) == {"heuristic"}
