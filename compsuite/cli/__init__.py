@@ -40,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        sys.exit(app(arguments, prog_name="compsuite", standalone_mode=False) or 0)
+        sys.exit(_dispatch(sys.argv[1:] if arguments is None else arguments))
     except CompsuiteError as error:
         message = str(error)
     except _UsageError as error:
@@ -51,6 +51,16 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         progress.close()
     print("compsuite:", " ".join(message.split()), file=sys.stderr)
     sys.exit(2)
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    match arguments:
+        # Typer imports pydantic to convert any value, which would double the time of a plain `list`.
+        case ["list", kind] if kind.isalpha():
+            commands.list_names(kind)
+            return 0
+        case _:
+            return app(arguments, prog_name="compsuite", standalone_mode=False) or 0
 
 
 def _usage_message(error: Any) -> str:

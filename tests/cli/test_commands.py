@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from compsuite import Run, catalogue
@@ -26,6 +29,16 @@ def test_list(cli, kind, name):
     code, out, _ = cli("list", kind)
     assert code == 0
     assert name in [line.split()[0] for line in out.splitlines()]
+    assert cli("list", "--", kind)[1] == out
+
+
+@pytest.mark.parametrize("arguments", ["--help", "list systems"])
+def test_quick_commands_load_nothing_heavy(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "compsuite", *arguments.split()]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.split()[-1] for line in log.splitlines()}
+    assert "typer" in imported
+    assert imported.isdisjoint({"numpy", "pandas", "pydantic", "torch"})
 
 
 @pytest.mark.parametrize(
