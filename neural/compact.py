@@ -24,6 +24,31 @@ Vectors = NDArray[np.float32]
 _FREE_BONUS, _BONUS_UNDER_A_LIMIT, _MAIN_VERB_BONUS = 0.1, 1.0, 5.0
 
 
+def _lstm(inputs: Vectors, recurrent: Vectors) -> Vectors:
+    """From weighted inputs (4, 2, n, H) to both directions' states (n, 2, H).
+
+    A step is mostly NumPy's cost per call, so it works in place on contiguous arrays, and makes no views.
+    """
+    _, _, n, size = inputs.shape
+    parts = np.empty((4, 2, 1, size), np.float32)
+    gates, (take, remember, show, candidate) = parts[:3], parts
+    halves = np.full_like(gates, 0.5)
+    hidden, cell = np.zeros((2, 2, 1, size), np.float32)
+    outputs = np.empty((n, 2, 1, size), np.float32)
+    for given, output in zip(np.ascontiguousarray(np.moveaxis(inputs, 2, 0))[..., None, :], outputs):
+        np.matmul(hidden, recurrent, out=parts)
+        parts += given
+        np.tanh(parts, out=parts)
+        gates *= halves
+        gates += halves
+        cell *= remember
+        candidate *= take
+        cell += candidate
+        hidden = np.tanh(cell, out=output)
+        hidden *= show
+    return outputs[:, :, 0]
+
+
 class Network:
     def __init__(self, file: Path) -> None:
         with safe_open(file, "numpy") as stored:
@@ -35,18 +60,18 @@ class Network:
         self._layers = [self._layer(number) for number in range(depth)]
 
     def _layer(self, number: int) -> tuple[Vectors, Vectors, Vectors]:
-        """Input weights, recurrent weights and biases, each with the two directions stacked.
+        """Input weights, recurrent weights and biases, each as (part, direction, from, to).
 
-        σ(x) = (1 + tanh(x / 2)) / 2, so with the three gates' weights halved one tanh serves all four parts.
+        The parts are the input, forget and output gates, and then the candidate. σ(x) = (1 + tanh(x / 2)) / 2,
+        so with the gates' weights halved one tanh serves all four.
         """
-        inputs, recurrent, bias, other_bias = (
-            np.stack(
-                [self._weights[f"encoder.{way}.{number}.{name}_l0"].T for way in ("forwards", "backwards")]
-            )
-            for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
-        )
-        halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), recurrent.shape[1])
-        return inputs * halves, recurrent * halves, (bias + other_bias)[:, None] * halves
+
+        def by_part(name: str) -> Vectors:
+            both = [self._weights[f"encoder.{way}.{number}.{name}_l0"] for way in ("forwards", "backwards")]
+            i, f, g, o = np.split(np.atleast_3d(np.stack(both)).swapaxes(1, 2), 4, axis=2)
+            return np.ascontiguousarray([i / 2, f / 2, o / 2, g])
+
+        return by_part("weight_ih"), by_part("weight_hh"), by_part("bias_ih") + by_part("bias_hh")
 
     def _linear(self, name: str, x: Vectors) -> Vectors:
         return x @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
@@ -55,18 +80,11 @@ class Network:
         """The top layer's state at each word: (n, 2H). The input begins with the root symbol, row 0."""
         rows = enumerate(feature_rows(words, self._known))
         states = np.hstack(
-            [self._weights[f"encoder.embeddings.{k}.weight"][np.r_[0, ids]] for k, ids in rows]
+            [self._weights[f"encoder.embeddings.{k}.weight"][np.append(0, ids)] for k, ids in rows]
         )
         for inputs, recurrent, bias in self._layers:
-            parts = np.stack([states, states[::-1]]) @ inputs + bias  # (2, n + 1, 4H)
-            hidden, cell = np.zeros((2, 2, recurrent.shape[1]), np.float32)
-            outputs = np.empty((2, len(states), recurrent.shape[1]), np.float32)
-            for t in range(len(states)):
-                gates = np.tanh(parts[:, t] + (hidden[:, None] @ recurrent)[:, 0]).reshape(2, 4, -1)
-                opened = (gates + 1) / 2
-                cell = opened[:, 1] * cell + opened[:, 0] * gates[:, 2]
-                hidden = outputs[:, t] = opened[:, 3] * np.tanh(cell)
-            states = np.hstack([outputs[0], outputs[1, ::-1]])
+            outputs = _lstm(np.stack([states, states[::-1]]) @ inputs + bias, recurrent)
+            states = np.hstack([outputs[:, 0], outputs[::-1, 1]])
         return states[1:]
 
     def scores(self, words: Sequence[str]) -> tuple[Scores, Scores]:

@@ -26,6 +26,6 @@ def feature_rows(words: Sequence[str], known: Sequence[NDArray[np.int64]]) -> li
     """For each feature, each word's row: 1 if its hash is not in the sorted `known`, else its place plus 2."""
     rows = []
     for column, table in zip(np.array([hashes(word) for word in words]).T, known):
-        places = table.searchsorted(column).clip(max=len(table) - 1)
+        places = table[:-1].searchsorted(column)
         rows.append(np.where(table[places] == column, places + 2, 1))
     return rows
