@@ -12,30 +12,32 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from compsuite.budget import Budget
+from compsuite.compressor import Compression
 from compsuite.errors import CompsuiteError, describe
 from compsuite.neural.compact_features import FEATURES, feature_rows
 from compsuite.sentence import Sentence
-from compsuite.solvers.ilp import ILPCompressor
+from compsuite.solvers.ilp import ILPCompressor, solve_in_order
 from compsuite.solvers.problem import Problem, Scores
 
 FORMAT_VERSION = 1
 WEIGHTS = Path(__file__).with_name("compact.safetensors")
 Vectors = NDArray[np.float32]
 _FREE_BONUS, _BONUS_UNDER_A_LIMIT, _MAIN_VERB_BONUS = 0.1, 1.0, 5.0
+_GROUP = 8  # sentences that step together: a small group needs little padding
 
 
 def _lstm(inputs: Vectors, recurrent: Vectors) -> Vectors:
-    """From weighted inputs (4, 2, n, H) to both directions' states (n, 2, H).
+    """From weighted inputs (4, 2, n, B, H) to both directions' states (n, 2, B, H).
 
     A step is mostly NumPy's cost per call, so it works in place on contiguous arrays, and makes no views.
     """
-    _, _, n, size = inputs.shape
-    parts = np.empty((4, 2, 1, size), np.float32)
+    _, _, n, *shape = inputs.shape
+    parts = np.empty((4, 2, *shape), np.float32)
     gates, (take, remember, show, candidate) = parts[:3], parts
     halves = np.full_like(gates, 0.5)
-    hidden, cell = np.zeros((2, 2, 1, size), np.float32)
-    outputs = np.empty((n, 2, 1, size), np.float32)
-    for given, output in zip(np.ascontiguousarray(np.moveaxis(inputs, 2, 0))[..., None, :], outputs):
+    hidden, cell = np.zeros((2, 2, *shape), np.float32)
+    outputs = np.empty((n, 2, *shape), np.float32)
+    for given, output in zip(np.ascontiguousarray(np.moveaxis(inputs, 2, 0)), outputs):
         np.matmul(hidden, recurrent, out=parts)
         parts += given
         np.tanh(parts, out=parts)
@@ -46,7 +48,7 @@ def _lstm(inputs: Vectors, recurrent: Vectors) -> Vectors:
         cell += candidate
         hidden = np.tanh(cell, out=output)
         hidden *= show
-    return outputs[:, :, 0]
+    return outputs
 
 
 class Network:
@@ -76,20 +78,40 @@ class Network:
     def _linear(self, name: str, x: Vectors) -> Vectors:
         return x @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
 
-    def _encode(self, words: Sequence[str]) -> Vectors:
-        """The top layer's state at each word: (n, 2H). The input begins with the root symbol, row 0."""
+    def _embed(self, words: Sequence[str]) -> Vectors:
+        """The first layer's input. It begins with the root symbol, row 0."""
         rows = enumerate(feature_rows(words, self._known))
-        states = np.hstack(
+        return np.hstack(
             [self._weights[f"encoder.embeddings.{k}.weight"][np.append(0, ids)] for k, ids in rows]
         )
+
+    def _encode(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
+        """For each sentence, the top layer's state at each word: (n, 2H). Both directions meet the padding last."""
+        states = [self._embed(words) for words in sentences]
         for inputs, recurrent, bias in self._layers:
-            outputs = _lstm(np.stack([states, states[::-1]]) @ inputs + bias, recurrent)
-            states = np.hstack([outputs[:, 0], outputs[::-1, 1]])
-        return states[1:]
+            parts = np.zeros((4, 2, max(map(len, states)), len(states), recurrent.shape[-1]), np.float32)
+            for k, own in enumerate(states):
+                parts[:, :, : len(own), k] = np.stack([own, own[::-1]]) @ inputs + bias
+            outputs = _lstm(parts, recurrent)
+            unpadded = (outputs[: len(own), :, k] for k, own in enumerate(states))
+            states = [np.hstack([own[:, 0], own[::-1, 1]]) for own in unpadded]
+        return [own[1:] for own in states]
 
     def scores(self, words: Sequence[str]) -> tuple[Scores, Scores]:
         """The steps of `PathHead`, and each word's probability of being the main verb."""
-        encoded, ends = self._encode(words), self._weights["head.ends"]
+        return self.batch_scores([words])[0]
+
+    def batch_scores(self, sentences: Sequence[Sequence[str]]) -> list[tuple[Scores, Scores]]:
+        """Each sentence's `scores`. Those of like length take their steps together."""
+        order = sorted(range(len(sentences)), key=lambda k: len(sentences[k]))
+        found: dict[int, tuple[Scores, Scores]] = {}
+        for first in range(0, len(order), _GROUP):
+            group = order[first : first + _GROUP]
+            found.update(zip(group, map(self._heads, self._encode([sentences[k] for k in group]))))
+        return [found[k] for k in range(len(sentences))]
+
+    def _heads(self, encoded: Vectors) -> tuple[Scores, Scores]:
+        ends = self._weights["head.ends"]
         states = np.vstack([ends[0], encoded, ends[1]])
         _, token, last_kept, first_dropped, last_dropped, first_kept = self._linear("head.singles", states).T
         queries, keys = np.hsplit(self._linear("head.pairs", states), 2)
@@ -99,6 +121,12 @@ class Network:
         verbs = self._linear("main_verb", encoded)[:, 0].astype(float)
         verbs = np.exp(verbs - verbs.max())
         return (token + np.triu(gaps, 2)).astype(float), verbs / verbs.sum()
+
+
+def _problem(scores: tuple[Scores, Scores], sentence: Sentence, budget: Budget) -> Problem:
+    steps, main_verb = scores
+    tokens = (_FREE_BONUS if budget.free else _BONUS_UNDER_A_LIMIT) + _MAIN_VERB_BONUS * main_verb
+    return Problem(tokens, bigrams=steps).within(sentence, budget)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -120,9 +148,14 @@ class Compact(ILPCompressor):
             ) from error
 
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
-        steps, main_verb = self.network.scores(sentence.words)
-        tokens = (_FREE_BONUS if budget.free else _BONUS_UNDER_A_LIMIT) + _MAIN_VERB_BONUS * main_verb
-        yield Problem(tokens, bigrams=steps).within(sentence, budget)
+        yield _problem(self.network.scores(sentence.words), sentence, budget)
+
+    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
+        scores = self.network.batch_scores([sentence.words for sentence in sentences])
+        return [
+            solve_in_order([_problem(*item)], self.backend, self.timeout)
+            for item in zip(scores, sentences, budgets, strict=True)
+        ]
 
     def warm_up(self) -> None:
         self.compress(Sentence(("warm", "up")), Budget(0, 1))

@@ -6,7 +6,7 @@ import pytest
 import torch
 from safetensors.numpy import load_file
 
-from compsuite import Budget
+from compsuite import Budget, Sentence
 from compsuite.neural.batches import Batch
 from compsuite.neural.compact import Compact
 from compsuite.neural.compact_build import SETTINGS, _data, build
@@ -60,3 +60,18 @@ def test_rebuilt_weights_score_in_numpy_as_they_do_in_torch(demo, tmp_path):
     found, _ = system.network.scores(example.sentence.words)
     assert np.triu(found, 1) == pytest.approx(np.triu(expected, 1), abs=0.02)
     assert sum(system.compress(example.sentence, Budget(5, 5)).keep) == 5
+
+
+def test_compact_gives_a_sentence_the_same_scores_and_output_in_a_batch(demo):
+    system, sentences = Compact(), [Sentence(("Go",)), *(example.sentence for example in demo.test()[:20])]
+    assert len({len(sentence) for sentence in sentences}) > 5
+    together = system.network.batch_scores([sentence.words for sentence in sentences])
+    for sentence, found in zip(sentences, together, strict=True):
+        for part, expected in zip(found, system.network.scores(sentence.words), strict=True):
+            assert part == pytest.approx(expected, abs=1e-4)
+    budgets = [Budget(0, 1 + len(sentence) // 2) for sentence in sentences]
+    outputs = system.compress_batch(sentences, budgets)
+    assert [output.keep for output in outputs] == [
+        system.compress(*item).keep for item in zip(sentences, budgets)
+    ]
+    assert system.compress_batch([], []) == []
