@@ -86,7 +86,7 @@ def call(cli, words):
         if words[2].startswith("benchmarks."):  # measurements are not for tests to make
             assert callable(runpy.run_module(words[2])["main"])
         else:
-            runpy.run_module(words[2], run_name="__main__")
+            runpy.run_module(words[2], run_name="__main__", alter_sys=True)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text("utf-8")], ids=lambda p: p.name)
