@@ -61,6 +61,7 @@ CORPORA = {
     "google": ("compsuite.corpora.google:Google", "Filippova and Altun's news, with 28,000 training pairs"),
     "google-full": ("compsuite.corpora.google_full:GoogleFull", "all 200,000 pairs, with their own trees"),
     "broadcast": ("compsuite.corpora.broadcast:Broadcast", "Clarke and Lapata's broadcast news; test only"),
+    "bnc": ("compsuite.corpora.nw:BNC", "all of the written news as a test set; systems train on google"),
 }
 
 # Only torch knows which devices there are, so the runner reaches this by name too.

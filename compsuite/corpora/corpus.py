@@ -13,6 +13,10 @@ class Corpus(ABC):
 
     ascii_rouge: bool = False
     """True for the published English protocols, where ROUGE sees only a-z and 0-9."""
+    trains_on: str | None = None
+    """The corpus that systems learn from for this one, unless --train-corpus names another."""
+    overlaps: Sequence[str] = ()
+    """Corpora whose training data holds this one's test sentences. Learning from them is refused."""
 
     @abstractmethod
     def test(self) -> Sequence[Example]:

@@ -1,4 +1,4 @@
-"""The NW corpus: written news, compressed by one annotator (Clarke and Lapata 2008)."""
+"""Written news, compressed by one annotator (Clarke and Lapata 2008): split as `nw`, or whole as `bnc`."""
 
 import json
 from collections import defaultdict
@@ -43,20 +43,39 @@ class NW(Corpus):
         ]
 
     @cached_property
-    def _documents(self) -> dict[str, list[dict]]:
-        numbered: dict[str, dict[int, dict]] = defaultdict(dict)
-        for record in map(json.loads, FILE.lines()):
-            document, _, number = record["id"].rpartition(".")
-            numbered[document][int(number)] = record
-        return {name: [records[number] for number in sorted(records)] for name, records in numbered.items()}
+    def _documents(self) -> dict[str, list[Example]]:
+        return _read_documents()
 
     def _split(self, split: str) -> list[Example]:
         names = json.loads(resources.files("compsuite.corpora.data").joinpath("nw-split.json").read_bytes())
-        examples = []
-        for name in sorted(names[split]):
-            records = self._documents[name]
-            document = Document(name, tuple(tuple(record["text"].split()) for record in records))
-            examples += [tokenised_example(r["id"], r["text"], r["summaries"], document) for r in records]
+        examples = [example for name in sorted(names[split]) for example in self._documents[name]]
         return [
             e for e in examples if len(e.sentence) <= _LONGEST_SOURCE and e.gold_length >= _SHORTEST_REFERENCE
         ]
+
+
+class BNC(Corpus):
+    """All 1,629 sentences as a test set, as recent papers use them."""
+
+    ascii_rouge = True
+    trains_on = "google"
+    overlaps = ("nw",)
+
+    def test(self) -> Sequence[Example]:
+        """In the order of the public file, which outputs made elsewhere follow."""
+        by_id = {example.id: example for examples in _read_documents().values() for example in examples}
+        return [by_id[json.loads(line)["id"]] for line in FILE.lines()]
+
+
+def _read_documents() -> dict[str, list[Example]]:
+    """Each document's examples, in the order of its sentences."""
+    numbered: dict[str, dict[int, dict]] = defaultdict(dict)
+    for record in map(json.loads, FILE.lines()):
+        name, _, number = record["id"].rpartition(".")
+        numbered[name][int(number)] = record
+    documents = {}
+    for name, by_number in numbered.items():
+        records = [by_number[number] for number in sorted(by_number)]
+        document = Document(name, tuple(tuple(record["text"].split()) for record in records))
+        documents[name] = [tokenised_example(r["id"], r["text"], r["summaries"], document) for r in records]
+    return documents

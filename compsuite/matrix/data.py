@@ -6,7 +6,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from compsuite.catalogue import DEFAULT_PARSER
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.files import FileCorpus
 from compsuite.errors import CompsuiteError, describe, unknown
+from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.messages import Training
 from compsuite.parsing import NO_PARSER, Parser
 from compsuite.sentence import Document, Example, Sentence
@@ -67,13 +68,11 @@ def sentence_keys(examples: Iterable[Example]) -> list[str]:
 class Dataset:
     """`teacher` is the dataset that systems learn from: this one, unless --train-corpus names another."""
 
-    def __init__(
-        self, label: str, parser: Parser, limit: int | None = None, teacher: Dataset | None = None
-    ) -> None:
+    def __init__(self, label: str, parser: Parser, limit: int | None = None) -> None:
         self.label, self.parser, self._limit = label, parser, limit
         with _reading(label):
             self.corpus = open_corpus(label)
-        self.teacher = teacher or self
+        self.teacher = self
         self._splits: dict[str, list[Example]] = {}
         self._parsed: dict[str, list[Example]] = {}
         self._keys: dict[str, str] = {}
@@ -121,6 +120,13 @@ class Dataset:
     def text(self) -> list[tuple[str, ...]]:
         with _reading(self.label):
             return list(map(tuple, self.corpus.text()))
+
+    def require_unseen(self, teacher: str | None) -> None:
+        if teacher in self.corpus.overlaps:
+            raise CompsuiteError(
+                f"{teacher}'s training data holds test sentences of {self.label}; "
+                f"train on {self.corpus.trains_on or 'another corpus'} for it"
+            )
 
     def require_training(self, system: str, needs: Collection[str]) -> None:
         if "train" in needs and not self.split("train"):
@@ -175,3 +181,15 @@ class Dataset:
         seen = {example.sentence.words for name in ("train", "dev") for example in self.teacher.split(name)}
         count = sum(example.sentence.words in seen for example in self.test)
         return [f"{count} of the test sentences also occur in the training or dev data."] if count else []
+
+
+def open_datasets(experiment: Experiment) -> list[Dataset]:
+    """The experiment's corpora. Those that learn from the same one share it."""
+    parser = Parser(experiment.parser)
+    teachers = cache(lambda label: Dataset(label, parser))
+    datasets = [Dataset(label, parser, experiment.limit) for label in experiment.corpora]
+    for dataset in datasets:
+        if teacher := experiment.teacher_of(dataset.label) or dataset.corpus.trains_on:
+            dataset.require_unseen(teacher)
+            dataset.teacher = teachers(teacher)
+    return datasets

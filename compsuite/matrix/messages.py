@@ -5,7 +5,7 @@ from __future__ import annotations
 import uuid
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from compsuite.budget import Budget
 from compsuite.matrix.fingerprint import own_code
@@ -57,6 +57,8 @@ class Traits:
     files: tuple[str, ...] = ()
     saves: bool = False
     seed: int = 0
+    options: dict[str, Any] = field(default_factory=dict)
+    """Every option but the seed, those left at their defaults too."""
 
 
 class Training(NamedTuple):

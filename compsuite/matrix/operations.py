@@ -74,6 +74,12 @@ def inspect(setup: Setup) -> Iterator[Traits]:
         files=(*_paths_in([*typed.values(), *defaults]), *map(str, system.depends_on)),
         saves=models.can_save(system),
         seed=int(system.seed),
+        options={
+            name: value if isinstance(value, bool | int | float | None) else str(value)
+            for name, p in parameters(type(system))[0].items()
+            if name != "seed"
+            for value in [typed.get(name, p.default)]
+        },
     )
 
 

@@ -47,7 +47,7 @@ class System:
         """This system's entry in the manifest."""
         traits = {
             name: getattr(self.traits, name)
-            for name in ("honours_budget", "oracle", "deterministic", "threads")
+            for name in ("honours_budget", "oracle", "deterministic", "threads", "options")
         }
         return {"name": SystemSpec.parse(self.setup.system).name, "fingerprint": self.fingerprint} | traits
 

@@ -12,7 +12,7 @@ from compsuite import catalogue
 from compsuite.budget import BudgetRule
 from compsuite.errors import CompsuiteError, unknown
 from compsuite.matrix import tasks
-from compsuite.matrix.data import Dataset
+from compsuite.matrix.data import Dataset, open_datasets
 from compsuite.matrix.experiment import Experiment, load_experiment
 from compsuite.matrix.messages import Conditions, Setup, StrPath
 from compsuite.matrix.plan import System, inspect_systems, plan_jobs
@@ -21,7 +21,6 @@ from compsuite.matrix.process import WorkerError
 from compsuite.matrix.results import assemble, check_size, save_with_tables
 from compsuite.matrix.schedule import Schedule
 from compsuite.metrics.definitions import all_metrics
-from compsuite.parsing import Parser
 from compsuite.plugins import load_plugins
 from compsuite.run_folder import Run, check_destination
 from compsuite.specs import SystemSpec
@@ -108,12 +107,7 @@ def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Sta
     for metric in experiment.metrics:
         if metric not in all_metrics():
             raise unknown("metric", metric, all_metrics())
-    parser = Parser(experiment.parser)
-    names = {label: experiment.teacher_of(label) for label in experiment.corpora}
-    teachers = {name: Dataset(name, parser) for name in dict.fromkeys(names.values()) if name}
-    datasets = [
-        Dataset(label, parser, experiment.limit, teachers.get(name or "")) for label, name in names.items()
-    ]
+    datasets = open_datasets(experiment)
     conditions = Conditions(experiment.timeout, experiment.fit_timeout, experiment.device, experiment.cache)
     with open_pools(conditions.id, experiment.jobs, scheduler) as (local, pool):
         systems = inspect_systems(experiment.systems, conditions, local)
