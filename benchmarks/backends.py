@@ -1,4 +1,4 @@
-"""Time the four back ends on the same problems: the first nw test sentences, on one thread.
+"""Time `native` and the three general back ends on the same problems: the first nw test sentences, on one thread.
 
     python -m benchmarks.backends [--system S]... [--budget B]... [--sentences 100] [--timeout 20]
 
@@ -20,7 +20,7 @@ from benchmarks.common import fitted, parsed_test
 from benchmarks.memory import peak_gigabytes
 from compsuite import Budget, Example
 from compsuite.budget import BudgetRule
-from compsuite.neural.tagger_ilp import TaggerILP
+from compsuite.neural.lstm.tagger_ilp import TaggerILP
 from compsuite.progress import track
 from compsuite.solvers import ILPCompressor, Problem, solve
 from compsuite.solvers.ilp import warm_up_backend

@@ -1,12 +1,15 @@
 """What the benchmarks share: parsed sentences and fitted systems."""
 
+import tempfile
+from pathlib import Path
 from typing import TypeVar
 
-from compsuite.cache import cache_folder
+import compsuite
 from compsuite.compressor import Compression, Compressor
 from compsuite.matrix.data import Dataset
 from compsuite.parsing import Parser
 from compsuite.sentence import Example
+from compsuite.specs import SystemSpec
 
 C = TypeVar("C", bound=Compressor)
 EXACT_SYSTEMS = ("clarke-lapata", "td-lambda-exact")
@@ -18,10 +21,19 @@ def parsed_test(corpus: str) -> list[Example]:
 
 def fitted(system: C, corpus: str) -> C:
     """The system, fitted as a run would fit it, and warmed up."""
-    dataset, system.cache = Dataset(corpus, Parser()), cache_folder("checkpoints")
+    dataset = Dataset(corpus, Parser())
     if "text" in system.needs:
         system.pretrain(dataset.text)
     system.fit(dataset.split("train", parsed=True), dataset.split("dev", parsed=True))
+    system.warm_up()
+    return system
+
+
+def trained(spec: str, corpus: str) -> Compressor:
+    """A system with the model that `compsuite run` has cached, which is fitted now if there is none."""
+    system = SystemSpec.parse(spec).build()
+    with tempfile.TemporaryDirectory() as scratch:
+        system.load(compsuite.train(spec, corpus, Path(scratch, "model")))
     system.warm_up()
     return system
 

@@ -64,7 +64,7 @@ def main() -> None:
     tokens = sum(len(example.sentence) for example in train)
     print(f"{len(train):,} examples, {tokens:,} tokens, {seconds:.0f} CPU s; peak {peak_gigabytes():.2f} GB")
 
-    from compsuite.neural.systems import HiSAN
+    from compsuite.neural.lstm.hisan import HiSAN
 
     training, _ = HiSAN().begin_training(train, dev)
     groups = training.train.groups(training.batch, np.random.default_rng(0))

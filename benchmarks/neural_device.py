@@ -25,21 +25,21 @@ from benchmarks.memory import peak_gigabytes
 from compsuite import progress
 from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError
-from compsuite.neural import systems
-from compsuite.neural.batches import Dataset
-from compsuite.neural.compressor import Model, NeuralCompressor
-from compsuite.neural.devices import resolve_device
-from compsuite.neural.network import Network
+from compsuite.neural.lstm import baselines, hisan, slahan, tagger
+from compsuite.neural.lstm.compressor import Model, NeuralCompressor
+from compsuite.neural.lstm.network import Network
+from compsuite.neural.training.batches import ParsedSequences
+from compsuite.neural.training.devices import resolve_device
 from compsuite.sentence import Example, Mask, Sentence
 
 SYSTEMS = {
-    "tagger": systems.Tagger,
-    "bilstm": systems.BiLSTM,
-    "bilstm-dep": systems.BiLSTMDep,
-    "attn": systems.Attn,
-    "base": systems.Base,
-    "hisan": systems.HiSAN,
-    "slahan": systems.SLAHAN,
+    "tagger": tagger.Tagger,
+    "bilstm": baselines.BiLSTM,
+    "bilstm-dep": baselines.BiLSTMDep,
+    "attn": baselines.Attn,
+    "base": baselines.Base,
+    "hisan": hisan.HiSAN,
+    "slahan": slahan.SLAHAN,
 }
 WARM_UP_BATCHES = 10
 # A GPU multiplies in bfloat16, which keeps about three digits.
@@ -81,7 +81,7 @@ def f1(system: NeuralCompressor, examples: Sequence[Example]) -> float:
 
 def logits(system: NeuralCompressor, examples: Sequence[Example]) -> np.ndarray:
     """Every word's logit, given the reference's earlier labels."""
-    data = Dataset.of_examples(examples, system.model.vocabulary)
+    data = ParsedSequences.of_examples(examples, system.model.vocabulary)
     with system.inference() as device:
         batches = (data.batch(rows, device) for rows in data.groups(64))
         return torch.cat([system.model.network(b).logits[b.mask[:, 1:]] for b in batches]).cpu().numpy()

@@ -19,12 +19,12 @@ from benchmarks.common import fitted, parsed_test
 from compsuite.budget import BudgetRule
 from compsuite.progress import track
 from compsuite.solvers import td_lambda
-from compsuite.solvers.td_lambda import Settings, Task, TDLambda
+from compsuite.solvers.td_lambda import SearchSettings, Task, TDLambda
 
 TARGET_RATIO = 20
 
 
-def plain_search(task: Task, settings: Settings, seed: int) -> NDArray[np.bool_]:
+def plain_search(task: Task, settings: SearchSettings, seed: int) -> NDArray[np.bool_]:
     """`td_lambda.search` with masked actions and the greedy answer. Each step is vectorised over the actions."""
     n, (left, right) = len(task.tokens), task.pair_ends.T
     typical, generator = td_lambda.typical_set(task), np.random.RandomState(seed)

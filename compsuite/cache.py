@@ -16,16 +16,24 @@ import platformdirs
 from compsuite.errors import CompsuiteError
 
 
+def cache_root() -> Path:
+    return (
+        Path(os.environ.get("COMPSUITE_CACHE") or platformdirs.user_cache_dir("compsuite"))
+        .expanduser()
+        .absolute()
+    )
+
+
 def cache_folder(*parts: str) -> Path:
     """A folder under `COMPSUITE_CACHE`, or under the user's cache folder. It is created if need be."""
-    folder = Path(os.environ.get("COMPSUITE_CACHE") or platformdirs.user_cache_dir("compsuite"), *parts)
+    folder = cache_root().joinpath(*parts)
     try:
-        folder.expanduser().mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise CompsuiteError(
             f"cannot create {folder} ({error.strerror}); set COMPSUITE_CACHE to a writable folder"
         ) from error
-    return folder.expanduser().absolute()
+    return folder
 
 
 def digest(*values: Any) -> str:

@@ -22,21 +22,33 @@ SYSTEMS = {
         "compsuite.solvers.oracle_tree:OracleTree",
         "the rooted subtree nearest to the reference",
     ),
-    "tagger": ("compsuite.neural.systems:Tagger", "a three-layer BiLSTM that labels each word"),
-    "tagger-ilp": ("compsuite.neural.tagger_ilp:TaggerILP", "the same tagger, then tree pruning"),
-    "bilstm": ("compsuite.neural.systems:BiLSTM", "an encoder-decoder over labels"),
-    "bilstm-dep": ("compsuite.neural.systems:BiLSTMDep", "bilstm, told of each word's parent"),
-    "attn": ("compsuite.neural.systems:Attn", "an encoder-decoder with ordinary attention"),
-    "base": ("compsuite.neural.systems:Base", "an encoder-decoder that reads each word's encoder state"),
-    "hisan": ("compsuite.neural.systems:HiSAN", "base, with attention over dependency chains"),
-    "slahan": ("compsuite.neural.systems:SLAHAN", "attention over both ancestors and descendants"),
+    "tagger": ("compsuite.neural.lstm.tagger:Tagger", "a three-layer BiLSTM that labels each word"),
+    "tagger-ilp": ("compsuite.neural.lstm.tagger_ilp:TaggerILP", "the same tagger, then tree pruning"),
+    "bilstm": ("compsuite.neural.lstm.baselines:BiLSTM", "an encoder-decoder over labels"),
+    "bilstm-dep": ("compsuite.neural.lstm.baselines:BiLSTMDep", "bilstm, told of each word's parent"),
+    "attn": ("compsuite.neural.lstm.baselines:Attn", "an encoder-decoder with ordinary attention"),
+    "base": (
+        "compsuite.neural.lstm.baselines:Base",
+        "an encoder-decoder that reads each word's encoder state",
+    ),
+    "hisan": ("compsuite.neural.lstm.hisan:HiSAN", "base, with attention over dependency chains"),
+    "slahan": ("compsuite.neural.lstm.slahan:SLAHAN", "attention over both ancestors and descendants"),
     "transformer-ilp": (
-        "compsuite.neural.transformer_ilp:TransformerILP",
+        "compsuite.neural.pretrained.transformer_ilp:TransformerILP",
         "a fine-tuned encoder scores tokens and bigrams, and a back end decodes",
     ),
-    "llmlingua-2": ("compsuite.neural.llmlingua:LLMLingua2", "Microsoft's prompt compressor, as it is"),
-    "compact": ("compsuite.neural.compact:Compact", "a small bundled network; needs no parser or download"),
+    "llmlingua-2": (
+        "compsuite.neural.pretrained.llmlingua:LLMLingua2",
+        "Microsoft's prompt compressor, as it is",
+    ),
+    "compact": (
+        "compsuite.neural.compact.system:Compact",
+        "a small bundled network; needs no parser or download",
+    ),
 }
+
+# A system that loads the fitted model of another, which learns all that it needs.
+FITTED_AS = {"tagger": "tagger-ilp", "td-lambda-exact": "td-lambda"}
 
 DEFAULT_FOR_TEXT = "compact"
 DEFAULT_PARSER = "en_core_web_sm"
@@ -65,7 +77,7 @@ CORPORA = {
 }
 
 # Only torch knows which devices there are, so the runner reaches this by name too.
-DEVICE_RESOLVER = "compsuite.neural.devices:resolve_device"
+DEVICE_DESCRIBER = "compsuite.neural.training.devices:describe_device"
 
 # Each is a file in matrix/experiments.
 EXPERIMENTS = {
@@ -73,6 +85,6 @@ EXPERIMENTS = {
     "main": "ILP, tree pruning, RL and neural systems on nw and google",
     "nw": "Matsumoto and Saito's comparison of ILP and RL",
     "google": "Kamigaito et al.'s comparison of networks",
-    "solvers": "the four back ends on the same problems",
+    "solvers": "clarke-lapata's problems on native and the three general back ends",
     "full": "every system on nw, google and broadcast",
 }

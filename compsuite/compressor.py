@@ -21,6 +21,7 @@ NEEDS = {
     "train": "a call of fit",
     "train-if-free": "a call of fit, but only for the budget `free`",
     "text": "a call of pretrain, with the corpus's extra plain text",
+    "no-fit": "no call of fit or pretrain, although the class defines them",
     "references": "a call of reveal before each sentence, which makes the system an oracle",
 }
 
@@ -65,16 +66,22 @@ class Compressor(ABC):
     """True for a system that has seen the test references. Tables set it apart."""
     batch_size: int = 32
     """The most sentences in one call of `compress_batch`, if the class defines its own."""
+    decode_options: Collection[str] = frozenset()
+    """The options that play no part in `fit`. Systems that differ only in these share one fit, made with their
+    defaults, if they have `save` and `load`. Only these may differ from a saved model's."""
     depends_on: Collection[str | Path] = ()
-    """Files or folders that decide the outputs, and that Python does not open itself. The cache watches them."""
+    """Files or folders that compiled code or another program reads. Setting it, even to [], says that there are
+    no others, so a system that starts a program or uses the network can be cached."""
 
-    # The runner sets these three after construction.
+    # The runner sets these after construction.
     timeout: float = DEFAULT_TIMEOUT
     """Seconds allowed for one sentence."""
     device: str = "auto"
     """Where a network should run: auto, cpu, cuda or mps."""
     cache: Path | None = None
-    """A folder for work worth keeping between runs, such as checkpoints; None under --no-cache."""
+    """A folder for work worth keeping between runs; None under --no-cache."""
+    fit_checkpoint: Path | None = None
+    """A file of this fit's own, from which `fit` can resume if it is interrupted; None under --no-cache."""
 
     seed: int = 0
 

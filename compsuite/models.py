@@ -14,6 +14,8 @@ from compsuite.storage import check_version, check_writable, replace_folder
 
 FORMAT_VERSION = 1
 RECORD = "system.json"
+# These decide a fit, but also how a loaded model runs, so a label that gives them beside model= is true.
+_HOW_IT_RUNS = ("threads", "mixed_precision")
 
 
 def can_save(system: Compressor) -> bool:
@@ -27,7 +29,13 @@ def save_model(system: Compressor, spec: SystemSpec, folder: Path, about: dict[s
         system.save(into)
         files = {path.name: digest_files(path) for path in sorted(into.iterdir())}
         record = {"format_version": FORMAT_VERSION, "compsuite": __version__, "system": spec.name}
-        record |= {"options": spec.options, "seed": system.seed, "files": files} | about
+        record |= {
+            "options": spec.options,
+            "values": spec.plain_values(),
+            "seed": system.seed,
+            "files": files,
+        }
+        record |= about
         (into / RECORD).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
 
     replace_folder(folder, write)
@@ -56,13 +64,17 @@ def read_record(folder: Path) -> dict[str, Any]:
         ) from error
 
 
-def restore(system: Compressor, folder: Path) -> None:
-    """Load a saved model's files into a constructed system, after checking that they are whole."""
+def check_files(folder: Path) -> None:
     for name, expected in read_record(folder)["files"].items():
         if digest_files(folder / name) != expected:
             raise CompsuiteError(
                 f"{folder / name} is missing or has changed since it was saved; train the model again"
             )
+
+
+def restore(system: Compressor, folder: Path) -> None:
+    """Load a saved model's files into a constructed system, after checking that they are whole."""
+    check_files(folder)
     try:
         system.load(folder)
     except CompsuiteError:
@@ -73,14 +85,14 @@ def restore(system: Compressor, folder: Path) -> None:
         ) from error
 
 
-def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, Path | None]:
-    """An unfitted system, and the folder to restore it from if the spec says `model=DIR`.
+def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, SystemSpec, Path | None]:
+    """An unfitted system, the spec that it was built from, and the folder to restore it from if it says `model=DIR`.
 
-    A saved model brings its options and seed, and those in the spec win. A class that has a `model`
-    option of its own gets the value like any other.
+    A saved model brings its options and seed. A class that has a `model` option of its own gets the value like
+    any other.
     """
     if "model" not in spec.options or spec.takes("model"):
-        return spec.build(seed), None
+        return spec.build(seed), spec, None
     options = dict(spec.options)
     folder = Path(options.pop("model")).expanduser()
     record = read_record(folder)
@@ -92,7 +104,21 @@ def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, Path | None]
     saved = {
         key: value for key, value in record["options"].items() if not _is_lost_input(known.get(key), value)
     }
-    return SystemSpec(spec.name, saved | options).build(record["seed"]), folder
+    whole = SystemSpec(spec.name, saved | options)
+    fitted = SystemSpec(spec.name, record["options"]).plain_values() | record.get("values", {})
+    fitted["seed"] = record["seed"]
+    if differing := [key for key in options if whole.plain_values()[key] != fitted.get(key)]:
+        free = {*SystemSpec(spec.name, saved).build(record["seed"]).decode_options, *_HOW_IT_RUNS}
+        for key in (key for key in differing if key not in free):
+            raise CompsuiteError(
+                f"{folder} was fitted with {key}={_as_typed(fitted.get(key))}, so {key}={options[key]} would not run; "
+                "leave it out, or train another model. Only a system's decode_options may differ beside model="
+            )
+    return whole.build(record["seed"]), whole, folder
+
+
+def _as_typed(value: object) -> str:
+    return "(unset)" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _is_lost_input(parameter: Parameter | None, value: str) -> bool:

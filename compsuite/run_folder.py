@@ -20,8 +20,9 @@ FORMAT_VERSION = 1
 OUTPUT_COLUMNS = [*KEYS, "keep", "text", "status", "relaxed", "objective", "backend", "seconds", "error"]
 SENTENCE_COLUMNS = ["corpus", "id", "words", "references", "length", "depth"]
 ATTENTION_COLUMNS = [*KEYS, "attention"]
+TUNING_COLUMNS = "corpus budget grid system metric mean sd runs sentences failed off_budget chosen".split()
 _RECORD_FILES = {"sentences": SENTENCE_COLUMNS, "outputs": OUTPUT_COLUMNS, "attention": ATTENTION_COLUMNS}
-_FILES = {"manifest.json", "summary.csv", "scores.csv", "table.csv", "table.tex"} | {
+_FILES = {"manifest.json", "summary.csv", "scores.csv", "table.csv", "table.tex", "tuning.csv"} | {
     f"{name}.jsonl" for name in _RECORD_FILES
 }
 # A file browser leaves these in any folder that it has shown.
@@ -37,6 +38,7 @@ class Run:
     - `scores`: the same rows, with the flags in `summary.FLAGS` and a column for each metric. A pooled
       metric also has a column `NAME:weight`.
     - `attention`: the matrices that systems gave for the first few sentences.
+    - `tuning`: after `tune`, each grid member's figure on dev; otherwise None.
     """
 
     manifest: dict[str, Any]
@@ -45,6 +47,7 @@ class Run:
     scores: pd.DataFrame
     attention: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=ATTENTION_COLUMNS))
     folder: Path | None = None
+    tuning: pd.DataFrame | None = None
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -81,6 +84,12 @@ class Run:
                 keep_default_na=False,
                 na_values={metric: [""] for metric in manifest["metrics"]},
             )
+            if "tuning" in manifest["rows"]:
+                numbers = {"mean": [""], "sd": [""]}
+                texts = dict.fromkeys(["corpus", "budget", "system", "metric"], str)
+                frames["tuning"] = pd.read_csv(
+                    folder / "tuning.csv", dtype=texts, keep_default_na=False, na_values=numbers
+                )
             rows = {"scores": len(scores)} | {name: len(frame) for name, frame in frames.items()}
             if rows != manifest["rows"]:
                 raise ValueError("its files do not have the rows that its manifest counts")
@@ -95,6 +104,7 @@ class Run:
     def save(self, folder: str | PathLike[str], tables: Mapping[str, str] = {}) -> None:
         """Write the folder, with `tables` by file name. An earlier run there stays whole if this fails."""
         frames = {name: getattr(self, name) for name in ("scores", *_RECORD_FILES)}
+        frames |= {} if self.tuning is None else {"tuning": self.tuning}
         manifest = self.manifest | {
             "format_version": FORMAT_VERSION,
             "rows": {k: len(v) for k, v in frames.items()},
@@ -105,6 +115,8 @@ class Run:
                 _write_records(into / f"{name}.jsonl", frames[name])
             self.scores.to_csv(into / "scores.csv", index=False, lineterminator="\n")
             self.summary.to_csv(into / "summary.csv", index=False, lineterminator="\n")
+            if self.tuning is not None:
+                self.tuning.to_csv(into / "tuning.csv", index=False, lineterminator="\n")
             for name, text in {**tables, "manifest.json": json.dumps(manifest, indent=1)}.items():
                 (into / name).write_text(text.rstrip("\n") + "\n", encoding="utf-8")
 

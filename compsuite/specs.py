@@ -14,6 +14,7 @@ from compsuite.errors import CompsuiteError, unknown
 
 # A default of 1 with no annotation does not say that 0.5 would be wrong.
 _KIND_OF_DEFAULT: dict[type, Any] = {bool: bool, int: int | float, float: float}
+_PLAIN = (str, int, float, type(None))
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,13 @@ class SystemSpec:
             options[key] = value
         return cls(name.strip(), options)
 
+    def __str__(self) -> str:
+        return (
+            f"{self.name}:{','.join(f'{key}={value}' for key, value in self.options.items())}"
+            if self.options
+            else self.name
+        )
+
     def takes(self, option: str) -> bool:
         return option in parameters(registry.systems.get(self.name))[0]
 
@@ -55,12 +63,10 @@ class SystemSpec:
         cls = registry.systems.get(self.name)
         if inspect.isabstract(cls):
             raise CompsuiteError(f"the system {self.name!r} must define compress(self, sentence, budget)")
-        known, open_ended = parameters(cls)
-        keywords: dict[str, Any] = {"seed": seed} if "seed" in known else {}
-        for key, value in self.options.items():
-            if key not in known and not open_ended:
-                raise unknown(f"{self.name} option", key, known)
-            keywords[key] = self._convert(value, known[key]) if key in known else value
+        known, _ = parameters(cls)
+        keywords = self._keywords()
+        if "seed" in known and "seed" not in keywords:
+            keywords["seed"] = seed if seed >= 0 else self._convert(str(seed), known["seed"])
         for key, parameter in known.items():
             if parameter.default is parameter.empty and key not in keywords:
                 raise CompsuiteError(f"{self.name} needs the option {key!r}; write {self.name}:{key}=VALUE")
@@ -71,6 +77,26 @@ class SystemSpec:
             if need not in NEEDS:
                 raise unknown(f"{self.name} need", need, NEEDS)
         return system
+
+    def values(self) -> dict[str, Any]:
+        """Every option's value, those left at their defaults too."""
+        known, _ = parameters(registry.systems.get(self.name))
+        return {key: p.default for key, p in known.items() if p.default is not p.empty} | self._keywords()
+
+    def plain_values(self) -> dict[str, Any]:
+        """The same as JSON can hold them. Any other value is given as typed, and as a default is left out."""
+        return {
+            key: value if isinstance(value, _PLAIN) else self.options[key]
+            for key, value in self.values().items()
+            if isinstance(value, _PLAIN) or key in self.options
+        }
+
+    def _keywords(self) -> dict[str, Any]:
+        known, open_ended = parameters(registry.systems.get(self.name))
+        for key in self.options:
+            if key not in known and not open_ended:
+                raise unknown(f"{self.name} option", key, known)
+        return {key: self._convert(v, known[key]) if key in known else v for key, v in self.options.items()}
 
     def _convert(self, value: str, parameter: inspect.Parameter) -> Any:
         """A typed value, as the parameter's annotation or else its default has it."""
@@ -83,14 +109,14 @@ class SystemSpec:
         try:
             return pydantic.TypeAdapter(kind, config=config).validate_python(value)
         except pydantic.ValidationError as error:
-            reason = error.errors()[0]["msg"]
+            reason = error.errors()[0]["msg"].removeprefix("Value error, ")
             raise CompsuiteError(f"bad option {parameter.name}={value} for {self.name}: {reason}") from error
 
 
 def _needs(system: Compressor) -> frozenset[str]:
-    """What the system declares. Unless its constructor has decided, defining `fit` or `pretrain` declares too."""
+    """What the system declares. Defining `fit` or `pretrain` declares too."""
     needs = {system.needs} if isinstance(system.needs, str) else set(system.needs)
-    if "needs" not in vars(system):
+    if "no-fit" not in needs:
         if type(system).fit is not Compressor.fit and "train-if-free" not in needs:
             needs.add("train")
         if type(system).pretrain is not Compressor.pretrain:

@@ -4,6 +4,7 @@ line of standard input, and prints the words to keep.
 compsuite run --plugin examples/outside_program.py --system "program:command=head -n"
 """
 
+import os
 import shlex
 import subprocess
 
@@ -15,9 +16,11 @@ class Program(compsuite.Compressor):
     """An outside program. Editing a file that `command` names misses the cache."""
 
     deterministic = True
+    depends_on = ()  # it reads no file but those on its command line, so its outputs may be cached
 
     def __init__(self, command: str) -> None:
-        self.command = shlex.split(command)
+        # On Windows a backslash parts a path, and must not be read as an escape.
+        self.command = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
 
     def compress(self, sentence: compsuite.Sentence, budget: compsuite.Budget) -> compsuite.Compression:
         words = "".join(word + "\n" for word in sentence.words)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from compsuite.errors import unknown
 from compsuite.reports.statistics import Sample
-from compsuite.reports.table import Cell, Column, Kind, Row
+from compsuite.reports.tables.table import Cell, Column, Kind, Row
 from compsuite.run_folder import Run
 from compsuite.summary import slices
 
@@ -26,8 +26,16 @@ class Comparison:
     budget: str
 
     @property
+    def split(self) -> str:
+        return split_of(self.record)
+
+    @property
+    def name(self) -> str:
+        return self.corpus if self.split == "test" else f"{self.corpus} ({self.split} split)"
+
+    @property
     def title(self) -> str:
-        return f"{self.corpus}, budget {self.budget}"
+        return f"{self.name}, budget {self.budget}"
 
     @property
     def record(self) -> dict[str, Any]:
@@ -104,7 +112,7 @@ class Comparison:
         record = self.record
         parts = [
             f"compsuite {self.run.manifest['libraries']['compsuite']}",
-            f"corpus {self.corpus} #{record['hashes']['test'][:12]}",
+            f"corpus {self.corpus} #{scored_hash(record)[:12]}",
             f"split {record['split']}",
             "train" in record["hashes"]
             and f"train {record['train_corpus']} #{record['hashes']['train'][:12]}",
@@ -116,6 +124,15 @@ class Comparison:
             resampling,
         ]
         return " | ".join(part for part in parts if part)
+
+
+def split_of(record: Mapping[str, Any]) -> str:
+    """The split that a corpus was scored on: dev or test."""
+    return record["split"].partition(",")[0]
+
+
+def scored_hash(record: Mapping[str, Any]) -> str:
+    return record["hashes"]["test" if split_of(record) == "test" else "scored dev"]
 
 
 def comparisons(run: Run, budgets: Sequence[str] = ()) -> list[Comparison]:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from compsuite.errors import CompsuiteError
+from compsuite.reports.comparison import split_of
 from compsuite.run_folder import Run
 from compsuite.summary import KEYS
 
@@ -44,7 +45,8 @@ def _settings(manifest: dict[str, Any]) -> dict[str, str]:
     """What two runs must agree on, wherever both used it."""
     settings = {}
     for corpus, record in manifest["corpora"].items():
-        settings[f"the number of {corpus} test sentences"] = str(record["sentences"])
+        settings[f"the split of {corpus}"] = split_of(record)
+        settings[f"the number of {corpus} {split_of(record)} sentences"] = str(record["sentences"])
         settings |= {
             f"the hash of the {corpus} {name} data": key[:12] for name, key in record["hashes"].items()
         }

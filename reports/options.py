@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from compsuite.errors import CompsuiteError, unknown
-from compsuite.reports.layouts import default_metrics, layout
+from compsuite.reports.tables.layouts import default_metrics, layout
 from compsuite.run_folder import Run
 from compsuite.summary import slices
 

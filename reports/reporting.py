@@ -8,14 +8,15 @@ from os import PathLike
 from pathlib import Path
 
 from compsuite.errors import CompsuiteError, unknown
-from compsuite.reports import as_csv, as_latex, as_markdown, as_text, destination
+from compsuite.reports import destination
 from compsuite.reports.comparison import Comparison, comparisons
-from compsuite.reports.examples import example_tables
+from compsuite.reports.formats import as_csv, as_latex, as_markdown, as_text
 from compsuite.reports.merging import merge
 from compsuite.reports.options import RESAMPLES, Options
-from compsuite.reports.score_tables import ScoreTables
-from compsuite.reports.searches import backend_tables
-from compsuite.reports.table import Table
+from compsuite.reports.tables.backends import backend_tables
+from compsuite.reports.tables.examples import example_tables
+from compsuite.reports.tables.scores import ScoreTables
+from compsuite.reports.tables.table import Table
 from compsuite.run_folder import Run
 
 Source = Run | str | PathLike[str]
@@ -56,10 +57,10 @@ def report(
     if format == "plots":
         return _write_plots(compared, options, Path(out or ""))
     if format == "html":
-        from compsuite.reports import page  # it loads matplotlib, which tables do without
+        from compsuite.reports.page import rendering  # it loads matplotlib, which tables do without
 
-        page.check_size(compared)
-        text = page.render(compared, _tables(compared, options), options)
+        rendering.check_size(compared)
+        text = rendering.render(compared, _tables(compared, options), options)
     else:
         text = _RENDERERS[format].render(_tables(compared, options))
     if out is not None:
@@ -80,11 +81,11 @@ def _tables(compared: Sequence[Comparison], options: Options) -> list[Table]:
 
 
 def _write_plots(compared: Sequence[Comparison], options: Options, folder: Path) -> str:
-    from compsuite.reports import plots
+    from compsuite.reports.plots import charts
 
     files: dict[Path, bytes] = {}
     stems: Counter[str] = Counter()
-    for plot in plots.draw(compared, options):
+    for plot in charts.draw(compared, options):
         stems[plot.stem] += 1
         stem = plot.stem if stems[plot.stem] == 1 else f"{plot.stem}__{stems[plot.stem]}"
         files |= {folder / f"{stem}.{kind}": plot.encode(kind) for kind in ("pdf", "png")}

@@ -9,6 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -16,17 +17,16 @@ import numpy as np
 
 from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError
-from compsuite.metrics.ngrams import ngram_f1
-from compsuite.progress import track
 from compsuite.sentence import Example, Sentence
 from compsuite.solvers import relations
-from compsuite.solvers.arpa import read_arpa
 from compsuite.solvers.ilp import ILPCompressor, solve_in_order
-from compsuite.solvers.kneser_ney import estimate
-from compsuite.solvers.language_model import LanguageModel
+from compsuite.solvers.lm.arpa import read_arpa
+from compsuite.solvers.lm.kneser_ney import estimate
+from compsuite.solvers.lm.model import LanguageModel
 from compsuite.solvers.problem import Constraint, Problem, Scores
 from compsuite.solvers.relations import Parse
 from compsuite.solvers.solving import DEFAULT_BACKEND
+from compsuite.solvers.tuning import best_on_dev, ngrams_up_to
 
 FREE_FLOOR = 0.4
 WEIGHTS = (0.0, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0, 1.4, 1.8, 2.6)
@@ -170,7 +170,10 @@ class ClarkeLapata(ILPCompressor):
         if self.lm is not None and not Path(self.lm).is_file():
             raise CompsuiteError(f"the language model {self.lm} does not exist; give lm= an ARPA file's path")
         needs = {"parse"} if self.constraints or self.significance != 0 else set()
-        self.needs = needs | ({"train", "text"} if self.lm is None or self.significance != 0 else set())
+        self.needs = needs | ({"train", "text"} if self.lm is None or self.significance != 0 else {"no-fit"})
+        # With λ = 0 no frequencies are counted, and an open λ is tuned with or without the constraints.
+        self.decode_options |= {"significance"} if self.significance != 0 else set()
+        self.decode_options |= {"constraints"} if self.significance is not None else set()
         self._text: Sequence[Sequence[str]] = ()
         self._model: LanguageModel | None = None
         self._frequencies: dict[str, int] = {}
@@ -191,7 +194,8 @@ class ClarkeLapata(ILPCompressor):
             self._topic_words = max(1.0, share * sum(self._frequencies.values()))
         if self.significance is None:
             sample = (dev or train)[:TUNING_SENTENCES]
-            self.weight = max(track(WEIGHTS, "tuning significance"), key=lambda w: self._quality(w, sample))
+            outputs = partial(self._at_gold_length, sample)
+            self.weight = best_on_dev(WEIGHTS, outputs, sample, ngrams_up_to(3), "significance")
 
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         return self._problems(sentence, budget, self.weight)
@@ -211,17 +215,11 @@ class ClarkeLapata(ILPCompressor):
         if budget.requires:  # they can rule out every output that fills the limit
             yield replace(problem, min_length=1)
 
-    def _quality(self, weight: float, examples: Sequence[Example]) -> float:
-        """Mean 1- to 3-gram F1 at the gold length. One back end tunes for all, so all get the same problems."""
-        scores = []
+    def _at_gold_length(self, examples: Sequence[Example], weight: float) -> Iterator[Sequence[bool]]:
         for example in examples:
-            sentence, length = example.sentence, max(1, example.gold_length)
-            problems = self._problems(sentence, Budget(length, length), weight)
-            output = sentence.kept(solve_in_order(problems, DEFAULT_BACKEND, ILPCompressor.timeout).keep)
-            scores += [
-                ngram_f1(output, sentence.kept(mask), n) for mask in example.references for n in (1, 2, 3)
-            ]
-        return fmean(scores)
+            length = max(1, example.gold_length)
+            problems = self._problems(example.sentence, Budget(length, length), weight)
+            yield solve_in_order(problems, DEFAULT_BACKEND, ILPCompressor.timeout).keep
 
     def _language_model(self) -> LanguageModel:
         if self._model is None:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from compsuite.sentence import ROOT, Sentence
-from compsuite.solvers.features import Indices, indices, join, token_columns
-from compsuite.solvers.linear_model import LinearModel
+from compsuite.solvers.linear.features import Indices, indices, join, token_columns
+from compsuite.solvers.linear.model import LinearModel
 from compsuite.solvers.problem import Constraint, Problem, Scores
 
 FUNCTION_WORDS = frozenset({"det", "aux", "auxpass", "neg", "prt", "case", "cop"})

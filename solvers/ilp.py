@@ -50,6 +50,7 @@ class ILPCompressor(Compressor):
     seed: int = 0
 
     honours_guards = True
+    decode_options = frozenset({"backend"})
 
     def __post_init__(self) -> None:
         registry.backends.require(self.backend)

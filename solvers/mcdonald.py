@@ -8,8 +8,8 @@ import numpy as np
 from compsuite.budget import Budget
 from compsuite.sentence import Sentence
 from compsuite.solvers.clarke_lapata import constraint_stages
-from compsuite.solvers.features import Column, Indices, indices, token_columns
-from compsuite.solvers.linear_model import LinearModel
+from compsuite.solvers.linear.features import Column, Indices, indices, token_columns
+from compsuite.solvers.linear.model import LinearModel
 from compsuite.solvers.problem import Problem, Scores
 
 # Every token is kept or dropped, so one weight on keeping it stands for the paper's features of both kinds.
@@ -76,6 +76,7 @@ class McDonald(LinearModel):
     constraints: bool = False
 
     margin = 1.0
+    decode_options = frozenset({"backend", "constraints"})
 
     def parts(self, sentence: Sentence) -> Bigrams:
         return Bigrams(sentence)

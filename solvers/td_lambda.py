@@ -12,19 +12,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from compsuite.budget import Budget
 from compsuite.compressor import Compression, Compressor
 from compsuite.errors import CompsuiteError
+from compsuite.options import Within
 from compsuite.progress import track
 from compsuite.sentence import ROOT, Example, Sentence
 from compsuite.solvers.backends.native.arrays import Integers, pair_arrays
 from compsuite.solvers.baselines import mean_rate, sentence_random, token_limit
+from compsuite.solvers.compiling import compiled
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.solving import solve
 
@@ -54,7 +55,7 @@ class Task(NamedTuple):
 # 2.3 TD(λ) learning
 
 
-class Settings(NamedTuple):
+class SearchSettings(NamedTuple):
     episodes: int
     discount: float  # γ
     trace_decay: float  # λ
@@ -63,12 +64,12 @@ class Settings(NamedTuple):
     keep_best: bool
 
 
-@njit(cache=True)
+@compiled()
 def learning_rate(episode: int) -> float:
     return 0.001 * 101 / (100 + episode**1.1)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def td_update(
     theta: Scores,
     trace: Scores,
@@ -95,12 +96,12 @@ def td_update(
 # 2.4 Actions
 
 
-@njit(cache=True)
+@compiled()
 def temperature(episode: int) -> float:
     return 0.987 ** (episode - 1)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def boltzmann(q: Scores, tau: float) -> int:
     """Equation 6: draw an action with probability ∝ exp(Q / τ). It overwrites `q`."""
     chosen, top, total = 0, -np.inf, 0.0
@@ -188,13 +189,13 @@ class Typical(NamedTuple):
     bit: float
 
 
-@njit(cache=True)
+@compiled()
 def expected_score(token_sum: float, pair_sum: float, n: int, size: float) -> float:
     """The mean score of random sets of `size` tokens."""
     return size / n * (token_sum + pair_sum * (size - 1) / max(1, n - 1))
 
 
-@njit(cache=True)
+@compiled()
 def typical_set(task: Task) -> Typical:
     n = len(task.tokens)
     size = max(1.0, min(task.max_tokens, n * task.max_width / task.widths.sum()))
@@ -214,7 +215,7 @@ def typical_set(task: Task) -> Typical:
 # The search
 
 
-@njit(cache=True)
+@compiled()
 def _pairs_by_token(task: Task) -> tuple[Integers, Integers]:
     """Token t is in counts[t] pairs, and links[t] has the number and the other token of each."""
     counts = np.zeros(len(task.tokens), np.int64)
@@ -229,9 +230,15 @@ def _pairs_by_token(task: Task) -> tuple[Integers, Integers]:
     return counts, links
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _episode(
-    task: Task, settings: Settings, typical: Typical, counts: Integers, links: Integers, theta: Scores, k: int
+    task: Task,
+    settings: SearchSettings,
+    typical: Typical,
+    counts: Integers,
+    links: Integers,
+    theta: Scores,
+    k: int,
 ) -> tuple[NDArray[np.bool_], float]:
     """Play episode k and learn from it; k = 0 is the greedy one. Returns the mask and its score, -inf if too long."""
     n, pairs = len(task.tokens), len(task.pair_scores)
@@ -298,8 +305,8 @@ def _episode(
                 lifts[other] += typical.bit * theta[n + pair]
 
 
-@njit(cache=True)
-def search(task: Task, settings: Settings, seed: int) -> NDArray[np.bool_]:
+@compiled()
+def search(task: Task, settings: SearchSettings, seed: int) -> NDArray[np.bool_]:
     """Learn from θ = 0 for this sentence alone, and return the greedy episode's mask."""
     np.random.seed(seed)
     typical, (counts, links) = typical_set(task), _pairs_by_token(task)
@@ -351,21 +358,15 @@ class TDLambda(Rewarded):
     the paper. `answer=best` returns the best episode seen, not the final greedy one.
     """
 
-    episodes: int = 100
-    discount: float = 0.95
-    trace_decay: float = 1.0
-    scale: float = 5.0
-    penalty: float | None = None
+    episodes: Annotated[int, Within(ge=0, le=MAX_EPISODES)] = 100
+    discount: Annotated[float, Within(ge=0, le=1)] = 0.95
+    trace_decay: Annotated[float, Within(ge=0, le=1)] = 1.0
+    scale: Annotated[float, Within(ge=0, le=1e6)] = 5.0
+    penalty: Annotated[float, Within(ge=0, le=1e6)] | None = None
     answer: Literal["greedy", "best"] = "greedy"
     seed: int = 0
 
-    def __post_init__(self) -> None:
-        limits = {"episodes": MAX_EPISODES, "discount": 1, "trace_decay": 1, "scale": 1e6, "penalty": 1e6}
-        for name, limit in limits.items():
-            if not 0 <= (getattr(self, name) or 0) <= limit:
-                raise CompsuiteError(
-                    f"bad option {name}={getattr(self, name)} for td-lambda: give 0 to {limit:,.0f}"
-                )
+    decode_options = frozenset({"episodes", "discount", "trace_decay", "scale", "penalty", "answer", "seed"})
 
     def compress(self, sentence: Sentence, budget: Budget) -> Compression:
         problem = self.reward(sentence, budget)
@@ -377,7 +378,7 @@ class TDLambda(Rewarded):
             token_limit(sentence, budget, self._rate),
             min(sum(sentence.widths), budget.max_width or sum(sentence.widths)),
         )
-        settings = Settings(
+        settings = SearchSettings(
             self.episodes,
             float(self.discount),
             float(self.trace_decay),

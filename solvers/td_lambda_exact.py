@@ -15,6 +15,7 @@ class TDLambdaExact(Rewarded, ILPCompressor):
     """The mask with the greatest reward. Its distance from `td-lambda` is what the search loses."""
 
     deterministic = True
+    decode_options = frozenset({"backend", "seed"})
 
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         yield self.reward(sentence, budget)

@@ -8,17 +8,13 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from compsuite import __version__, progress
-from compsuite.cli import commands, compress_command, report_command
+from compsuite.cli import check, compress, listing, report, run, score, train
 from compsuite.errors import CompsuiteError, unknown
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.command()(commands.run)
-app.command()(commands.score)
-app.command()(report_command.report)
-app.command()(compress_command.compress)
-app.command()(commands.train)
-app.command()(commands.check)
-app.command("list")(commands.list_names)
+for command in (run.run, score.score, report.report, compress.compress, train.train, check.check):
+    app.command()(command)
+app.command("list")(listing.list_names)
 
 # Typer exports no name for the base of its usage errors, and newer releases bring their own click.
 _UsageError: Any = typer.BadParameter.__base__
@@ -57,7 +53,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     match arguments:
         # Typer imports pydantic to convert any value, which would double the time of a plain `list`.
         case ["list", kind] if kind.isalpha():
-            commands.list_names(kind)
+            listing.list_names(kind)
             return 0
         case _:
             return app(arguments, prog_name="compsuite", standalone_mode=False) or 0

@@ -10,7 +10,7 @@ from typing import Any
 from compsuite.cache import cache_folder, cached_json, digest, digest_files
 from compsuite.corpora.corpus import Corpus, tokenised_example
 from compsuite.corpora.download import RemoteFile
-from compsuite.corpora.google_labels import label, tokenise
+from compsuite.corpora.google_labels import label, nltk_words
 from compsuite.progress import track
 from compsuite.sentence import Example, Sentence
 
@@ -114,6 +114,6 @@ def _label_splits() -> dict[str, list[Any]]:
 
 
 def _label_row(id: str, source: str, compression: str) -> tuple[str, str, str | None]:
-    words = tokenise(source)
-    mask = label(words, tokenise(compression))
+    words = nltk_words(source)
+    mask = label(words, nltk_words(compression))
     return id, " ".join(words), None if mask is None else "".join("01"[kept] for kept in mask)

@@ -24,7 +24,7 @@ def _tokeniser() -> Callable[[str], list[str]]:
     return NLTKWordTokenizer().tokenize
 
 
-def tokenise(text: str) -> list[str]:
+def nltk_words(text: str) -> list[str]:
     """Penn Treebank tokens, which are the closest to the test set's."""
     return _tokeniser()(text)
 

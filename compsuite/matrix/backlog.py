@@ -46,4 +46,4 @@ class Backlog:
 
     def fitted(self, job: Job) -> None:
         """Note that a job's fit has ended. The first to end stands for all seeds of its system."""
-        self._seconds.setdefault(_row(job), self._clock() - self._started.pop(id(job)))
+        self._seconds.setdefault(_row(job), self._clock() - self._started[id(job)])

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from compsuite.budget import BudgetRule
-from compsuite.matrix import tasks
 from compsuite.matrix.experiment import validate
-from compsuite.matrix.messages import Item, Output, Setup, StrPath, Training
-from compsuite.matrix.process import WorkerError
 from compsuite.matrix.runner import Stage, staged
+from compsuite.matrix.workers import tasks
+from compsuite.matrix.workers.messages import Item, Output, Setup, StrPath, TrainingData
+from compsuite.matrix.workers.process import WorkerError
+from compsuite.matrix.workers.shipping import archive
 from compsuite.sentence import Example, Sentence
 
 _BUDGETS = ("free", "gold", "gold-max", "rate=0.4", "tokens=1", "chars=40")
@@ -50,7 +51,7 @@ class _Checker:
         needs = self._system.needs(BudgetRule("free"))
         self._parsed = "parse" in needs
         self._training = demo.training(needs)
-        self._examples = demo.test[:_SENTENCES]
+        self._examples = demo.examples[:_SENTENCES]
         self._hung = False
 
     def findings(self) -> Iterator[Finding]:
@@ -101,7 +102,7 @@ class _Checker:
         if traits.batch_size > 1:
             batched = prepared._replace(batch_size=traits.batch_size)
             yield compare("compress_batch agrees with compress", "let no sentence affect another", batched)
-        if traits.saves and self._training != Training():
+        if traits.saves and self._training != TrainingData():
             with tempfile.TemporaryDirectory() as scratch:
                 try:
                     restored = self._saved(Path(scratch, "model"))
@@ -114,13 +115,13 @@ class _Checker:
 
     def _prepare(self, key: str, seed: int) -> tasks.Prepared:
         setup = self._setup(key, seed)
-        return tasks.Prepared(setup, tasks.prepare(setup, self._training) or self._training, 1)
+        return tasks.Prepared(setup, self._training, message=tasks.prepare(setup, self._training).content)
 
     def _saved(self, folder: Path) -> tasks.Prepared:
-        tasks.train(self._setup("saved", 0), self._training, folder, {})
-        setup = replace(self._setup("restored", 0), restore_from=str(folder))
-        tasks.prepare(setup, Training())
-        return tasks.Prepared(setup, Training(), 1)
+        tasks.save(self._setup("saved", 0), self._training, folder, {})
+        setup, model = self._setup("restored", 0), archive(folder)
+        tasks.prepare(setup, model)
+        return tasks.Prepared(setup, model)
 
     def _items(self, examples: Sequence[Example], budget: str) -> list[Item]:
         """Without the need `parse` a system gets no parse here, as on a machine with no parser."""

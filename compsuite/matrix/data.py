@@ -17,7 +17,7 @@ from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.files import FileCorpus
 from compsuite.errors import CompsuiteError, describe, unknown
 from compsuite.matrix.experiment import Experiment
-from compsuite.matrix.messages import Training
+from compsuite.matrix.workers.messages import TrainingData
 from compsuite.parsing import NO_PARSER, Parser
 from compsuite.sentence import Document, Example, Sentence
 
@@ -66,13 +66,14 @@ def sentence_keys(examples: Iterable[Example]) -> list[str]:
 
 
 class Dataset:
-    """`teacher` is the dataset that systems learn from: this one, unless --train-corpus names another."""
+    """`scored` names the split that outputs are scored on, and `teacher` is the dataset that systems learn from."""
 
-    def __init__(self, label: str, parser: Parser, limit: int | None = None) -> None:
-        self.label, self.parser, self._limit = label, parser, limit
+    def __init__(self, label: str, parser: Parser, limit: int | None = None, scored: str = "test") -> None:
+        self.label, self.parser, self._limit, self.scored = label, parser, limit, scored
         with _reading(label):
             self.corpus = open_corpus(label)
-        self.teacher = self
+        # The limit is not for the dev sentences that systems learn from.
+        self.teacher = Dataset(label, parser) if limit and scored == "dev" else self
         self._splits: dict[str, list[Example]] = {}
         self._parsed: dict[str, list[Example]] = {}
         self._keys: dict[str, str] = {}
@@ -80,7 +81,7 @@ class Dataset:
 
     def split(self, name: str, *, parsed: bool = False) -> list[Example]:
         if name not in self._splits:
-            self._splits[name] = self._read(name)[: self._limit if name == "test" else None]
+            self._splits[name] = self._read(name)[: self._limit if name == self.scored else None]
         if not parsed:
             return self._splits[name]
         if name not in self._parsed:
@@ -91,6 +92,11 @@ class Dataset:
     def _read(self, name: str) -> list[Example]:
         with _reading(self.label):
             examples = list(getattr(self.corpus, name)())
+        if name == self.scored == "dev" and not examples:
+            raise CompsuiteError(
+                f"{self.label} has no dev split; choose settings on a corpus that has one, such as nw or google, "
+                "or give a folder with a dev file"
+            )
         if not all(isinstance(example, Example) for example in examples) or (name == "test" and not examples):
             raise CompsuiteError(
                 f"the {name} split of {self.label} must hold compsuite.Example objects, and has none"
@@ -106,15 +112,15 @@ class Dataset:
         return all(example.sentence.parsed for example in self.split(name))
 
     @cached_property
-    def test(self) -> list[Example]:
-        """The test sentences, parsed if that is possible: the `deep` slice needs their depths."""
+    def examples(self) -> list[Example]:
+        """The sentences to score, parsed if that is possible: the `deep` slice needs their depths."""
         return self.split(
-            "test", parsed=self.parser.installed or self.parser.name not in (DEFAULT_PARSER, NO_PARSER)
+            self.scored, parsed=self.parser.installed or self.parser.name not in (DEFAULT_PARSER, NO_PARSER)
         )
 
     @cached_property
-    def test_keys(self) -> list[str]:
-        return sentence_keys(self.test)
+    def sentence_keys(self) -> list[str]:
+        return sentence_keys(self.examples)
 
     @cached_property
     def text(self) -> list[tuple[str, ...]]:
@@ -135,12 +141,12 @@ class Dataset:
                 "give --train-corpus a corpus that has, such as nw or google"
             )
 
-    def training(self, needs: Collection[str]) -> Training:
+    def training(self, needs: Collection[str]) -> TrainingData:
         """What a system with these needs learns from."""
         text = self.text if "text" in needs else None
         if "train" not in needs:
-            return Training(text)
-        return Training(
+            return TrainingData(text)
+        return TrainingData(
             text, (self.split("train", parsed="parse" in needs), self.split("dev", parsed="parse" in needs))
         )
 
@@ -164,11 +170,12 @@ class Dataset:
 
     def record(self, more_notes: Iterable[str] = ()) -> dict[str, Any]:
         """This corpus's entry in the manifest."""
-        parsed = self.test[0].sentence.parsed
+        parsed, size = self.examples[0].sentence.parsed, len(self.examples)
+        scored = {"test" if self.scored == "test" else "scored dev": digest_examples(self.examples)}
         return {
-            "hashes": {"test": digest_examples(self.test)} | self.teacher._keys,
-            "split": "test" if self._limit is None else f"test, first {len(self.test)}",
-            "sentences": len(self.test),
+            "hashes": scored | self.teacher._keys,
+            "split": self.scored if self._limit is None else f"{self.scored}, first {size}",
+            "sentences": size,
             "train_corpus": self.teacher.label,
             "parser": self.parser.identity if self._used_parser else "the corpus's own" if parsed else None,
             "rouge_tokens": "ascii" if self.corpus.ascii_rouge else "unicode",
@@ -178,16 +185,20 @@ class Dataset:
     def _overlap_notes(self) -> Sequence[str]:
         if "train" not in self.teacher._keys:
             return []
+        if self.scored == "dev" and self.teacher.label == self.label:
+            return ["Systems stop and tune on these sentences, so these figures may flatter them."]
         seen = {example.sentence.words for name in ("train", "dev") for example in self.teacher.split(name)}
-        count = sum(example.sentence.words in seen for example in self.test)
-        return [f"{count} of the test sentences also occur in the training or dev data."] if count else []
+        count = sum(example.sentence.words in seen for example in self.examples)
+        return [f"{count} of the {self.scored} sentences also occur in the training or dev data."] * bool(
+            count
+        )
 
 
-def open_datasets(experiment: Experiment) -> list[Dataset]:
+def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
     """The experiment's corpora. Those that learn from the same one share it."""
     parser = Parser(experiment.parser)
     teachers = cache(lambda label: Dataset(label, parser))
-    datasets = [Dataset(label, parser, experiment.limit) for label in experiment.corpora]
+    datasets = [Dataset(label, parser, experiment.limit, scored) for label in experiment.corpora]
     for dataset in datasets:
         if teacher := experiment.teacher_of(dataset.label) or dataset.corpus.trains_on:
             dataset.require_unseen(teacher)

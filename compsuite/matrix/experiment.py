@@ -6,7 +6,7 @@ import itertools
 import math
 import os
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -37,12 +37,14 @@ def _text(value: Any) -> Any:
 def _expand_grids(value: Any) -> Any:
     if not isinstance(entries := _listed(value), list):
         return value
-    systems: list[Any] = []
+    groups: list[list[str]] = []
+    room = MAX_CELLS
     for entry in entries:
         if not isinstance(entry, str | dict):
             raise ValueError('give each system by name; a class gets one from @compsuite.register("name")')
-        systems += _grid(entry, MAX_CELLS - len(systems)) if isinstance(entry, dict) else [entry]
-    return systems
+        groups.append(list(dict.fromkeys(_grid(entry, room))) if isinstance(entry, dict) else [entry])
+        room -= len(groups[-1])
+    return groups
 
 
 def _grid(table: dict[str, Any], room: int) -> list[str]:
@@ -78,9 +80,14 @@ class Experiment(pydantic.BaseModel, extra="forbid", frozen=True):
 
     name: str
     corpora: Annotated[Names, _some] = ["demo"]
-    systems: Annotated[list[str], _some, pydantic.BeforeValidator(_expand_grids), _unique]
+    groups: Annotated[
+        list[list[str]], _some, pydantic.BeforeValidator(_expand_grids), pydantic.Field(alias="systems")
+    ]
+    """For each entry of `systems`, the one system or the grid's members."""
     budgets: Annotated[Names, _some] = ["gold"]
     seeds: Count = 1
+    split: Literal["dev", "test"] = "test"
+    tune: str | None = None
     metrics: Names = []
     train_corpus: Text | dict[str, Text] | None = None
     limit: Count | None = None
@@ -91,6 +98,22 @@ class Experiment(pydantic.BaseModel, extra="forbid", frozen=True):
     parser: Text = DEFAULT_PARSER
     plugins: Names = []
     cache: bool = True
+
+    @property
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys(itertools.chain(*self.groups)))
+
+    @property
+    def grids(self) -> list[list[str]]:
+        return [group for group in self.groups if len(group) > 1]
+
+    def without(self, systems: Collection[str]) -> Experiment:
+        groups = ([system for system in group if system not in systems] for group in self.groups)
+        return self.model_copy(update={"groups": list(filter(None, groups))})
+
+    def record(self) -> dict[str, Any]:
+        """Its entry in the manifest."""
+        return self.model_dump(exclude={"groups"}) | {"systems": self.systems}
 
     def teacher_of(self, corpus: str) -> str | None:
         """The other corpus that systems learn from for this one, if any."""
@@ -121,7 +144,9 @@ def validate(values: dict[str, Any], where: Callable[[str], str] = lambda key: "
         error = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
         key = str(error["loc"][0])
         if error["type"] == "extra_forbidden":
-            known = ", ".join(["format_version", *Experiment.model_fields])
+            known = ", ".join(
+                ["format_version", *(f.alias or name for name, f in Experiment.model_fields.items())]
+            )
             raise CompsuiteError(f"unknown key {key!r}{where(key)}; use one of: {known}") from None
         reason = error["msg"].removeprefix("Value error, ")
         raise CompsuiteError(f"bad {key}{where(key)}: {reason[0].lower()}{reason[1:]}") from None

@@ -1,27 +1,21 @@
-"""Outputs become a `Run`: each is checked against its budget and scored, and the manifest is filled in."""
+"""Outputs become a `Run`: each is checked against its budget and scored."""
 
 from __future__ import annotations
 
 import math
-import os
-import platform
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import psutil
 
 from compsuite.budget import BudgetRule
 from compsuite.compressor import FAILURES
 from compsuite.errors import CompsuiteError
 from compsuite.matrix.data import Dataset
-from compsuite.matrix.fingerprint import library_versions
-from compsuite.matrix.messages import Cell, Output
+from compsuite.matrix.manifest import manifest
+from compsuite.matrix.workers.messages import Cell, Output
 from compsuite.metrics.scorer import Scorer
 from compsuite.progress import track
 from compsuite.reports import report
@@ -29,6 +23,8 @@ from compsuite.run_folder import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COL
 from compsuite.sentence import Example
 from compsuite.summary import FLAGS, KEYS
 
+Cells = Mapping[Cell, Sequence[Output]]
+"""Each cell's outputs, in the order of its corpus's sentences."""
 MAX_OUTPUTS = 5_000_000
 
 
@@ -38,71 +34,57 @@ def check_size(outputs: int) -> None:
 
 
 def assemble(
-    cells: Mapping[Cell, Sequence[Output]],
-    datasets: Iterable[Dataset],
-    experiment: dict[str, Any],
-    systems: dict[str, dict[str, Any]],
+    cells: Cells, datasets: Iterable[Dataset], experiment: dict[str, Any], systems: dict[str, dict[str, Any]]
 ) -> Run:
-    """A run from each cell's outputs, which are in the order of its corpus's test sentences."""
     by_label = {dataset.label: dataset for dataset in datasets}
-    scorers = {label: Scorer(dataset.corpus.ascii_rouge) for label, dataset in by_label.items()}
     values: dict[Cell, np.ndarray] = {}
+    corpora = {}
     for label, dataset in by_label.items():
-        own = {cell: answers for cell, answers in cells.items() if cell[0] == label}
-        values |= _score(own, dataset.test, scorers[label])
+        scorer = Scorer(dataset.corpus.ascii_rouge)
+        values |= _score(
+            {cell: own for cell, own in cells.items() if cell[0] == label}, dataset.examples, scorer
+        )
+        corpora[label] = dataset.record(scorer.problems.values())
+    outputs, flags, attention = _checked(cells, by_label)
+    metrics = pd.DataFrame(np.concatenate([values[cell] for cell in cells]), columns=scorer.columns)
+    sentences = [row for dataset in by_label.values() for row in _sentence_rows(dataset)]
+    return Run(
+        manifest(experiment, corpora, systems),
+        pd.DataFrame(sentences, columns=SENTENCE_COLUMNS),
+        outputs,
+        pd.concat([flags, metrics], axis=1),
+        attention,
+    )
+
+
+def _checked(
+    cells: Cells, datasets: Mapping[str, Dataset]
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The tables of outputs, of their flags, and of attention."""
     outputs, flags, attention = [], [], []
     for cell, answers in cells.items():
-        dataset, rule = by_label[cell[0]], BudgetRule.parse(cell[1])
-        for example, answer in zip(dataset.test, answers, strict=True):
+        rule = BudgetRule.parse(cell[1])
+        for example, answer in zip(datasets[cell[0]].examples, answers, strict=True):
             key, sentence, keep = (*cell, example.id), example.sentence, answer.keep
             words = answer.words if keep is None else sentence.kept(keep)
             text = " ".join(words) if keep is None else sentence.text(keep)
             failed = answer.status in FAILURES
             off_budget = not failed and not rule.resolve(example).fits(len(words), len(text))
-            mask = None if keep is None else list(map(int, keep))
-            outputs.append(
-                (
-                    *key,
-                    mask,
-                    text,
-                    answer.status,
-                    answer.relaxed,
-                    answer.objective,
-                    answer.backend,
-                    answer.seconds,
-                    answer.error,
-                )
+            found = (
+                answer.status,
+                answer.relaxed,
+                answer.objective,
+                answer.backend,
+                answer.seconds,
+                answer.error,
             )
+            outputs.append((*key, None if keep is None else list(map(int, keep)), text, *found))
             flags.append((*key, int(failed), int(off_budget), int(answer.relaxed), int(keep is None)))
             if answer.attention is not None:
                 attention.append((*key, answer.attention))
-
-    scorer = next(iter(scorers.values()))
-    manifest = {
-        "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "experiment": experiment,
-        "corpora": {
-            label: dataset.record(scorers[label].problems.values()) for label, dataset in by_label.items()
-        },
-        "systems": systems,
-        "metrics": {
-            name: {"best": metric.best, "summary": metric.summary} for name, metric in scorer.metrics.items()
-        },
-        "libraries": library_versions(),
-        "hardware": _hardware(),
-    }
-    scores = [
-        pd.DataFrame(flags, columns=[*KEYS, *FLAGS]),
-        pd.DataFrame(np.concatenate([values[cell] for cell in cells]), columns=scorer.columns),
-    ]
-    return Run(
-        manifest,
-        pd.DataFrame(
-            [row for dataset in by_label.values() for row in _sentence_rows(dataset)],
-            columns=SENTENCE_COLUMNS,
-        ),
+    return (
         pd.DataFrame(outputs, columns=OUTPUT_COLUMNS),
-        pd.concat(scores, axis=1),
+        pd.DataFrame(flags, columns=[*KEYS, *FLAGS]),
         pd.DataFrame(attention, columns=ATTENTION_COLUMNS),
     )
 
@@ -125,24 +107,8 @@ def save_with_tables(run: Run, folder: str | PathLike[str]) -> None:
 
 
 def _sentence_rows(dataset: Dataset) -> Iterable[tuple]:
-    for example in dataset.test:
+    for example in dataset.examples:
         sentence = example.sentence
         references = [list(map(int, mask)) for mask in example.references]
         depth = max(sentence.depths) if sentence.parsed else math.nan
         yield dataset.label, example.id, list(sentence.words), references, len(sentence), depth
-
-
-def _hardware() -> dict[str, Any]:
-    return {
-        "platform": platform.platform(),
-        "processor": _processor(),
-        "cores": os.cpu_count(),
-        "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
-    }
-
-
-def _processor() -> str:
-    """On Linux, `platform.processor` gives only the architecture."""
-    info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.+)", info.read_text()) if info.is_file() else None
-    return model[1] if model else platform.processor() or platform.machine()

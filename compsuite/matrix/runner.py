@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from compsuite import catalogue
+from compsuite import catalogue, registry
 from compsuite.budget import BudgetRule
 from compsuite.errors import CompsuiteError, unknown
-from compsuite.matrix import tasks
+from compsuite.matrix.caching.store import Store
 from compsuite.matrix.data import Dataset, open_datasets
+from compsuite.matrix.dispatch import Dispatcher
 from compsuite.matrix.experiment import Experiment, load_experiment
-from compsuite.matrix.messages import Conditions, Setup, StrPath
-from compsuite.matrix.plan import System, inspect_systems, plan_jobs
-from compsuite.matrix.pools import LocalPool, Pool, open_pools
-from compsuite.matrix.process import WorkerError
+from compsuite.matrix.plan import plan_jobs
 from compsuite.matrix.results import assemble, check_size, save_with_tables
-from compsuite.matrix.schedule import Schedule
+from compsuite.matrix.systems import System, inspect_systems
+from compsuite.matrix.tuning import check_tuning, choose
+from compsuite.matrix.workers import tasks
+from compsuite.matrix.workers.messages import Conditions, Setup, StrPath
+from compsuite.matrix.workers.pools import LocalPool, Pool, open_pools
+from compsuite.matrix.workers.process import WorkerError
 from compsuite.metrics.definitions import all_metrics
 from compsuite.plugins import load_plugins
 from compsuite.run_folder import Run, check_destination
@@ -34,6 +40,8 @@ def run(
     budgets: Sequence[str] | None = None,
     train_corpus: StrPath | None = None,
     seeds: int | None = None,
+    split: str | None = None,
+    tune: str | None = None,
     limit: int | None = None,
     jobs: int | None = None,
     timeout: float | None = None,
@@ -56,6 +64,8 @@ def run(
         "budgets": budgets,
         "train_corpus": train_corpus,
         "seeds": seeds,
+        "split": split,
+        "tune": tune,
         "limit": limit,
         "jobs": jobs,
         "timeout": timeout,
@@ -71,8 +81,7 @@ def run(
     left_out = _missing_extras(settings) if experiment in catalogue.EXPERIMENTS and systems is None else {}
     for advice in left_out.values():
         print(f"Left out: {advice}", file=sys.stderr)
-    present = [system for system in settings.systems if system not in left_out]
-    result = execute(settings.model_copy(update={"systems": present}), scheduler)
+    result = execute(settings.without(left_out), scheduler)
     for record in result.manifest["corpora"].values():
         record["notes"] += [f"Left out: {advice}." for advice in left_out.values()]
     if out is not None:
@@ -90,10 +99,12 @@ def _missing_extras(experiment: Experiment) -> dict[str, str]:
 
 
 class Stage(NamedTuple):
-    """An experiment that has passed its checks, with its pools open."""
+    """An experiment that has passed its checks, with its pools open. `dev` is empty unless it is tuned."""
 
     datasets: list[Dataset]
+    dev: list[Dataset]
     systems: list[System]
+    store: Store
     local: LocalPool
     pool: Pool
 
@@ -104,34 +115,75 @@ def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Sta
     load_plugins(experiment.plugins)
     for budget in experiment.budgets:
         BudgetRule.parse(budget)
-    for metric in experiment.metrics:
+    for metric in [*experiment.metrics, *([] if experiment.tune is None else [experiment.tune])]:
         if metric not in all_metrics():
             raise unknown("metric", metric, all_metrics())
-    datasets = open_datasets(experiment)
-    conditions = Conditions(experiment.timeout, experiment.fit_timeout, experiment.device, experiment.cache)
-    with open_pools(conditions.id, experiment.jobs, scheduler) as (local, pool):
-        systems = inspect_systems(experiment.systems, conditions, local)
-        if experiment.device not in ("auto", "cpu"):
+    datasets, dev = open_datasets(experiment, experiment.split), []
+    if experiment.tune:
+        check_tuning(experiment)
+        dev = open_datasets(experiment, "dev")
+    for dataset in (*dev, *datasets):
+        dataset.split(dataset.scored)
+    conditions = Conditions(
+        experiment.timeout,
+        experiment.fit_timeout,
+        experiment.device,
+        experiment.cache,
+        tuple(registry.backends.added),
+    )
+    with (
+        open_pools(conditions.id, experiment.jobs, scheduler) as (local, pool),
+        tempfile.TemporaryDirectory() as scratch,
+    ):
+
+        @cache
+        def device() -> str:
             try:
-                pool.submit(tasks.check_device, Setup(conditions, "device")).result()
+                return pool.submit(tasks.describe_device, Setup(conditions, "device")).result()
             except WorkerError as error:
                 raise CompsuiteError(error.message) from None
-        yield Stage(datasets, systems, local, pool)
+
+        systems = inspect_systems(experiment.systems, conditions, local, device)
+        if experiment.device not in ("auto", "cpu"):
+            device()
+        yield Stage(datasets, dev, systems, Store(experiment.cache, Path(scratch)), local, pool)
 
 
 def execute(experiment: Experiment, scheduler: str | None = None) -> Run:
     with staged(experiment, scheduler) as stage:
-        runs = sum(1 if system.traits.deterministic else experiment.seeds for system in stage.systems)
-        check_size(
-            runs * len(experiment.budgets) * sum(len(dataset.split("test")) for dataset in stage.datasets)
+        rows = list(product(stage.datasets, experiment.budgets, stage.systems))
+        if not experiment.tune:
+            return _compute(stage, experiment, rows)
+        members = [s for s in stage.systems if any(s.setup.system in grid for grid in experiment.grids)]
+        tuning = choose(
+            _compute(stage, experiment, list(product(stage.dev, experiment.budgets, members))), experiment
         )
-        jobs, cells = plan_jobs(stage.systems, stage.datasets, experiment.budgets, experiment.seeds)
-        schedule = Schedule(jobs, stage.local, stage.pool)
-        outputs = schedule.run()
-    if len(schedule.bad_input) == len(jobs):
-        raise CompsuiteError(schedule.bad_input[0])
-    systems = {system.setup.system: system.record() for system in stage.systems}
-    in_order = {cell: outputs[cell] for cell in cells}
-    result = assemble(in_order, stage.datasets, experiment.model_dump(), systems)
-    result.manifest["outputs_from_cache"] = schedule.reused
+        chosen = tuning[tuning["chosen"] == 1]
+        winners = set(zip(chosen["corpus"], chosen["budget"], chosen["system"]))
+        rows = [
+            (dataset, budget, system)
+            for dataset, budget, system in rows
+            if [system.setup.system] in experiment.groups
+            or (dataset.label, budget, system.setup.system) in winners
+        ]
+        result = _compute(stage, experiment, rows)
+    result.tuning = tuning
+    for record in result.manifest["corpora"].values():
+        names = ", ".join(dict.fromkeys(SystemSpec.parse(grid[0]).name for grid in experiment.grids))
+        record["notes"].append(f"The options of {names} were chosen on dev, by {experiment.tune}.")
+    return result
+
+
+def _compute(stage: Stage, experiment: Experiment, rows: Sequence[tuple[Dataset, str, System]]) -> Run:
+    check_size(sum(len(d.split(d.scored)) * len(system.seeds(experiment.seeds)) for d, _, system in rows))
+    jobs, cells = plan_jobs(rows, experiment.seeds)
+    dispatcher = Dispatcher(jobs, stage.store, stage.local, stage.pool)
+    outputs = dispatcher.run()
+    if len(dispatcher.refused) == len(cells):
+        raise CompsuiteError(dispatcher.refused[cells[0]])
+    ran = {typed for _, _, typed, _ in cells}
+    systems = {s.setup.system: s.record() for s in stage.systems if s.setup.system in ran}
+    datasets = dict.fromkeys(dataset for dataset, _, _ in rows)
+    result = assemble({cell: outputs[cell] for cell in cells}, datasets, experiment.record(), systems)
+    result.manifest["outputs_from_cache"] = dispatcher.reused
     return result

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from compsuite.alignment import align_text
 from compsuite.budget import BudgetRule
+from compsuite.cache import digest_files
 from compsuite.catalogue import DEFAULT_PARSER
 from compsuite.corpora.forms.outputs import read_outputs
-from compsuite.errors import CompsuiteError
+from compsuite.errors import CompsuiteError, unknown
 from compsuite.matrix.data import Dataset
-from compsuite.matrix.fingerprint import digest_path
-from compsuite.matrix.messages import Cell, Output, StrPath
 from compsuite.matrix.results import assemble, check_size, save_with_tables
+from compsuite.matrix.workers.messages import Cell, Output, StrPath
 from compsuite.parsing import Parser
 from compsuite.plugins import load_plugins
 from compsuite.run_folder import Run, check_destination
@@ -27,11 +27,12 @@ def score(
     *,
     runs: bool = False,
     budget: str = "free",
+    split: str = "test",
     parser: StrPath = DEFAULT_PARSER,
     plugins: Sequence[StrPath] = (),
     out: StrPath | None = None,
 ) -> Run:
-    """Score files of outputs for a corpus's test sentences. Each file's stem names its system.
+    """Score files of outputs for a corpus's test or dev sentences. Each file's stem names its system.
 
     With `runs`, the files NAME_0, NAME_1 and so on are runs of one system. `budget` is the one that the
     outputs were made under: they are checked against it, and tables group them with it.
@@ -40,15 +41,17 @@ def score(
     if not paths:
         raise CompsuiteError("there is nothing to score; give at least one file of outputs")
     BudgetRule.parse(budget)
+    if split not in ("dev", "test"):
+        raise unknown("split", split, ("dev", "test"))
     load_plugins(plugins)
     if out is not None:
         check_destination(Path(out))
-    dataset = Dataset(os.fspath(corpus), Parser(os.fspath(parser)))
-    check_size(len(paths) * len(dataset.split("test")))
+    dataset = Dataset(os.fspath(corpus), Parser(os.fspath(parser)), scored=split)
+    check_size(len(paths) * len(dataset.split(split)))
     named = _name_runs(paths, runs)
     cells = {
         (dataset.label, budget, *name): [
-            Output(keep, words=words) for keep, words in read_outputs(path, dataset.split("test"))
+            Output(keep, words=words) for keep, words in read_outputs(path, dataset.split(split), split)
         ]
         for name, path in named.items()
     }
@@ -62,7 +65,7 @@ def score(
         }
         | {
             "fingerprint": " ".join(
-                digest_path(path) for (other, _), path in named.items() if other == system
+                digest_files(path) for (other, _), path in named.items() if other == system
             )
         }
         for system, _ in named
@@ -72,6 +75,7 @@ def score(
         "corpora": [dataset.label],
         "systems": list(systems),
         "budgets": [budget],
+        "split": split,
         "metrics": [],
         "files": list(map(os.fspath, paths)),
     }
@@ -86,7 +90,7 @@ def _case_notes(cells: dict[Cell, list[Output]], dataset: Dataset) -> list[str]:
     recased = dict.fromkeys(
         system
         for (_, _, system, _), outputs in cells.items()
-        for output, example in zip(outputs, dataset.test)
+        for output, example in zip(outputs, dataset.examples)
         if output.keep is None and align_text(example.sentence, " ".join(output.words), ignore_case=True)
     )
     return [f"Outputs of {name} change letter case, which F1 counts as other words." for name in recased]

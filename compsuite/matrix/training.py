@@ -6,11 +6,13 @@ from pathlib import Path
 from compsuite import models
 from compsuite.budget import BudgetRule
 from compsuite.errors import CompsuiteError
-from compsuite.matrix import tasks
 from compsuite.matrix.experiment import validate
-from compsuite.matrix.messages import StrPath
-from compsuite.matrix.process import WorkerError
+from compsuite.matrix.plan import job_for
 from compsuite.matrix.runner import staged
+from compsuite.matrix.workers import tasks
+from compsuite.matrix.workers.messages import StrPath
+from compsuite.matrix.workers.process import WorkerError
+from compsuite.specs import SystemSpec
 
 
 def train(
@@ -40,16 +42,23 @@ def train(
         [dataset], [found] = stage.datasets, stage.systems
         if found.error:
             raise CompsuiteError(f"{system} {found.error}")
-        needs = found.needs(BudgetRule("free"))
-        if not found.traits.saves or not needs & {"train", "text"}:
+        job, member = job_for(
+            found,
+            dataset,
+            BudgetRule("free"),
+            found.traits.seed if "seed" in SystemSpec.parse(system).options else seed,
+        )
+        if not job.saves:
             raise CompsuiteError(
                 f"{system} has nothing to learn or cannot be saved; name a system with fit, save and load"
             )
-        dataset.require_training(system, needs)
-        setup = found.fitted_on(dataset, needs, seed)
-        about = {"corpus": dataset.label, "data": dataset.training_key(needs)}
+        about = {"corpus": dataset.label, "data": dataset.training_key(job.needs)}
         try:
-            stage.local.submit(tasks.train, setup, dataset.training(needs), folder.absolute(), about).result()
+            if not (model := stage.store.model(job.setup)):
+                model = stage.local.submit(tasks.fit, job.setup, dataset.training(job.needs)).result()
+                stage.store.add_model(job.setup, model)
+            source = model.content or dataset.training(job.needs)
+            stage.local.submit(tasks.save, member.setup, source, folder.absolute(), about).result()
         except WorkerError as error:
             raise CompsuiteError(f"{system} could not be trained: {error.message}") from None
     return folder

@@ -13,6 +13,12 @@ from compsuite.metrics import ngrams, rouge
 from compsuite.sentence import Mask, Sentence
 
 Best = Literal["high", "low", "zero", "none"]
+MERIT: dict[str, Callable[[float], float]] = {
+    "high": lambda x: x,
+    "low": lambda x: -x,
+    "zero": lambda x: -abs(x),
+}
+"""For each direction that has a best value, a function that is greatest there."""
 F = TypeVar("F", bound=Callable[..., "float | None"])
 
 

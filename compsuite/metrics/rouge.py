@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 
 from compsuite.metrics.ngrams import clipped_matches
-from compsuite.tokens import UNSPACED
+from compsuite.tokens.raw import UNSPACED
 
 KINDS = ("rouge1", "rouge2", "rougeL")
 _WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+")

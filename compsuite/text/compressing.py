@@ -90,7 +90,7 @@ def _results(compressor: LineCompressor, lines: Iterable[str]) -> Iterator[Line]
 
 def _open(typed: str, rule: BudgetRule) -> Compressor:
     spec = SystemSpec.parse(typed)
-    system, saved = models.construct(spec)
+    system, _, saved = models.construct(spec)
     if not system.honours_guards or "references" in system.needs:
         raise CompsuiteError(
             f"{spec.name} cannot honour the guards on meaning (a budget's keep and requires); "

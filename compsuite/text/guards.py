@@ -9,7 +9,7 @@ from compsuite.errors import CompsuiteError
 from compsuite.text.marks import BRACKETS, paired_marks
 from compsuite.text.negation import negation_guards
 from compsuite.text.raw_sentence import RawSentence
-from compsuite.text.tokens import STOPS
+from compsuite.tokens.treebank import STOPS
 
 _PART = (
     r"(?:[-+−±]?(?:\p{L}{0,3}\p{Sc})?\.?\p{N}\S*|\p{Sc}|[%‰]|percent|minus|(?:zero|one|two|three|four|five|six|seven"

@@ -12,7 +12,7 @@ from compsuite.text.guards import Protected, requirements
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.sharing import Shares
 from compsuite.text.tidying import stranded_articles, tidy
-from compsuite.text.tokens import CLOSERS, STOPS, is_word, tokenise
+from compsuite.tokens.treebank import CLOSERS, STOPS, is_word, locate_tokens
 
 MAX_LINE = 100_000
 Span = tuple[int, int]
@@ -33,7 +33,7 @@ class LineCompressor:
             )
         if any("\ud800" <= character <= "\udfff" or character == "\0" for character in line):
             raise CompsuiteError("it is not text in UTF-8; save the input in that encoding")
-        tokens = tokenise(line)
+        tokens = locate_tokens(line)
         limit = self.rule.for_length(len(tokens))
         if not limit.free and limit.fits(len(tokens), len(line)):
             return line, ((0, len(line)),) if line else ()

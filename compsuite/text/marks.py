@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from compsuite.text.tokens import CLOSERS, OPENERS, STOPS, Token
+from compsuite.tokens.treebank import CLOSERS, OPENERS, STOPS, Token
 
 BRACKETS = {"(": ")", "[": "]", "{": "}", "（": "）", "「": "」"}
 _CLOSED_BY = BRACKETS | {"“": '”"', '"': '"”', "„": "“”", "«": "»", "‹": "›", "‘": "’'", "'": "'’"}

@@ -7,7 +7,7 @@ auxiliary and the first word that it denies, so that it is never left on its own
 from collections.abc import Iterator, Sequence
 
 from compsuite.text.marks import Pair
-from compsuite.text.tokens import is_word
+from compsuite.tokens.treebank import is_word
 
 
 def _words(text: str) -> frozenset[str]:

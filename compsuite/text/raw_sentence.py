@@ -7,7 +7,7 @@ from itertools import compress, pairwise
 from typing import Self
 
 from compsuite.sentence import Sentence
-from compsuite.text.tokens import Token
+from compsuite.tokens.treebank import Token
 
 _OPENING = frozenset("([{“‘„«‹¿¡\"'$£€¥")
 

@@ -7,7 +7,7 @@ from compsuite.budget import Budget
 from compsuite.text.marks import paired_marks
 from compsuite.text.negation import AUXILIARIES
 from compsuite.text.raw_sentence import RawSentence
-from compsuite.text.tokens import PAUSES, STOPS, is_word
+from compsuite.tokens.treebank import PAUSES, STOPS, is_word
 
 _DASHES = "-–—"
 

@@ -7,15 +7,24 @@ from collections.abc import Callable
 
 import pulp
 
+from compsuite.errors import CompsuiteError, describe
 from compsuite.solvers.backends.formulation import formulate
 from compsuite.solvers.problem import Problem, Solution
 
 
 def solve(problem: Problem, timeout: float) -> Solution:
     # Without `threads`, CBC uses one; with threads=1 it starts a second and waits on it.
-    return solve_with(
-        problem, timeout, lambda seconds: pulp.PULP_CBC_CMD(msg=False, timeLimit=seconds, gapRel=0, gapAbs=0)
-    )
+    try:
+        return solve_with(
+            problem,
+            timeout,
+            lambda seconds: pulp.PULP_CBC_CMD(msg=False, timeLimit=seconds, gapRel=0, gapAbs=0),
+        )
+    except (OSError, pulp.PulpSolverError) as error:
+        raise CompsuiteError(
+            f"CBC could not run ({describe(error)[:200]}); use backend=highs or backend=cpsat. PuLP's CBC for macOS is "
+            "x86-only, so on Apple silicon it needs Rosetta: run `softwareupdate --install-rosetta`"
+        ) from error
 
 
 def solve_with(problem: Problem, timeout: float, solver: Callable[[float], pulp.LpSolver]) -> Solution:

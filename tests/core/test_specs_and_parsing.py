@@ -36,7 +36,7 @@ def test_options_take_the_type_of_their_annotation_or_default():
         ("clarke-lapata:constraints=perhaps", "valid boolean"),
         ("clarke-lapata:significance=nan", "finite"),
         ("clarke-lapata:lm=nowhere.arpa", "does not exist"),
-        ("td-lambda:discount=2", "give 0 to 1"),
+        ("td-lambda:discount=2", "discount=2 for td-lambda: .*less than or equal to 1"),
         ("lead:fast", "key=value"),
         ("lead:seed=1,seed=2", "each key once"),
     ],
@@ -53,6 +53,18 @@ def test_defining_fit_declares_the_need_for_training():
     )
     assert SystemSpec("plain").build().needs == set()
     assert SystemSpec("learner").build().needs == {"parse", "train"}
+
+
+@pytest.mark.parametrize(("declared", "needs"), [({"parse"}, {"parse", "train"}), ({"no-fit"}, {"no-fit"})])
+def test_needs_set_by_the_constructor_still_get_a_fit_unless_they_say_no(declared, needs):
+    @compsuite.register("learner")
+    class Learner(Base):
+        def __init__(self):
+            self.needs = declared
+
+        def fit(self, train, dev): ...
+
+    assert SystemSpec("learner").build().needs == needs
 
 
 def test_registration_refuses_built_in_names_and_other_classes():

@@ -2,7 +2,7 @@ import pytest
 
 from compsuite.corpora.broadcast import Broadcast
 from compsuite.corpora.google import Google, evaluation_pairs, sentence_key
-from compsuite.corpora.google_labels import label, tokenise
+from compsuite.corpora.google_labels import label, nltk_words
 from compsuite.corpora.nw import NW
 
 
@@ -47,10 +47,10 @@ def test_google_never_trains_on_dev_or_test(mirror):
 
 def test_the_google_recipe_reproduces_the_published_labels(mirror):
     agreed = [
-        example.sentence.kept(label(words, tokenise(compression)))
+        example.sentence.kept(label(words, nltk_words(compression)))
         == example.sentence.kept(example.references[0])
         for example, (_, source, compression) in zip(Google().test(), evaluation_pairs())
-        if (words := tuple(tokenise(source))) == example.sentence.words
+        if (words := tuple(nltk_words(source))) == example.sentence.words
     ]
     assert len(agreed) > 900
     assert sum(agreed) / len(agreed) > 0.97
@@ -67,6 +67,6 @@ def test_the_google_recipe_reproduces_the_published_labels(mirror):
     ],
 )
 def test_raw_pairs_become_masks(source, compression, expected):
-    words = tokenise(source)
-    mask = label(words, tokenise(compression))
+    words = nltk_words(source)
+    mask = label(words, nltk_words(compression))
     assert (mask and " ".join(word for word, kept in zip(words, mask) if kept)) == expected

@@ -7,17 +7,20 @@ import shlex
 import shutil
 import subprocess
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import pytest
 
 import compsuite
 from compsuite import catalogue
 from compsuite.corpora.demo import Demo
-from compsuite.neural.llmlingua import LLMLingua2
-from compsuite.neural.transformer_ilp import TransformerILP
+from compsuite.neural.pretrained.llmlingua import LLMLingua2
+from compsuite.neural.pretrained.transformer_ilp import TransformerILP
 from compsuite.parsing import Parser
+from compsuite.summary import KEYS
 from tests.conftest import require
 
 ROOT = Path(__file__).parents[2]
@@ -66,6 +69,53 @@ def write_outputs(path):
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
+def values_of(flag, arguments):
+    return [value for name, value in pairwise(arguments) if name == flag]
+
+
+def check_run(run, arguments):
+    """It has what the command asked for, within the budgets, and figures that can be worked out again."""
+    for flag, column in {"--system": "system", "--corpus": "corpus", "--budget": "budget"}.items():
+        assert set(values_of(flag, arguments)) in (set(), set(run.outputs[column]))
+    held = [name for name, record in run.manifest["systems"].items() if record["honours_budget"]]
+    assert run.scores[run.scores["system"].isin(held)]["off_budget"].sum() == run.failed == 0
+    rows = run.outputs.merge(run.sentences).merge(run.scores, on=KEYS)
+    for row in rows[rows["keep"].notna() & (rows["references"].map(len) == 1)].itertuples():
+        ours, theirs = np.array(row.keep), np.array(row.references[0])
+        assert row.token_f1 == pytest.approx(200 * (ours @ theirs) / (ours.sum() + theirs.sum()))
+
+
+def check_result(arguments, out, err):
+    command, written = arguments[0], [Path(path) for path in values_of("--out", arguments)]
+    if folder := re.search("The run is in (.+)", err):
+        check_run(compsuite.Run.load(folder[1]), arguments)
+        assert out == compsuite.report(folder[1])
+    elif command == "report":
+        systems = {
+            name
+            for path in filter(Path.is_dir, map(Path, arguments[1:]))
+            if path not in written
+            for name in compsuite.Run.load(path).manifest["systems"]
+        }
+        if written and written[0].is_dir():
+            assert {Path(line).read_bytes()[1:4] for line in out.split()} >= {b"PDF", b"PNG"}
+        else:
+            text = written[0].read_text(encoding="utf-8") if written else out
+            assert all(re.split(r"\W|_", name)[0] in text for name in systems)
+    elif command == "train":
+        assert (
+            json.loads((written[0] / "system.json").read_bytes())["system"] == arguments[1].partition(":")[0]
+        )
+    elif command == "check":
+        assert {line.split()[0] for line in out.splitlines()} == {"ok"}
+    elif command == "compress":
+        source, kept = (re.findall(r"\w+", text) for text in (arguments[1], out))
+        assert 0 < len(kept) < len(source)
+        assert compsuite.align(source, kept)
+    else:
+        pytest.fail(f"this test does not know what {command} should give")
+
+
 def call(cli, words):
     program, *arguments = words
     if Path(program).name == "compsuite":
@@ -80,6 +130,7 @@ def call(cli, words):
                 "spacy download" not in err, "the page's earlier commands passed; this one needs a parser"
             )
         assert code == 0, f"{shlex.join(words)}\n{err}"
+        check_result(arguments, out, err)
         return out
     assert words[:2] == ["python", "-m"], f"this test cannot run {shlex.join(words)}"
     with mock.patch("sys.argv", words[2:]), mock.patch.dict("os.environ"):
@@ -99,7 +150,9 @@ def test_the_commands_of_a_page_work_in_order(page, cli):
         if file:
             Path(file).write_text(block, encoding="utf-8")
         elif language == "python" and not SET_UP.search(block):
-            exec(block, {"__name__": "__main__"})
+            exec(block, scope := {"__name__": "__main__"})
+            for run in (value for value in scope.values() if isinstance(value, compsuite.Run)):
+                check_run(run, [])
         elif language == "toml":
             assert tomllib.loads(block)
         elif language == "console":
@@ -112,6 +165,7 @@ def test_the_commands_of_a_page_work_in_order(page, cli):
         require(shutil.which("pdflatex"), "the page's other commands passed; this one needs pdflatex")
         done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout
+        assert re.search(r"Output written on \S+\.pdf", done.stdout)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

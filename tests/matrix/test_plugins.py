@@ -1,8 +1,11 @@
 import os
+import runpy
 import shlex
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
@@ -130,3 +133,10 @@ def test_check_explains_each_failure(cli, tmp_path, line, extra, check, advice):
     code, out, _ = cli("check", "mine", "--plugin", write(tmp_path / "p.py", plugin))
     [finding] = [line for line in out.splitlines() if line.startswith(f"FAIL  {check}:")]
     assert (code, advice in finding) == (1, True)
+
+
+def test_the_example_adapter_keeps_the_backslashes_of_a_windows_path():
+    program = runpy.run_path(str(ROOT / "examples" / "outside_program.py"))["Program"]
+    with mock.patch.dict(program.__init__.__globals__, os=SimpleNamespace(name="nt")):
+        words = program(r'"C:\My Tools\cut.exe" --model D:\models\new').command
+    assert words == [r"C:\My Tools\cut.exe", "--model", r"D:\models\new"]

@@ -7,7 +7,7 @@ import typer
 from typer.testing import CliRunner
 
 from compsuite import CompsuiteError, report
-from compsuite.cli.report_command import report as command
+from compsuite.cli.report import report as command
 from tests.reports.runs import every_kind, make_run, sheet
 
 

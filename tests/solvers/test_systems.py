@@ -1,6 +1,7 @@
 import math
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from statistics import fmean
 from unittest import mock
 
@@ -12,7 +13,8 @@ from hypothesis import strategies as st
 from compsuite import Budget, Document, Example, Sentence
 from compsuite.budget import BudgetRule
 from compsuite.corpora.demo import Demo
-from compsuite.solvers import td_lambda
+from compsuite.metrics.ngrams import ngram_f1
+from compsuite.solvers import solve, td_lambda
 from compsuite.solvers.baselines import mean_rate
 from compsuite.solvers.clarke_lapata import WEIGHTS, significance_scores
 from compsuite.solvers.td_lambda import fit_reward
@@ -100,6 +102,33 @@ def test_guards_are_honoured(spec, example, data):
     assert fitted(spec).honours_guards
     for budget in (guards, replace(guards, free=False, max_tokens=limit)):
         assert budget.allows(sentence, fitted(spec).compress(sentence, budget).keep)
+
+
+def test_lead_keeps_exactly_the_first_tokens():
+    for example, result in zip(DEMO.test(), outputs("lead", "gold")):
+        assert example.sentence.kept(result.keep) == example.sentence.words[: example.gold_length]
+
+
+@pytest.mark.parametrize(
+    "spec", [s for s in SYSTEMS if s.split(":")[0] not in ("lead", "random", "td-lambda")]
+)
+@pytest.mark.parametrize("budget", ["gold", "chars=25"])
+def test_an_exact_system_gives_the_best_of_all_masks(spec, budget):
+    for example in sorted(DEMO.test(), key=lambda example: len(example.sentence))[:2]:
+        masks = list(product([False, True], repeat=len(example.sentence)))
+        problems = fitted(spec).problems(example.sentence, BudgetRule.parse(budget).resolve(example))
+        scores = next(filter(None, ([p.score(mask) for mask in masks if p.allows(mask)] for p in problems)))
+        [result] = outputs(spec, budget, [example])
+        assert (result.status, result.objective) == ("optimal", pytest.approx(max(scores)))
+
+
+@pytest.mark.parametrize("spec", SYSTEMS[2:])
+def test_every_method_is_far_better_than_chance(spec):
+    def bigram_f1(spec):
+        pairs = zip(DEMO.test(), outputs(spec, "gold"))
+        return fmean(ngram_f1(e.sentence.kept(r.keep), e.sentence.kept(e.references[0]), 2) for e, r in pairs)
+
+    assert bigram_f1(spec) > bigram_f1("random") + 0.1
 
 
 @pytest.mark.parametrize("spec", ["lead", "random"])
@@ -236,7 +265,8 @@ def test_td_lambda_stays_finite_on_the_longest_sentence():
     )
     result = fitted("td-lambda").compress(sentence, Budget(350, 350))
     assert sum(result.keep) == 350
-    assert math.isfinite(result.objective)
+    problem = fitted("td-lambda").reward(sentence, Budget(350, 350))
+    assert result.objective == problem.score(result.keep) <= solve(problem).objective + 1e-9
 
 
 def test_the_schedules_are_the_papers():

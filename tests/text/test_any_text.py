@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 import compsuite
 from compsuite.budget import BudgetRule
-from compsuite.neural.compact_features import hashes
+from compsuite.neural.compact.features import hashes
 from compsuite.specs import SystemSpec
 from compsuite.text.guards import Protected
 from compsuite.text.line import LineCompressor
-from compsuite.text.tokens import tokenise
+from compsuite.tokens.treebank import locate_tokens
 
 PIECES = [
     *" \t\u00a0.,;!?()[]\"'“”‘’—-$%",
@@ -52,7 +52,7 @@ def is_deletion(output, source):
 def test_the_output_is_a_deletion_within_its_budget(system, line, budget):
     if system != "compact" and budget == "free":
         return
-    rule, tokens = BudgetRule.parse(budget), tokenise(line)
+    rule, tokens = BudgetRule.parse(budget), locate_tokens(line)
     try:
         text, spans = LineCompressor(SYSTEMS[system], None, rule, Protected([])).compress(line)
     except compsuite.CompsuiteError as error:

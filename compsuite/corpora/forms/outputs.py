@@ -11,8 +11,8 @@ from compsuite.corpora.forms.records import ID_NAMES, MAX_CHARS, as_mask, plain
 from compsuite.corpora.forms.text import read_lines, read_objects
 from compsuite.errors import CompsuiteError
 from compsuite.sentence import Example, Mask, Sentence
-from compsuite.text import tokens as treebank
-from compsuite.tokens import tokenise
+from compsuite.tokens.raw import tokenise
+from compsuite.tokens.treebank import locate_tokens
 
 # In order of preference: beside an output's own key, `text` is likely the source.
 _OUTPUT_KEYS = ("keep", "mask", "output", "prediction", "compression", "compressed", "text")
@@ -22,12 +22,12 @@ Kept = tuple[Mask | None, tuple[str, ...]]
 """A mask, or for an output that is not a deletion of its source, None and its words."""
 
 
-def read_outputs(path: Path, examples: Sequence[Example]) -> list[Kept]:
+def read_outputs(path: Path, examples: Sequence[Example], split: str = "test") -> list[Kept]:
     """An output for each example, in their order."""
     given = (
-        _by_id(path, examples)
+        _by_id(path, examples, split)
         if path.suffix.lower() in (".jsonl", ".ndjson", ".json")
-        else _by_line(path, examples)
+        else _by_line(path, examples, split)
     )
     return [
         _resolve(value, example.sentence, f"{path}, line {line}")
@@ -35,7 +35,7 @@ def read_outputs(path: Path, examples: Sequence[Example]) -> list[Kept]:
     ]
 
 
-def _by_line(path: Path, examples: Sequence[Example]) -> list[tuple[int, str | Mask]]:
+def _by_line(path: Path, examples: Sequence[Example], split: str) -> list[tuple[int, str | Mask]]:
     lines = read_lines(path)
     # With an empty line further up, the outputs could be shifted, so a surplus is then refused.
     if all(map(str.strip, lines[: len(examples)])) and not any(map(str.strip, lines[len(examples) :])):
@@ -47,7 +47,7 @@ def _by_line(path: Path, examples: Sequence[Example]) -> list[tuple[int, str | M
                 "save the outputs alone, one to a line, or as JSONL with their ids"
             )
         raise CompsuiteError(
-            f"{path} has {len(lines)} lines, and the corpus has {len(examples)} test sentences; "
+            f"{path} has {len(lines)} lines, and the corpus has {len(examples)} {split} sentences; "
             "give one line for each, and an empty line for an empty compression"
         )
     masks = [_line_mask(line) for line in lines]
@@ -66,7 +66,7 @@ def _line_mask(line: str) -> Mask | None:
     return tuple(bit[0] in "1tT" for bit in _BIT.findall(line))
 
 
-def _by_id(path: Path, examples: Sequence[Example]) -> list[tuple[int, str | Mask]]:
+def _by_id(path: Path, examples: Sequence[Example], split: str) -> list[tuple[int, str | Mask]]:
     wanted = {example.id for example in examples}
     found: dict[str, tuple[int, str | Mask]] = {}
     for line, stored in read_objects(path):
@@ -76,9 +76,11 @@ def _by_id(path: Path, examples: Sequence[Example]) -> list[tuple[int, str | Mas
             problem = (
                 "is there twice"
                 if id in found
-                else f"is not in the test set, whose ids are like {examples[0].id!r}"
+                else f"is not in the {split} set, whose ids are like {examples[0].id!r}"
             )
-            raise CompsuiteError(f"{where}: the id {id!r} {problem}; give one output for each test sentence")
+            raise CompsuiteError(
+                f"{where}: the id {id!r} {problem}; give one output for each {split} sentence"
+            )
         value = _first(fields, _OUTPUT_KEYS, where)
         if (
             isinstance(value, list)
@@ -91,7 +93,7 @@ def _by_id(path: Path, examples: Sequence[Example]) -> list[tuple[int, str | Mas
         found[id] = (line, output)
     if missing := [example.id for example in examples if example.id not in found]:
         raise CompsuiteError(
-            f"{path} has {len(found)} outputs, and the corpus has {len(examples)} test sentences; "
+            f"{path} has {len(found)} outputs, and the corpus has {len(examples)} {split} sentences; "
             f"add the others, starting with the id {missing[0]!r}"
         )
     return [found[example.id] for example in examples]
@@ -128,6 +130,6 @@ def _words(output: str, sentence: Sentence) -> Iterator[str]:
     elif all(sentence.spaces[:-1]):
         known = {word.casefold() for word in sentence.words}
         for chunk in output.split():
-            yield from [chunk] if chunk.casefold() in known else (t.text for t in treebank.tokenise(chunk))
+            yield from [chunk] if chunk.casefold() in known else (t.text for t in locate_tokens(chunk))
     else:
         yield from tokenise(output)[0]

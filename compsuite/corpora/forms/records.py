@@ -11,7 +11,7 @@ from compsuite.alignment import align_text
 from compsuite.errors import CompsuiteError
 from compsuite.progress import track
 from compsuite.sentence import MAX_TOKENS, Document, Example, Mask, Sentence
-from compsuite.tokens import looks_tokenised, tokenise
+from compsuite.tokens.raw import looks_tokenised, tokenise
 
 SOURCE_NAMES = ("source", "original", "sentence", "text")
 REFERENCE_NAMES = (

@@ -6,10 +6,10 @@ neighbour and this is the tree knapsack; a tree plus the chain of adjacent token
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from compsuite.solvers.backends.native.arrays import Arrays, Integers
+from compsuite.solvers.compiling import compiled
 from compsuite.solvers.problem import Scores, Solution
 
 _MAX_NEIGHBOURS = 10
@@ -25,7 +25,7 @@ def solve(arrays: Arrays) -> Solution | None:
     return Solution(keep.tolist(), "optimal") if keep.any() else Solution(None, "infeasible")
 
 
-@njit(cache=True)
+@compiled()
 def _plan(arrays: Arrays) -> tuple[Integers, Integers, Integers]:
     """An order by fewest neighbours, and each token's scope: itself, then its neighbours at its turn.
 
@@ -65,7 +65,7 @@ def _plan(arrays: Arrays) -> tuple[Integers, Integers, Integers]:
     return order, scopes, sizes
 
 
-@njit(cache=True)
+@compiled()
 def _index(scope: Integers, size: int, keep: NDArray[np.bool_]) -> int:
     """The table row for the values that `keep` gives to a scope."""
     index = 0
@@ -74,13 +74,13 @@ def _index(scope: Integers, size: int, keep: NDArray[np.bool_]) -> int:
     return index
 
 
-@njit(cache=True)
+@compiled()
 def _assign(scope: Integers, size: int, index: int, keep: NDArray[np.bool_]) -> None:
     for bit in range(size):
         keep[scope[bit]] = index >> bit & 1
 
 
-@njit(cache=True)
+@compiled()
 def _own_tables(
     arrays: Arrays, order: Integers, turns: Integers, scopes: Integers, sizes: Integers
 ) -> list[Scores]:
@@ -116,7 +116,7 @@ def _own_tables(
     return tables
 
 
-@njit(cache=True)
+@compiled()
 def _eliminate(arrays: Arrays, order: Integers, scopes: Integers, sizes: Integers) -> NDArray[np.bool_]:
     """The best mask, or one that keeps nothing if the problem is infeasible."""
     n = len(arrays.scores)

@@ -10,11 +10,11 @@ Positions are those of `Problem.bigrams`: 0 is the start, and n + 1 is the end.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from compsuite.solvers.backends.native.arrays import Integers
-from compsuite.solvers.backends.native.propagation import IN, NO_ALLOCATION, OUT, Network, State, fix
+from compsuite.solvers.backends.native.propagation import IN, NO_ALLOCATION, OUT, ConstraintGraph, State, fix
+from compsuite.solvers.compiling import compiled
 from compsuite.solvers.problem import Scores
 
 
@@ -40,7 +40,7 @@ def empty_chart(n: int, second_order: bool, min_length: int, max_length: int, to
     return Chart(least, most, offsets, np.empty(size), np.empty(size, np.int16))
 
 
-@njit(cache=True, **NO_ALLOCATION)
+@compiled(**NO_ALLOCATION)
 def _fill(
     chart: Chart,
     cell: tuple[int, int],
@@ -77,7 +77,7 @@ def _fill(
     return used + most - least + 1
 
 
-@njit(cache=True)
+@compiled()
 def best_path(
     scores: Scores,
     bigrams: Scores,
@@ -85,7 +85,7 @@ def best_path(
     lengths: Integers,
     min_length: int,
     max_length: int,
-    network: Network,
+    network: ConstraintGraph,
     fixed: State,
     chart: Chart,
 ) -> tuple[float, NDArray[np.bool_]]:
@@ -140,7 +140,7 @@ def best_path(
     return _trace(chart, lengths)
 
 
-@njit(cache=True)
+@compiled()
 def _trace(chart: Chart, lengths: Integers) -> tuple[float, NDArray[np.bool_]]:
     keep = np.zeros(len(lengths), np.bool_)
     best, remaining = -np.inf, 0

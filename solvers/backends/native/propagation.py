@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from compsuite.solvers.backends.native.arrays import Integers, Rows
+from compsuite.solvers.compiling import compiled
 
 State = NDArray[np.int8]
 OUT, IN, FREE = 0, 1, 2
@@ -14,7 +14,7 @@ OUT, IN, FREE = 0, 1, 2
 NO_ALLOCATION: dict[str, Any] = {"_nrt": False}
 
 
-class Network(NamedTuple):
+class ConstraintGraph(NamedTuple):
     """The rows, and for each token t the rows that hold it: uses[starts[t] : starts[t + 1]]."""
 
     rows: Rows
@@ -23,8 +23,8 @@ class Network(NamedTuple):
     queue: Integers  # scratch space
 
 
-@njit(cache=True)
-def connect(rows: Rows, n: int) -> Network:
+@compiled()
+def connect(rows: Rows, n: int) -> ConstraintGraph:
     starts = np.zeros(n + 2, np.int64)
     for token in rows.tokens:
         starts[token + 2] += 1
@@ -35,11 +35,11 @@ def connect(rows: Rows, n: int) -> Network:
         for token in rows.tokens[rows.starts[row] : rows.starts[row + 1]]:
             uses[starts[token + 1]] = row
             starts[token + 1] += 1
-    return Network(rows, starts, uses, np.empty(n, np.int64))
+    return ConstraintGraph(rows, starts, uses, np.empty(n, np.int64))
 
 
-@njit(cache=True, **NO_ALLOCATION)
-def fix(network: Network, state: State, token: int, value: int) -> bool:
+@compiled(**NO_ALLOCATION)
+def fix(network: ConstraintGraph, state: State, token: int, value: int) -> bool:
     """Fix a token, and all that this forces. False if a constraint can no longer hold."""
     if state[token] != FREE:
         return state[token] == value
@@ -69,8 +69,8 @@ def fix(network: Network, state: State, token: int, value: int) -> bool:
     return True
 
 
-@njit(cache=True)
-def probe(network: Network, state: State) -> bool:
+@compiled()
+def probe(network: ConstraintGraph, state: State) -> bool:
     """Fix each token that can take only one value. False if one can take neither."""
     trial = state.copy()
     for token in range(len(state)):
@@ -83,8 +83,8 @@ def probe(network: Network, state: State) -> bool:
     return True
 
 
-@njit(cache=True)
-def culprit(network: Network, state: State, keep: NDArray[np.bool_]) -> int:
+@compiled()
+def culprit(network: ConstraintGraph, state: State, keep: NDArray[np.bool_]) -> int:
     """A free token to branch on, whose change would help a violated row: the one in most rows.
 
     The result is -1 if no row is violated, and -2 if a violated row is past help.

@@ -1,0 +1,56 @@
+"""`compsuite compress`."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import compsuite
+from compsuite.catalogue import DEFAULT_FOR_TEXT, DEFAULT_PARSER
+from compsuite.cli.flags import Parser, Plugins
+from compsuite.errors import CompsuiteError
+
+
+def compress(
+    text: Annotated[str | None, Argument(metavar="[TEXT]", help="Standard input by default.")] = None,
+    budget: Annotated[
+        str, Option(metavar="B", help="For each line: free, rate=R, tokens=N or chars=N.")
+    ] = "free",
+    system: Annotated[str, Option(metavar="S", help="NAME or NAME:key=value,...")] = DEFAULT_FOR_TEXT,
+    keep: Annotated[
+        list[str] | None, Option(metavar="WORD", help="One word or phrase to keep. Repeat the flag for more.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON for each line, with the kept spans.")] = False,
+    parser: Parser = None,
+    plugin: Plugins = None,
+) -> None:
+    """Shorten raw text by deleting words: one line out for each line in."""
+    if text and len(text.split()) == 1 and os.path.isfile(text):  # noqa: PTH113 - Path's raises on a long name
+        raise CompsuiteError(f"TEXT is the text itself; to read that file, write < {text} in its place")
+    source = _standard_input() if text is None or text == "-" else text
+    lines = compsuite.compress_lines(
+        source, budget, system, keep or (), parser=parser or DEFAULT_PARSER, plugins=plugin or ()
+    )
+    failed = False
+    try:
+        for line in lines:
+            if line.error:
+                failed = True
+                print(f"compsuite: line {line.number}: {line.error}", file=sys.stderr)
+            record = {"line": line.number, "text": line.text, "spans": line.spans, "error": line.error}
+            print(json.dumps(record) if as_json else line.text, flush=True)
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if failed:
+        raise Exit(1)
+
+
+def _standard_input() -> Iterable[str]:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        # A byte that is not UTF-8 then costs its own line, and no other.
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline=None)
+    return sys.stdin

@@ -1,0 +1,26 @@
+"""The arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from compsuite.catalogue import DEFAULT_PARSER
+
+RUNS = Path("runs")
+
+System = Annotated[str, Argument(metavar="SYSTEM", help="NAME or NAME:key=value,key=value.")]
+Corpus = Annotated[str, Option("--corpus", metavar="C", help="A corpus's name or path.")]
+Plugins = Annotated[
+    list[str] | None, Option("--plugin", metavar="FILE", help="A Python file to load. Repeatable.")
+]
+Device = Annotated[str | None, Option(metavar="D", help="For networks: auto, cpu, cuda or mps.")]
+Parser = Annotated[
+    str | None, Option(metavar="NAME|PATH", help=f"A spaCy pipeline, or none; {DEFAULT_PARSER} by default.")
+]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor store fitted models and outputs.")]
+FitTimeout = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="How long loading or fitting may be silent; 4 hours by default."),
+]
+Split = Annotated[str | None, Option(metavar="dev|test", help="The sentences to score; test by default.")]

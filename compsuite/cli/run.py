@@ -1,0 +1,73 @@
+"""`compsuite run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import compsuite
+from compsuite import catalogue
+from compsuite.budget import BUDGETS
+from compsuite.cli.flags import RUNS, Device, FitTimeout, NoCache, Parser, Plugins, Split
+from compsuite.cli.showing import show
+
+
+def run(
+    experiment: Annotated[
+        str, Argument(help=f"{', '.join(catalogue.EXPERIMENTS)}, or a TOML file.")
+    ] = "demo",
+    corpus: Annotated[
+        list[str] | None, Option(metavar="C", help="A corpus's name or path. Repeatable.")
+    ] = None,
+    system: Annotated[
+        list[str] | None, Option(metavar="S", help="NAME or NAME:key=value,... Repeatable.")
+    ] = None,
+    budget: Annotated[
+        list[str] | None, Option(metavar="B", help=f"{', '.join(BUDGETS)}. Repeatable.")
+    ] = None,
+    train_corpus: Annotated[
+        str | None, Option(metavar="C", help="Fit systems on this corpus instead.")
+    ] = None,
+    seeds: Annotated[int | None, Option(metavar="N", help="Run seeds 0 to N - 1.")] = None,
+    split: Split = None,
+    tune: Annotated[
+        str | None, Option(metavar="METRIC", help="Run each grid on dev, and only its best member on test.")
+    ] = None,
+    limit: Annotated[int | None, Option(metavar="N", help="Take the first N sentences.")] = None,
+    jobs: Annotated[int | None, Option(metavar="N", help="Worker processes; 1 by default.")] = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="For each sentence; 60 by default.")
+    ] = None,
+    fit_timeout: FitTimeout = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    device: Device = None,
+    parser: Parser = None,
+    plugin: Plugins = None,
+    no_cache: NoCache = False,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run's folder; runs/EXPERIMENT by default.")
+    ] = None,
+) -> None:
+    """Run an experiment and print its table. Flags override the experiment."""
+    show(
+        compsuite.run(
+            experiment,
+            corpora=corpus or None,
+            systems=system or None,
+            budgets=budget or None,
+            train_corpus=train_corpus,
+            seeds=seeds,
+            split=split,
+            tune=tune,
+            limit=limit,
+            jobs=jobs,
+            timeout=timeout,
+            fit_timeout=fit_timeout,
+            scheduler=scheduler,
+            device=device,
+            parser=parser,
+            plugins=plugin or None,
+            cache=not no_cache,
+            out=out or RUNS / (Path(experiment).stem + "-dev" * (split == "dev")),
+        )
+    )

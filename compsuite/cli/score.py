@@ -1,0 +1,41 @@
+"""`compsuite score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import compsuite
+from compsuite.catalogue import DEFAULT_PARSER
+from compsuite.cli.flags import RUNS, Corpus, Parser, Plugins, Split
+from compsuite.cli.showing import show
+
+
+def score(
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Text lines, 0/1 masks, or JSONL with ids.")
+    ],
+    corpus: Corpus,
+    runs: Annotated[bool, Option("--runs", help="Take NAME_0, NAME_1, ... as runs of one system.")] = False,
+    budget: Annotated[str, Option(metavar="B", help="The budget that the outputs were made under.")] = "free",
+    split: Split = None,
+    parser: Parser = None,
+    plugin: Plugins = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run's folder; runs/score by default.")
+    ] = None,
+) -> None:
+    """Score outputs made elsewhere. A file's stem names its system."""
+    parser, out = parser or DEFAULT_PARSER, out or RUNS / ("score-dev" if split == "dev" else "score")
+    show(
+        compsuite.score(
+            corpus,
+            files,
+            runs=runs,
+            budget=budget,
+            split=split or "test",
+            parser=parser,
+            plugins=plugin or (),
+            out=out,
+        )
+    )

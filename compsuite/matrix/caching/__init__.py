@@ -1,0 +1,1 @@
+"""What decides a fit or an output, and the store that holds both."""

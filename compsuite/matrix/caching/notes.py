@@ -1,0 +1,73 @@
+"""Notes: each is one thing outside compsuite that a system used, and how it was then.
+
+A cached fit or output is reused only while all the notes taken before it still hold.
+"""
+
+import os
+import sys
+from collections.abc import Mapping
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from compsuite.cache import digest, digest_files
+from compsuite.matrix.caching.code import digest_source
+
+Kind = Literal["path", "listing", "tree", "variable", "library", "unseen"]
+_LARGEST_HASHED = 2**26
+
+
+class Note(NamedTuple):
+    """`unseen` is something that cannot be followed, such as another program. It never holds."""
+
+    kind: Kind
+    name: str
+    stamp: str = ""
+
+    def holds(self) -> bool:
+        return self.kind != "unseen" and self == take_note(self.kind, self.name)
+
+
+def take_note(kind: Kind, name: str) -> Note:
+    try:
+        return Note(kind, name, digest(_state(kind, name)))
+    except (OSError, ValueError):
+        return Note(kind, name, "absent")
+
+
+def _state(kind: Kind, name: str) -> object:
+    match kind:
+        case "path":
+            return _contents(Path(name))
+        case "listing":
+            return sorted(set(os.listdir(name)) - {"__pycache__"})  # noqa: PTH208
+        case "tree":
+            paths = [Path(name), *sorted(Path(name).rglob("*"))]
+            return [(p.relative_to(name), _contents(p)) for p in paths if "__pycache__" not in p.parts]
+        case "variable":
+            return os.environ.get(name)
+        case "library":
+            return [metadata.version(each) for each in _distributions().get(name, [])]
+    return None
+
+
+def _contents(path: Path) -> object:
+    """A very large file counts by its size and time of change."""
+    stat = path.stat()
+    if not path.is_file():
+        return "no ordinary file"
+    if stat.st_size > _LARGEST_HASHED:
+        return stat.st_size, stat.st_mtime_ns
+    return digest_source(path.read_bytes()) if path.suffix == ".py" else digest_files(path)
+
+
+def _distributions() -> Mapping[str, list[str]]:
+    """Finding these takes a while, so it is done again only if a package was added or removed."""
+    folders = [Path(folder) for folder in sys.path if folder.endswith("-packages")]
+    return _distributions_at(*(folder.stat().st_mtime_ns for folder in folders if folder.is_dir()))
+
+
+@cache
+def _distributions_at(*times: int) -> Mapping[str, list[str]]:
+    return metadata.packages_distributions()

@@ -1,0 +1,178 @@
+"""Running jobs on a pool: look in the cache, fit if anything is missing, then compress in chunks."""
+
+from __future__ import annotations
+
+import math
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
+from functools import partial
+from typing import Any, NamedTuple
+
+from compsuite import progress
+from compsuite.budget import BudgetRule
+from compsuite.errors import CompsuiteError, describe
+from compsuite.matrix.backlog import Backlog
+from compsuite.matrix.caching.store import OutputLog, Store
+from compsuite.matrix.plan import Job, Member
+from compsuite.matrix.workers import tasks
+from compsuite.matrix.workers.messages import Cell, Item, Output, Product, Setup, TrainingData
+from compsuite.matrix.workers.pools import LocalPool, Pool
+from compsuite.matrix.workers.process import WorkerError
+
+SENTENCES_WITH_ATTENTION = 5
+_CHUNKS_PER_SLOT = 8
+_LARGEST_CHUNK = 200
+
+
+class _Gap(NamedTuple):
+    """An output that the cache does not have."""
+
+    cell: Cell
+    place: int
+    item: Item
+    key: str
+    log: OutputLog | None
+
+
+Work = list[tuple[Member, list[_Gap]]]
+
+
+class Dispatcher:
+    """`reused` counts outputs from the cache. `refused` has each cell whose system refused its input, and why."""
+
+    def __init__(self, jobs: Sequence[Job], store: Store, local: LocalPool, pool: Pool) -> None:
+        self._waiting, self._store, self._local, self._pool = Backlog(jobs), store, local, pool
+        cells = {c: d for job in jobs for member in job.members.values() for c, d in member.cells.items()}
+        self._total = sum(len(dataset.examples) for dataset in cells.values())
+        self._outputs: dict[Cell, dict[int, Output]] = {cell: {} for cell in cells}
+        self._ready: deque[Callable[[], None]] = deque()
+        self._finished: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._running = self._done = self.reused = 0
+        self._lock = threading.Lock()
+        self.refused: dict[Cell, str] = {}
+
+    def run(self) -> dict[Cell, list[Output]]:
+        while self._ready or self._waiting or self._running:
+            # Work starts only when a slot is free, so that few fitted systems are in memory at once.
+            if self._running >= self._pool.slots or not (self._ready or self._waiting):
+                self._finished.get()()
+                self._running -= 1
+            elif self._ready:
+                self._ready.popleft()()
+            else:
+                self._start(self._waiting.take())
+        return {cell: [found[place] for place in range(len(found))] for cell, found in self._outputs.items()}
+
+    def _submit(self, pool: Pool, then: Callable[[Any], None], gaps: Sequence[_Gap], *call: Any) -> None:
+        """Call `then` on this thread with the task's result. If the task fails, so do its gaps."""
+        future = pool.submit(*call)
+
+        def finish() -> None:
+            try:
+                result = future.result()
+            except WorkerError as error:
+                self.refused |= {gap.cell: error.message for gap in gaps if error.kind == "bad input"}
+                self._fail(gaps, f"could not be fitted or loaded: {error.message}")
+            except CancelledError as error:
+                raise CompsuiteError(
+                    "the Dask scheduler was lost; run the same command again to resume"
+                ) from error
+            except Exception as error:
+                if pool.shares_memory or isinstance(error, CompsuiteError):
+                    raise
+                self._fail(gaps, f"the cluster could not run it: {describe(error)}")
+            else:
+                then(result)
+
+        self._running += 1
+        future.add_done_callback(lambda _: self._finished.put(finish))
+
+    def _pool_for(self, setup: Setup) -> Pool:
+        """Files that options name are here, and perhaps nowhere else."""
+        return self._local if setup.traits.files else self._pool
+
+    def _start(self, job: Job) -> None:
+        work: Work = []
+        for member in job.members.values():
+            gaps = self._consult_cache(member)
+            if member.system.error:
+                self._fail(gaps, member.system.error)
+            elif gaps:
+                work.append((member, gaps))
+        if not work:
+            return
+        if model := self._store.model(job.setup) if job.saves else Product(None):
+            self._queue_members(job, work, model)
+        else:
+            gaps = [gap for _, own in work for gap in own]
+            call = (tasks.fit, job.setup, job.teacher.training(job.needs))
+            self._submit(self._pool_for(job.setup), partial(self._after_fit, job, work), gaps, *call)
+
+    def _consult_cache(self, member: Member) -> list[_Gap]:
+        log = self._store.outputs(member.setup)
+        stored = log.read() if log else {}
+        gaps = []
+        for cell, dataset in member.cells.items():
+            rule = BudgetRule.parse(cell[1])
+            for place, (example, sentence_key) in enumerate(zip(dataset.examples, dataset.sentence_keys)):
+                budget, first_few = rule.resolve(example), place < SENTENCES_WITH_ATTENTION
+                references = example.references if "references" in member.setup.traits.needs else ()
+                key = " ".join(map(str, (sentence_key, *vars(budget).values(), first_few, *references)))
+                if key in stored:
+                    self._outputs[cell][place] = stored[key]
+                else:
+                    item = Item(example.sentence, budget, first_few, references)
+                    gaps.append(_Gap(cell, place, item, key, log))
+        found = sum(len(self._outputs[cell]) for cell in member.cells)
+        self.reused += found
+        self._advance(found)
+        return gaps
+
+    def _after_fit(self, job: Job, work: Work, model: Product) -> None:
+        self._store.add_model(job.setup, model)
+        self._queue_members(job, work, model)
+
+    def _queue_members(self, job: Job, work: Work, model: Product) -> None:
+        source = model.content or job.teacher.training(job.needs)
+        for member, gaps in work:
+            prepared = tasks.Prepared(member.setup, source, member.setup.traits.batch_size, notes=model.notes)
+            then, pool = partial(self._spread, job, prepared, gaps), self._pool_for(member.setup)
+            self._ready.append(partial(self._submit, pool, then, gaps, tasks.prepare, member.setup, source))
+
+    def _spread(self, job: Job, prepared: tasks.Prepared, gaps: Sequence[_Gap], system: Product) -> None:
+        self._waiting.fitted(job)
+        batch_size, source = prepared.batch_size, TrainingData() if system.content else prepared.source
+        prepared = self._pool.share(
+            prepared._replace(source=source, message=system.content, notes=prepared.notes | system.notes)
+        )
+        even_share = math.ceil(len(gaps) / (self._pool.slots * _CHUNKS_PER_SLOT))
+        # A batched system gets the same batches with any number of jobs.
+        size = batch_size if batch_size > 1 else min(_LARGEST_CHUNK, even_share)
+        for first in range(0, len(gaps), size):
+            chunk = gaps[first : first + size]
+            call: list[Any] = [tasks.compress, prepared, [gap.item for gap in chunk]]
+            if self._pool.shares_memory:
+                call.append(lambda index, output, chunk=chunk: self._record(chunk[index], output))
+            self._submit(self._pool, partial(self._record_all, chunk), chunk, *call)
+
+    def _fail(self, gaps: Sequence[_Gap], error: str) -> None:
+        self._record_all(gaps, [Output.failure(gap.item.sentence, error) for gap in gaps])
+
+    def _record_all(self, gaps: Sequence[_Gap], outputs: Sequence[Output]) -> None:
+        for gap, output in zip(gaps, outputs, strict=True):
+            if gap.place not in self._outputs[gap.cell]:
+                self._record(gap, output)
+
+    def _record(self, gap: _Gap, output: Output) -> None:
+        self._outputs[gap.cell][gap.place] = output._replace(notes=frozenset())
+        if gap.log:
+            gap.log.add(gap.key, output)
+        self._advance(1)
+
+    def _advance(self, count: int) -> None:
+        with self._lock:
+            self._done += count
+            progress.update("compressing", self._done, self._total)

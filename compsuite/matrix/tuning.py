@@ -1,0 +1,45 @@
+"""`--tune`: the best member of each grid on dev, for each corpus and budget."""
+
+import pandas as pd
+
+from compsuite.errors import CompsuiteError
+from compsuite.matrix.experiment import Experiment
+from compsuite.metrics.definitions import MERIT, all_metrics
+from compsuite.run_folder import TUNING_COLUMNS, Run
+
+
+def check_tuning(experiment: Experiment) -> None:
+    if experiment.split == "dev":
+        raise CompsuiteError("--tune chooses on dev and then runs on test; leave out --split dev")
+    if all_metrics()[str(experiment.tune)].best not in MERIT:
+        raise CompsuiteError(
+            f"no value of {experiment.tune} is best; tune by another metric, such as ngram2_f1"
+        )
+    if not experiment.grids:
+        raise CompsuiteError(
+            "--tune needs a grid to choose from; write one in the experiment's systems, "
+            'as in { name = "clarke-lapata", significance = [0, 0.4] }'
+        )
+
+
+def choose(dev: Run, experiment: Experiment) -> pd.DataFrame:
+    """The rows of tuning.csv. Of members that tie, the first is chosen."""
+    metric = str(experiment.tune)
+    merit = MERIT[all_metrics()[metric].best]
+    figures = dev.summary[(dev.summary["slice"] == "all") & (dev.summary["metric"] == metric)]
+    parts = []
+    for (corpus, budget), own in figures.groupby(["corpus", "budget"], sort=False):
+        for number, members in enumerate(experiment.grids, 1):
+            rows = own.set_index("system").loc[members]
+            # A member that gave no output at all can still have the least time, or the best ΔC.
+            merits = rows["mean"].where(rows["failed"] < rows["sentences"]).dropna().map(merit)
+            if merits.empty:
+                errors = dev.outputs["error"][dev.outputs["system"].isin(members)].dropna()
+                raise CompsuiteError(
+                    f"no member of the grid of {members[0]} has a figure for {metric} on {corpus}'s dev split "
+                    f"at {budget} ({next(iter(errors), 'it is undefined')}); run the grid with --split dev to see why"
+                )
+            parts.append(
+                rows.assign(grid=number, chosen=(rows.index == merits.idxmax()).astype(int)).reset_index()
+            )
+    return pd.concat(parts, ignore_index=True)[TUNING_COLUMNS]

@@ -1,0 +1,1 @@
+"""The processes in which systems run, the pools that drive them, and what passes between them."""

@@ -1,0 +1,110 @@
+"""Units of work for a pool's threads. Each drives its thread's worker process, and survives its death."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from compsuite.matrix.caching.notes import Note
+from compsuite.matrix.workers import operations
+from compsuite.matrix.workers.messages import Item, Output, Product, Setup, TrainingData, Traits
+from compsuite.matrix.workers.process import Worker, WorkerError, worker_for
+
+
+class Prepared(NamedTuple):
+    """What gives a worker a fitted system: the system itself as a message, or else its `source`."""
+
+    setup: Setup
+    source: bytes | TrainingData
+    """A saved model's archive, or the data to fit on."""
+    batch_size: int = 1
+    message: bytes | None = None
+    notes: frozenset[Note] = frozenset()
+
+
+def grace(timeout: float) -> float:
+    """How long after a solver's own deadline its process is ended."""
+    return 2 + timeout / 4
+
+
+def _call(setup: Setup, function: Callable[..., Iterator], *arguments: Any) -> Any:
+    try:
+        [value] = worker_for(setup).stream(function, *arguments, patience=setup.conditions.fit_timeout)
+    except WorkerError as error:
+        advice = "; raise --fit-timeout if it needs longer" if error.kind == "timeout" else ""
+        raise WorkerError(error.kind, error.message + advice) from None
+    return value
+
+
+def describe_device(setup: Setup) -> str:
+    return _call(setup, operations.describe_device, setup.conditions.device)
+
+
+def inspect(setup: Setup) -> tuple[Traits, frozenset[Note]]:
+    return _call(setup, operations.inspect, setup), worker_for(setup).notes
+
+
+def fit(setup: Setup, data: TrainingData) -> Product:
+    return Product(_call(setup, operations.fit, setup, data), worker_for(setup).notes)
+
+
+def prepare(setup: Setup, source: bytes | TrainingData) -> Product:
+    worker = worker_for(setup)
+    worker.holding = None
+    message = _call(setup, operations.prepare, setup, source)
+    worker.holding = setup.key
+    return Product(message, worker.notes)
+
+
+def save(setup: Setup, source: bytes | TrainingData, folder: Path, about: dict[str, Any]) -> None:
+    prepare(setup, source)
+    _call(setup, operations.save, setup, folder, about)
+
+
+def _holding(prepared: Prepared) -> Worker:
+    """This thread's worker, with the fitted system in it."""
+    setup, worker = prepared.setup, worker_for(prepared.setup)
+    if worker.holding != setup.key:
+        if prepared.message:
+            worker.holding = None
+            _call(setup, operations.adopt, setup, prepared.message)
+            worker.holding = setup.key
+        else:
+            prepare(setup, prepared.source)
+    return worker
+
+
+def compress(
+    prepared: Prepared, items: Sequence[Item], on_output: Callable[[int, Output], None] | None = None
+) -> list[Output]:
+    """An output for every item. A sentence on which the system hangs or dies fails, and the rest go on."""
+    outputs: list[Output] = []
+
+    def record(new: Sequence[Output]) -> None:
+        for output in new:
+            if on_output:
+                on_output(len(outputs), output)
+            outputs.append(output)
+
+    timeout, batch_size = prepared.setup.conditions.timeout, prepared.batch_size
+    while rest := items[len(outputs) :]:
+        try:
+            worker = _holding(prepared)
+        except WorkerError as error:
+            record([Output.failure(item.sentence, f"could not be loaded: {error.message}") for item in rest])
+            break
+        started = time.perf_counter()
+        try:
+            for batch in worker.stream(
+                operations.compress, rest, batch_size, patience=timeout + grace(timeout), lenient=False
+            ):
+                record([output._replace(notes=prepared.notes | worker.notes) for output in batch])
+                started = time.perf_counter()
+        except WorkerError as error:
+            if batch_size == 1 and len(outputs) < len(items):
+                status = "timeout" if error.kind == "timeout" else "error"
+                seconds = time.perf_counter() - started
+                record([Output.failure(items[len(outputs)].sentence, error.message, seconds, status)])
+            # After a failed batch, going one by one finds the sentence that is to blame.
+            batch_size = 1
+    return outputs

@@ -1,0 +1,58 @@
+"""A worker process's main loop: it runs the generator functions that it is sent, and streams what they yield."""
+
+import os
+import pickle
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from compsuite import progress
+from compsuite.errors import CompsuiteError, describe
+from compsuite.matrix.caching import watching
+from compsuite.matrix.caching.code import library_of
+
+
+def explain(error: BaseException) -> str:
+    """An exception as one line, with the last place in the user's own code that it passed."""
+    frames = traceback.walk_tb(error.__traceback__)
+    places = [
+        f" ({Path(frame.f_code.co_filename).name}, line {line})"
+        for frame, line in frames
+        if not frame.f_globals.get("__name__", "").startswith("compsuite.")
+        and library_of(Path(frame.f_code.co_filename).resolve()) is None
+        and not frame.f_code.co_filename.startswith("<")
+    ]
+    return describe(error)[:500] + (places[-1] if places else "")
+
+
+def main() -> None:
+    # The messages get private copies of the pipes, so a system may print or read without harm.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    lock = threading.Lock()
+
+    def send(kind: str, value: Any) -> None:
+        message = pickle.dumps((kind, value))
+        with lock:
+            replies.write(message)
+            replies.flush()
+
+    progress.redirect(lambda *update: send("progress", update))
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            function, arguments = pickle.load(requests)
+            try:
+                for value in function(*arguments):
+                    if count := len(watching.taken):
+                        send("notes", watching.taken[:count])
+                        del watching.taken[:count]
+                    send("value", value)
+                send("done", None)
+            except BaseException as error:
+                send("bad input" if isinstance(error, CompsuiteError) else "error", explain(error))
+    os._exit(0)

@@ -1,0 +1,112 @@
+"""Rebuild the weights of `compact`.
+
+It needs the `google` corpus and the parser. The parse is only a training signal: the network learns to
+predict tags, relations and the main verb, and so needs none when it runs.
+"""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.numpy import save_file
+from torch import Tensor, nn
+
+from compsuite import registry
+from compsuite.neural.compact.features import FEATURES, feature_rows, hashes
+from compsuite.neural.compact.system import FORMAT_VERSION, WEIGHTS
+from compsuite.neural.paths.head import PathHead, path_losses
+from compsuite.neural.training.batches import Batch, Rows, Sequences, to_device
+from compsuite.neural.training.layers import Encoder, dropout
+from compsuite.neural.training.loop import Trainable, Trainer, initialise
+from compsuite.neural.training.settings import Settings
+from compsuite.neural.training.vocabulary import Vocabulary
+from compsuite.parsing import Parser
+from compsuite.sentence import Example
+
+SETTINGS = Settings(
+    word_size=64,
+    tag_size=32,
+    relation_size=16,
+    width=128,
+    min_count=3,
+    dropout=0.2,
+    word_dropout=0.2,
+    epochs=6,
+)
+
+
+class CompactData(Sequences):
+    """The three features, then the label, the tag, the relation and whether the word is the main verb."""
+
+    def batch(self, rows: Rows, device: torch.device) -> Tensor:
+        return to_device(self._padded(rows, 1), device)
+
+
+class CompactNetwork(Trainable):
+    """The taggers' encoder, with suffixes and shapes in the place of tags and relations."""
+
+    def __init__(self, sizes: Sequence[int], settings: Settings) -> None:
+        super().__init__()
+        self.encoder = Encoder(sizes[:3], settings)
+        self.head = PathHead(2 * settings.width)
+        self.syntax = nn.ModuleList(nn.Linear(2 * settings.width, size) for size in sizes[3:])
+        self.main_verb = nn.Linear(2 * settings.width, 1)
+
+    def losses(self, batch: Tensor) -> tuple[Tensor, Tensor]:
+        words, suffixes, shapes, keep, tags, relations, is_main, mask = batch
+        states = self.encoder(Batch(words, suffixes, shapes, keep, keep, mask.bool())).states[:, 1:]
+        states, is_word = dropout(states, self.encoder.dropout, self.training), mask[:, 1:].bool()
+        path, _ = path_losses(self.head(states, is_word.sum(1)), keep[:, 1:].bool(), is_word.sum(1))
+        verbs = self.main_verb(states)[..., 0].float().where(is_word, -1e4).log_softmax(1)
+        syntax = sum(
+            nn.functional.cross_entropy(layer(states[is_word]), labels[:, 1:][is_word], reduction="sum")
+            for layer, labels in zip(self.syntax, (tags, relations))
+        )
+        return path, path - (verbs * is_main[:, 1:]).sum() + syntax / 3
+
+
+def _main_verb(example: Example) -> list[bool]:
+    """True at the reference's verb that is highest in the tree."""
+    sentence = example.sentence
+    verbs = [i for i, tag in enumerate(sentence.tags) if tag.startswith("VB") and example.references[0][i]]
+    main = min(verbs, key=sentence.depths.__getitem__, default=None)
+    return [token == main for token in range(len(sentence))]
+
+
+def _data(examples: Sequence[Example], known: Sequence[NDArray[np.int64]], syntax: Vocabulary) -> CompactData:
+    sentences = [example.sentence for example in examples]
+    features = feature_rows([word for sentence in sentences for word in sentence.words], known)
+    keep = np.concatenate([example.references[0] for example in examples])
+    is_main = np.concatenate([_main_verb(example) for example in examples])
+    fields = [*features, keep, *syntax.encode(sentences)[1:], is_main]
+    return CompactData(np.array(fields, np.int32), np.fromiter(map(len, sentences), np.int64))
+
+
+def build(
+    train: Sequence[Example], dev: Sequence[Example], file: Path, settings: Settings = SETTINGS
+) -> CompactNetwork:
+    """Train on parsed examples, and write the weights that `compact` reads, in half precision."""
+    seen = np.array([hashes(word) for example in train for word in example.sentence.words])
+    counted = (np.unique(column, return_counts=True) for column in seen.T)
+    known = [values[counts >= settings.min_count] for values, counts in counted]
+    syntax = Vocabulary.count([example.sentence for example in train], settings.min_count)
+    network = initialise(CompactNetwork, [len(table) + 2 for table in known] + syntax.sizes[1:], settings)
+    training = Trainer(
+        network, settings, _data(train, known, syntax), _data(dev, known, syntax), torch.device("cpu")
+    )
+    training.run("training compact")
+    weights = {
+        name: tensor.half().numpy() for name, tensor in network.state_dict().items() if "syntax" not in name
+    }
+    tables = {f"known.{name}": table for name, table in zip(FEATURES, known)}
+    save_file(weights | tables, file, {"format": str(FORMAT_VERSION)})
+    return network
+
+
+def main() -> None:
+    corpus, parser = registry.corpora.get("google")(), Parser()
+    file = Path(sys.argv[1]) if sys.argv[1:] else WEIGHTS
+    build(parser.parse(corpus.train()), parser.parse(corpus.dev()), file)

@@ -1,0 +1,1 @@
+"""The networks of Kamigaito et al.: a file for each, and their decoding."""

@@ -1,0 +1,146 @@
+"""What every neural system does alike: fit, save, load, and run its network in batches.
+
+`saving` and `checkpoints` are imported where they are used, so that a network needs only torch and numpy.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import ClassVar, cast
+
+import torch
+
+from compsuite.budget import Budget
+from compsuite.compressor import Compression, Compressor
+from compsuite.errors import CompsuiteError
+from compsuite.neural.lstm.network import Network
+from compsuite.neural.training.batches import Batch, ParsedSequences
+from compsuite.neural.training.devices import autocast, cpu_threads, has_bfloat16, resolve_device
+from compsuite.neural.training.loop import Trainer, initialise
+from compsuite.neural.training.settings import Settings
+from compsuite.neural.training.vocabulary import Vocabulary
+from compsuite.sentence import ROOT, Example, Sentence
+
+_CPU_BATCH, _GPU_BATCH = 32, 1024
+
+
+@dataclass(frozen=True)
+class Model:
+    """A trained network, and the vocabulary that numbers its inputs."""
+
+    network: Network
+    vocabulary: Vocabulary
+    dev_losses: Sequence[float]
+
+
+@dataclass(kw_only=True, eq=False)
+class NeuralCompressor(Settings, Compressor):
+    """A system around one network. The fields of `settings_class` decide its weights, and no others do."""
+
+    network_class: ClassVar[Callable[..., Network]]
+    settings_class: ClassVar[type[Settings]] = Settings
+    needs = frozenset({"parse", "train"})
+    batch_size = _GPU_BATCH
+
+    def __post_init__(self) -> None:
+        self._model: Model | None = None
+
+    @property
+    def model(self) -> Model:
+        if self._model is None:
+            raise CompsuiteError(f"{type(self).__name__} has no weights yet; call fit or load first")
+        return self._model
+
+    @model.setter
+    def model(self, model: Model) -> None:
+        self._model = model
+
+    @property
+    def _network_name(self) -> str:
+        return type(self).network_class.__name__.removesuffix("Network")
+
+    def begin_training(self, train: Sequence[Example], dev: Sequence[Example]) -> tuple[Trainer, Vocabulary]:
+        """A training of a fresh network, before its first epoch."""
+        if not train:
+            raise CompsuiteError("a network needs training sentences; give --train-corpus")
+        device = resolve_device(self.device)
+        settings = self.settings_class.taken_from(self)
+        vocabulary = Vocabulary.count([example.sentence for example in train], settings.min_count)
+        network = initialise(type(self).network_class, vocabulary.sizes, settings)
+        train_data, dev_data = (
+            ParsedSequences.of_examples(examples, vocabulary) for examples in (train, dev)
+        )
+        return Trainer(network, settings, train_data, dev_data, device), vocabulary
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        training, vocabulary = self.begin_training(train, dev)
+        label = f"training {self._network_name}, seed {self.seed}"
+        if self.fit_checkpoint is None:
+            training.run(label)
+        else:
+            from compsuite.neural.training.checkpoints import run_from_checkpoint
+
+            run_from_checkpoint(training, label, self.fit_checkpoint)
+        # Kept on the CPU until it is used, so that any process can receive the fitted system.
+        self.model = Model(cast(Network, training.network.cpu()), vocabulary, training.dev_losses)
+
+    def save(self, folder: Path) -> None:
+        from compsuite.neural.training import saving
+
+        description = {
+            "network": self._network_name,
+            "settings": asdict(self.settings_class.taken_from(self)),
+            "dev_losses": self.model.dev_losses,
+            "vocabulary": asdict(self.model.vocabulary),
+        }
+        saving.save_model(folder, description, self.model.network.state_dict())
+
+    def load(self, folder: Path) -> None:
+        from compsuite.neural.training import saving
+
+        description, weights = saving.load_model(folder)
+        if (name := description.get("network")) != self._network_name:
+            raise CompsuiteError(f"{folder} holds a {name} network; give a model of {self._network_name}")
+        try:
+            settings = self.settings_class(**description["settings"])
+            vocabulary = Vocabulary(**description["vocabulary"])
+            network = initialise(type(self).network_class, vocabulary.sizes, settings)
+            network.load_state_dict(weights)
+            self.model = Model(network.eval(), vocabulary, description["dev_losses"])
+        except (KeyError, TypeError, RuntimeError) as error:
+            raise saving.unreadable(folder, error) from error
+        # How to run the network is still this object's choice; what it was trained with is the file's.
+        own = {name: getattr(self, name) for name in ("threads", "mixed_precision", "seed")}
+        vars(self).update(asdict(settings) | own)
+
+    def warm_up(self) -> None:
+        sentence = Sentence(("a", "b"), tags=("DT", "NN"), heads=(1, ROOT), deps=("det", "ROOT"))
+        self.compress_batch([sentence] * 2, [Budget(0, 2, free=True)] * 2)
+
+    def compress(self, sentence: Sentence, budget: Budget) -> Compression:
+        return self.compress_batch([sentence], [budget])[0]
+
+    @abstractmethod
+    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
+        """Run the network on the sentences together."""
+
+    @contextmanager
+    def inference(self) -> Iterator[torch.device]:
+        """Ready the network to run without gradients, and give its device."""
+        device = resolve_device(self.device)
+        if next(self.model.network.parameters()).device.type != device.type:
+            self.model.network.to(device)
+        # In float32 the CPU's outputs are the reference that other devices are checked against.
+        mixed = self.mixed_precision and device.type != "cpu" and has_bfloat16(device)
+        with cpu_threads(self.threads), torch.no_grad(), autocast(device, mixed):
+            yield device
+
+    def batches(
+        self, sentences: Sequence[Sentence], device: torch.device
+    ) -> Iterator[tuple[list[int], Batch]]:
+        """The sentences in batches of similar length, each with its indices."""
+        data = ParsedSequences.of_sentences(sentences, self.model.vocabulary)
+        for rows in data.groups(_CPU_BATCH if device.type == "cpu" else _GPU_BATCH):
+            yield rows.tolist(), data.batch(rows, device)

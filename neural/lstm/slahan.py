@@ -1,0 +1,89 @@
+"""SLAHAN: attention over ancestors and descendants (Kamigaito and Okumura 2020), on HiSAN's inputs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from compsuite.neural.lstm.encoder_decoder import EncoderDecoder
+from compsuite.neural.lstm.hisan import (
+    ChainSettings,
+    HeadAttention,
+    Orders,
+    ancestor_attention,
+    ancestor_states,
+)
+from compsuite.neural.lstm.seq2seq import Memory, Seq2Seq, input_size
+from compsuite.neural.training.batches import Batch
+from compsuite.neural.training.layers import Encoding
+
+
+def descendant_states(ancestors: Tensor, states: Tensor) -> Tensor:
+    """v_{d,t} = max_j A^d[j, t] h_j, for each element: (B, T, D, 2H).
+
+    The root's row always offers 0 to a word, so the zeros of the padding's rows change nothing.
+    """
+    weights = ancestors.to(states.dtype)
+    length = states.shape[1]
+    pooled = []
+    for order in weights.unbind(2):  # (B, j, t)
+        # Only the winners carry a gradient, so the (B, j, t, 2H) products are not kept for it.
+        with torch.no_grad():
+            products = (order[..., None] * states[:, :, None]).permute(0, 3, 1, 2)
+            # Pooling finds the same positions as argmax, several times faster on a CPU.
+            cells = nn.functional.max_pool2d(products, (length, 1), return_indices=True)[1]
+            cells = cells[:, :, 0].mT  # (B, t, 2H), each j · T + t
+        winning = order.flatten(1).gather(1, cells.flatten(1)).view_as(cells)
+        pooled.append(winning * states.gather(1, cells // length))
+    return torch.stack(pooled, 2)
+
+
+class SLAHANNetwork(Seq2Seq):
+    """The decoder is fed o_t = tanh(W [s_t; h_t; Ω_t])."""
+
+    def __init__(self, vocabulary_sizes: Sequence[int], settings: ChainSettings) -> None:
+        width = settings.width
+        super().__init__(vocabulary_sizes, settings, input_size(settings), width)
+        self.orders = settings.order_set
+        self.head_weight = settings.head_weight
+        self.head_attention = HeadAttention(width)
+        # W_q and W are each split into the part that needs the decoder and the part that does not.
+        self.encoder_context = nn.Linear(4 * width, width)
+        self.decoder_context = nn.Linear(width, width, bias=False)
+        self.encoder_feed = nn.Linear(2 * width, width)
+        self.decoder_feed = nn.Linear(3 * width, width, bias=False)
+        # W^P_d for each order, and then W^C_d.
+        self.order_keys = nn.ModuleList(nn.Linear(2 * width, width, bias=False) for _ in 2 * self.orders)
+        self.gate = nn.Linear(5 * width, 2 * width)
+
+    def remember(self, batch: Batch, encoding: Encoding) -> Memory:
+        states = encoding.states
+        log_heads = self.head_attention(states, batch.mask)
+        ancestors = ancestor_attention(log_heads.exp(), self.orders)
+        values = torch.cat([ancestor_states(ancestors, states), descendant_states(ancestors, states)], 2)
+        keys = torch.stack([key(value) for key, value in zip(self.order_keys, values.unbind(2))], 2)
+        context = self.encoder_context(torch.cat([encoding.summary[:, None].expand_as(states), states], -1))
+        per_word = [
+            values.unflatten(2, (2, -1)),
+            keys.unflatten(2, (2, -1)),
+            context,
+            self.encoder_feed(states),
+        ]
+        return Memory(encoding.inputs, encoding.backward_ends, per_word=per_word, log_heads=log_heads)
+
+    def read(self, s: Tensor, memory: Sequence[Tensor]) -> Tensor:
+        values, keys, context, feed = memory  # (B, 2, D, 2H), (B, 2, D, H), (B, H), (B, H)
+        q = (context + self.decoder_context(s)).tanh()
+        weights = (keys * q[:, None, None]).sum(-1, keepdim=True).softmax(2)  # (B, 2, D, 1)
+        parent, child = (weights * values).sum(2, dtype=s.dtype).unbind(1)  # μ^P and μ^C: (B, 2H)
+        z = self.gate(torch.cat([parent, child, q], -1)).sigmoid()
+        omega = torch.lerp(child, parent, z)
+        return (feed + self.decoder_feed(torch.cat([s, omega], -1))).tanh()
+
+
+@dataclass(kw_only=True, eq=False)
+class SLAHAN(EncoderDecoder, ChainSettings):
+    network_class = SLAHANNetwork
+    settings_class = ChainSettings
+    orders: Orders = "1+2+3+4"

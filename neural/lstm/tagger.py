@@ -1,0 +1,50 @@
+"""Tagger: a stack of bidirectional LSTMs that labels each word on its own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import nn
+
+from compsuite.budget import Budget
+from compsuite.compressor import Compression
+from compsuite.neural.lstm.compressor import NeuralCompressor
+from compsuite.neural.lstm.network import Network, Prediction
+from compsuite.neural.training.batches import Batch
+from compsuite.neural.training.settings import Settings
+from compsuite.options import Count
+from compsuite.sentence import Sentence
+from compsuite.solvers.selection import select
+
+
+class TaggerNetwork(Network):
+    """P(y_t) = softmax(W_o h_t)."""
+
+    def __init__(self, vocabulary_sizes: Sequence[int], settings: Settings) -> None:
+        super().__init__(vocabulary_sizes, settings)
+        self.output = nn.Linear(2 * settings.width, 1)
+
+    def forward(self, batch: Batch) -> Prediction:
+        return Prediction(self.output(self.encoder(batch).states)[:, 1:, 0].float())
+
+
+@dataclass(kw_only=True, eq=False)
+class Tagger(NeuralCompressor):
+    """Keeps the words that are likelier kept than deleted, or the likeliest mask within the budget."""
+
+    network_class = TaggerNetwork
+    honours_guards = True
+    layers: Count = 3
+
+    def log_odds(self, sentences: Sequence[Sentence]) -> list[NDArray[np.float64]]:
+        """For each sentence, each word's log-odds of being kept."""
+        found: dict[int, NDArray[np.float64]] = {}
+        with self.inference() as device:
+            for indices, batch in self.batches(sentences, device):
+                found.update(zip(indices, self.model.network(batch).logits.cpu().double().numpy()))
+        return [found[index][: len(sentence)] for index, sentence in enumerate(sentences)]
+
+    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
+        items = zip(self.log_odds(sentences), sentences, budgets, strict=True)
+        return [Compression(select(*item).tolist()) for item in items]

@@ -1,0 +1,112 @@
+"""Tagger+ILP: the fitted tagger's probabilities, then tree pruning."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from scipy.special import expit
+
+from compsuite import registry
+from compsuite.budget import Budget, BudgetRule
+from compsuite.compressor import DEFAULT_TIMEOUT, Compression
+from compsuite.neural.lstm.tagger import Tagger
+from compsuite.neural.training import saving
+from compsuite.sentence import Example, Sentence
+from compsuite.solvers.ilp import solve_in_order
+from compsuite.solvers.problem import Scores
+from compsuite.solvers.solving import DEFAULT_BACKEND
+from compsuite.solvers.tree_pruning import TreePruning, required_relations
+from compsuite.solvers.tuning import best_on_dev, token_f1
+
+PRUNING_FILE = "pruning.json"
+WANG = TreePruning(threshold=0.0, depth_weight=0.5, min_rate=0.2, max_rate=0.7)
+# Of settings that score alike on dev, and where there is no dev, the first wins.
+_THRESHOLDS = (0.5, 0.4, 0.6, 0.3)
+_DEPTH_WEIGHTS = (0.0, 0.01, 0.03, 0.1)
+
+
+@dataclass(kw_only=True, eq=False)
+class TaggerILP(Tagger):
+    """`threshold` and `depth_weight` are tuned on dev unless they are given, or `form` is `wang`."""
+
+    backend: str = DEFAULT_BACKEND
+    form: Literal["tuned", "wang"] = "tuned"
+    threshold: float | None = None
+    depth_weight: float | None = None
+
+    decode_options = frozenset({"backend", "form", "threshold", "depth_weight"})
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        registry.backends.require(self.backend)
+        self.pruning = self._candidates(())[0]
+        # Each dev sentence's heads, relations, references and probabilities. They are saved with the model, so
+        # that one fit serves any threshold or weight that is given, with the other tuned to suit it.
+        self._dev: list[Any] = []
+
+    def _candidates(self, required: tuple[str, ...]) -> list[TreePruning]:
+        wang = self.form == "wang"
+        thresholds = (WANG.threshold,) if wang else _THRESHOLDS
+        weights = (WANG.depth_weight,) if wang else _DEPTH_WEIGHTS
+        return [
+            replace(
+                WANG if wang else TreePruning(), threshold=threshold, depth_weight=weight, required=required
+            )
+            for threshold, weight in product(
+                thresholds if self.threshold is None else [self.threshold],
+                weights if self.depth_weight is None else [self.depth_weight],
+            )
+        ]
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        super().fit(train, dev)
+        probabilities = self.probabilities([example.sentence for example in dev]) if dev else []
+        self._dev = [
+            (e.sentence.heads, e.sentence.deps, e.references, p.tolist()) for e, p in zip(dev, probabilities)
+        ]
+        self.pruning = self._best_of(self._candidates(required_relations(train)))
+
+    def _best_of(self, candidates: Sequence[TreePruning]) -> TreePruning:
+        """By token F1 under `free`. Pruning reads no words, so the relations stand in for them."""
+        dev = [
+            Example("", Sentence(deps, heads=heads, deps=deps), masks) for heads, deps, masks, _ in self._dev
+        ]
+
+        def outputs(pruning: TreePruning) -> Iterator[Sequence[bool]]:
+            for example, (*_, probabilities) in zip(dev, self._dev):
+                budget = BudgetRule("free").resolve(example)
+                problems = pruning.problems(np.array(probabilities), example.sentence, budget)
+                yield solve_in_order(problems, DEFAULT_BACKEND, DEFAULT_TIMEOUT).keep
+
+        return best_on_dev(candidates, outputs, dev, token_f1, "the pruning")
+
+    def probabilities(self, sentences: Sequence[Sentence]) -> list[Scores]:
+        return [expit(log_odds) for log_odds in self.log_odds(sentences)]
+
+    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
+        return [
+            solve_in_order(self.pruning.problems(*item), self.backend, self.timeout)
+            for item in zip(self.probabilities(sentences), sentences, budgets, strict=True)
+        ]
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        saving.write_json(folder / PRUNING_FILE, asdict(self.pruning) | {"dev": self._dev})
+
+    def load(self, folder: Path) -> None:
+        super().load(folder)
+        record = saving.read_json(folder / PRUNING_FILE)
+        try:
+            self._dev = record.pop("dev", [])
+            saved = TreePruning(required=tuple(record.pop("required")), **record)
+        except (KeyError, TypeError) as error:
+            raise saving.unreadable(folder / PRUNING_FILE, error) from error
+        candidates = self._candidates(saved.required)
+        # Without dev data the first wins, so those that keep more of the saved values go first.
+        kept = sorted(
+            candidates, key=lambda c: (c.threshold != saved.threshold, c.depth_weight != saved.depth_weight)
+        )
+        self.pruning = self._best_of(candidates) if self._dev and saved not in candidates else kept[0]

@@ -1,0 +1,1 @@
+"""Scores on tokens and output bigrams, for a back end to decode exactly."""

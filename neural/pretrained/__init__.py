@@ -1,0 +1,1 @@
+"""Systems on a model that is downloaded."""

@@ -1,0 +1,186 @@
+"""Transformer+ILP: a fine-tuned encoder scores tokens and output bigrams, and a back end decodes exactly."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+
+from compsuite import registry
+from compsuite.budget import Budget
+from compsuite.compressor import Compression, Compressor
+from compsuite.errors import CompsuiteError
+from compsuite.neural.paths.expected_matches import Objective, Objectives, SentenceScores, tune
+from compsuite.neural.paths.head import PathHead, PathScores, path_losses
+from compsuite.neural.pretrained.encoders import PieceBatch, Pieces, Windows, fetch, open_tokeniser
+from compsuite.neural.training import saving
+from compsuite.neural.training.checkpoints import run_from_checkpoint
+from compsuite.neural.training.devices import cpu_threads, resolve_device
+from compsuite.neural.training.layers import pick
+from compsuite.neural.training.loop import Trainable, Trainer, initialise
+from compsuite.neural.training.settings import TrainingSettings
+from compsuite.options import Count, Positive
+from compsuite.sentence import Example, Sentence
+from compsuite.solvers.clarke_lapata import constraint_stages
+from compsuite.solvers.ilp import solve_in_order, warm_up_backend
+from compsuite.solvers.problem import Problem
+from compsuite.solvers.solving import DEFAULT_BACKEND
+
+_DEV_FOR_STOPPING, _DEV_FOR_TUNING = 300, 1000
+_BATCH = 8
+
+
+@dataclass(kw_only=True, eq=False)
+class TransformerSettings(TrainingSettings):
+    """Only the encoder's last `tuned_layers` layers are trained."""
+
+    encoder: str = "FacebookAI/roberta-base"
+    tuned_layers: Count = 7
+    batch: Count | None = 16
+    learning_rate: Positive = 1e-4
+    threads: Count = 2
+
+    def epochs_for(self, sentences: int) -> int:
+        return self.epochs or min(4, math.ceil(20_000 / sentences))
+
+    def parts_for(self, sentences: int) -> int:
+        return math.ceil(sentences / 7_000)
+
+
+class TransformerNetwork(Trainable):
+    """A word's vector is that of its first piece. `dropout` switches on the encoder's own."""
+
+    def __init__(self, pretrained: tuple[Any, Any], settings: TransformerSettings) -> None:
+        super().__init__()
+        self.encoder, tokeniser = pretrained
+        self.windows = Windows.of(self.encoder, tokeniser)
+        self.head = PathHead(self.encoder.config.hidden_size)
+        self.dropout = False
+        depth = self.encoder.config.num_hidden_layers
+        stacks = [m for m in self.encoder.modules() if isinstance(m, nn.ModuleList) and len(m) == depth]
+        if not stacks:
+            raise CompsuiteError(
+                f"{settings.encoder!r} has no stack of layers like BERT's; name another encoder"
+            )
+        self.encoder.requires_grad_(False)
+        stacks[0][-settings.tuned_layers :].requires_grad_(True)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.encoder.train(mode and self.dropout)
+        return self
+
+    def forward(self, batch: PieceBatch) -> PathScores:
+        words = pick(self.windows.run(self.encoder, batch), batch.first_pieces)
+        return self.head(nn.functional.layer_norm(words, words.shape[-1:]), batch.counts)
+
+    def losses(self, batch: PieceBatch) -> tuple[Tensor, Tensor]:
+        path, alone = path_losses(self(batch), batch.keep, batch.counts)
+        return path + alone, path + alone
+
+
+@dataclass(kw_only=True, eq=False)
+class TransformerILP(TransformerSettings, Compressor):
+    """`bigrams=false` judges each token on its own, and `constraints` adds Clarke and Lapata's C1 to C13."""
+
+    backend: str = DEFAULT_BACKEND
+    bigrams: bool = True
+    constraints: bool = False
+
+    honours_guards = True
+    decode_options = frozenset({"backend", "bigrams", "constraints"})
+
+    def __post_init__(self) -> None:
+        registry.backends.require(self.backend)
+        self.needs = frozenset({"train", "parse"} if self.constraints else {"train"})
+        self.depends_on = [self.encoder] if Path(self.encoder).is_dir() else []
+        self.objectives = Objectives()
+        self._network: TransformerNetwork | None = None
+
+    @property
+    def network(self) -> TransformerNetwork:
+        if self._network is None:
+            raise CompsuiteError("transformer-ilp has no weights yet; call fit or load first")
+        return self._network
+
+    def _open(self, encoder: str) -> None:
+        self._tokeniser = open_tokeniser(encoder)
+        pretrained = (fetch("AutoModel", encoder), self._tokeniser)
+        self._network = initialise(
+            TransformerNetwork, pretrained, TransformerSettings.taken_from(self)
+        ).eval()
+
+    def _pieces(self, examples: Sequence[Example]) -> Pieces:
+        sentences = [example.sentence for example in examples for _ in example.references]
+        return Pieces.of(sentences, self._tokeniser, [mask for e in examples for mask in e.references])
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        if not train:
+            raise CompsuiteError("transformer-ilp needs training sentences; give --train-corpus")
+        self._open(self.encoder)
+        settings, device = TransformerSettings.taken_from(self), resolve_device(self.device)
+        data = self._pieces(train)
+        training = Trainer(self.network, settings, data, self._pieces(dev[:_DEV_FOR_STOPPING]), device)
+        # Dropout slows a step, and a single pass sees no sentence twice.
+        self.network.dropout = settings.epochs_for(len(data)) > 1
+        label = f"training transformer-ilp, seed {self.seed}"
+        if self.fit_checkpoint is None:
+            training.run(label)
+        else:
+            run_from_checkpoint(training, label, self.fit_checkpoint)
+        dev = dev[:_DEV_FOR_TUNING]
+        self.objectives = tune(self.scores([example.sentence for example in dev]), dev)
+        self.network.cpu()
+
+    def scores(self, sentences: Sequence[Sentence]) -> list[SentenceScores]:
+        device = resolve_device(self.device)
+        network, data, found = self.network.to(device), Pieces.of(sentences, self._tokeniser), {}
+        with cpu_threads(self.threads), torch.no_grad():
+            for rows in data.groups(_BATCH):
+                log_odds, steps = (part.cpu().double().numpy() for part in network(data.batch(rows, device)))
+                for place, row in enumerate(rows):
+                    n = len(sentences[row])
+                    found[row] = SentenceScores(log_odds[place, :n], steps[place, : n + 2, : n + 2])
+        return [found[row] for row in range(len(sentences))]
+
+    def _problems(self, scores: SentenceScores, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
+        if self.bigrams:
+            problem = self.objectives.problem(scores, sentence, budget)
+        else:
+            problem = self.objectives.tokens_alone(scores)
+        for constraints in constraint_stages(sentence) if self.constraints else [[]]:
+            yield replace(problem, constraints=constraints).within(sentence, budget)
+
+    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
+        return [
+            solve_in_order(self._problems(*item), self.backend, self.timeout)
+            for item in zip(self.scores(sentences), sentences, budgets, strict=True)
+        ]
+
+    def compress(self, sentence: Sentence, budget: Budget) -> Compression:
+        return self.compress_batch([sentence], [budget])[0]
+
+    def warm_up(self) -> None:
+        self.scores([Sentence(("warm",))])
+        warm_up_backend(self.backend)
+
+    def save(self, folder: Path) -> None:
+        """The encoder and its tokeniser go in Hugging Face's own format, so the folder needs no download."""
+        self.network.encoder.save_pretrained(folder)
+        self._tokeniser.save_pretrained(folder)
+        saving.save_model(folder, {"objectives": asdict(self.objectives)}, self.network.head.state_dict())
+
+    def load(self, folder: Path) -> None:
+        description, head = saving.load_model(folder)
+        self._open(str(folder))
+        try:
+            self.network.head.load_state_dict(head)
+            tuned = description["objectives"]
+            self.objectives = Objectives(
+                Objective(**tuned["free"]), Objective(**tuned["limited"]), tuned["threshold_alone"]
+            )
+        except (KeyError, TypeError, RuntimeError) as error:
+            raise saving.unreadable(folder, error) from error

@@ -1,0 +1,1 @@
+"""What every network shares: batches, the encoder, the one training loop, checkpoints and devices."""

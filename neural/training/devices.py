@@ -1,0 +1,69 @@
+"""Where a network runs, and in which precision."""
+
+import ctypes
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+
+from compsuite.errors import CompsuiteError, unknown
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def resolve_device(name: str) -> torch.device:
+    """The device of this name. `auto` is CUDA if there is one, then MPS, then the CPU."""
+    if name not in DEVICES:
+        raise unknown("device", name, DEVICES)
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name == "auto":
+        return torch.device(next(kind for kind in present if present[kind]))
+    if not present[name]:
+        raise CompsuiteError(
+            f"torch {torch.__version__} finds no {name} device here; use --device cpu, "
+            f"or install a build of torch with {name.upper()} support on a machine that has one"
+        )
+    return torch.device(name)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware multiplies bfloat16 numbers itself, so that mixed precision saves time."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    flags = Path("/proc/cpuinfo")
+    usable = device.type == "cpu" and torch.backends.mkldnn.is_available() and flags.is_file()
+    return usable and b"avx512_bf16" in flags.read_bytes()
+
+
+def autocast(device: torch.device, mixed: bool) -> torch.autocast:
+    return torch.autocast(device.type if mixed else "cpu", torch.bfloat16, enabled=mixed)
+
+
+@contextmanager
+def cpu_threads(count: int) -> Iterator[None]:
+    """Fix torch's thread count, which decides the order of sums, and treat denormal numbers as zero."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(before)
+
+
+def reuse_freed_memory() -> None:
+    """Stop glibc from handing each batch's memory back to the system, to fault it in again for the next."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+
+
+def describe_device(name: str) -> str:
+    """The device that a name resolves to here, and the precision that training can use on it."""
+    device = resolve_device(name)
+    return f"{device.type}, {'bfloat16' if has_bfloat16(device) else 'float32'}"

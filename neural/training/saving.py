@@ -1,0 +1,56 @@
+"""A network's files in a saved model: safetensors and JSON, and no pickle."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+from safetensors import SafetensorError
+from torch import Tensor
+
+from compsuite.cache import replacing
+from compsuite.errors import CompsuiteError, describe
+
+FORMAT_VERSION = 1
+WEIGHTS_FILE, DESCRIPTION_FILE = "network.safetensors", "network.json"
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> None:
+    # On CUDA an LSTM's weights are views of one buffer, which safetensors refuses.
+    copies = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
+    with replacing(path) as scratch:
+        scratch.write_bytes(safetensors.torch.save(copies, metadata))
+
+
+def write_json(path: Path, record: Mapping[str, Any]) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps({"format": FORMAT_VERSION, **record}), encoding="utf-8")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        record = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise unreadable(path, error) from error
+    version = record.pop("format", None) if isinstance(record, dict) else None
+    if version != FORMAT_VERSION:
+        raise CompsuiteError(f"{path} has format {version}, not {FORMAT_VERSION}; train the model again")
+    return record
+
+
+def unreadable(path: Path, error: Exception) -> CompsuiteError:
+    return CompsuiteError(f"cannot load {path} ({describe(error)[:200]}); train the model again")
+
+
+def save_model(folder: Path, description: Mapping[str, Any], weights: Mapping[str, Tensor]) -> None:
+    write_tensors(folder / WEIGHTS_FILE, weights)
+    write_json(folder / DESCRIPTION_FILE, description)
+
+
+def load_model(folder: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
+    description = read_json(folder / DESCRIPTION_FILE)
+    try:
+        return description, safetensors.torch.load((folder / WEIGHTS_FILE).read_bytes())
+    except (OSError, SafetensorError) as error:
+        raise unreadable(folder / WEIGHTS_FILE, error) from error

@@ -1,0 +1,52 @@
+"""Everything a user can set that decides a network's weights."""
+
+import math
+from dataclasses import dataclass, fields
+from typing import Annotated, Self
+
+from compsuite.options import Count, Positive, Share, Within
+
+
+@dataclass(kw_only=True, eq=False)
+class TrainingSettings:
+    """What the training loop reads."""
+
+    epochs: Count | None = None
+    batch: Count | None = None
+    learning_rate: Positive = 0.003
+    clip: Positive = 5.0
+    patience: Count = 5
+    mixed_precision: bool = True
+    threads: Count = 1
+    seed: Annotated[int, Within(ge=0, lt=2**63)] = 0
+
+    def epochs_for(self, sentences: int) -> int:
+        """The most epochs to train for: by default the paper's 30, and fewer on a large corpus."""
+        return self.epochs or max(3, min(30, math.ceil(110_000 / sentences)))
+
+    def batch_for(self, sentences: int) -> int:
+        """Sentences in a batch: by default the paper's 16, and for speed up to 64 on a large corpus."""
+        return self.batch or max(16, min(64, sentences // 400))
+
+    def parts_for(self, sentences: int) -> int:
+        """The parts of an epoch. Each ends with a look at dev and a checkpoint."""
+        return 1
+
+    @classmethod
+    def taken_from(cls, other: "TrainingSettings") -> Self:
+        """Only this class's fields, out of an object that has more."""
+        return cls(**{field.name: getattr(other, field.name) for field in fields(cls)})
+
+
+@dataclass(kw_only=True, eq=False)
+class Settings(TrainingSettings):
+    """Adds the sizes, with the defaults of Kamigaito et al. (2018, section 4)."""
+
+    word_size: Count = 100
+    tag_size: Count = 40
+    relation_size: Count = 40
+    width: Count = 100
+    layers: Count = 2
+    min_count: Count = 10
+    dropout: Share = 0.3
+    word_dropout: Share = 0.4

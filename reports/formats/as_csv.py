@@ -1,0 +1,56 @@
+"""Tables as one sheet. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from compsuite.reports.tables.table import Cell, Row, Table, printable
+
+# A spreadsheet that parts cells at semicolons starts a new cell there, quoted or not.
+_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
+_LAST = ["best", "note", "signature"]
+
+
+def render(tables: Sequence[Table]) -> str:
+    frame = pd.DataFrame([_record(table, row) for table in tables for row in table.rows])
+    frame = frame[[*(name for name in frame if name not in _LAST), *_LAST]]
+    return frame.to_csv(index=False, lineterminator="\n")
+
+
+def as_text(text: str) -> str:
+    return _FORMULA.sub(r"\1'", printable(text))
+
+
+def _record(table: Table, row: Row) -> dict[str, str]:
+    labels = {
+        "table": table.name,
+        "corpus": table.corpus,
+        "budget": table.budget,
+        "system": row.label,
+        "kind": row.kind,
+    }
+    figures: dict[str, str] = {}
+    best: list[str] = []
+    for column, cell in row.cells.items():
+        name = column.name if column.slice == "all" else f"{column.name}:{column.slice}"
+        name = f"{name}:all" if name in (*labels, *_LAST) else name
+        figures |= {as_text(name + part): text for part, text in _parts(cell).items()}
+        best += [name] * cell.best
+    labels |= {"best": " ".join(best), "note": row.section, "signature": table.signature}
+    return {name: as_text(text) for name, text in labels.items()} | figures
+
+
+def _parts(cell: Cell) -> dict[str, str]:
+    is_number = cell.value is not None and math.isfinite(cell.value)
+    parts = {"": cell.text if is_number else as_text(cell.text)}
+    if cell.sd:
+        parts[":sd"] = cell.sd
+    if cell.interval:
+        parts[":low"], parts[":high"] = cell.interval if is_number else map(as_text, cell.interval)
+    if cell.p is not None:
+        parts[":p"] = f"{cell.p:.4g}"
+    return parts

@@ -1,0 +1,62 @@
+"""Tables in GitHub's Markdown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from compsuite.reports.tables.table import SIGNIFICANT, Cell, Column, Table, printable
+
+MAX_COLUMNS = 14
+"""About what GitHub shows without scrolling."""
+# An underscore between letters or digits is never emphasis. The last two would be a link and an emoji.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|:(?=[\w+-]+:)")
+
+
+def render(tables: Sequence[Table]) -> str:
+    return "\n\n".join(map(_table, tables)) + "\n"
+
+
+def _escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", printable(text))
+
+
+def _table(table: Table) -> str:
+    blocks = table.blocks(lambda block: len(block.columns) <= MAX_COLUMNS)
+    small_print = "<br>\n".join(_escape(note) for note in [*table.notes, table.signature] if note)
+    parts = [
+        f"**{_escape(table.title.strip())}.** {_escape(table.caption)}".rstrip(),
+        *map(_block, blocks),
+        small_print and f"<sub>{small_print}</sub>",
+    ]
+    return "\n\n".join(part for part in parts if part)
+
+
+def _block(table: Table) -> str:
+    lines = [
+        _line(["system", *map(_heading, table.columns)]),
+        _line([":--", *(":--" if column == table.prose else "--:" for column in table.columns)]),
+    ]
+    for section, rows in table.sections:
+        if section:
+            lines.append(_line([f"*{_escape(section)}*", *[""] * len(table.columns)]))
+        lines += [
+            _line([_escape(row.label), *(_cell(row[column]) for column in table.columns)]) for row in rows
+        ]
+    return "\n".join(lines)
+
+
+def _heading(column: Column) -> str:
+    """Markdown has no spanning cells, so a group is named over each of its columns."""
+    return "<br>".join(_escape(text) for text in (column.group, column.label) if text)
+
+
+def _cell(cell: Cell) -> str:
+    text = _escape(cell.text) if cell.value is None else cell.text.replace("-", "−")
+    text = (f"**{text}**" if cell.best else text) + SIGNIFICANT * cell.significant
+    text += f"&nbsp;±{cell.sd}" if cell.sd else ""
+    return "<br>".join([text, *(f"<sub>{_escape(line)}</sub>" for line in cell.details)])
+
+
+def _line(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cells) + " |"

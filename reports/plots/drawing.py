@@ -1,0 +1,121 @@
+"""The look that all plots share, and their files. matplotlib's global state is left as it was."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import matplotlib.style
+from matplotlib import font_manager, ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from compsuite.reports.tables.table import printable, slug
+
+_FONT = "DejaVu Sans"
+_STYLE = {
+    "font.family": _FONT,
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+    "grid.linewidth": 0.6,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4.5,
+    "legend.frameon": False,
+    "legend.fontsize": 7.5,
+    "text.parse_math": False,  # a $ in a name is a dollar
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "svg.hashsalt": "compsuite",
+}
+_UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+# Okabe and Ito's palette for colour-blind readers. Seven colours and nine markers make 63 pairs.
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444"]
+_MARKERS = "osD^vPX<>"
+_LEGEND_CHARACTERS = 72
+_LONGEST_LABEL = 60
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`name` is the parts of its file's name."""
+
+    name: Sequence[str]
+    caption: str
+    figure: Figure
+
+    @property
+    def stem(self) -> str:
+        return slug(self.name)
+
+    def encode(self, format: str) -> bytes:
+        stream = io.BytesIO()
+        with style():
+            self.figure.savefig(
+                stream, format=format, dpi=200, bbox_inches="tight", metadata=_UNDATED[format]
+            )
+        return stream.getvalue()
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    with matplotlib.style.context(["default", _STYLE]):
+        yield
+
+
+def new_axes(title: str, x: str, y: str, size: tuple[float, float] = (4.4, 2.7)) -> Axes:
+    axes = Figure(figsize=size).subplots()
+    axes.set(title=label(title), xlabel=label(x), ylabel=label(y))
+    return axes
+
+
+def pen(number: int, *, apart: bool = False) -> dict[str, Any]:
+    """Rows that a table sets apart are hollow and dashed."""
+    own = {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+    return own | ({"markerfacecolor": "white", "linestyle": "--"} if apart else {})
+
+
+def finish(axes: Axes, name: Sequence[str], caption: str) -> Plot:
+    """Put the legend under the axes, where it hides nothing however many systems there are."""
+    lines = [line for line in axes.get_lines() if line.get_gid() == "legend"]
+    if lines:
+        labels = [str(line.get_label()) for line in lines]
+        columns = max(1, min(4, _LEGEND_CHARACTERS // (max(map(len, labels)) + 6)))
+        axes.legend(
+            lines, labels, loc="upper center", bbox_to_anchor=(0.47, -0.24), ncols=columns, columnspacing=1.2
+        )
+    assert isinstance(axes.figure, Figure)
+    return Plot(name, caption, axes.figure)
+
+
+def series(axes: Axes, x: Any, y: Any, name: str, **look: Any) -> None:
+    """Draw a line that the legend lists, even if its name starts with an underscore."""
+    axes.plot(x, y, label=label(name), gid="legend", **look)
+
+
+def log_x(axes: Axes) -> None:
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 200 * low else (1, 2, 5)))
+    axes.xaxis.set_major_formatter(ticker.FuncFormatter(lambda x, _: f"{x:,.9f}".rstrip("0").rstrip(".")))
+    axes.xaxis.set_minor_formatter(ticker.NullFormatter())
+
+
+def label(text: str) -> str:
+    """Users' text, shortened, with the code point of each character that the font lacks."""
+    text = "".join(c if ord(c) in _glyphs() else f"[U+{ord(c):04X}]" for c in printable(text))
+    half = _LONGEST_LABEL // 2
+    return text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}"
+
+
+@cache
+def _glyphs() -> frozenset[int]:
+    return frozenset(font_manager.get_font(font_manager.findfont(_FONT)).get_charmap())

@@ -1,0 +1,45 @@
+"""Published figures, as rows for the tables whose protocol they share."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+from compsuite.reports.comparison import Comparison
+from compsuite.reports.tables.table import Cell, Column, Row
+
+
+def published_rows(comparison: Comparison, columns: Sequence[Column]) -> tuple[list[Row], list[str]]:
+    """The rows that have a figure under one of `columns`, and a note that cites each of their papers."""
+    rows, notes = [], []
+    for paper in tomllib.loads(files(__package__).joinpath("published.toml").read_text("utf-8"))["papers"]:
+        if _shares_protocol(paper, comparison) and (own := _rows(paper, comparison.corpus, columns)):
+            rows += own
+            notes.append(f"Published, not measured here: {paper['citation']}. {paper['note']}")
+    return rows, notes
+
+
+def _shares_protocol(paper: dict[str, Any], comparison: Comparison) -> bool:
+    record = comparison.record
+    return (
+        {comparison.corpus, record["train_corpus"]} <= set(paper["corpora"])
+        and record["split"] == "test"
+        and comparison.budget == paper["budget"]
+    )
+
+
+def _rows(paper: dict[str, Any], corpus: str, columns: Sequence[Column]) -> list[Row]:
+    rows = []
+    for label, slices in paper["rows"].items():
+        figures = {
+            (name, metric): text
+            for name, texts in slices.items()
+            if corpus in paper.get("slice_corpora", {}).get(name, [corpus])
+            for metric, text in zip(paper["metrics"], texts.split(), strict=True)
+        }
+        cells = {c: Cell(text, float(text)) for c in columns if (text := figures.get((c.slice, c.name)))}
+        if cells:
+            rows.append(Row(label, cells, "published", f"Published: {paper['short']}"))
+    return rows

@@ -1,0 +1,1 @@
+"""Hashed features, and the online learner that `mcdonald` and `filippova-altun` share."""

@@ -1,0 +1,104 @@
+"""What `mcdonald` and `filippova-altun` share: weights on hashed features, learned online and averaged."""
+
+import math
+import random
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, ClassVar, Protocol
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from compsuite.budget import Budget
+from compsuite.errors import CompsuiteError
+from compsuite.options import Within
+from compsuite.progress import track
+from compsuite.sentence import Example, Sentence
+from compsuite.solvers.ilp import ILPCompressor
+from compsuite.solvers.linear.features import BITS, Indices
+from compsuite.solvers.problem import Problem, Scores
+from compsuite.solvers.solving import solve
+
+WEIGHTS_FILE = "weights.safetensors"
+
+
+class Parts(Protocol):
+    """A sentence's features, by the part of an output that they belong to."""
+
+    def problem(self, weights: Scores) -> Problem: ...
+
+    def features(self, keep: Sequence[bool]) -> Indices:
+        """F(output): each index as often as it occurs. `weights[F].sum()` is the problem's objective."""
+
+
+@dataclass(kw_only=True, eq=False)
+class LinearModel(ILPCompressor):
+    """By default it trains for 10 epochs, or for as many as make 50,000 steps if that is fewer."""
+
+    epochs: Annotated[int, Within(ge=1, le=1000)] | None = None
+
+    needs = frozenset({"parse", "train"})
+    margin: ClassVar[float]
+    """What each wrong token adds to an output's score while training looks for the rival to the reference."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._weights: Scores | None = None
+
+    @abstractmethod
+    def parts(self, sentence: Sentence) -> Parts: ...
+
+    @abstractmethod
+    def step_size(self, loss: float, lead: float, squared_norm: float) -> float:
+        """τ in w += τΔ, where Δ = F(reference) − F(rival), `lead` is w·Δ and `loss` counts wrong tokens."""
+
+    def problem(self, sentence: Sentence) -> Problem:
+        if self._weights is None:
+            raise CompsuiteError(f"{type(self).__name__} has no weights yet; call fit or load first")
+        return self.parts(sentence).problem(self._weights)
+
+    def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
+        problem = self.problem(sentence)
+        yield problem.within(sentence, budget)
+        yield replace(problem, constraints=()).within(sentence, budget)
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        cases = [(example.sentence, mask) for example in train for mask in example.references if any(mask)]
+        epochs = self.epochs or min(10, math.ceil(50_000 / max(1, len(cases))))
+        shuffler = random.Random(self.seed)
+        steps = [case for _ in range(epochs) for case in shuffler.sample(cases, len(cases))]
+        weights, average = np.zeros((2, 2**BITS))
+        for step, (sentence, reference) in enumerate(track(steps, f"training {type(self).__name__}")):
+            parts = self.parts(sentence)
+            problem = parts.problem(weights)
+            target = np.array(_nearest_allowed(problem, reference))
+            rival = solve(replace(problem, tokens=problem.tokens + self.margin * (1 - 2 * target))).keep
+            if rival is not None and (loss := (target != rival).sum()):
+                where, change = _difference(parts.features(target.tolist()), parts.features(rival))
+                change *= self.step_size(loss, weights[where] @ change, max(1.0, float(change @ change)))
+                weights[where] += change
+                average[where] += change * (1 - step / len(steps))
+        self._weights = average
+
+    def save(self, folder: Path) -> None:
+        weights = np.zeros(0) if self._weights is None else self._weights
+        where = np.flatnonzero(weights)
+        save_file({"indices": where.astype(np.int32), "weights": weights[where]}, folder / WEIGHTS_FILE)
+
+    def load(self, folder: Path) -> None:
+        stored, self._weights = load_file(folder / WEIGHTS_FILE), np.zeros(2**BITS)
+        self._weights[stored["indices"]] = stored["weights"]
+
+
+def _nearest_allowed(problem: Problem, reference: Sequence[bool]) -> Sequence[bool]:
+    """The reference or, where the constraints rule it out, the allowed mask with the fewest differences."""
+    if problem.allows(reference):
+        return reference
+    return solve(Problem(np.where(reference, 1.01, -1.0), constraints=problem.constraints)).keep or reference
+
+
+def _difference(plus: Indices, minus: Indices) -> tuple[Indices, Scores]:
+    where, places = np.unique(np.concatenate([plus, minus]), return_inverse=True)
+    return where, np.bincount(places, np.repeat([1.0, -1.0], [len(plus), len(minus)])).astype(float)

@@ -1,0 +1,1 @@
+"""Trigram language models: estimated from text, or read from an ARPA file."""

@@ -1,0 +1,110 @@
+"""`transformer-ilp` and `llmlingua-2`, on a tiny encoder with random weights and room for 28 pieces."""
+
+import copy
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+import pytest
+
+from compsuite import Budget, CompsuiteError, Sentence
+from compsuite.budget import BudgetRule
+from compsuite.neural.paths.expected_matches import SentenceScores, tune
+from compsuite.neural.pretrained.llmlingua import LLMLingua2
+from compsuite.neural.pretrained.transformer_ilp import TransformerILP
+from compsuite.solvers.clarke_lapata import constraint_stages
+
+BUDGETS = ["free", "gold", "gold-max", "rate=0.3", "tokens=1", "chars=25"]
+DROPPED = {"the", "a", "of", "in", "to", ","}
+
+
+def by_rule(examples):
+    return [replace(e, references=[[w.lower() not in DROPPED for w in e.sentence.words]]) for e in examples]
+
+
+@pytest.fixture(scope="module")
+def tuned(encoder, train, dev):
+    system = TransformerILP(encoder=encoder, epochs=12, batch=8, learning_rate=0.01, threads=1)
+    system.device = "cpu"
+    system.fit(by_rule(train), by_rule(dev))
+    return system
+
+
+def variant(system, **options):
+    system = copy.copy(system)
+    vars(system).update(options)
+    return system
+
+
+def masks(system, examples, budget):
+    budgets = [BudgetRule.parse(budget).resolve(example) for example in examples]
+    return [result.keep for result in system.compress_batch([e.sentence for e in examples], budgets)]
+
+
+@pytest.mark.parametrize("bigrams", [True, False])
+def test_fine_tuning_learns_a_rule(tuned, demo, bigrams):
+    test = by_rule(demo.test()[:20])
+    found = masks(variant(tuned, bigrams=bigrams), test, "free")
+    kept = {True: [], False: []}
+    for example, keep in zip(test, found):
+        for wanted, got in zip(example.references[0], keep):
+            kept[wanted].append(got)
+    assert fmean(kept[True]) > 0.8
+    assert fmean(kept[False]) < 0.2
+
+
+@pytest.mark.parametrize("budget", BUDGETS)
+def test_budgets_are_kept_and_a_batch_changes_nothing(tuned, encoder, demo, budget):
+    test = demo.test()[:6]
+    for system in (tuned, variant(tuned, bigrams=False), LLMLingua2(classifier=encoder)):
+        found = masks(system, test, budget)
+        assert found == [masks(system, [example], budget)[0] for example in test]
+        for example, keep in zip(test, found):
+            assert any(keep)
+            assert BudgetRule.parse(budget).resolve(example).allows(example.sentence, keep)
+
+
+def test_guards_are_honoured(tuned, encoder):
+    sentence = Sentence(("the", "council", "of", "a", "town", "met"))
+    budget = Budget(0, 3, keep=(0,), requires=((0, 2),))
+    for system in (tuned, LLMLingua2(classifier=encoder)):
+        assert budget.allows(sentence, system.compress(sentence, budget).keep)
+
+
+def test_constraints_are_an_option(tuned, demo):
+    def broken(system):
+        test = demo.test()[:20]
+        stages = [next(constraint_stages(example.sentence)) for example in test]
+        return sum(
+            not c.holds(keep) for stage, keep in zip(stages, masks(system, test, "free")) for c in stage
+        )
+
+    assert broken(tuned) > 0 == broken(variant(tuned, constraints=True))
+
+
+def test_a_sentence_longer_than_the_encoders_window_is_read_to_its_end(tuned):
+    words = ("council", "the", "said") * 60
+    keep = np.array(tuned.compress(Sentence(words), Budget(0, len(words), free=True)).keep).reshape(-1, 3)
+    assert keep[-20:, [0, 2]].mean() > 0.9
+    assert keep[-20:, 1].mean() < 0.1
+
+
+def test_a_saved_model_needs_no_encoder_and_gives_the_same_outputs(tuned, demo, tmp_path):
+    tuned.save(tmp_path)
+    loaded = TransformerILP(encoder="absent/encoder", threads=1)
+    loaded.load(tmp_path)
+    assert loaded.objectives == tuned.objectives
+    assert masks(loaded, demo.test()[:12], "gold") == masks(tuned, demo.test()[:12], "gold")
+
+
+def test_the_threshold_is_tuned_on_dev(dev):
+    """Where every word has a probability of 0.37 and the references keep all, the threshold must fall below it."""
+    dev = [replace(example, references=[[True] * len(example.sentence)]) for example in dev]
+    sizes, odds = [len(example.sentence) for example in dev], np.log(0.37 / 0.63)
+    objectives = tune([SentenceScores(np.full(n, odds), np.full((n + 2, n + 2), odds)) for n in sizes], dev)
+    assert objectives.threshold_alone == 0.35
+
+
+def test_a_folder_with_no_encoder_is_a_clear_error(tmp_path, train):
+    with pytest.raises(CompsuiteError, match="cannot open the pretrained model"):
+        TransformerILP(encoder=str(tmp_path)).fit(train, [])

@@ -1,0 +1,122 @@
+import copy
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from compsuite.budget import Budget
+from compsuite.errors import CompsuiteError
+from compsuite.neural.lstm.decoding import Limits, decode
+from compsuite.neural.lstm.seq2seq import Seq2Seq
+from compsuite.neural.training.batches import ParsedSequences
+from compsuite.neural.training.devices import has_bfloat16, resolve_device
+
+CPU = torch.device("cpu")
+GPUS = [
+    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")),
+    pytest.param(
+        "mps", marks=pytest.mark.skipif(not torch.backends.mps.is_available(), reason="needs an Apple GPU")
+    ),
+]
+
+
+def test_an_absent_or_unknown_device_is_a_clear_error(monkeypatch, build, train):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    assert resolve_device("auto") == CPU
+    system = build("tagger")
+    for system.device, message in [
+        ("cuda", "no cuda device"),
+        ("mps", "no mps device"),
+        ("tpu", "use one of"),
+    ]:
+        with pytest.raises(CompsuiteError, match=message):
+            system.fit(train, [])
+
+
+def test_auto_prefers_cuda(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert resolve_device("auto").type == "cuda"
+
+
+def test_a_batch_never_reads_from_the_device(fitted, name):
+    """Meta tensors have no values, so anything that would make the host wait for a GPU raises here."""
+    meta, system = torch.device("meta"), fitted(name)
+    data = ParsedSequences(np.ones((5, 5), np.int32), np.array([3, 2]))
+    network, batch = copy.deepcopy(system.model.network).to(meta), data.batch(np.arange(2), meta)
+    network.train().losses(batch)[1].backward()
+    if isinstance(network, Seq2Seq):
+        limits = Limits(*torch.ones(3, 2, dtype=torch.long, device=meta), batch.words)
+        assert decode(network.eval(), batch, limits, beam=2).keep.shape == (2, 3)
+
+
+@pytest.mark.parametrize("name", ["bilstm", "attn", "hisan", "slahan"])
+def test_the_decoder_step_compiles_whole_and_gives_the_same_logits(fitted, dev, monkeypatch, name):
+    network = fitted(name).model.network
+    batch = ParsedSequences.of_examples(dev, fitted(name).model.vocabulary).batch(np.arange(len(dev)), CPU)
+    with torch.no_grad():
+        expected = network(batch).logits
+        step = torch.compile(Seq2Seq.step, backend="eager", fullgraph=True, dynamic=True)
+        monkeypatch.setattr(Seq2Seq, "stepper", lambda self, device: step)
+        torch.testing.assert_close(network(batch).logits, expected)
+    torch.compiler.reset()
+
+
+@pytest.mark.skipif(not has_bfloat16(CPU), reason="needs a CPU with bfloat16 instructions")
+def test_mixed_precision_learns_as_float32_does(build, train, dev, name):
+    mixed, plain = (build(name, learning_rate=0.02, mixed_precision=on) for on in (True, False))
+    mixed.fit(train, dev)
+    plain.fit(train, dev)
+    assert mixed.model.dev_losses != plain.model.dev_losses
+    assert mixed.model.dev_losses == pytest.approx(plain.model.dev_losses, abs=0.01)
+
+
+@pytest.mark.parametrize("device", GPUS)
+def test_a_gpu_gives_the_cpus_outputs(fitted, sentences, name, device):
+    budgets = [Budget(0, len(sentence), 60) for sentence in sentences]
+    system = copy.deepcopy(fitted(name))
+    system.device = device
+    pairs = zip(system.compress_batch(sentences, budgets), fitted(name).compress_batch(sentences, budgets))
+    assert np.concatenate([np.equal(ours.keep, theirs.keep) for ours, theirs in pairs]).mean() > 0.97
+
+
+@pytest.mark.parametrize("device", GPUS)
+def test_a_gpu_trains_and_checkpoints(build, train, dev, tmp_path, name, device):
+    system = build(name, epochs=4, learning_rate=0.03, mixed_precision=True)
+    system.device, system.fit_checkpoint = device, tmp_path / "checkpoint"
+    system.fit(train, dev)
+    system.warm_up()
+    assert min(system.model.dev_losses[1:]) < system.model.dev_losses[0]
+
+
+def test_the_device_benchmark_needs_only_torch_and_numpy(tmp_path):
+    data, root = str(tmp_path / "demo.json.gz"), Path(__file__).parents[3]
+    subprocess.run(
+        [sys.executable, "-m", "benchmarks.neural_data", data, "--corpus=demo"], cwd=root, check=True
+    )
+    absent = [
+        "numba",
+        "pandas",
+        "platformdirs",
+        "pydantic",
+        "regex",
+        "rich",
+        "rouge_score",
+        "safetensors",
+        "scipy",
+        "spacy",
+        "typer",
+    ]
+    script = (
+        f"import runpy, sys; sys.modules.update(dict.fromkeys({absent})); "
+        "runpy.run_module('benchmarks.neural_device', run_name='__main__')"
+    )
+    options = ["--device=cpu", "--system=hisan", "--sentences=16"]
+    result = subprocess.run(
+        [sys.executable, "-c", script, data, *options], cwd=root, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    assert "sentences/s" in result.stdout

@@ -1,0 +1,75 @@
+import math
+import warnings
+from pathlib import Path
+
+import matplotlib
+import pytest
+
+from compsuite import report
+from compsuite.reports.comparison import comparisons
+from compsuite.reports.merging import merge
+from compsuite.reports.options import Options
+from compsuite.reports.plots.charts import draw
+from tests.reports.runs import HOSTILE, change, every_kind, make_run
+
+
+def axes_by_kind(run):
+    return {plot.name[0]: plot.figure.axes[0] for plot in draw(comparisons(run), Options())}
+
+
+def lines(axes):
+    return {line.get_label(): line.get_xydata() for line in axes.get_lines()}
+
+
+def test_every_plot_is_written_as_pdf_and_png(tmp_path):
+    settings = dict(matplotlib.rcParams)
+    paths = [Path(line) for line in report(every_kind(count=8), format="plots", out=tmp_path).splitlines()]
+    assert set(paths) == set(tmp_path.iterdir())
+    for suffix, magic in [(".pdf", b"%PDF"), (".png", b"\x89PNG")]:
+        kinds = {
+            p.name.split("_")[0] for p in paths if p.suffix == suffix and p.read_bytes().startswith(magic)
+        }
+        assert kinds == {"rate", "depth", "length", "time", "profile", "gap", "attention"}
+    assert "highs" in (tmp_path / "profile.csv").read_text()
+    assert dict(matplotlib.rcParams) == settings
+
+
+def test_a_system_is_one_line_through_its_budgets():
+    runs = [make_run({"a": share}, budget=budget) for share, budget in [(0.1, "gold"), (0.4, "free")]]
+    points = sorted(run.scores[["rate", "ngram1_f1"]].mean().tolist() for run in runs)
+    assert lines(axes_by_kind(merge(runs))["rate"])["a"].tolist() == [
+        pytest.approx(point) for point in points
+    ]
+
+
+def test_bins_hold_the_means_of_their_sentences():
+    run = make_run({"a": 0.2}, count=5)
+    axes = axes_by_kind(run)["depth"]
+    assert [label.get_text() for label in axes.get_xticklabels()] == [
+        f"{depth}\n(1)" for depth in range(4, 9)
+    ]
+    assert lines(axes)["a"][:, 1] == pytest.approx(run.scores["ngram1_f1"])
+
+
+def test_the_profile_counts_only_proofs_and_the_gap_is_to_the_optimum():
+    axes = axes_by_kind(every_kind(count=10))
+    profile = lines(axes["profile"])
+    assert (profile["native"][0, 1], profile["highs"][0, 1], profile["highs"][-1, 1]) == (100, 0, 90)
+    assert list(lines(axes["gap"])) == ["td-lambda: optimal for 70%, mean gap 0.3"]
+
+
+def test_plots_without_data_are_left_out():
+    run = change(make_run({"a": 0.2}, count=1), "a", seconds=math.nan)
+    run.sentences["depth"] = None
+    assert set(axes_by_kind(run)) == {"rate", "length"}
+
+
+def test_names_stay_text_and_cannot_leave_the_folder():
+    names = [*HOSTILE, "_hidden", r"$\notacommand$", "文"]
+    run = make_run(dict.fromkeys(names, 0.2), corpus="../up", count=2)
+    plot = draw(comparisons(run), Options())[0]
+    legend = [text.get_text() for text in plot.figure.axes[0].get_legend().get_texts()]
+    assert legend[: len(names)] == [*names[:-1], "[U+6587]"]
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        plot.encode("pdf")
+    assert plot.stem == "rate_up"

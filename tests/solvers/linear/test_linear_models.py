@@ -1,0 +1,74 @@
+from dataclasses import replace
+from itertools import product
+from statistics import fmean
+
+import numpy as np
+import pytest
+
+from compsuite import Budget, Sentence
+from compsuite.metrics.ngrams import positional_f1
+from compsuite.solvers.filippova_altun import FilippovaAltun, transformed_heads
+from compsuite.solvers.linear.features import BITS
+from compsuite.solvers.mcdonald import McDonald
+from compsuite.solvers.oracle_tree import OracleTree
+from tests.helpers import parsed
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize("kind", [McDonald, FilippovaAltun])
+def test_an_outputs_features_add_up_to_its_objective(kind, demo):
+    rng = np.random.default_rng(0)
+    weights = rng.normal(size=2**BITS)
+    for example in demo.test()[:30]:
+        parts = kind().parts(example.sentence)
+        problem = parts.problem(weights)
+        system = kind()
+        system._weights = rng.normal(size=1) * weights
+        keep = system.compress(example.sentence, Budget(0, len(problem), free=True)).keep
+        assert weights[parts.features(keep)].sum() == pytest.approx(problem.score(keep))
+
+
+@pytest.mark.parametrize("kind", [McDonald, FilippovaAltun])
+def test_a_rule_is_learned_from_the_references(kind, demo):
+    def by_rule(example):
+        return replace(example, references=[[dep != "amod" for dep in example.sentence.deps]])
+
+    system = kind(epochs=3)
+    system.fit([by_rule(example) for example in demo.train()[:80]], [])
+    kept = {True: [], False: []}
+    for sentence in (example.sentence for example in demo.test()):
+        for dep, keep in zip(
+            sentence.deps, system.compress(sentence, Budget(0, len(sentence), free=True)).keep
+        ):
+            kept[dep == "amod"].append(keep)
+    assert fmean(kept[True]) < 0.1
+    assert fmean(kept[False]) > 0.95
+
+
+def test_conjuncts_hang_from_the_head_of_the_first():
+    sentence = parsed("We/PRP/2/nsubj sell/VBP/0/ROOT tea/NN/2/dobj and/CC/3/cc cake/NN/3/conj")
+    assert transformed_heads(sentence) == [1, -1, 1, 4, 1]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_oracle_matches_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    n = int(rng.integers(1, 9))
+    heads = [-1, *(int(rng.integers(token)) for token in range(1, n))]
+    sentence = Sentence(("w",) * n, tags=("NN",) * n, heads=heads, deps=("dep",) * n)
+    reference = [token == n - 1 or rng.random() < 0.5 for token in range(n)]
+    count = int(rng.integers(1, n + 1))
+    budget = [Budget(0, n, free=True), Budget(0, count), Budget(count, count)][seed % 3]
+    subtrees = [
+        keep
+        for keep in product([False, True], repeat=n)
+        if keep[0] and budget.allows(sentence, keep) and all(keep[heads[t]] for t in range(1, n) if keep[t])
+    ]
+    oracle = OracleTree()
+    oracle.reveal([reference])
+    found = oracle.compress(sentence, budget).keep
+    assert found in subtrees
+    assert positional_f1(found, reference) == pytest.approx(
+        max(positional_f1(k, reference) for k in subtrees)
+    )
