@@ -1,15 +1,17 @@
-"""Time scoring and reporting SLAHAN's 33 published Google outputs, beside a plain rouge-score loop.
+"""Time `score` and `baselines` on Google, each beside a plain rouge-score loop over the same outputs.
 
-    python -m benchmarks.reporting [FOLDER]
+    python -m benchmarks.reporting [--repeats 3]
 
-FOLDER is share/google in github.com/kamigaito/SLAHAN; by default, the one in the folder COMPSUITE_MIRROR.
-The two commands run as a user would run them, with an empty cache, so start-up and parsing are timed too.
-It then prints each system's difference from `base`, and exits 1 if the commands took 30 seconds or more.
+`score` gets the 33,000 outputs that Kamigaito and Okumura released. Each command runs as a user would run it, in a new
+process with an empty cache, computes every metric, and writes its folder. The loop computes ROUGE-1, -2 and -L alone,
+and its start-up is not timed. Set COMPSUITE_MIRROR, so that no download is. It exits 1 unless `score` is twice as fast
+as its loop, and `baselines` faster than its own.
 """
 
 import argparse
 import os
-import resource
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,56 +22,58 @@ from pathlib import Path
 
 from rouge_score.rouge_scorer import RougeScorer
 
-import compsuite
-from compsuite.corpora.google import SLAHAN
+from compsuite import Run
+from compsuite.corpora.google import TEST_REFERENCES
+from compsuite.matrix.baselines.authors import releases
 
-TARGET_SECONDS = 30
-COMMAND = [sys.executable, "-c", "from compsuite.cli import main; main()"]
-
-
-def cpu_seconds() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
+LEAST_RATIOS = {"score": 2, "baselines": 1}
 
 
-def timed(name: str, work: Callable[[], object]) -> float:
-    start, cpu_start = time.perf_counter(), cpu_seconds()
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
     work()
-    seconds = time.perf_counter() - start
-    print(f"{name:<58}{seconds:6.1f} s ({cpu_seconds() - cpu_start:.1f} s of CPU)", flush=True)
-    return seconds
+    return time.perf_counter() - start
 
 
-def rouge_loop(files: list[Path], references: Path) -> None:
+def command(*arguments: str | Path) -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        environment = os.environ | {"COMPSUITE_CACHE": cache}
+        subprocess.run(
+            [sys.executable, "-m", "compsuite", *arguments], env=environment, check=True, capture_output=True
+        )
+
+
+def rouge_loop(pairs: list[tuple[str, str]]) -> None:
     scorer = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
-    gold = references.read_text(encoding="utf-8").splitlines()
-    for file in files:
-        for reference, output in zip(gold, file.read_text(encoding="utf-8").splitlines(), strict=True):
-            scorer.score(reference, output)
+    for reference, output in pairs:
+        scorer.score(reference, output)
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    default = Path(os.environ.get("COMPSUITE_MIRROR", ""), SLAHAN, "google")
-    parser.add_argument("folder", nargs="?", type=Path, default=default)
-    folder = parser.parse_args().folder
-    files = sorted(folder.glob("*_[0-9].comp"))
-    if len(files) != 33:
-        parser.error(f"{folder} holds {len(files)} of the 33 outputs")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--repeats", type=int, default=3, help="each time is the median of this many")
+    repeats, references, missed = parser.parse_args().repeats, TEST_REFERENCES.lines(), False
     with tempfile.TemporaryDirectory() as scratch:
-        run, environment = Path(scratch, "run"), os.environ | {"COMPSUITE_CACHE": str(Path(scratch, "cache"))}
-        call = partial(subprocess.run, env=environment, check=True, stdout=subprocess.DEVNULL)
-        score = [*COMMAND, "score", "--corpus", "google", *files, "--runs", "--out", run]
-        report = [*COMMAND, "report", run, "--baseline", "base", "--intervals", "--resamples", "10000"]
-        total = timed("compsuite score: every metric", partial(call, score))
-        total += timed("compsuite report: tests and intervals, 10,000 resamples", partial(call, report))
-        print(f"{'both':<58}{total:6.1f} s")
-        timed(
-            "plain rouge-score loop: ROUGE-1, -2 and -L only", partial(rouge_loop, files, folder / "gold.txt")
+        released = [file for [file] in releases("google", "free")[0].runs.values()]
+        files = [str(shutil.copy(file.fetch(), Path(scratch, Path(file.path).name))) for file in released]
+        for name, flags in {"score": ["--runs", *files], "baselines": ["--budget", "free"]}.items():
+            out = Path(scratch, name)
+            call = partial(command, name, "--corpus", "google", *flags, "--out", out)
+            call()
+            outputs = Run.load(out).outputs
+            pairs = [(references[int(id) - 1], text) for id, text in zip(outputs["id"], outputs["text"])]
+            turns = [(seconds(call), seconds(partial(rouge_loop, pairs))) for _ in range(repeats)]
+            ours, loop = map(statistics.median, zip(*turns))
+            print(
+                f"compsuite {name}: {outputs['system'].nunique()} systems, {len(pairs):,} outputs in {ours:.1f} s; "
+                f"the loop takes {loop:.1f} s, {loop / ours:.2f} times as long"
+            )
+            missed |= loop / ours < LEAST_RATIOS[name]
+        test = ["report", f"{scratch}/score", "--baseline", "base", "--intervals"]
+        print(
+            f"compsuite report, with tests and intervals for the first: {seconds(partial(command, *test)):.1f} s"
         )
-        metrics = ["token_f1_membership", "rouge1_r_trunc", "rouge2_r_trunc", "rougeL_r_trunc", "delta_c"]
-        print("\n" + compsuite.report(run, baseline="base", metrics=metrics, slices=["all"]))
-    return int(total >= TARGET_SECONDS)
+    return int(missed)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from compsuite.compressor import Compression, Compressor
     from compsuite.corpora.corpus import Corpus
     from compsuite.errors import CompsuiteError
+    from compsuite.matrix.baselines.serving import baselines
     from compsuite.matrix.checking import check
     from compsuite.matrix.runner import run
     from compsuite.matrix.scoring import score
@@ -35,6 +36,7 @@ __all__ = [
     "Run",
     "Sentence",
     "align",
+    "baselines",
     "check",
     "compress",
     "compress_lines",
@@ -54,6 +56,7 @@ _HOMES = {
     "compressor": ["Compression", "Compressor"],
     "corpora.corpus": ["Corpus"],
     "errors": ["CompsuiteError"],
+    "matrix.baselines.serving": ["baselines"],
     "matrix.checking": ["check"],
     "matrix.runner": ["run"],
     "matrix.scoring": ["score"],

@@ -105,16 +105,18 @@ def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, SystemSpec, 
         key: value for key, value in record["options"].items() if not _is_lost_input(known.get(key), value)
     }
     whole = SystemSpec(spec.name, saved | options)
+    system, values = whole.build(record["seed"]), whole.plain_values()
     fitted = SystemSpec(spec.name, record["options"]).plain_values() | record.get("values", {})
     fitted["seed"] = record["seed"]
-    if differing := [key for key in options if whole.plain_values()[key] != fitted.get(key)]:
-        free = {*SystemSpec(spec.name, saved).build(record["seed"]).decode_options, *_HOW_IT_RUNS}
-        for key in (key for key in differing if key not in free):
+    for key, value in options.items():
+        # One option's value can make another a decode option, so the system as it was saved is asked too.
+        free = key in (*system.decode_options, *_HOW_IT_RUNS) or values[key] == fitted.get(key)
+        if not (free or key in SystemSpec(spec.name, saved).build().decode_options):
             raise CompsuiteError(
-                f"{folder} was fitted with {key}={_as_typed(fitted.get(key))}, so {key}={options[key]} would not run; "
+                f"{folder} was fitted with {key}={_as_typed(fitted.get(key))}, so {key}={value} would not run; "
                 "leave it out, or train another model. Only a system's decode_options may differ beside model="
             )
-    return whole.build(record["seed"]), whole, folder
+    return system, whole, folder
 
 
 def _as_typed(value: object) -> str:

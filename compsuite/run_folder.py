@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from compsuite.errors import CompsuiteError, describe
@@ -113,10 +114,10 @@ class Run:
         def write(into: Path) -> None:
             for name in _RECORD_FILES:
                 _write_records(into / f"{name}.jsonl", frames[name])
-            self.scores.to_csv(into / "scores.csv", index=False, lineterminator="\n")
-            self.summary.to_csv(into / "summary.csv", index=False, lineterminator="\n")
+            _write_csv(into / "scores.csv", self.scores)
+            _write_csv(into / "summary.csv", self.summary)
             if self.tuning is not None:
-                self.tuning.to_csv(into / "tuning.csv", index=False, lineterminator="\n")
+                _write_csv(into / "tuning.csv", self.tuning)
             for name, text in {**tables, "manifest.json": json.dumps(manifest, indent=1)}.items():
                 (into / name).write_text(text.rstrip("\n") + "\n", encoding="utf-8")
 
@@ -151,6 +152,15 @@ def _holds_run(folder: Path) -> bool:
 def _read_records(path: Path, columns: list[str]) -> pd.DataFrame:
     with path.open(encoding="utf-8") as lines:
         return pd.DataFrame([json.loads(line) for line in lines], columns=columns)
+
+
+def _write_csv(path: Path, frame: pd.DataFrame) -> None:
+    """Printing floats is most of the work, and they recur, so each is printed once."""
+    printed = {}
+    for name, column in frame.select_dtypes(float).items():
+        codes, values = column.factorize()
+        printed[name] = np.array([*map(repr, values.tolist()), ""], object)[codes]
+    frame.assign(**printed).to_csv(path, index=False, lineterminator="\n")
 
 
 def _write_records(path: Path, frame: pd.DataFrame) -> None:

@@ -73,7 +73,34 @@ class Comparison:
             if system in strays.index:
                 held = traits["honours_budget"] and not strays[system]
                 kinds[system] = "oracle" if traits["oracle"] else "system" if held else "off-budget"
-        return dict(sorted(kinds.items(), key=lambda item: list(SECTIONS).index(item[1])))
+        origins = list(dict.fromkeys(["", *(source["section"] for source in self.stored.values())]))
+        order = {s: (list(SECTIONS).index(kind), origins.index(self._origin(s))) for s, kind in kinds.items()}
+        return {system: kinds[system] for system in sorted(kinds, key=order.__getitem__)}
+
+    @cached_property
+    def stored(self) -> dict[str, dict[str, Any]]:
+        """For each system that has outputs which were not made in these runs, where they come from."""
+        sources = self.run.manifest.get("stored", [])
+        return {s["system"]: s for s in sources if (s["corpus"], s["budget"]) == (self.corpus, self.budget)}
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [source["note"] for source in self.stored.values()]
+        teachers = dict.fromkeys(
+            filter(None, (source.get("train_corpus") for source in self.stored.values()))
+        )
+        notes[1:1] = [f"Stored systems that need training were trained on {' or '.join(teachers)}."] * bool(
+            teachers
+        )
+        return [*dict.fromkeys(notes), *self.record["notes"]]
+
+    def section(self, system: str) -> str:
+        """The heading that a system's row is under."""
+        apart, origin = SECTIONS[self.kinds[system]], self._origin(system)
+        return f"{apart} ({origin.lower()})" if apart and origin else apart or origin
+
+    def _origin(self, system: str) -> str:
+        return self.stored[system]["section"] if system in self.stored else ""
 
     @property
     def systems(self) -> list[str]:
@@ -83,7 +110,7 @@ class Comparison:
         return frame[(frame["corpus"] == self.corpus) & (frame["budget"] == self.budget)]
 
     def row(self, system: str, cells: Mapping[Column, Cell]) -> Row:
-        return Row(system, dict(cells), self.kinds[system], SECTIONS[self.kinds[system]])
+        return Row(system, dict(cells), self.kinds[system], self.section(system))
 
     def mean(self, system: str, metric: str, slice: str = "all") -> float:
         return float(self.summary.at[(slice, system, metric), "mean"])

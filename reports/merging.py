@@ -14,6 +14,7 @@ from compsuite.run_folder import Run
 from compsuite.summary import KEYS
 
 _PER_SYSTEM = ("outputs", "scores", "attention")
+_CELL = KEYS[:-1]
 
 
 def merge(runs: Sequence[Run]) -> Run:
@@ -51,11 +52,16 @@ def _settings(manifest: dict[str, Any]) -> dict[str, str]:
             f"the hash of the {corpus} {name} data": key[:12] for name, key in record["hashes"].items()
         }
         settings[f"the ROUGE tokeniser for {corpus}"] = record["rouge_tokens"]
-        if record["parser"]:
+        if _parsed_here(record):
             settings[f"the parser for {corpus}"] = str(record["parser"])
     for metric, record in manifest["metrics"].items():
         settings[f"the metric {metric}"] = f"{record['summary']!r} (best: {record['best']})"
     return settings
+
+
+def _parsed_here(record: dict[str, Any]) -> bool:
+    """Stored depths give way to those of any parser."""
+    return bool(record["parser"]) and not record.get("stored_depths")
 
 
 def _rename_rivals(run: Run, earlier: Run, run_name: str) -> Run:
@@ -71,16 +77,43 @@ def _rename_rivals(run: Run, earlier: Run, run_name: str) -> Run:
             names[system] = f"{system} ({run_name})"
     systems = {names.get(system, system): traits for system, traits in run.manifest["systems"].items()}
     frames = {name: getattr(run, name).replace({"system": names}) for name in _PER_SYSTEM}
-    return replace(run, manifest=run.manifest | {"systems": systems}, **frames)
+    stored = [s | {"system": names.get(s["system"], s["system"])} for s in run.manifest.get("stored", [])]
+    return replace(run, manifest=run.manifest | {"systems": systems, "stored": stored}, **frames)
 
 
 def _join(a: Run, b: Run) -> Run:
+    a, b = _without_superseded(a, b), _without_superseded(b, a)
     frames = {name: _stack([getattr(a, name), getattr(b, name)], KEYS) for name in _PER_SYSTEM}
-    sentences = _stack([a.sentences, b.sentences], ["corpus", "id"])
-    # A run without a parser has no depths, and takes them from the other.
-    depths = sentences[["corpus", "id"]].merge(b.sentences, how="left", on=["corpus", "id"])["depth"]
-    sentences["depth"] = pd.to_numeric(sentences["depth"]).fillna(pd.to_numeric(depths))
-    return Run(_join_manifests(a.manifest, b.manifest), sentences, **frames)
+    manifest = _join_manifests(a.manifest, b.manifest)
+    # A corpus's depths are those of the run whose parser the manifest names.
+    named = [
+        run.sentences[run.sentences["corpus"] == corpus]
+        for corpus, record in manifest["corpora"].items()
+        for run in (a, b)
+        if corpus in run.manifest["corpora"] and run.manifest["corpora"][corpus]["parser"] == record["parser"]
+    ]
+    return Run(manifest, _stack(named, ["corpus", "id"]), **frames)
+
+
+def _without_superseded(run: Run, other: Run) -> Run:
+    """Where a stored run of a system was made again with the same outputs, the fresh one stands, with its times."""
+    fresh = set(_cells(other.scores).unique()) - set(map(_cell_of, other.manifest.get("stored", [])))
+    sources = run.manifest.get("stored", [])
+    if not (superseded := fresh.intersection(map(_cell_of, sources))):
+        return run
+    frames = {
+        name: (frame := getattr(run, name))[~_cells(frame).isin(superseded)] for name in ("outputs", "scores")
+    }
+    manifest = run.manifest | {"stored": [source for source in sources if _cell_of(source) not in superseded]}
+    return replace(run, manifest=manifest, **frames)
+
+
+def _cells(frame: pd.DataFrame) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(frame[_CELL])
+
+
+def _cell_of(source: dict[str, Any]) -> tuple:
+    return tuple(source[key] for key in _CELL)
 
 
 def _stack(frames: list[pd.DataFrame], keys: list[str]) -> pd.DataFrame:
@@ -104,6 +137,7 @@ def _join_manifests(a: dict[str, Any], b: dict[str, Any]) -> dict[str, Any]:
         },
         "corpora": corpora,
         "systems": a["systems"] | b["systems"],
+        "stored": [*a.get("stored", []), *b.get("stored", [])],
         "metrics": a["metrics"] | b["metrics"],
         "libraries": a["libraries"] | {"compsuite": " and ".join(versions)},
         "mixed_hardware": a.get("mixed_hardware") or a["hardware"] != b["hardware"],
@@ -111,9 +145,11 @@ def _join_manifests(a: dict[str, Any], b: dict[str, Any]) -> dict[str, Any]:
 
 
 def _join_records(a: dict[str, Any], b: dict[str, Any]) -> dict[str, Any]:
+    parsed = max(a, b, key=lambda record: (_parsed_here(record), bool(record["parser"])))
     return a | {
         "hashes": a["hashes"] | b["hashes"],
         "train_corpus": (b if "train" in b["hashes"] else a)["train_corpus"],
-        "parser": a["parser"] or b["parser"],
+        "parser": parsed["parser"],
+        "stored_depths": parsed.get("stored_depths", False),
         "notes": list(dict.fromkeys([*a["notes"], *b["notes"]])),
     }

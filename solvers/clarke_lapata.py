@@ -245,5 +245,5 @@ class ClarkeLapata(ILPCompressor):
             self.weight = state["weight"]
         if self.weight and not self._frequencies:
             raise CompsuiteError(
-                f"{folder} was trained with significance=0; train it again to use another weight"
+                f"{folder} was fitted with significance=0, so significance={self.weight} cannot run; train it again"
             )

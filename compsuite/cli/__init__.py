@@ -8,11 +8,19 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from compsuite import __version__, progress
-from compsuite.cli import check, compress, listing, report, run, score, train
+from compsuite.cli import baselines, check, compress, listing, report, run, score, train
 from compsuite.errors import CompsuiteError, unknown
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (run.run, score.score, report.report, compress.compress, train.train, check.check):
+for command in (
+    run.run,
+    baselines.baselines,
+    score.score,
+    report.report,
+    compress.compress,
+    train.train,
+    check.check,
+):
     app.command()(command)
 app.command("list")(listing.list_names)
 

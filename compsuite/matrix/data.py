@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -77,7 +78,7 @@ class Dataset:
         self._splits: dict[str, list[Example]] = {}
         self._parsed: dict[str, list[Example]] = {}
         self._keys: dict[str, str] = {}
-        self._used_parser = False
+        self._parsed_by: str | None = None
 
     def split(self, name: str, *, parsed: bool = False) -> list[Example]:
         if name not in self._splits:
@@ -86,7 +87,8 @@ class Dataset:
             return self._splits[name]
         if name not in self._parsed:
             self._parsed[name] = self.parser.parse(self._splits[name])
-            self._used_parser |= not self.has_parses(name)
+            if not self.has_parses(name):
+                self._parsed_by = self.parser.identity
         return self._parsed[name]
 
     def _read(self, name: str) -> list[Example]:
@@ -117,6 +119,14 @@ class Dataset:
         return self.split(
             self.scored, parsed=self.parser.installed or self.parser.name not in (DEFAULT_PARSER, NO_PARSER)
         )
+
+    @cached_property
+    def depths(self) -> Sequence[float]:
+        return [max(e.sentence.depths) if e.sentence.parsed else math.nan for e in self.examples]
+
+    def take_depths(self, depths: Sequence[int], parser: str) -> None:
+        """Use the depths that `parser` gave these sentences before, and leave them unparsed."""
+        self.examples, self.depths, self._parsed_by = self.split(self.scored), depths, parser
 
     @cached_property
     def sentence_keys(self) -> list[str]:
@@ -177,7 +187,7 @@ class Dataset:
             "split": self.scored if self._limit is None else f"{self.scored}, first {size}",
             "sentences": size,
             "train_corpus": self.teacher.label,
-            "parser": self.parser.identity if self._used_parser else "the corpus's own" if parsed else None,
+            "parser": self._parsed_by or ("the corpus's own" if parsed else None),
             "rouge_tokens": "ascii" if self.corpus.ascii_rouge else "unicode",
             "notes": [*self.corpus.notes(), *self._overlap_notes(), *more_notes],
         }

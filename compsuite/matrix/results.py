@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from os import PathLike
 from typing import Any
 
@@ -20,7 +20,7 @@ from compsuite.metrics.scorer import Scorer
 from compsuite.progress import track
 from compsuite.reports import report
 from compsuite.run_folder import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
-from compsuite.sentence import Example
+from compsuite.sentence import Example, Mask
 from compsuite.summary import FLAGS, KEYS
 
 Cells = Mapping[Cell, Sequence[Output]]
@@ -61,15 +61,24 @@ def _checked(
     cells: Cells, datasets: Mapping[str, Dataset]
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The tables of outputs, of their flags, and of attention."""
+
+    @lru_cache(maxsize=2**16)
+    def printed(
+        corpus: str, budget: str, place: int, keep: Mask | None, words: tuple[str, ...]
+    ) -> tuple[str, bool]:
+        """An output's text, and whether it is within its budget."""
+        example = datasets[corpus].examples[place]
+        text, tokens = (
+            (" ".join(words), len(words)) if keep is None else (example.sentence.text(keep), sum(keep))
+        )
+        return text, rules[budget].resolve(example).fits(tokens, len(text))
+
+    rules = {cell[1]: BudgetRule.parse(cell[1]) for cell in cells}
     outputs, flags, attention = [], [], []
     for cell, answers in cells.items():
-        rule = BudgetRule.parse(cell[1])
-        for example, answer in zip(datasets[cell[0]].examples, answers, strict=True):
-            key, sentence, keep = (*cell, example.id), example.sentence, answer.keep
-            words = answer.words if keep is None else sentence.kept(keep)
-            text = " ".join(words) if keep is None else sentence.text(keep)
-            failed = answer.status in FAILURES
-            off_budget = not failed and not rule.resolve(example).fits(len(words), len(text))
+        for place, (example, answer) in enumerate(zip(datasets[cell[0]].examples, answers, strict=True)):
+            key, keep, failed = (*cell, example.id), answer.keep, answer.status in FAILURES
+            text, fits = printed(*cell[:2], place, keep, answer.words)
             found = (
                 answer.status,
                 answer.relaxed,
@@ -78,8 +87,10 @@ def _checked(
                 answer.seconds,
                 answer.error,
             )
-            outputs.append((*key, None if keep is None else list(map(int, keep)), text, *found))
-            flags.append((*key, int(failed), int(off_budget), int(answer.relaxed), int(keep is None)))
+            outputs.append((*key, None if keep is None else list(bytes(keep)), text, *found))
+            flags.append(
+                (*key, int(failed), int(not (failed or fits)), int(answer.relaxed), int(keep is None))
+            )
             if answer.attention is not None:
                 attention.append((*key, answer.attention))
     return (
@@ -89,17 +100,21 @@ def _checked(
     )
 
 
-def _score(
-    cells: Mapping[Cell, Sequence[Output]], test: Sequence[Example], scorer: Scorer
-) -> dict[Cell, np.ndarray]:
-    """Each cell's scores. It goes sentence by sentence, so that the metrics' caches serve all the systems."""
-    values = np.empty((len(cells), len(test), len(scorer.columns)))
-    for place, example in enumerate(track(test, "scoring")):
-        for row, answers in enumerate(cells.values()):
-            answer = answers[place]
-            words = answer.words if answer.keep is None else example.sentence.kept(answer.keep)
-            values[row, place] = scorer.score(example, words, answer.keep, answer.seconds)
+def _score(cells: Cells, examples: Sequence[Example], scorer: Scorer) -> dict[Cell, np.ndarray]:
+    """Each cell's scores. It goes sentence by sentence, so that all systems share the work on its references."""
+    values = np.empty((len(cells), len(examples), len(scorer.columns)))
+    for place, example in enumerate(track(examples, "scoring")):
+        answers = (own[place] for own in cells.values())
+        values[:, place] = scorer.score_all(
+            example, [(each.words, each.keep, each.seconds) for each in answers]
+        )
     return dict(zip(cells, values))
+
+
+def outside_system(name: str, fingerprint: str) -> dict[str, Any]:
+    """The manifest's entry for outputs that were made elsewhere."""
+    traits = {"honours_budget": True, "oracle": False, "deterministic": False, "threads": None}
+    return {"name": name, "fingerprint": fingerprint} | traits
 
 
 def save_with_tables(run: Run, folder: str | PathLike[str]) -> None:
@@ -107,8 +122,13 @@ def save_with_tables(run: Run, folder: str | PathLike[str]) -> None:
 
 
 def _sentence_rows(dataset: Dataset) -> Iterable[tuple]:
-    for example in dataset.examples:
-        sentence = example.sentence
+    for example, depth in zip(dataset.examples, dataset.depths):
         references = [list(map(int, mask)) for mask in example.references]
-        depth = max(sentence.depths) if sentence.parsed else math.nan
-        yield dataset.label, example.id, list(sentence.words), references, len(sentence), depth
+        yield (
+            dataset.label,
+            example.id,
+            list(example.sentence.words),
+            references,
+            len(example.sentence),
+            depth,
+        )

@@ -7,14 +7,16 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from compsuite import registry
 from compsuite.alignment import align_text
 from compsuite.budget import BudgetRule
 from compsuite.cache import digest_files
 from compsuite.catalogue import DEFAULT_PARSER
-from compsuite.corpora.forms.outputs import read_outputs
+from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.errors import CompsuiteError, unknown
+from compsuite.matrix.baselines.depths import spare_the_parser
 from compsuite.matrix.data import Dataset
-from compsuite.matrix.results import assemble, check_size, save_with_tables
+from compsuite.matrix.results import assemble, check_size, outside_system, save_with_tables
 from compsuite.matrix.workers.messages import Cell, Output, StrPath
 from compsuite.parsing import Parser
 from compsuite.plugins import load_plugins
@@ -49,27 +51,19 @@ def score(
     dataset = Dataset(os.fspath(corpus), Parser(os.fspath(parser)), scored=split)
     check_size(len(paths) * len(dataset.split(split)))
     named = _name_runs(paths, runs)
+    reader = OutputReader(dataset.split(split), split)
     cells = {
-        (dataset.label, budget, *name): [
-            Output(keep, words=words) for keep, words in read_outputs(path, dataset.split(split), split)
-        ]
+        (dataset.label, budget, *name): [Output(keep, words=words) for keep, words in reader.read(path)]
         for name, path in named.items()
     }
     systems = {
-        system: {
-            "name": system,
-            "honours_budget": True,
-            "oracle": False,
-            "deterministic": False,
-            "threads": None,
-        }
-        | {
-            "fingerprint": " ".join(
-                digest_files(path) for (other, _), path in named.items() if other == system
-            )
-        }
+        system: outside_system(
+            system, " ".join(digest_files(path) for (other, _), path in named.items() if other == system)
+        )
         for system, _ in named
     }
+    if not registry.metrics.added:  # a plug-in metric may read the whole parse
+        spare_the_parser(dataset)
     experiment = {
         "name": "score",
         "corpora": [dataset.label],

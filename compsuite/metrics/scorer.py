@@ -3,9 +3,14 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from compsuite.errors import describe
-from compsuite.metrics.definitions import Pair, all_metrics
+from compsuite.metrics.definitions import BUILT_IN, Pair, all_metrics
 from compsuite.sentence import Example, Mask
+
+Answer = tuple[tuple[str, ...], Mask | None, float | None]
+"""An output's words if it has no mask, its mask, and its time."""
 
 
 class Scorer:
@@ -18,6 +23,26 @@ class Scorer:
         self.columns = [*self.metrics, *(f"{name}:weight" for name, m in self.metrics.items() if m.weight)]
         self.problems: dict[str, str] = {}
         """For each plug-in metric that raised, its first error."""
+
+    def score_all(self, example: Example, outputs: Sequence[Answer]) -> np.ndarray:
+        """A row of values for each output. Outputs that are identical are scored once."""
+        # Of the built-in metrics, only `seconds` reads the time. A plug-in may.
+        timed = self.metrics.keys() != BUILT_IN.keys()
+        distinct: dict[Answer, int] = {}
+        rows = [
+            distinct.setdefault((words, keep, seconds if timed else None), len(distinct))
+            for words, keep, seconds in outputs
+        ]
+        kept = example.sentence.kept
+        scores = [
+            self.score(example, words if keep is None else kept(keep), keep, seconds)
+            for words, keep, seconds in distinct
+        ]
+        values = np.array(scores)[rows]
+        values[:, self.columns.index("seconds")] = [
+            math.nan if seconds is None else seconds for *_, seconds in outputs
+        ]
+        return values
 
     def score(
         self, example: Example, words: Sequence[str], keep: Mask | None, seconds: float | None = None

@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from compsuite.compressor import FAILURES
 from compsuite.errors import CompsuiteError
-from compsuite.reports.comparison import SECTIONS, Comparison, first_seed
+from compsuite.reports.comparison import Comparison, first_seed
 from compsuite.reports.options import Options
 from compsuite.reports.plots import charts
 from compsuite.reports.tables.layouts import figure, heading
@@ -74,13 +74,13 @@ def _comparison_data(comparison: Comparison, options: Options) -> dict[str, Any]
         first_seed(frame).set_index(["system", "id"]) for frame in (comparison.outputs, comparison.scores)
     )
     ids, systems = comparison.sentences["id"], []
-    for system, kind in comparison.kinds.items():
+    for system in comparison.systems:
         own, scored = outputs.loc[system].loc[ids], scores.loc[system].loc[ids]
         flags = scored[FLAGS].itertuples(index=False)
         systems.append(
             {
                 "name": printable(system),
-                "section": SECTIONS[kind],
+                "section": comparison.section(system),
                 "outputs": [_output(*pair) for pair in zip(own.itertuples(), flags)],
                 "scores": [
                     [figure(v, m, corpus) if math.isfinite(v) else "" for v in scored[m]] for m in metrics

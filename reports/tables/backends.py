@@ -58,7 +58,7 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
             Row(backend, {column: own[system] for column, own in cells.items()})
             for system, backend in contest.backends.items()
         ],
-        [_LEGEND, f"Timed on: {hardware}.", *comparison.record["notes"]],
+        [_LEGEND, f"Timed on: {hardware}.", *comparison.notes],
         comparison.signature(["seconds"]),
     )
 

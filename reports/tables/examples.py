@@ -44,7 +44,7 @@ def example_tables(comparison: Comparison, options: Options) -> list[Table]:
         tables.append(
             Table(name, comparison.corpus, comparison.budget, title, "", columns, rows, prose=_TEXT)
         )
-    notes = [f"Outputs are those of each system's first seed. {legend}.", *comparison.record["notes"]]
+    notes = [f"Outputs are those of each system's first seed. {legend}.", *comparison.notes]
     return [*tables[:-1], replace(tables[-1], notes=notes, signature=comparison.signature([metric]))]
 
 

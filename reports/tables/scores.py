@@ -82,7 +82,7 @@ class ScoreTables:
         ]
         published, citations = published_rows(comparison, self.columns)
         legends = [_FLAGS[column.name] for column in flagged]
-        notes = [self._legend(legends), *self._cautions(), *citations, *comparison.record["notes"]]
+        notes = [self._legend(legends), *self._cautions(), *citations, *comparison.notes]
         table = self._table(
             "scores", comparison.title, self._caption(), self.options.intervals or self.tested
         )
@@ -116,7 +116,7 @@ class ScoreTables:
             f"Each system minus the baseline, with a 95% paired bootstrap interval. {self._test_caption()}"
         )
         table = self._table("differences", title, caption, resampled=True)
-        return replace(table, rows=rows, notes=[self._legend(), *comparison.record["notes"]])
+        return replace(table, rows=rows, notes=[self._legend(), *comparison.notes])
 
     def _difference_cell(self, system: str, column: Column) -> Cell:
         baseline, p = str(self.options.baseline), self._p_values[system, column]
@@ -192,7 +192,10 @@ class ScoreTables:
 
     def _cautions(self) -> list[str]:
         comparison, baseline, cautions = self.comparison, self.options.baseline, []
-        shown = product(comparison.systems, self.columns)
+        timed = [system for system in comparison.systems if system not in comparison.stored]
+        shown = [
+            (s, c) for s, c in product(comparison.systems, self.columns) if s in timed or c.name != "seconds"
+        ]
         if any(math.isnan(comparison.mean(system, column.name, column.slice)) for system, column in shown):
             cautions.append(
                 "A system's figure is blank where the metric is undefined for one of its outputs."

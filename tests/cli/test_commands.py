@@ -66,7 +66,7 @@ def test_quick_commands_load_nothing_heavy(arguments):
             "spacy download",
         ),
         ("run --corpus c.tsv --system td-lambda", "--train-corpus"),
-        ("walk", "use one of: run, score"),
+        ("walk", "use one of: run, baselines, score"),
         ("list colours", "use one of: systems"),
         ("score --corpus demo nowhere.txt", "cannot read nowhere.txt"),
         ("train copy --corpus demo --out model", "nothing to learn"),

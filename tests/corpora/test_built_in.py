@@ -1,9 +1,10 @@
 import pytest
 
+import compsuite
 from compsuite.corpora.broadcast import Broadcast
 from compsuite.corpora.google import Google, evaluation_pairs, sentence_key
 from compsuite.corpora.google_labels import label, nltk_words
-from compsuite.corpora.nw import NW
+from compsuite.corpora.nw import BNC, NW
 
 
 def splits(corpus):
@@ -70,3 +71,15 @@ def test_raw_pairs_become_masks(source, compression, expected):
     words = nltk_words(source)
     mask = label(words, nltk_words(compression))
     assert (mask and " ".join(word for word, kept in zip(words, mask) if kept)) == expected
+
+
+def test_bnc_is_the_whole_written_corpus_and_never_learns_from_nw(mirror, tmp_path):
+    examples = BNC().test()
+    assert len(examples) == 1629
+    assert {example.id for example in NW().train()} < {example.id for example in examples}
+    run = compsuite.run(corpora="bnc", systems="lead", parser="none", limit=2)
+    assert run.manifest["corpora"]["bnc"]["train_corpus"] == "google"
+    model = compsuite.train("lead", "nw", tmp_path / "model")
+    for settings in ({"systems": "lead", "train_corpus": "nw"}, {"systems": f"lead:model={model}"}):
+        with pytest.raises(compsuite.CompsuiteError, match="nw's training data holds test sentences of bnc"):
+            compsuite.run(corpora="bnc", parser="none", **settings)

@@ -7,7 +7,7 @@ import shlex
 import shutil
 import subprocess
 import tomllib
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from unittest import mock
 
@@ -17,11 +17,16 @@ import pytest
 import compsuite
 from compsuite import catalogue
 from compsuite.corpora.demo import Demo
+from compsuite.matrix.baselines import serving, shelf
+from compsuite.matrix.data import digest_examples
+from compsuite.matrix.results import outside_system
+from compsuite.matrix.workers.messages import Output
 from compsuite.neural.pretrained.llmlingua import LLMLingua2
 from compsuite.neural.pretrained.transformer_ilp import TransformerILP
 from compsuite.parsing import Parser
 from compsuite.summary import KEYS
 from tests.conftest import require
+from tests.helpers import write
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -49,6 +54,27 @@ def small_world(cli, encoder, tmp_path, monkeypatch):
     for name in (TransformerILP.encoder, LLMLingua2.classifier):
         shutil.copytree(encoder, tmp_path / name)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    store_small_baselines(tmp_path / "store", monkeypatch)
+
+
+def store_small_baselines(folder, monkeypatch):
+    """In the place of the real ones, and of SLAHAN's: each keeps the reference's number of words."""
+    monkeypatch.setattr(
+        shelf, "FOLDER", write(folder / "index.json", '{"format_version": 1, "corpora": {}}').parent
+    )
+    monkeypatch.setattr(serving, "releases", lambda corpus, budget: [])
+    test, entries = Few().test(), []
+    for budget, (step, name) in product(
+        ["free", "gold"], enumerate(["lead", "mcdonald", "kamigaito2020/slahan_w_syn"], 1)
+    ):
+        orders = [sorted(range(len(e.sentence)), key=lambda token: token % step) for e in test]
+        masks = [
+            tuple(order.index(t) < e.gold_length for t in range(len(order))) for e, order in zip(test, orders)
+        ]
+        record, outputs = outside_system(name, ""), list(map(Output, masks))
+        entries.append(shelf.Entry(budget, name, 0, record, {}, *shelf.encode(outputs)))
+    for corpus in ("nw", "google"):
+        shelf.write_shelf(corpus, shelf.Shelf(digest_examples(test), "a parser", [8] * len(test), entries))
 
 
 def commands(block):

@@ -5,13 +5,17 @@ import sys
 
 import pytest
 
+from compsuite.cache import cache_folder
 from tests.helpers import write
 from tests.matrix.support import COUNTING, WORDS
 
 
 @pytest.fixture(autouse=True)
 def _scratch(tmp_path, monkeypatch):
-    """An empty cache and working folder, and a mark by which this test's processes are found."""
+    """An empty working folder, a cache with no fits or outputs, and a mark by which this test's processes are found."""
+    (tmp_path / "cache").mkdir()
+    for part in ("corpora", "parses"):
+        (tmp_path / "cache" / part).symlink_to(cache_folder(part))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COMPSUITE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("TEST_FOLDER", str(tmp_path))

@@ -1,10 +1,12 @@
 import json
 import math
 
+import numpy as np
 import pytest
 
 import compsuite
 from compsuite import CompsuiteError
+from compsuite.metrics.scorer import Scorer
 from tests.helpers import means, write
 
 TEXTS = ["NA rose .", "", "None"]
@@ -123,3 +125,16 @@ def test_runs_group_numbered_files(cli, three, tmp_path):
     assert (row.system, row.runs, row.mean) == ("my_net", 2, pytest.approx(100 / 6))
     with pytest.raises(CompsuiteError, match="rename one"):
         compsuite.score(three, [files[0], write(tmp_path / "my_net_0.out", "\n\n\n")])
+
+
+def test_identical_outputs_are_scored_once_and_keep_their_own_times(demo, monkeypatch):
+    scorer, example, scored = Scorer(), demo.test()[0], []
+    real, mask = scorer.score, example.references[0]
+    monkeypatch.setattr(scorer, "score", lambda *arguments: scored.append(arguments) or real(*arguments))
+    outputs = [((), mask, 1.0), (("other",), None, None), ((), mask, 2.0)]
+    found = scorer.score_all(example, outputs)
+    assert len(scored) == 2
+    expected = [
+        real(example, words or example.sentence.kept(mask), keep, time) for words, keep, time in outputs
+    ]
+    np.testing.assert_array_equal(found, expected)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,22 +18,29 @@ from compsuite.tokens.treebank import locate_tokens
 # In order of preference: beside an output's own key, `text` is likely the source.
 _OUTPUT_KEYS = ("keep", "mask", "output", "prediction", "compression", "compressed", "text")
 _BIT = re.compile(r"[01](?:\.0+)?|true|false", re.IGNORECASE)
+_NO_MASK = re.compile(r"[b-dg-km-qv-z]")  # letters that no mask has, by which most texts are told at once
 
 Kept = tuple[Mask | None, tuple[str, ...]]
 """A mask, or for an output that is not a deletion of its source, None and its words."""
 
 
-def read_outputs(path: Path, examples: Sequence[Example], split: str = "test") -> list[Kept]:
-    """An output for each example, in their order."""
-    given = (
-        _by_id(path, examples, split)
-        if path.suffix.lower() in (".jsonl", ".ndjson", ".json")
-        else _by_line(path, examples, split)
-    )
-    return [
-        _resolve(value, example.sentence, f"{path}, line {line}")
-        for (line, value), example in zip(given, examples)
-    ]
+class OutputReader:
+    """Reads files of outputs for these examples. An output that recurs is aligned only once."""
+
+    def __init__(self, examples: Sequence[Example], split: str = "test") -> None:
+        self.examples, self._split = examples, split
+        self.resolve = cache(lambda place, output: _resolve(output, examples[place].sentence))
+
+    def read(self, path: Path) -> list[Kept]:
+        """An output for each example, in their order."""
+        form = _by_id if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else _by_line
+        outputs = []
+        for place, (line, value) in enumerate(form(path, self.examples, self._split)):
+            try:
+                outputs.append(self.resolve(place, value))
+            except CompsuiteError as error:
+                raise CompsuiteError(f"{path}, line {line}: {error}") from None
+        return outputs
 
 
 def _by_line(path: Path, examples: Sequence[Example], split: str) -> list[tuple[int, str | Mask]]:
@@ -61,7 +69,7 @@ def _by_line(path: Path, examples: Sequence[Example], split: str) -> list[tuple[
 
 
 def _line_mask(line: str) -> Mask | None:
-    if _BIT.sub("", line).strip(" \t,;[]"):
+    if _NO_MASK.search(line) or _BIT.sub("", line).strip(" \t,;[]"):
         return None
     return tuple(bit[0] in "1tT" for bit in _BIT.findall(line))
 
@@ -106,15 +114,15 @@ def _first(fields: dict[str, Any], keys: Sequence[str], where: str) -> Any:
     raise CompsuiteError(f"{where}: a key is missing; add one of: {', '.join(keys)}")
 
 
-def _resolve(output: str | Mask, sentence: Sentence, where: str) -> Kept:
+def _resolve(output: str | Mask, sentence: Sentence) -> Kept:
     if not isinstance(output, str):
         if output and len(output) != len(sentence):
             raise CompsuiteError(
-                f"{where}: {len(output)} values for {len(sentence)} words; give one for each of the corpus's tokens"
+                f"{len(output)} values for {len(sentence)} words; give one for each of the corpus's tokens"
             )
         return output or (False,) * len(sentence), ()
     if len(output) > MAX_CHARS:
-        raise CompsuiteError(f"{where}: over the limit of {MAX_CHARS:,} characters; give one sentence")
+        raise CompsuiteError(f"over the limit of {MAX_CHARS:,} characters; give one sentence")
     if mask := align_text(sentence, output):
         return mask, ()
     return None, tuple(_words(output, sentence))

@@ -1,0 +1,158 @@
+"""Write docs/results.md and the README's table from the stored baselines.
+
+    python -m benchmarks.results_page
+
+It needs the corpora's test files and the authors' outputs. The text is in `templates/`, and every figure in it that is
+not a published one is worked out here. A test fails if the pages differ from what this writes.
+"""
+
+import io
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+import compsuite
+from compsuite import CompsuiteError, Run
+from compsuite.metrics.definitions import BUILT_IN, MERIT
+from compsuite.reports.tables import published
+
+ROOT = Path(__file__).parents[1]
+README_PART = re.compile(r"(?s)(?<=<!-- results -->\n).*(?=<!-- end of results -->)")
+Column = tuple[str, str, str, Sequence[str]]
+"""A heading, a corpus, a budget and the metrics to join in a cell."""
+
+
+@cache
+def stored(corpus: str, budget: str) -> Run:
+    run = compsuite.baselines(corpus, budget)
+    for note in (note for note in run.manifest["corpora"][corpus]["notes"] if "are left out" in note):
+        raise CompsuiteError(note)
+    return run
+
+
+@cache
+def summary(corpus: str, budget: str) -> dict[tuple[str, str, str], dict[str, Any]]:
+    return stored(corpus, budget).summary.set_index(["slice", "system", "metric"]).to_dict("index")
+
+
+def mean(corpus: str, budget: str, system: str, metric: str, slice: str = "all") -> float:
+    return summary(corpus, budget)[slice, system, metric]["mean"]
+
+
+def printed(value: float, digits: int = 1) -> str:
+    return f"{value:z.{digits}f}".replace("-", "−")
+
+
+def figures(corpus: str, budget: str, system: str, metrics: Sequence[str], digits: int = 1) -> str:
+    return " / ".join(printed(mean(corpus, budget, system, metric), digits) for metric in metrics)
+
+
+def systems(corpus: str, budget: str, *, authors: bool = False) -> list[str]:
+    return [name for name in stored(corpus, budget).manifest["systems"] if ("/" in name) == authors]
+
+
+def is_apart(corpus: str, budget: str, system: str) -> bool:
+    record = stored(corpus, budget).manifest["systems"][system]
+    return record["oracle"] or not record["honours_budget"]
+
+
+def best(corpus: str, budget: str, metric: str, among: Sequence[str] = ()) -> str:
+    rivals = [name for name in among or systems(corpus, budget) if not is_apart(corpus, budget, name)]
+    return max(rivals, key=lambda name: MERIT[BUILT_IN[metric].best](mean(corpus, budget, name, metric)))
+
+
+def table(columns: Sequence[Column], names: Sequence[str] = (), runs: bool = True) -> str:
+    """Markdown, with each column's best in bold. Systems that are set apart come last."""
+    first = columns[0][1:3]
+    names = sorted(names or systems(*first), key=lambda name: is_apart(*first, name))
+
+    def cell(name: str, corpus: str, budget: str, metric: str) -> str:
+        text, top = (
+            figures(corpus, budget, each, [metric]) for each in (name, best(corpus, budget, metric, names))
+        )
+        return (
+            f"**{text}**"
+            if text == top and metric != "delta_c" and not is_apart(corpus, budget, name)
+            else text
+        )
+
+    rows = [
+        ["System", *["Runs"] * runs, *(column[0] for column in columns)],
+        ["---", *["--:"] * (runs + len(columns))],
+    ]
+    for name in names:
+        cells = [
+            " / ".join(cell(name, corpus, budget, m) for m in metrics)
+            for _, corpus, budget, metrics in columns
+        ]
+        label = f"`{name}`" + ", set apart" * is_apart(*first, name)
+        rows.append([label, *[str(summary(*first)["all", name, "rate"]["runs"])] * runs, *cells])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+@cache
+def differences(
+    corpus: str, baseline: str, names: tuple[str, ...], metrics: tuple[str, ...]
+) -> dict[str, Any]:
+    """The rows of `report`'s paired tests at `free`, by system. Their p-values are corrected over `names`."""
+    run = compsuite.baselines(corpus, "free", systems=[baseline, *names])
+    sheet = compsuite.report(run, format="csv", baseline=baseline, metrics=metrics, slices=["all", "deep"])
+    return (
+        pd.read_csv(io.StringIO(sheet)).query("table == 'differences'").set_index("system").to_dict("index")
+    )
+
+
+def paper(short: str, row: str, slice: str = "all") -> list[str]:
+    """A published row, as it was printed."""
+    papers = tomllib.loads(Path(published.__file__).with_name("published.toml").read_text("utf-8"))["papers"]
+    [found] = [each for each in papers if each["short"] == short]
+    return found["rows"][row][slice].replace("-", "−").split()
+
+
+def machines() -> list[str]:
+    sources = (
+        s for corpus in ("nw", "google") for s in stored(corpus, "free").manifest["stored"] if "hardware" in s
+    )
+    return sorted(
+        {
+            f"{s['hardware']['cores']} cores of an {s['hardware']['processor']}, "
+            f"with Python {s['libraries']['python']}, torch {s['libraries']['torch']} and the parser `{s['parser']}`"
+            for s in sources
+        }
+    )
+
+
+def pages() -> dict[Path, str]:
+    """What each page should hold."""
+    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
+    templates = jinja2.Environment(
+        loader=loader,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    functions = (summary, mean, printed, figures, systems, best, table, differences, paper, machines, tuple)
+    templates.globals |= {function.__name__: function for function in functions}
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    return {
+        ROOT / "docs" / "results.md": templates.get_template("results.md.jinja").render(),
+        ROOT / "README.md": README_PART.sub(
+            lambda _: templates.get_template("readme.md.jinja").render(), readme
+        ),
+    }
+
+
+def main() -> None:
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""Put the outputs of finished runs into the package's stored baselines, and write the results page again.
+
+    python -m benchmarks.store_baselines RUN...
+
+A system's rows for a corpus and budget replace those that are stored, with all their seeds, and the others stay.
+Of several runs that have the same rows, the last wins.
+"""
+
+import argparse
+import shlex
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path, PurePath
+from typing import Any
+
+from benchmarks import results_page
+from compsuite import CompsuiteError, Run, catalogue
+from compsuite.matrix.baselines.shelf import Entry, Shelf, checksums, encode, read_shelf, write_shelf
+from compsuite.matrix.workers.messages import Output
+from compsuite.specs import SystemSpec
+
+BUDGET_ORDER = ["gold", "gold-max", "free"]
+
+
+def check(run: Run) -> None:
+    systems, corpora = run.manifest["systems"].values(), run.manifest["corpora"]
+    faults = {
+        "failed outputs": run.failed > 0,
+        "stored outputs": bool(run.manifest.get("stored")),
+        "plug-ins, or outputs made elsewhere": not all(
+            s["name"] in catalogue.SYSTEMS and "options" in s for s in systems
+        ),
+        "a saved model": any("model" in SystemSpec.parse(name).options for name in run.manifest["systems"]),
+        "a corpus that is not built in": not corpora.keys() <= catalogue.CORPORA.keys(),
+        "less than a whole test set": any(record["split"] != "test" for record in corpora.values()),
+        "no parse": not all(record["parser"] for record in corpora.values()),
+    }
+    for fault in (fault for fault, found in faults.items() if found):
+        raise CompsuiteError(f"{run.folder} has {fault}, and cannot be stored")
+
+
+@cache
+def learns(system: str, budget: str) -> bool:
+    needs = SystemSpec.parse(system).build().needs
+    return "train" in needs or ("train-if-free" in needs and budget == "free")
+
+
+def provenance(run: Run, corpus: str, budget: str, system: str, seeds: int) -> dict[str, Any]:
+    record = run.manifest["corpora"][corpus]
+    teacher = record["train_corpus"] if learns(system, budget) else None
+    command = ["compsuite", "run", "--corpus", corpus, "--budget", budget, "--system", system]
+    command += ["--train-corpus", teacher] if teacher not in (None, corpus) else []
+    command += ["--seeds", str(seeds)] if seeds > 1 else []
+    # A default that is a path lies inside the package, wherever that was installed.
+    paths = {name for name, value in SystemSpec.parse(system).values().items() if isinstance(value, Path)}
+    options = run.manifest["systems"][system]["options"]
+    return {
+        "options": {
+            name: PurePath(value).name if name in paths else value for name, value in options.items()
+        },
+        "train_corpus": teacher,
+        "hashes": record["hashes"] if teacher else {"test": record["hashes"]["test"]},
+        "parser": record["parser"],
+        "libraries": run.manifest["libraries"],
+        "hardware": {name: run.manifest["hardware"][name] for name in ("processor", "cores", "memory_gb")},
+        "created": run.manifest["created"],
+        "command": shlex.join(command),
+    }
+
+
+def entries(run: Run, corpus: str) -> Iterator[Entry]:
+    for (budget, system), own in run.outputs[run.outputs["corpus"] == corpus].groupby(["budget", "system"]):
+        about = provenance(run, corpus, budget, system, own["seed"].nunique())
+        record = run.manifest["systems"][system] | {"options": about["options"]}
+        for seed, rows in own.groupby("seed"):
+            outputs = [Output(tuple(row.keep), row.status, row.relaxed) for row in rows.itertuples()]
+            yield Entry(budget, system, int(seed), record, about, *encode(outputs))
+
+
+def place(entry: Entry) -> tuple[Any, ...]:
+    budgets, systems = [*BUDGET_ORDER, entry.budget], list(catalogue.SYSTEMS)
+    return (
+        budgets.index(entry.budget),
+        entry.budget,
+        systems.index(entry.record["name"]),
+        entry.system,
+        entry.seed,
+    )
+
+
+def add(run: Run) -> None:
+    check(run)
+    for corpus, record in run.manifest["corpora"].items():
+        depths = run.sentences[run.sentences["corpus"] == corpus]["depth"].astype(int).tolist()
+        new = list(entries(run, corpus))
+        shelf = Shelf(record["hashes"]["test"], record["parser"], depths, [])
+        if corpus in checksums():
+            shelf = read_shelf(corpus)
+            if shelf.hash != record["hashes"]["test"]:
+                raise CompsuiteError(
+                    f"{run.folder} has other {corpus} sentences than the stored outputs are for"
+                )
+        replaced = {(entry.budget, entry.system) for entry in new}
+        kept = [entry for entry in shelf.entries if (entry.budget, entry.system) not in replaced]
+        write_shelf(corpus, shelf._replace(entries=sorted(kept + new, key=place)))
+        print(f"{corpus}: stored {len(new)} entries, and kept {len(kept)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("runs", nargs="+", metavar="RUN", help="a folder that `compsuite run` wrote")
+    try:
+        for folder in parser.parse_args().runs:
+            add(Run.load(folder))
+        results_page.main()
+    except CompsuiteError as error:
+        parser.exit(2, f"{error}\n")
+
+
+if __name__ == "__main__":
+    main()

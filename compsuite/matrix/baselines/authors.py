@@ -1,0 +1,82 @@
+"""Outputs that papers' authors released. They are downloaded and checked like a corpus, and never shipped."""
+
+import re
+import tomllib
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from compsuite.corpora.download import RemoteFile
+from compsuite.corpora.forms.outputs import Kept, OutputReader
+from compsuite.corpora.google import SLAHAN
+
+BUDGET = "free"
+_PUZIKOV = "UKPLab/arxiv2021-evaluation-discrepancy-nsc/1cd3d63e3b31cd949f49f7acfd146acc684ed66e/model_predictions/uni"
+_DOWNLOADS_AT_ONCE = 8
+
+
+class Release(NamedTuple):
+    """One paper's outputs for one corpus: the files of each system and run, and what reads a run's files."""
+
+    short: str
+    credit: str
+    runs: dict[tuple[str, int], Sequence[RemoteFile]]
+    read: Callable[..., list[Kept]]
+
+    def outputs(self, reader: OutputReader) -> dict[tuple[str, int], list[Kept]]:
+        first, *others = [file for files in self.runs.values() for file in files]
+        first.fetch()  # alone, so that an absent network costs one wait
+        with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as threads:
+            list(threads.map(RemoteFile.fetch, others))
+        return {run: self.read(reader, *(file.fetch() for file in files)) for run, files in self.runs.items()}
+
+
+def releases(corpus: str, budget: str) -> list[Release]:
+    papers = {"google": [_kamigaito("google"), _puzikov()], "broadcast": [_kamigaito("bcn")]}
+    return papers.get(corpus, []) if budget == BUDGET else []
+
+
+@cache
+def _checksums() -> dict[str, dict]:
+    return tomllib.loads((Path(__file__).with_name("data") / "authors.toml").read_text(encoding="utf-8"))
+
+
+def _kamigaito(folder: str) -> Release:
+    runs: dict[tuple[str, int], Sequence[RemoteFile]] = {}
+    for name, checksum in _checksums()["kamigaito2020"][folder].items():
+        system, _, run = name.removesuffix(".comp").rpartition("_")
+        runs[f"kamigaito2020/{system}", int(run)] = [RemoteFile(f"{SLAHAN}/{folder}/{name}", checksum)]
+    credit = (
+        "kamigaito2020: the outputs of Kamigaito and Okumura (AAAI 2020), trained on Google's 200,000 pairs, "
+        "from github.com/kamigaito/SLAHAN (MIT licence)."
+    )
+    return Release("Kamigaito and Okumura 2020", credit, runs, OutputReader.read)
+
+
+def _puzikov() -> Release:
+    files = [
+        RemoteFile(f"{_PUZIKOV}/{name}", checksum) for name, checksum in _checksums()["puzikov2021"].items()
+    ]
+    credit = (
+        "puzikov2021: the outputs of Puzikov's (2021) BERT tagger, "
+        "from github.com/UKPLab/arxiv2021-evaluation-discrepancy-nsc (Apache-2.0 licence)."
+    )
+    return Release("Puzikov 2021", credit, {("puzikov2021/bert-uni", 0): files}, _read_puzikov)
+
+
+def _read_puzikov(reader: OutputReader, masks: Path, texts: Path) -> list[Kept]:
+    """His tokens differ from the corpus's in two sentences, which are taken from his texts instead."""
+    printed = dict(
+        re.findall(r"^posid: (\d+)\n.*\npred: (.*)", texts.read_text(encoding="utf-8"), re.MULTILINE)
+    )
+    outputs = []
+    for place, (line, example) in enumerate(
+        zip(masks.read_text(encoding="utf-8").splitlines(), reader.examples)
+    ):
+        mask = tuple(bit == "1" for bit in line.split())
+        outputs.append(
+            reader.resolve(place, mask if len(mask) == len(example.sentence) else printed[str(place)])
+        )
+    return outputs

@@ -1,0 +1,123 @@
+"""The stored masks on disk. They hold no corpus text.
+
+`CORPUS.jsonl` has a line about the test set, and then a line for each budget, system and seed. `index.json` has the
+format version and each file's hash.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import zlib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import accumulate, chain, pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from compsuite.cache import replacing
+from compsuite.errors import CompsuiteError, describe
+from compsuite.matrix.workers.messages import Output
+from compsuite.storage import check_version
+
+FORMAT_VERSION = 1
+FOLDER = Path(__file__).with_name("data")
+_STATUSES = ("optimal", "feasible", "heuristic")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One run of a system on a test set. `record` is its entry in a manifest, and `provenance` how it was made.
+
+    `masks` has a bit for each token. `statuses` has a byte for each sentence: twice its status's place, and 1 more if
+    it was relaxed. Both are compressed.
+    """
+
+    budget: str
+    system: str
+    seed: int
+    record: dict[str, Any]
+    provenance: dict[str, Any]
+    statuses: str
+    masks: str
+
+    def outputs(self, lengths: Sequence[int]) -> list[Output]:
+        bits = np.unpackbits(_unpack(self.masks)).astype(bool).tolist()
+        spans = pairwise(accumulate(lengths, initial=0))
+        return [
+            Output(tuple(bits[start:end]), _STATUSES[code // 2], bool(code % 2))
+            for (start, end), code in zip(spans, _unpack(self.statuses).tolist(), strict=True)
+        ]
+
+
+def encode(outputs: Sequence[Output]) -> tuple[str, str]:
+    """An entry's statuses and masks."""
+    codes = np.array([2 * _STATUSES.index(output.status) + output.relaxed for output in outputs], np.uint8)
+    return _pack(codes), _pack(
+        np.packbits(list(chain.from_iterable(output.keep or () for output in outputs)))
+    )
+
+
+def _pack(values: np.ndarray) -> str:
+    return base64.b64encode(zlib.compress(values.tobytes(), 9)).decode()
+
+
+def _unpack(text: str) -> np.ndarray:
+    return np.frombuffer(zlib.decompress(base64.b64decode(text)), np.uint8)
+
+
+class Shelf(NamedTuple):
+    """All that is stored for one corpus: its test set's hash, the trees' depths and their parser, and the entries."""
+
+    hash: str
+    parser: str
+    depths: list[int]
+    entries: list[Entry]
+
+    @property
+    def budgets(self) -> list[str]:
+        return list(dict.fromkeys(entry.budget for entry in self.entries))
+
+
+def checksums() -> dict[str, str]:
+    """The corpora that have a shelf, each with its file's hash."""
+    try:
+        index = json.loads((FOLDER / "index.json").read_bytes())
+        check_version(index, FORMAT_VERSION, FOLDER)
+        return dict(index["corpora"])
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise _damaged("index.json", describe(error)) from error
+
+
+def read_shelf(corpus: str) -> Shelf:
+    name = f"{corpus}.jsonl"
+    try:
+        content = (FOLDER / name).read_bytes()
+    except OSError as error:
+        raise _damaged(name, describe(error)) from error
+    if hashlib.sha256(content).hexdigest() != checksums()[corpus]:
+        raise _damaged(name, "its hash is not the one in index.json")
+    about, *entries = map(json.loads, content.splitlines())
+    return Shelf(**about, entries=[Entry(**entry) for entry in entries])
+
+
+def write_shelf(corpus: str, shelf: Shelf) -> None:
+    about = {name: value for name, value in shelf._asdict().items() if name != "entries"}
+    lines = (json.dumps(line, separators=(",", ":")) + "\n" for line in (about, *map(asdict, shelf.entries)))
+    content = "".join(lines).encode()
+    index = {
+        "format_version": FORMAT_VERSION,
+        "corpora": checksums() | {corpus: hashlib.sha256(content).hexdigest()},
+    }
+    with replacing(FOLDER / "index.json") as new_index, replacing(FOLDER / f"{corpus}.jsonl") as new_shelf:
+        new_shelf.write_bytes(content)
+        new_index.write_text(json.dumps(index, indent=1) + "\n", encoding="utf-8")
+
+
+def _damaged(name: str, cause: str) -> CompsuiteError:
+    return CompsuiteError(
+        f"the stored baselines are damaged: {FOLDER / name} ({cause}); install compsuite again"
+    )

@@ -1,0 +1,200 @@
+import io
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import compsuite
+from compsuite import CompsuiteError, Run, catalogue
+from compsuite.corpora.google import SLAHAN, TEST_SOURCES, Google
+from compsuite.matrix.baselines import shelf
+from compsuite.parsing import Parser
+from tests.helpers import means, write
+
+SLAHAN_ROW, PUZIKOV_ROW = "kamigaito2020/slahan_w_syn", "puzikov2021/bert-uni"
+
+
+def rows(*runs, **options):
+    sheet = pd.read_csv(io.StringIO(compsuite.report(*runs, format="csv", slices=["all"], **options)))
+    return sheet[sheet["kind"] != "published"].fillna({"note": ""}).set_index(["table", "system"])
+
+
+@pytest.fixture
+def own_store(tmp_path, monkeypatch):
+    monkeypatch.setattr(shelf, "FOLDER", shutil.copytree(shelf.FOLDER, tmp_path / "store"))
+    return shelf.FOLDER
+
+
+@pytest.fixture
+def test_files_alone(mirror, tmp_path, monkeypatch):
+    """A mirror that has only Google's test set."""
+    for name in ("input.txt", "gold.txt"):
+        text = Path(mirror, SLAHAN, "google", name).read_text(encoding="utf-8")
+        (folder := tmp_path / "mirror" / SLAHAN / "google").mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8", newline="")
+    monkeypatch.setenv("COMPSUITE_MIRROR", str(tmp_path / "mirror"))
+    return folder
+
+
+def test_every_system_is_stored_on_every_corpus_and_budget_and_listed(cli):
+    listing = compsuite.baselines()
+    ours = listing[listing["source"] == "stored"].groupby(["corpus", "budget"])["system"].agg(frozenset)
+    budgets = [
+        (corpus, budget) for corpus in ("nw", "google", "broadcast", "bnc") for budget in ("gold", "free")
+    ]
+    assert ours.to_dict() == dict.fromkeys([*budgets, ("nw", "gold-max")], frozenset(catalogue.SYSTEMS))
+    assert set(listing.query("system in ['random', 'td-lambda', 'mcdonald', 'tagger']")["runs"]) == {3}
+    code, out, _ = cli("baselines")
+    assert (code, "--corpus google --budget free: 32 systems" in out, f"{SLAHAN_ROW}×3" in out) == (
+        0,
+        True,
+        True,
+    )
+
+
+def test_the_store_is_small_and_each_entry_says_how_to_make_it_again():
+    assert sum(file.stat().st_size for file in shelf.FOLDER.glob("*.*")) < 5_000_000
+    entries = {(e.budget, e.system, e.seed): e.provenance for e in shelf.read_shelf("bnc").entries}
+    found = entries["free", "tagger", 2]
+    assert (
+        found["command"]
+        == "compsuite run --corpus bnc --budget free --system tagger --train-corpus google --seeds 3"
+    )
+    assert (found["train_corpus"], found["options"]["layers"]) == ("google", 3)
+    assert set(found["hashes"]) >= {"test", "train", "dev"}
+    assert all(found[name] for name in ("parser", "hardware", "libraries", "created"))
+    assert entries["gold", "compact", 0]["train_corpus"] is None
+    assert not any("/" in json.dumps(about["options"].get("weights")) for about in entries.values())
+
+
+def test_a_scored_file_is_tested_against_slahans_own_outputs(cli, mirror):
+    flags = ["--corpus", "google", "--budget", "free"]
+    script = "import sys; sys.modules.update(torch=None, spacy=None); from compsuite.cli import main; main()"
+    subprocess.run(
+        [sys.executable, "-c", script, "baselines", *flags, "--out", "b"], check=True, capture_output=True
+    )
+    run = Run.load("b")
+    assert run.outputs["system"].nunique() == 32
+    assert len(run.sentences.query("depth >= 8")) == 410
+    held = run.scores[run.scores["system"] != "copy"]
+    assert held[["failed", "off_budget"]].sum().sum() == 0
+    assert means(run, SLAHAN_ROW)["token_f1_membership"] == pytest.approx(85.51, abs=0.01)
+    assert means(run, PUZIKOV_ROW)["token_f1_membership"] == pytest.approx(86.5, abs=0.05)
+
+    write(Path("mine.txt"), "\n".join(" ".join(line.split()[:9]) for line in TEST_SOURCES.lines()))
+    assert cli("score", *flags, "mine.txt", "--parser", "none", "--out", "mine")[0] == 0
+    found = rows("b", "mine", baseline=SLAHAN_ROW, metrics=["token_f1_membership"], resamples=1000)
+    assert found.loc[("differences", "mine"), "token_f1_membership:p"] < 0.05
+    assert found.loc["scores", "note"][["mine", "hisan", "copy", SLAHAN_ROW]].tolist() == [
+        "",
+        "Stored",
+        "Not held to the budget (stored)",
+        "Authors' outputs: Kamigaito and Okumura 2020",
+    ]
+
+
+def test_the_authors_broadcast_outputs_have_their_published_figure(mirror):
+    run = compsuite.baselines("broadcast", "free", systems=SLAHAN_ROW)
+    assert means(run, SLAHAN_ROW)["token_f1_membership"] == pytest.approx(69.36, abs=0.02)
+    assert "github.com/kamigaito/SLAHAN" in compsuite.report(run)
+
+
+@pytest.mark.parametrize("fault", ["absent", "changed"])
+def test_without_the_authors_files_the_stored_rows_come_with_a_note(test_files_alone, fault):
+    if fault == "changed":
+        write(test_files_alone / "slahan_w_syn_0.comp", "other")
+    run = compsuite.baselines("google", "free", systems=["lead", SLAHAN_ROW])
+    assert list(run.manifest["systems"]) == ["lead"]
+    cause = "cannot get" if fault == "absent" else "has the wrong hash"
+    assert "Kamigaito and Okumura 2020 are left out" in (text := " ".join(compsuite.report(run).split()))
+    assert cause in text
+    with pytest.raises(CompsuiteError, match=cause):
+        compsuite.baselines("google", "free", systems=SLAHAN_ROW)
+
+
+def test_a_fresh_run_takes_the_place_of_the_stored_seeds_that_it_repeats(mirror):
+    systems = ["lead", "random", "mcdonald"]
+    stored = compsuite.baselines("nw", "gold", systems=systems)
+    fresh = compsuite.run(corpora="nw", systems=systems[:2], parser="none")
+    for runs in ((stored, fresh), (fresh, stored)):
+        found = rows(*runs, metrics=["seconds", "ngram1_f1"]).loc["scores"]
+        assert found["note"].to_dict() == {"lead": "", "random": "Stored", "mcdonald": "Stored"}
+        assert found["seconds"].notna().to_dict() == {"lead": True, "random": False, "mcdonald": False}
+        assert found.loc["random", "ngram1_f1:sd"] > 0
+        assert "deep (271)" in compsuite.report(*runs)
+
+
+def test_a_run_with_another_parser_and_teacher_merges_and_its_depths_count(mirror):
+    stored = compsuite.baselines("nw", "free", systems="lead")
+    fresh = compsuite.run(
+        corpora="nw", budgets="free", systems="lead", train_corpus="demo", parser="none", out="mine"
+    )
+    fresh.manifest["corpora"]["nw"]["parser"] = "another"
+    fresh.sentences["depth"] = [9] * 3 + [1] * 600
+    for runs in ((stored, fresh), (fresh, stored)):
+        assert "deep (3)" in compsuite.report(*runs)
+        assert sorted(rows(*runs)["note"]) == ["", "Stored"]
+
+
+def test_score_takes_the_stored_depths_only_from_the_same_parser(mirror, parser, own_store, monkeypatch):
+    file, stored = write(Path("mine.txt"), "\n".join(TEST_SOURCES.lines())), shelf.read_shelf("google")
+    monkeypatch.setattr(Parser, "parse", lambda self, examples: list(examples))
+    for identity, deep in [(parser.identity, 410), ("another", 0)]:
+        shelf.write_shelf("google", stored._replace(parser=identity))
+        assert len(compsuite.score("google", file).sentences.query("depth >= 8")) == deep
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--corpus demo --budget gold", "`compsuite run full --corpus demo --budget gold`"),
+        (
+            "--corpus nw --budget rate=0.4 --system lead",
+            "`compsuite run full --corpus nw --budget rate=0.4 --system lead`",
+        ),
+        ("--corpus nw --system hisan:beam=4", "`compsuite run full --corpus nw --system hisan:beam=4`"),
+        ("--corpus nww", "unknown corpus"),
+        ("--corpus nw --budget half", "unknown budget"),
+        (f"--corpus google --budget gold --system {SLAHAN_ROW}", "unknown baseline"),
+        ("--budget gold", "give --corpus"),
+    ],
+)
+def test_what_is_not_stored_is_refused_with_the_command_that_computes_it(cli, arguments, message):
+    code, out, error = cli("baselines", *arguments.split())
+    assert (code, out, message in error) == (2, "", True), error
+
+
+@pytest.mark.parametrize(
+    ("file", "damage", "cause"),
+    [
+        ("nw.jsonl", lambda path: path.write_bytes(path.read_bytes()[:-9]), "nw.jsonl .its hash is not"),
+        ("nw.jsonl", Path.unlink, "nw.jsonl .FileNotFoundError"),
+        ("index.json", lambda path: path.write_text("{"), "index.json .JSONDecodeError"),
+        ("index.json", lambda path: path.write_text('{"format_version": 2}'), "format version 2"),
+    ],
+)
+def test_a_damaged_store_is_refused_with_the_cause(own_store, file, damage, cause):
+    damage(own_store / file)
+    with pytest.raises(CompsuiteError, match=cause):
+        compsuite.baselines("nw", "gold")
+
+
+def test_another_test_set_is_refused_with_the_cause(test_files_alone, monkeypatch):
+    first, *others = Google().test()
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            Google, "test", lambda self: [replace(first, references=[[True] * len(first.sentence)]), *others]
+        )
+        with pytest.raises(
+            CompsuiteError, match=r"the test set of google has the hash \w+, and the stored one is"
+        ):
+            compsuite.baselines("google", "gold")
+    shutil.rmtree("cache")
+    write(test_files_alone / "gold.txt", "other")
+    with pytest.raises(CompsuiteError, match=r"gold\.txt has the wrong hash"):
+        compsuite.baselines("google", "gold")

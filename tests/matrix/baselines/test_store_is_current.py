@@ -1,0 +1,100 @@
+"""The stored masks against today's code, and the script that stores them."""
+
+import shutil
+from functools import cache
+from unittest import mock
+
+import pytest
+
+import compsuite
+from compsuite import CompsuiteError, catalogue
+from compsuite.budget import BudgetRule
+from compsuite.matrix.baselines import shelf
+from compsuite.matrix.data import Dataset
+from compsuite.parsing import Parser
+from compsuite.solvers import ILPCompressor
+from compsuite.specs import SystemSpec
+
+with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
+    from benchmarks import store_baselines
+
+NETWORKS = {
+    "tagger",
+    "tagger-ilp",
+    "bilstm",
+    "bilstm-dep",
+    "attn",
+    "base",
+    "hisan",
+    "slahan",
+    "transformer-ilp",
+}
+SAMPLE = slice(None, None, 40)
+
+
+@cache
+def dataset(corpus):
+    return Dataset(corpus, Parser())
+
+
+@cache
+def sample(corpus):
+    return Parser().parse(dataset(corpus).split("test")[SAMPLE])
+
+
+def is_another_optimum(system, sentence, budget, mask, found):
+    problems = system.problems(sentence, budget) if isinstance(system, ILPCompressor) else ()
+    first = next((problem for problem in problems if problem.allows(found.keep)), None)
+    return first is not None and first.allows(mask) and first.score(mask) >= found.objective - 1e-4
+
+
+def outdated(system, name, corpus):
+    """The budget and the id of each sampled sentence whose stored output the system would not give."""
+    entries = [e for e in shelf.read_shelf(corpus).entries if (e.system, e.seed) == (name, 0)]
+    entries = [entry for entry in entries if entry.provenance["train_corpus"] in (None, "nw")]
+    assert entries
+    for entry in entries:
+        stored = entry.outputs([len(example.sentence) for example in dataset(corpus).split("test")])[SAMPLE]
+        for example, output in zip(sample(corpus), stored, strict=True):
+            sentence, budget = example.sentence, BudgetRule.parse(entry.budget).resolve(example)
+            if "references" in system.needs:
+                system.reveal(example.references)
+            found = system.compress(sentence, budget)
+            same = found.keep == output.keep or is_another_optimum(
+                system, sentence, budget, output.keep, found
+            )
+            if not same or (found.status, found.relaxed) != (output.status, output.relaxed):
+                yield entry.budget, example.id
+
+
+@pytest.mark.usefixtures("mirror", "parser")
+@pytest.mark.parametrize("name", [name for name in catalogue.SYSTEMS if name not in NETWORKS])
+def test_a_stored_mask_is_still_the_systems_output_or_another_optimum(name):
+    system = SystemSpec(name).build()
+    data = dataset("nw").training(system.needs | ({"train"} if "train-if-free" in system.needs else set()))
+    if data.text:
+        system.pretrain(data.text)
+    if data.splits:
+        system.fit(*data.splits)
+    for corpus in ["nw"] if "train" in system.needs or name == "llmlingua-2" else shelf.checksums():
+        assert list(outdated(system, name, corpus)) == []
+
+
+@pytest.mark.usefixtures("mirror", "parser")
+def test_that_check_fails_for_a_system_that_has_changed(monkeypatch):
+    monkeypatch.setattr("compsuite.neural.compact.system._FREE_BONUS", 2.0)
+    assert {budget for budget, _ in outdated(SystemSpec("compact").build(), "compact", "nw")} == {"free"}
+
+
+@pytest.mark.usefixtures("mirror", "parser")
+def test_the_script_adds_and_replaces_rows_and_refuses_a_part_of_a_test_set(tmp_path, monkeypatch):
+    monkeypatch.setattr(shelf, "FOLDER", shutil.copytree(shelf.FOLDER, tmp_path / "store"))
+    before = compsuite.baselines().set_index(["corpus", "budget", "system"])["runs"].to_dict()
+    run = compsuite.run(corpora="nw", systems="random", budgets=["gold", "chars=30"], seeds=2)
+    store_baselines.add(run)
+    after = compsuite.baselines().set_index(["corpus", "budget", "system"])["runs"].to_dict()
+    assert after == before | {("nw", "gold", "random"): 2, ("nw", "chars=30", "random"): 2}
+    found = compsuite.baselines("nw", "chars=30").outputs["keep"]
+    assert list(found) == list(run.outputs.query("budget == 'chars=30'")["keep"])
+    with pytest.raises(CompsuiteError, match="less than a whole test set"):
+        store_baselines.add(compsuite.run(corpora="nw", systems="lead", limit=2))
