@@ -38,5 +38,5 @@ def trained(spec: str, corpus: str) -> Compressor:
     return system
 
 
-def is_native_proof(output: Compression) -> bool:
-    return (output.status, output.backend) == ("optimal", "native")
+def is_native_proof(output: Compression | str) -> bool:
+    return isinstance(output, Compression) and (output.status, output.backend) == ("optimal", "native")

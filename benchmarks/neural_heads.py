@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks.common import parsed_test, trained
 from compsuite.budget import Budget
+from compsuite.neural.lstm.encoder_decoder import EncoderDecoder
 
 
 def main() -> None:
@@ -20,6 +21,7 @@ def main() -> None:
     heads = np.concatenate([sentence.heads for sentence in sentences])
     for spec in args.system or ["hisan", "hisan:head_weight=0"]:
         system = trained(spec, args.corpus)
+        assert isinstance(system, EncoderDecoder), f"{spec} has no attention"
         outputs = system.compress_batch(sentences, [Budget(0, len(s), free=True) for s in sentences])
         found = np.concatenate([np.asarray(output.attention).argmax(1) - 1 for output in outputs])
         print(f"{spec}: {(found == heads).mean():.1%} of {len(heads):,} test tokens")

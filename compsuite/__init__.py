@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from compsuite.errors import CompsuiteError
     from compsuite.matrix.baselines.serving import baselines
     from compsuite.matrix.checking import check
+    from compsuite.matrix.outside.exporting import export_corpus, load_corpus
+    from compsuite.matrix.outside.scoring import score
     from compsuite.matrix.runner import run
-    from compsuite.matrix.scoring import score
     from compsuite.matrix.training import train
     from compsuite.metrics import Pair, register_metric
     from compsuite.registry import register, register_backend, register_corpus
@@ -40,6 +41,8 @@ __all__ = [
     "check",
     "compress",
     "compress_lines",
+    "export_corpus",
+    "load_corpus",
     "register",
     "register_backend",
     "register_corpus",
@@ -59,7 +62,8 @@ _HOMES = {
     "matrix.baselines.serving": ["baselines"],
     "matrix.checking": ["check"],
     "matrix.runner": ["run"],
-    "matrix.scoring": ["score"],
+    "matrix.outside.exporting": ["export_corpus", "load_corpus"],
+    "matrix.outside.scoring": ["score"],
     "matrix.training": ["train"],
     "metrics": ["Pair", "register_metric"],
     "registry": ["register", "register_backend", "register_corpus"],

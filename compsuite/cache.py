@@ -15,6 +15,8 @@ import platformdirs
 
 from compsuite.errors import CompsuiteError
 
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
 
 def cache_root() -> Path:
     return (
@@ -41,11 +43,16 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
+def is_litter(path: Path) -> bool:
+    """Whether Python or a file browser left this, as they do in any folder."""
+    return "__pycache__" in path.parts or path.name in _LITTER or path.name.startswith("._")
+
+
 def digest_files(path: Path) -> str:
     """A key for the contents of a file, or of all the files under a folder."""
     hashes = []
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        if file.is_file() and "__pycache__" not in file.parts:
+        if file.is_file() and (file == path or not is_litter(file)):
             with file.open("rb") as stream:
                 hashes.append((file.relative_to(path), hashlib.file_digest(stream, "sha256").hexdigest()))
     return digest(hashes)

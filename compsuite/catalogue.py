@@ -41,6 +41,7 @@ SYSTEMS = {
         "compsuite.neural.pretrained.llmlingua:LLMLingua2",
         "Microsoft's prompt compressor, as it is",
     ),
+    "llm": ("compsuite.neural.llm.system:LLM", "any OpenAI-compatible chat endpoint; give url= and name="),
     "compact": (
         "compsuite.neural.compact.system:Compact",
         "a small bundled network; needs no parser or download",
@@ -54,7 +55,7 @@ DEFAULT_FOR_TEXT = "compact"
 DEFAULT_PARSER = "en_core_web_sm"
 
 # The optional library that a system needs. The package's extra has the same name.
-EXTRAS = {"transformer-ilp": "transformers", "llmlingua-2": "transformers"}
+EXTRAS = {"transformer-ilp": "transformers", "llmlingua-2": "transformers", "llm": "openai"}
 
 BACKENDS = {
     "native": ("compsuite.solvers.backends.native:solve", "exact dynamic programs, compiled with numba"),
@@ -86,5 +87,5 @@ EXPERIMENTS = {
     "nw": "Matsumoto and Saito's comparison of ILP and RL",
     "google": "Kamigaito et al.'s comparison of networks",
     "solvers": "clarke-lapata's problems on native and the three general back ends",
-    "full": "every system on nw, google and broadcast",
+    "full": "every system but llm on nw, google and broadcast",
 }

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError, unknown
@@ -69,6 +69,8 @@ class Compressor(ABC):
     decode_options: Collection[str] = frozenset()
     """The options that play no part in `fit`. Systems that differ only in these share one fit, made with their
     defaults, if they have `save` and `load`. Only these may differ from a saved model's."""
+    version: Any = None
+    """If set, it stands for the class's code in the cache, so outputs outlive edits until it is changed."""
     depends_on: Collection[str | Path] = ()
     """Files or folders that compiled code or another program reads. Setting it, even to [], says that there are
     no others, so a system that starts a program or uses the network can be cached."""
@@ -89,11 +91,16 @@ class Compressor(ABC):
         self.seed = seed
 
     @abstractmethod
-    def compress(self, sentence: Sentence, budget: Budget) -> Compression:
-        """Choose the words to keep."""
+    def compress(self, sentence: Sentence, budget: Budget) -> Compression | str:
+        """Choose the words to keep, or give the compression as text."""
 
-    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
-        """Compress several sentences; a sentence's output must not depend on the others."""
+    def compress_batch(
+        self, sentences: Sequence[Sentence], budgets: Sequence[Budget]
+    ) -> Sequence[Compression | str | Exception]:
+        """Compress several sentences; a sentence's output must not depend on the others.
+
+        An exception in the list fails that sentence alone.
+        """
         return [self.compress(sentence, budget) for sentence, budget in zip(sentences, budgets)]
 
     def pretrain(self, text: Sequence[Sequence[str]]) -> None:  # noqa: B027

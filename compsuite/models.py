@@ -10,7 +10,7 @@ from compsuite.cache import digest_files
 from compsuite.compressor import Compressor
 from compsuite.errors import CompsuiteError, describe
 from compsuite.specs import SystemSpec, parameters
-from compsuite.storage import check_version, check_writable, replace_folder
+from compsuite.storage import check_version, check_writable, names_in, replace_folder
 
 FORMAT_VERSION = 1
 RECORD = "system.json"
@@ -27,7 +27,7 @@ def save_model(system: Compressor, spec: SystemSpec, folder: Path, about: dict[s
 
     def write(into: Path) -> None:
         system.save(into)
-        files = {path.name: digest_files(path) for path in sorted(into.iterdir())}
+        files = {name: digest_files(into / name) for name in sorted(names_in(into))}
         record = {"format_version": FORMAT_VERSION, "compsuite": __version__, "system": spec.name}
         record |= {
             "options": spec.options,
@@ -38,13 +38,23 @@ def save_model(system: Compressor, spec: SystemSpec, folder: Path, about: dict[s
         record |= about
         (into / RECORD).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
 
-    replace_folder(folder, write)
+    replace_folder(folder, write, _own_names(folder))
+
+
+def _own_names(folder: Path) -> set[str]:
+    return {RECORD, *read_record(folder)["files"]} if (folder / RECORD).exists() else set()
+
+
+def is_model_file(path: Path) -> bool:
+    try:
+        return path.name in _own_names(path.parent)
+    except CompsuiteError:
+        return False
 
 
 def check_destination(folder: Path) -> None:
     """Refuse a folder that holds anything but a saved model."""
-    names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    if strangers := names - {RECORD, *read_record(folder)["files"]} if RECORD in names else names:
+    if strangers := names_in(folder) - _own_names(folder):
         raise CompsuiteError(
             f"{folder} holds {min(strangers)}, which is not part of a model; choose another --out"
         )
@@ -58,7 +68,11 @@ def read_record(folder: Path) -> dict[str, Any]:
         return {key: record[key] for key in ("system", "options", "seed", "files")} | record
     except CompsuiteError:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except ValueError as error:
+        raise CompsuiteError(
+            f"{folder / RECORD} is damaged ({describe(error)}); delete the folder {folder}, and train the model again"
+        ) from error
+    except (OSError, KeyError, TypeError) as error:
         raise CompsuiteError(
             f"{folder} is not a saved model; give a folder that `compsuite train` wrote"
         ) from error

@@ -21,13 +21,17 @@ MODULE_PREFIX = "compsuite_plugin_"
 def load_plugins(files: Iterable[str | PathLike[str]] | PathLike[str] = ()) -> None:
     """Run each plug-in's registrations: the entry points once, and the files every time."""
     _load_entry_points()
-    files = [files] if isinstance(files, str | PathLike) else files
-    for path in dict.fromkeys(Path(file).expanduser().resolve() for file in files):
+    for path in plugin_files(files):
         if not path.is_file():
             raise CompsuiteError(
                 f"the plug-in {path} does not exist; give --plugin the path of a Python file"
             )
         load_file(path, MODULE_PREFIX + digest(path)[:12])
+
+
+def plugin_files(files: Iterable[str | PathLike[str]] | PathLike[str]) -> list[Path]:
+    files = [files] if isinstance(files, str | PathLike) else files
+    return list(dict.fromkeys(Path(file).expanduser().resolve() for file in files))
 
 
 def load_file(path: Path, name: str) -> None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import json
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -13,9 +15,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compsuite.errors import CompsuiteError, describe
-from compsuite.storage import check_version, check_writable, replace_folder
-from compsuite.summary import KEYS, summarise
+import compsuite
+from compsuite.errors import CompsuiteError, describe, refusing_bad_paths, unknown
+from compsuite.storage import check_spared, check_version, check_writable, names_in, replace_folder
+from compsuite.summary import FLAGS, KEYS, slices, summarise
 
 FORMAT_VERSION = 1
 OUTPUT_COLUMNS = [*KEYS, "keep", "text", "status", "relaxed", "objective", "backend", "seconds", "error"]
@@ -23,11 +26,15 @@ SENTENCE_COLUMNS = ["corpus", "id", "words", "references", "length", "depth"]
 ATTENTION_COLUMNS = [*KEYS, "attention"]
 TUNING_COLUMNS = "corpus budget grid system metric mean sd runs sentences failed off_budget chosen".split()
 _RECORD_FILES = {"sentences": SENTENCE_COLUMNS, "outputs": OUTPUT_COLUMNS, "attention": ATTENTION_COLUMNS}
-_FILES = {"manifest.json", "summary.csv", "scores.csv", "table.csv", "table.tex", "tuning.csv"} | {
-    f"{name}.jsonl" for name in _RECORD_FILES
-}
-# A file browser leaves these in any folder that it has shown.
-_LITTER = {".DS_Store", "Thumbs.db"}
+_FILES = {
+    "manifest.json",
+    "summary.csv",
+    "scores.csv",
+    "table.csv",
+    "table.tex",
+    "tuning.csv",
+    "skipped.csv",
+} | {f"{name}.jsonl" for name in _RECORD_FILES}
 
 
 @dataclass(eq=False, repr=False)
@@ -60,11 +67,35 @@ class Run:
         """How many outputs failed."""
         return int(self.scores["failed"].sum())
 
+    @property
+    def inputs(self) -> list[Path]:
+        """The files and folders that the run read: where they were, and where they are if they moved with it."""
+        recorded = self.manifest.get("inputs", [])
+        moved = [self.folder / path for path in self.manifest.get("inputs_from_folder", []) if self.folder]
+        return [*map(Path, recorded), *moved]
+
+    def table(self, metrics: Sequence[str] | str = (), slice: str = "all") -> pd.DataFrame:
+        """The means of one slice: a row for each corpus, budget and system, and a column for each metric."""
+        known = {"metric": list(self.manifest["metrics"]), "slice": list(slices(self.sentences))}
+        metrics = [metrics] if isinstance(metrics, str) else list(metrics) or known["metric"]
+        for kind, name in [("slice", slice), *(("metric", metric) for metric in metrics)]:
+            if name not in known[kind]:
+                raise unknown(kind, name, known[kind])
+        rows, index = self.summary[self.summary["slice"] == slice], ["corpus", "budget", "system"]
+        if rows.empty:
+            raise CompsuiteError(f"no sentence is in the slice {slice}; `deep` needs a run with a parser")
+        wide = rows.pivot(index=index, columns="metric", values="mean").rename_axis(columns=None)
+        return wide.loc[pd.MultiIndex.from_frame(rows[index].drop_duplicates()), metrics]
+
+    def _repr_html_(self) -> str:
+        return compsuite.report(self, format="html-table", slices=["all"])
+
     def __repr__(self) -> str:
         where = f"in {self.folder}" if self.folder else "not saved"
         return f"<Run of {len(self.outputs)} outputs, {self.failed} failed, {where}>"
 
     @classmethod
+    @refusing_bad_paths()
     def load(cls, folder: str | PathLike[str]) -> Run:
         """Open a run's folder."""
         folder = Path(folder)
@@ -79,12 +110,19 @@ class Run:
                 name: _read_records(folder / f"{name}.jsonl", columns)
                 for name, columns in _RECORD_FILES.items()
             }
+            if not (text := (folder / "scores.csv").read_bytes()).endswith(b"\n"):
+                raise ValueError("scores.csv is cut short")
             scores = pd.read_csv(
-                folder / "scores.csv",
+                io.BytesIO(text),
                 dtype={key: str for key in KEYS if key != "seed"},
                 keep_default_na=False,
-                na_values={metric: [""] for metric in manifest["metrics"]},
+                na_values={
+                    name: [""] for metric in manifest["metrics"] for name in (metric, f"{metric}:weight")
+                },
             )
+            scores[[*FLAGS, *manifest["metrics"]]].astype(
+                float
+            )  # a column that is missing or holds text raises
             if "tuning" in manifest["rows"]:
                 numbers = {"mean": [""], "sd": [""]}
                 texts = dict.fromkeys(["corpus", "budget", "system", "metric"], str)
@@ -98,10 +136,11 @@ class Run:
             raise
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise CompsuiteError(
-                f"the run in {folder} is damaged ({describe(error)}); run it again"
+                f"the run in {folder} is damaged ({describe(error)}); run it again, which replaces the folder"
             ) from error
         return cls(manifest, scores=scores, folder=folder, **frames)
 
+    @refusing_bad_paths()
     def save(self, folder: str | PathLike[str], tables: Mapping[str, str] = {}) -> None:
         """Write the folder, with `tables` by file name. An earlier run there stays whole if this fails."""
         frames = {name: getattr(self, name) for name in ("scores", *_RECORD_FILES)}
@@ -109,6 +148,7 @@ class Run:
         manifest = self.manifest | {
             "format_version": FORMAT_VERSION,
             "rows": {k: len(v) for k, v in frames.items()},
+            "inputs_from_folder": _relative(self.manifest.get("inputs", []), Path(folder)),
         }
 
         def write(into: Path) -> None:
@@ -116,20 +156,25 @@ class Run:
                 _write_records(into / f"{name}.jsonl", frames[name])
             _write_csv(into / "scores.csv", self.scores)
             _write_csv(into / "summary.csv", self.summary)
+            corpora = self.manifest["corpora"].items()
+            if skipped := [
+                {"corpus": name} | row for name, record in corpora for row in record.get("skipped", [])
+            ]:
+                _write_csv(into / "skipped.csv", pd.DataFrame(skipped))
             if self.tuning is not None:
                 _write_csv(into / "tuning.csv", self.tuning)
             for name, text in {**tables, "manifest.json": json.dumps(manifest, indent=1)}.items():
                 (into / name).write_text(text.rstrip("\n") + "\n", encoding="utf-8")
 
-        check_destination(Path(folder))
-        replace_folder(Path(folder), write)
+        check_destination(Path(folder), map(Path, self.manifest.get("inputs", [])))
+        replace_folder(Path(folder), write, _FILES)
         self.folder = Path(folder)
 
 
-def check_destination(folder: Path) -> None:
-    """Refuse a folder that holds anything but a run, or that cannot be written."""
-    names = {path.name for path in folder.iterdir()} - _LITTER if folder.is_dir() else set()
-    if strangers := names - _FILES if _holds_run(folder) else names:
+def check_destination(folder: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a folder that holds an input or anything but a run, or that cannot be written."""
+    check_spared(folder, inputs)
+    if strangers := names_in(folder) - (_FILES if holds_run(folder) else set()):
         raise CompsuiteError(
             f"{folder} holds {min(strangers)}, which is not part of a run; move it, or choose another --out"
         )
@@ -138,15 +183,26 @@ def check_destination(folder: Path) -> None:
 
 def is_run_file(path: Path) -> bool:
     """Whether this is one of the files that make up a run."""
-    return path.name in _FILES and _holds_run(path.parent)
+    return path.name in _FILES and holds_run(path.parent)
 
 
-def _holds_run(folder: Path) -> bool:
+def holds_run(folder: Path) -> bool:
+    """A run whose manifest is damaged is known by its other files."""
     try:
         manifest = json.loads((folder / "manifest.json").read_bytes())
         return manifest["format_version"] <= FORMAT_VERSION and "compsuite" in manifest["libraries"]
-    except (OSError, ValueError, KeyError, TypeError):
+    except ValueError:
+        return names_in(folder) >= {"scores.csv", "summary.csv", *(f"{name}.jsonl" for name in _RECORD_FILES)}
+    except (OSError, KeyError, TypeError):
         return False
+
+
+def _relative(paths: Iterable[str], folder: Path) -> list[str]:
+    return [
+        os.path.relpath(path, folder.resolve())
+        for path in paths
+        if Path(path).drive == folder.resolve().drive
+    ]
 
 
 def _read_records(path: Path, columns: list[str]) -> pd.DataFrame:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Mask = tuple[bool, ...]
 ROOT = -1
 MAX_TOKENS = 500
+MAX_CHARS = 40 * MAX_TOKENS
 _OPENING_MARKS = frozenset("([{“‘«¿¡")
 
 

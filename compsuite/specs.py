@@ -71,7 +71,8 @@ class SystemSpec:
             if parameter.default is parameter.empty and key not in keywords:
                 raise CompsuiteError(f"{self.name} needs the option {key!r}; write {self.name}:{key}=VALUE")
         system = cls(**keywords)
-        system.seed = keywords.get("seed", seed)
+        if isinstance(system, cls):  # and not an instance that the user made, with a seed of its own
+            system.seed = keywords.get("seed", seed)
         system.needs = _needs(system)
         for need in system.needs:
             if need not in NEEDS:

@@ -7,6 +7,8 @@ import pandas as pd
 
 KEYS = ["corpus", "budget", "system", "seed", "id"]
 FLAGS = ["failed", "off_budget", "relaxed", "not_deletion"]
+REPAIRED = "repaired"
+"""A further flag, in runs that were made with --repair."""
 COUNTS = ["failed", "off_budget", "relaxed"]
 SUMMARY_COLUMNS = [
     "corpus",

@@ -141,6 +141,7 @@ class Comparison:
             f"compsuite {self.run.manifest['libraries']['compsuite']}",
             f"corpus {self.corpus} #{scored_hash(record)[:12]}",
             f"split {record['split']}",
+            record.get("skipped") and f"skipped {len(record['skipped'])}",
             "train" in record["hashes"]
             and f"train {record['train_corpus']} #{record['hashes']['train'][:12]}",
             f"budget {self.budget}",

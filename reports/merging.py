@@ -10,8 +10,9 @@ import pandas as pd
 
 from compsuite.errors import CompsuiteError
 from compsuite.reports.comparison import split_of
+from compsuite.reports.limited import on_common_sentences
 from compsuite.run_folder import Run
-from compsuite.summary import KEYS
+from compsuite.summary import KEYS, REPAIRED
 
 _PER_SYSTEM = ("outputs", "scores", "attention")
 _CELL = KEYS[:-1]
@@ -20,6 +21,7 @@ _CELL = KEYS[:-1]
 def merge(runs: Sequence[Run]) -> Run:
     """A system that recurs is listed once if its outputs agree, and otherwise under its run's name too."""
     names = [str(run.folder) if run.folder else f"run {place}" for place, run in enumerate(runs, 1)]
+    runs = on_common_sentences(runs)
     for later in range(len(runs)):
         for earlier in range(later):
             if differences := _differences(runs[earlier].manifest, runs[later].manifest):
@@ -85,6 +87,8 @@ def _join(a: Run, b: Run) -> Run:
     a, b = _without_superseded(a, b), _without_superseded(b, a)
     frames = {name: _stack([getattr(a, name), getattr(b, name)], KEYS) for name in _PER_SYSTEM}
     manifest = _join_manifests(a.manifest, b.manifest)
+    if REPAIRED in frames["scores"]:
+        frames["scores"][REPAIRED] = frames["scores"][REPAIRED].fillna(0).astype(int)
     # A corpus's depths are those of the run whose parser the manifest names.
     named = [
         run.sentences[run.sentences["corpus"] == corpus]
@@ -151,5 +155,7 @@ def _join_records(a: dict[str, Any], b: dict[str, Any]) -> dict[str, Any]:
         "train_corpus": (b if "train" in b["hashes"] else a)["train_corpus"],
         "parser": parsed["parser"],
         "stored_depths": parsed.get("stored_depths", False),
+        "skipped": a.get("skipped", [])
+        + [row for row in b.get("skipped", []) if row not in a.get("skipped", [])],
         "notes": list(dict.fromkeys([*a["notes"], *b["notes"]])),
     }

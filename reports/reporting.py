@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
-from compsuite.errors import CompsuiteError, unknown
+from compsuite.errors import CompsuiteError, refusing_bad_paths, unknown
 from compsuite.reports import destination
 from compsuite.reports.comparison import Comparison, comparisons
-from compsuite.reports.formats import as_csv, as_latex, as_markdown, as_text
+from compsuite.reports.formats import as_csv, as_html, as_latex, as_markdown, as_text
 from compsuite.reports.merging import merge
 from compsuite.reports.options import RESAMPLES, Options
 from compsuite.reports.tables.backends import backend_tables
@@ -20,10 +20,17 @@ from compsuite.reports.tables.table import Table
 from compsuite.run_folder import Run
 
 Source = Run | str | PathLike[str]
-_RENDERERS = {"text": as_text, "csv": as_csv, "latex": as_latex, "markdown": as_markdown}
+_RENDERERS = {
+    "text": as_text,
+    "csv": as_csv,
+    "latex": as_latex,
+    "markdown": as_markdown,
+    "html-table": as_html,
+}
 FORMATS = (*_RENDERERS, "html", "plots")
 
 
+@refusing_bad_paths()
 def report(
     *runs: Source | Sequence[Source],
     format: str = "text",
@@ -55,7 +62,7 @@ def report(
     options.check(run)
     compared = comparisons(run, _names(budgets))
     if format == "plots":
-        return _write_plots(compared, options, Path(out or ""))
+        return _write_plots(compared, options, Path(out or ""), opened)
     if format == "html":
         from compsuite.reports.page import rendering  # it loads matplotlib, which tables do without
 
@@ -64,7 +71,7 @@ def report(
     else:
         text = _RENDERERS[format].render(_tables(compared, options))
     if out is not None:
-        destination.write({Path(out): text.encode()})
+        destination.write({Path(out): text.encode()}, opened)
     return text
 
 
@@ -80,7 +87,7 @@ def _tables(compared: Sequence[Comparison], options: Options) -> list[Table]:
     ]
 
 
-def _write_plots(compared: Sequence[Comparison], options: Options, folder: Path) -> str:
+def _write_plots(compared: Sequence[Comparison], options: Options, folder: Path, runs: Sequence[Run]) -> str:
     from compsuite.reports.plots import charts
 
     files: dict[Path, bytes] = {}
@@ -92,7 +99,7 @@ def _write_plots(compared: Sequence[Comparison], options: Options, folder: Path)
     if tables := [table for comparison in compared for table in backend_tables(comparison)]:
         files[folder / "profile.csv"] = as_csv.render(tables).encode()
         files[folder / "profile.tex"] = as_latex.render(tables).encode()
-    destination.write(files)
+    destination.write(files, runs)
     return "".join(f"{path}\n" for path in files)
 
 

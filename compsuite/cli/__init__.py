@@ -1,6 +1,7 @@
 """The `compsuite` command. Each subcommand imports its work only when it runs."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated, Any, NoReturn
@@ -8,8 +9,8 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from compsuite import __version__, progress
-from compsuite.cli import baselines, check, compress, listing, report, run, score, train
-from compsuite.errors import CompsuiteError, unknown
+from compsuite.cli import baselines, check, compress, export, listing, report, run, score, train
+from compsuite.errors import CompsuiteError, refusing_bad_paths, unknown
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
@@ -22,6 +23,7 @@ for command in (
     check.check,
 ):
     app.command()(command)
+app.add_typer(export.app, name="export")
 app.command("list")(listing.list_names)
 
 # Typer exports no name for the base of its usage errors, and newer releases bring their own click.
@@ -44,9 +46,14 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        sys.exit(_dispatch(sys.argv[1:] if arguments is None else arguments))
+        with refusing_bad_paths():
+            code = _dispatch(sys.argv[1:] if arguments is None else arguments)
+            sys.stdout.flush()
+        sys.exit(code)
     except CompsuiteError as error:
         message = str(error)
+    except BrokenPipeError:
+        message = "the reader of the output has gone"
     except _UsageError as error:
         message = _usage_message(error)
     except (KeyboardInterrupt, typer.Abort):
@@ -54,6 +61,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     finally:
         progress.close()
     print("compsuite:", " ".join(message.split()), file=sys.stderr)
+    try:
+        sys.stdout.flush()
+    except OSError:  # or Python would fail at it again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(2)
 
 

@@ -4,7 +4,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -49,8 +49,11 @@ def compress(
         raise Exit(1)
 
 
-def _standard_input() -> Iterable[str]:
+def _standard_input() -> Iterator[str]:
+    """A carriage return ends a line only in input that has no line feed."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         # A byte that is not UTF-8 then costs its own line, and no other.
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline=None)
-    return sys.stdin
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline="\n")
+    if first := sys.stdin.readline():
+        yield from [first] if first.endswith("\n") else first.removesuffix("\r").split("\r")
+    yield from sys.stdin

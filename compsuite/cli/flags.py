@@ -24,3 +24,17 @@ FitTimeout = Annotated[
     Option(metavar="SECONDS", help="How long loading or fitting may be silent; 4 hours by default."),
 ]
 Split = Annotated[str | None, Option(metavar="dev|test", help="The sentences to score; test by default.")]
+Limit = Annotated[int | None, Option(metavar="N", help="Take the first N sentences.")]
+Repair = Annotated[
+    bool, Option("--repair", help="Score an output that is not a deletion as the nearest one.")
+]
+SourceColumn = Annotated[
+    str | None, Option(metavar="NAME", help="The corpus's column or key that has the sources.")
+]
+ReferenceColumn = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="The corpus's column or key that has references. Repeatable."),
+]
+SkipBad = Annotated[
+    bool, Option("--skip-bad", help="Leave out and count rows with a bad source or reference.")
+]

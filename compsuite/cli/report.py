@@ -9,7 +9,9 @@ from typer import Argument, Option
 
 def report(
     folders: Annotated[list[Path], Argument(metavar="DIR...", help="Run folders, merged into one report.")],
-    format: Annotated[str, Option(metavar="F", help="text, csv, latex, markdown, html or plots.")] = "text",
+    format: Annotated[
+        str, Option(metavar="F", help="text, csv, latex, markdown, html-table, html or plots.")
+    ] = "text",
     metric: Annotated[
         list[str] | None, Option(metavar="M", help="A column, in place of the paper's layout. Repeatable.")
     ] = None,

@@ -8,7 +8,20 @@ from typer import Argument, Option
 import compsuite
 from compsuite import catalogue
 from compsuite.budget import BUDGETS
-from compsuite.cli.flags import RUNS, Device, FitTimeout, NoCache, Parser, Plugins, Split
+from compsuite.cli.flags import (
+    RUNS,
+    Device,
+    FitTimeout,
+    Limit,
+    NoCache,
+    Parser,
+    Plugins,
+    ReferenceColumn,
+    Repair,
+    SkipBad,
+    SourceColumn,
+    Split,
+)
 from compsuite.cli.showing import show
 
 
@@ -22,6 +35,9 @@ def run(
     system: Annotated[
         list[str] | None, Option(metavar="S", help="NAME or NAME:key=value,... Repeatable.")
     ] = None,
+    without: Annotated[
+        list[str] | None, Option(metavar="S", help="Leave this system out of the experiment. Repeatable.")
+    ] = None,
     budget: Annotated[
         list[str] | None, Option(metavar="B", help=f"{', '.join(BUDGETS)}. Repeatable.")
     ] = None,
@@ -33,7 +49,7 @@ def run(
     tune: Annotated[
         str | None, Option(metavar="METRIC", help="Run each grid on dev, and only its best member on test.")
     ] = None,
-    limit: Annotated[int | None, Option(metavar="N", help="Take the first N sentences.")] = None,
+    limit: Limit = None,
     jobs: Annotated[int | None, Option(metavar="N", help="Worker processes; 1 by default.")] = None,
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="For each sentence; 60 by default.")
@@ -41,6 +57,10 @@ def run(
     fit_timeout: FitTimeout = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     device: Device = None,
+    repair: Repair = False,
+    source_column: SourceColumn = None,
+    reference_column: ReferenceColumn = None,
+    skip_bad: SkipBad = False,
     parser: Parser = None,
     plugin: Plugins = None,
     no_cache: NoCache = False,
@@ -54,6 +74,7 @@ def run(
             experiment,
             corpora=corpus or None,
             systems=system or None,
+            without=without or (),
             budgets=budget or None,
             train_corpus=train_corpus,
             seeds=seeds,
@@ -65,6 +86,10 @@ def run(
             fit_timeout=fit_timeout,
             scheduler=scheduler,
             device=device,
+            repair=repair,
+            source_column=source_column,
+            reference_column=reference_column or None,
+            skip_bad=skip_bad,
             parser=parser,
             plugins=plugin or None,
             cache=not no_cache,

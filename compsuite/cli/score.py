@@ -7,18 +7,37 @@ from typer import Argument, Option
 
 import compsuite
 from compsuite.catalogue import DEFAULT_PARSER
-from compsuite.cli.flags import RUNS, Corpus, Parser, Plugins, Split
+from compsuite.cli.flags import (
+    RUNS,
+    Corpus,
+    Limit,
+    Parser,
+    Plugins,
+    ReferenceColumn,
+    Repair,
+    SkipBad,
+    SourceColumn,
+    Split,
+)
 from compsuite.cli.showing import show
 
 
 def score(
     files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Text lines, 0/1 masks, or JSONL with ids.")
+        list[Path], Argument(metavar="FILE...", help="Text lines, 0/1 masks, JSONL, CSV or TSV.")
     ],
     corpus: Corpus,
     runs: Annotated[bool, Option("--runs", help="Take NAME_0, NAME_1, ... as runs of one system.")] = False,
     budget: Annotated[str, Option(metavar="B", help="The budget that the outputs were made under.")] = "free",
     split: Split = None,
+    limit: Limit = None,
+    output_column: Annotated[
+        str | None, Option(metavar="NAME", help="The files' column or key that has the outputs.")
+    ] = None,
+    repair: Repair = False,
+    source_column: SourceColumn = None,
+    reference_column: ReferenceColumn = None,
+    skip_bad: SkipBad = False,
     parser: Parser = None,
     plugin: Plugins = None,
     out: Annotated[
@@ -34,6 +53,12 @@ def score(
             runs=runs,
             budget=budget,
             split=split or "test",
+            limit=limit,
+            output_column=output_column,
+            repair=repair,
+            source_column=source_column,
+            reference_column=reference_column or None,
+            skip_bad=skip_bad,
             parser=parser,
             plugins=plugin or (),
             out=out,

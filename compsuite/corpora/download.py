@@ -64,4 +64,14 @@ def _copy(source: str, target: Path) -> None:
 
         pooch.HTTPDownloader(timeout=_CONNECT_SECONDS)(source, str(target), None)
     else:
-        shutil.copyfile(Path(source.removeprefix("file://")).expanduser(), target)
+        shutil.copyfile(_local_path(source), target)
+
+
+def _local_path(source: str) -> Path:
+    if not source.startswith("file:"):
+        return Path(source).expanduser()
+    from urllib.request import url2pathname
+
+    return Path(
+        url2pathname(source.removeprefix("file:").removeprefix("//").removeprefix("localhost"))
+    ).expanduser()

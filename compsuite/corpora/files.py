@@ -1,14 +1,16 @@
 """A user's own corpus: one file as a test set, or a folder with train, dev and test files."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PurePath
 
 from compsuite.corpora.corpus import Corpus
-from compsuite.corpora.forms.jsonl import read_jsonl
+from compsuite.corpora.forms import jsonl, table
+from compsuite.corpora.forms.columns import Choices, no_columns
+from compsuite.corpora.forms.examples import Reading, to_examples
 from compsuite.corpora.forms.labelled import read_labelled
 from compsuite.corpora.forms.parallel import is_source_file, name_words, read_parallel, reference_files
-from compsuite.corpora.forms.records import Record, no_columns, to_examples
-from compsuite.corpora.forms.table import read_table
+from compsuite.corpora.forms.records import Record
 from compsuite.corpora.forms.text import read_text
 from compsuite.corpora.forms.treebank import read_conllu
 from compsuite.errors import CompsuiteError
@@ -19,14 +21,14 @@ _SPLIT_WORDS = {
     "dev": {"dev", "development", "val", "valid", "validation"},
     "test": {"test", "testing"},
 }
-_READERS = {".jsonl": read_jsonl, ".ndjson": read_jsonl, ".json": read_jsonl, ".conllu": read_conllu}
-_TABLES = (".csv", ".tsv")
 
 
 class FileCorpus(Corpus):
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._notes: list[str] = []
+    """`readings` has what was found in each split that has been read, with the name of its file."""
+
+    def __init__(self, path: Path, choices: Choices | None = None) -> None:
+        self._path, self._choices = path, choices or Choices()
+        self.readings: dict[str, tuple[PurePath, Reading]] = {}
 
     def train(self) -> Sequence[Example]:
         return self._read("train")
@@ -38,14 +40,24 @@ class FileCorpus(Corpus):
         return self._read("test")
 
     def notes(self) -> Sequence[str]:
-        return self._notes
+        return [note for _, reading in self.readings.values() for note in reading.notes]
+
+    def files(self) -> list[Path]:
+        """The files of all its splits."""
+        found = []
+        for split in _SPLIT_WORDS:
+            with suppress(CompsuiteError, OSError):
+                found += [path, *_parallel_references(path)] if (path := self._file(split)) else []
+        return found
 
     def _read(self, split: str) -> list[Example]:
         if (path := self._file(split)) is None:
             return []
-        examples, notes = to_examples(read_records(path), path)
-        self._notes += notes
-        return examples
+        self.readings[split] = (
+            path,
+            to_examples(read_records(path, self._choices), path, self._choices.skip_bad),
+        )
+        return self.readings[split][1].examples
 
     def _file(self, split: str) -> Path | None:
         if not self._path.is_dir():
@@ -77,22 +89,29 @@ class FileCorpus(Corpus):
 
 
 def _parallel_references(path: Path) -> list[Path]:
-    return [] if path.suffix.lower() in (*_READERS, *_TABLES) else reference_files(path)
+    return (
+        [] if path.suffix.lower() in (*jsonl.SUFFIXES, *table.SUFFIXES, ".conllu") else reference_files(path)
+    )
 
 
-def read_records(path: Path) -> list[Record]:
-    if reader := _READERS.get(path.suffix.lower()):
-        return list(reader(path))
-    if references := _parallel_references(path):
-        return read_parallel(path, references)
+def read_records(path: Path, choices: Choices) -> list[Record]:
+    suffix, references = path.suffix.lower(), _parallel_references(path)
+    if suffix in jsonl.SUFFIXES:
+        return list(jsonl.read_jsonl(path, choices))
+    if references or suffix == ".conllu":
+        if choices.columns:
+            raise CompsuiteError(
+                f"{path} has no named columns; leave out --source-column and --reference-column"
+            )
+        return read_parallel(path, references) if references else list(read_conllu(path))
     text = read_text(path)
-    records = read_table(text, path)
+    records = table.read_table(text, path, choices)
     if records is None and text.strip():
-        records = read_labelled(text, path)
-        if records is None and is_source_file(path) and path.suffix.lower() not in _TABLES:
+        records = None if choices.columns else read_labelled(text, path)
+        if records is None and is_source_file(path) and suffix not in table.SUFFIXES:
             raise CompsuiteError(
                 f"{path} has no file of references beside it; name them as in test.src and test.ref"
             )
         if records is None:
-            raise no_columns(str(path), text.strip().partition("\n")[0].split("\t"))
+            raise no_columns(str(path), table.first_names(text, path), choices)
     return records or []

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from compsuite import registry
 from compsuite.budget import BudgetRule
+from compsuite.errors import refusing_bad_paths, unknown
 from compsuite.matrix.experiment import validate
 from compsuite.matrix.runner import Stage, staged
 from compsuite.matrix.workers import tasks
 from compsuite.matrix.workers.messages import Item, Output, Setup, StrPath, TrainingData
 from compsuite.matrix.workers.process import WorkerError
 from compsuite.matrix.workers.shipping import archive
+from compsuite.plugins import load_plugins
 from compsuite.sentence import Example, Sentence
+from compsuite.specs import SystemSpec
 
 _BUDGETS = ("free", "gold", "gold-max", "rate=0.4", "tokens=1", "chars=40")
 _SENTENCES = 12
@@ -35,14 +40,39 @@ class Finding(NamedTuple):
     problem: str | None = None
 
 
+@refusing_bad_paths()
 def check(system: str, *, plugins: Sequence[StrPath] = (), timeout: float = 10) -> list[Finding]:
-    """The findings, in order. Checks that depend on a failed one are left out."""
+    """The findings, in order. Checks that depend on a failed one, or that repeat its error, are left out.
+
+    A back end's name stands for `td-lambda-exact` on it, whose problems any back end should take.
+    """
+    load_plugins(plugins)
+    if system in registry.backends and system not in registry.systems:
+        system = f"td-lambda-exact:backend={system}"
+    elif (name := SystemSpec.parse(system).name) not in registry.systems:
+        raise unknown(
+            "system or back end", name, [*registry.systems.summaries(), *registry.backends.summaries()]
+        )
     experiment = validate(
         {"name": "check", "systems": [system], "plugins": plugins, "timeout": timeout, "cache": False}
     )
     with staged(experiment) as stage:
         # One thread owns one worker, so the whole check runs on one.
-        return stage.local.submit(lambda: list(_Checker(stage).findings())).result()
+        return _each_error_once(stage.local.submit(lambda: list(_Checker(stage).findings())).result())
+
+
+def _each_error_once(findings: Sequence[Finding]) -> list[Finding]:
+    """Errors are the same if they differ only in their sentence and their numbers."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in findings:
+        error = finding.problem and re.sub(r"^on (['\"]).*?\1: |(?<!line )\b\d+", "", finding.problem)
+        groups.setdefault(error or finding, []).append(finding)
+    return [
+        first._replace(problem=f"{first.problem} (also in: {', '.join(each.check for each in more)})")
+        if more
+        else first
+        for first, *more in groups.values()
+    ]
 
 
 class _Checker:
@@ -149,17 +179,19 @@ class _Checker:
         if output.error:
             unparsed = not self._parsed and ("IndexError" in output.error or "keep has 0" in output.error)
             return output.error + ('; if it reads the parse, declare needs = {"parse"}' if unparsed else "")
-        if budget.allows(sentence, keep) or not self._system.traits.honours_budget:
+        tokens = len(output.words) if output.keep is None else sum(keep)
+        chars = len(" ".join(output.words) if output.keep is None else sentence.text(keep))
+        if budget.fits(tokens, chars) or not self._system.traits.honours_budget:
             return None
-        if sum(keep) > budget.max_tokens:
-            return f"kept {sum(keep)} tokens; keep at most budget.max_tokens, here {budget.max_tokens}"
-        if sum(keep) < budget.min_tokens:
-            return f"kept {sum(keep)} tokens; keep at least budget.min_tokens, here {budget.min_tokens}"
-        return f"printed {len(sentence.text(keep))} characters; print at most budget.max_chars, here {budget.max_chars}"
+        if tokens > budget.max_tokens:
+            return f"kept {tokens} tokens; keep at most budget.max_tokens, here {budget.max_tokens}"
+        if tokens < budget.min_tokens:
+            return f"kept {tokens} tokens; keep at least budget.min_tokens, here {budget.min_tokens}"
+        return f"printed {chars} characters; print at most budget.max_chars, here {budget.max_chars}"
 
 
 def _masks(prepared: tasks.Prepared, items: Sequence[Item]) -> list:
-    return [output.keep for output in tasks.compress(prepared, items)]
+    return [(output.keep, output.words) for output in tasks.compress(prepared, items)]
 
 
 def _awkward(words: Sequence[str]) -> Example:

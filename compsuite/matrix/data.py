@@ -2,34 +2,40 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
+import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+
+import pandas as pd
 
 from compsuite import registry
 from compsuite.cache import digest
 from compsuite.catalogue import DEFAULT_PARSER
+from compsuite.corpora import frame
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.files import FileCorpus
+from compsuite.corpora.forms.columns import Choices
+from compsuite.corpora.forms.examples import Reading
 from compsuite.errors import CompsuiteError, describe, unknown
+from compsuite.matrix.caching.data_keys import digest_examples, sentence_keys
 from compsuite.matrix.experiment import Experiment
-from compsuite.matrix.workers.messages import TrainingData
+from compsuite.matrix.workers.messages import StrPath, TrainingData
 from compsuite.parsing import NO_PARSER, Parser
-from compsuite.sentence import Document, Example, Sentence
+from compsuite.sentence import Example
 
 
-def open_corpus(label: str) -> Corpus:
+def open_corpus(label: str, choices: Choices) -> Corpus:
     """A corpus by name, or else by path."""
     if label in registry.corpora:
         return registry.corpora.get(label)()
     if not Path(label).expanduser().exists():
         raise unknown("corpus", label, [*registry.corpora.summaries(), "or the path of a file or folder"])
-    return FileCorpus(Path(label).expanduser())
+    return FileCorpus(Path(label).expanduser(), choices)
 
 
 @contextmanager
@@ -43,38 +49,28 @@ def _reading(label: str) -> Iterator[None]:
         raise CompsuiteError(f"cannot read the corpus {label} ({describe(error)}); correct it") from error
 
 
-def digest_examples(examples: Iterable[Example]) -> str:
-    """A key for ids, words and references. It is the same with and without a parse."""
-    hasher = hashlib.sha256()
-    for example in examples:
-        hasher.update(
-            repr((example.id, example.sentence.words)).encode() + b"".join(map(bytes, example.references))
-        )
-    return hasher.hexdigest()[:32]
-
-
-def sentence_keys(examples: Iterable[Example]) -> list[str]:
-    """For each sentence, a key for all that a system can see of it."""
-    documents: dict[int, str] = {}
-
-    def key(s: Sentence, document: Document | None) -> str:
-        if id(document) not in documents:
-            documents[id(document)] = digest(document and (document.id, document.sentences))
-        seen = (s.words, bytes(s.spaces), s.tags, s.heads, s.deps, s.entities, documents[id(document)])
-        return hashlib.sha256(repr(seen).encode()).hexdigest()[:32]
-
-    return [key(example.sentence, example.sentence.document) for example in examples]
-
-
 class Dataset:
     """`scored` names the split that outputs are scored on, and `teacher` is the dataset that systems learn from."""
 
-    def __init__(self, label: str, parser: Parser, limit: int | None = None, scored: str = "test") -> None:
-        self.label, self.parser, self._limit, self.scored = label, parser, limit, scored
-        with _reading(label):
-            self.corpus = open_corpus(label)
+    def __init__(
+        self,
+        source: StrPath | pd.DataFrame,
+        parser: Parser,
+        limit: int | None = None,
+        scored: str = "test",
+        choices: Choices | None = None,
+    ) -> None:
+        self.parser, self._limit, self.scored, self.choices = parser, limit, scored, choices or Choices()
+        self.label = frame.LABEL if isinstance(source, pd.DataFrame) else os.fspath(source)
+        with _reading(self.label):
+            is_frame = isinstance(source, pd.DataFrame)
+            self.corpus = (
+                frame.FrameCorpus(source, self.choices) if is_frame else open_corpus(self.label, self.choices)
+            )
         # The limit is not for the dev sentences that systems learn from.
-        self.teacher = Dataset(label, parser) if limit and scored == "dev" else self
+        self.teacher = Dataset(source, parser, choices=choices) if limit and scored == "dev" else self
+        self.orders: list[list[str]] = []
+        """The ids of the scored split before the limit, and before bad rows were skipped."""
         self._splits: dict[str, list[Example]] = {}
         self._parsed: dict[str, list[Example]] = {}
         self._keys: dict[str, str] = {}
@@ -82,7 +78,15 @@ class Dataset:
 
     def split(self, name: str, *, parsed: bool = False) -> list[Example]:
         if name not in self._splits:
-            self._splits[name] = self._read(name)[: self._limit if name == self.scored else None]
+            examples = self._splits[name] = self._read(name)
+            if name == self.scored:
+                self._splits[name], self.orders = (
+                    examples[: self._limit],
+                    [[example.id for example in examples]],
+                )
+                self.orders += [
+                    reading.ids for split, (_, reading) in self._readings.items() if split == name
+                ]
         if not parsed:
             return self._splits[name]
         if name not in self._parsed:
@@ -109,6 +113,17 @@ class Dataset:
                     f"the id {id!r} occurs {count} times in {self.label}; make the ids unique"
                 )
         return examples
+
+    @property
+    def _readings(self) -> dict[str, tuple[PurePath, Reading]]:
+        return self.corpus.readings if isinstance(self.corpus, FileCorpus) else {}
+
+    @property
+    def files(self) -> list[Path]:
+        """The user's files that it and its teacher are read from."""
+        corpora = (self.corpus, self.teacher.corpus)
+        found = [file for corpus in corpora if isinstance(corpus, FileCorpus) for file in corpus.files()]
+        return found + [Path(self.parser.name)] * Path(self.parser.name, "meta.json").is_file()
 
     def has_parses(self, name: str) -> bool:
         return all(example.sentence.parsed for example in self.split(name))
@@ -182,6 +197,12 @@ class Dataset:
         """This corpus's entry in the manifest."""
         parsed, size = self.examples[0].sentence.parsed, len(self.examples)
         scored = {"test" if self.scored == "test" else "scored dev": digest_examples(self.examples)}
+        taught = [
+            note
+            for _, reading in self.teacher._readings.values()
+            if reading.skipped
+            for note in reading.notes
+        ]
         return {
             "hashes": scored | self.teacher._keys,
             "split": self.scored if self._limit is None else f"{self.scored}, first {size}",
@@ -189,8 +210,19 @@ class Dataset:
             "train_corpus": self.teacher.label,
             "parser": self._parsed_by or ("the corpus's own" if parsed else None),
             "rouge_tokens": "ascii" if self.corpus.ascii_rouge else "unicode",
-            "notes": [*self.corpus.notes(), *self._overlap_notes(), *more_notes],
+            "skipped": self.skipped(),
+            "notes": list(
+                dict.fromkeys([*self.corpus.notes(), *taught, *self._overlap_notes(), *more_notes])
+            ),
         }
+
+    def skipped(self) -> list[dict[str, Any]]:
+        readings = dict([*self._readings.values(), *self.teacher._readings.values()])
+        return [
+            {"file": str(path), "line": row.line, "id": row.id, "reason": row.reason, "detail": row.detail}
+            for path, reading in readings.items()
+            for row in reading.skipped
+        ]
 
     def _overlap_notes(self) -> Sequence[str]:
         if "train" not in self.teacher._keys:
@@ -207,10 +239,22 @@ class Dataset:
 def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
     """The experiment's corpora. Those that learn from the same one share it."""
     parser = Parser(experiment.parser)
-    teachers = cache(lambda label: Dataset(label, parser))
-    datasets = [Dataset(label, parser, experiment.limit, scored) for label in experiment.corpora]
+    teachers = cache(lambda label: Dataset(label, parser, choices=experiment.choices))
+    datasets = [
+        Dataset(label, parser, experiment.limit, scored, experiment.choices) for label in experiment.corpora
+    ]
     for dataset in datasets:
         if teacher := experiment.teacher_of(dataset.label) or dataset.corpus.trains_on:
             dataset.require_unseen(teacher)
             dataset.teacher = teachers(teacher)
+    require_files_for_choices(datasets)
     return datasets
+
+
+def require_files_for_choices(datasets: Sequence[Dataset]) -> None:
+    corpora = [each.corpus for dataset in datasets for each in (dataset, dataset.teacher)]
+    if datasets[0].choices != Choices() and not any(isinstance(corpus, FileCorpus) for corpus in corpora):
+        raise CompsuiteError(
+            "--source-column, --reference-column and --skip-bad are for your own files; "
+            f"leave them out for {datasets[0].label}"
+        )

@@ -15,6 +15,7 @@ from compsuite import progress
 from compsuite.budget import BudgetRule
 from compsuite.errors import CompsuiteError, describe
 from compsuite.matrix.backlog import Backlog
+from compsuite.matrix.caching.notes import Note
 from compsuite.matrix.caching.store import OutputLog, Store
 from compsuite.matrix.plan import Job, Member
 from compsuite.matrix.workers import tasks
@@ -53,6 +54,8 @@ class Dispatcher:
         self._running = self._done = self.reused = 0
         self._lock = threading.Lock()
         self.refused: dict[Cell, str] = {}
+        self.notes: set[Note] = set()
+        """All that the systems used."""
 
     def run(self) -> dict[Cell, list[Output]]:
         while self._ready or self._waiting or self._running:
@@ -114,6 +117,7 @@ class Dispatcher:
     def _consult_cache(self, member: Member) -> list[_Gap]:
         log = self._store.outputs(member.setup)
         stored = log.read() if log else {}
+        self.notes |= log.held if log else set()
         gaps = []
         for cell, dataset in member.cells.items():
             rule = BudgetRule.parse(cell[1])
@@ -168,6 +172,7 @@ class Dispatcher:
 
     def _record(self, gap: _Gap, output: Output) -> None:
         self._outputs[gap.cell][gap.place] = output._replace(notes=frozenset())
+        self.notes.update(output.notes)
         if gap.log:
             gap.log.add(gap.key, output)
         self._advance(1)

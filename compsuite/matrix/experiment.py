@@ -15,7 +15,9 @@ import pydantic
 from compsuite import catalogue
 from compsuite.catalogue import DEFAULT_PARSER
 from compsuite.compressor import DEFAULT_TIMEOUT
-from compsuite.errors import CompsuiteError, unknown
+from compsuite.corpora.forms.columns import Choices
+from compsuite.errors import CompsuiteError, suggestion, unknown
+from compsuite.specs import SystemSpec
 from compsuite.storage import check_version
 
 FORMAT_VERSION = 1
@@ -41,7 +43,7 @@ def _expand_grids(value: Any) -> Any:
     room = MAX_CELLS
     for entry in entries:
         if not isinstance(entry, str | dict):
-            raise ValueError('give each system by name; a class gets one from @compsuite.register("name")')
+            raise ValueError("give each system by name, or as a function, a Compressor class or an instance")
         groups.append(list(dict.fromkeys(_grid(entry, room))) if isinstance(entry, dict) else [entry])
         room -= len(groups[-1])
     return groups
@@ -98,6 +100,14 @@ class Experiment(pydantic.BaseModel, extra="forbid", frozen=True):
     parser: Text = DEFAULT_PARSER
     plugins: Names = []
     cache: bool = True
+    repair: bool = False
+    source_column: str | None = None
+    reference_column: Names = []
+    skip_bad: bool = False
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(self.source_column, tuple(self.reference_column), self.skip_bad)
 
     @property
     def systems(self) -> list[str]:
@@ -107,9 +117,21 @@ class Experiment(pydantic.BaseModel, extra="forbid", frozen=True):
     def grids(self) -> list[list[str]]:
         return [group for group in self.groups if len(group) > 1]
 
-    def without(self, systems: Collection[str]) -> Experiment:
-        groups = ([system for system in group if system not in systems] for group in self.groups)
-        return self.model_copy(update={"groups": list(filter(None, groups))})
+    def without(self, names: Collection[str]) -> Experiment:
+        """Each name is a system as it is written, or a bare name, which stands for all that have it."""
+        specs = {system: SystemSpec.parse(system) for system in self.systems}
+        gone = set()
+        for name in names:
+            if not (
+                matched := {
+                    s for s, spec in specs.items() if name == spec.name or SystemSpec.parse(name) == spec
+                }
+            ):
+                raise unknown("system to leave out", name, self.systems)
+            gone |= matched
+        if not (groups := list(filter(None, ([s for s in group if s not in gone] for group in self.groups)))):
+            raise CompsuiteError("no system is left to run; leave fewer out")
+        return self.model_copy(update={"groups": groups})
 
     def record(self) -> dict[str, Any]:
         """Its entry in the manifest."""
@@ -144,10 +166,13 @@ def validate(values: dict[str, Any], where: Callable[[str], str] = lambda key: "
         error = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
         key = str(error["loc"][0])
         if error["type"] == "extra_forbidden":
-            known = ", ".join(
-                ["format_version", *(f.alias or name for name, f in Experiment.model_fields.items())]
-            )
-            raise CompsuiteError(f"unknown key {key!r}{where(key)}; use one of: {known}") from None
+            known = [
+                "format_version",
+                *(field.alias or name for name, field in Experiment.model_fields.items()),
+            ]
+            raise CompsuiteError(
+                f"unknown key {key!r}{where(key)}; use one of: {', '.join(known)}{suggestion(key, known)}"
+            ) from None
         reason = error["msg"].removeprefix("Value error, ")
         raise CompsuiteError(f"bad {key}{where(key)}: {reason[0].lower()}{reason[1:]}") from None
     cells = len(experiment.corpora) * len(experiment.budgets) * len(experiment.systems) * experiment.seeds

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -20,9 +21,15 @@ def manifest(experiment: dict[str, Any], corpora: dict[str, Any], systems: dict[
         "corpora": corpora,
         "systems": systems,
         "metrics": {name: {"best": m.best, "summary": m.summary} for name, m in all_metrics().items()},
+        "inputs": [],
         "libraries": library_versions(),
         "hardware": _hardware(),
     }
+
+
+def absolute(inputs: Iterable[Path]) -> list[str]:
+    """A manifest's `inputs`, by which `report` knows them from any folder."""
+    return sorted({str(path.resolve()) for path in inputs})
 
 
 def _hardware() -> dict[str, Any]:

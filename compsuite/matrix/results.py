@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,7 +24,8 @@ from compsuite.progress import track
 from compsuite.reports import report
 from compsuite.run_folder import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
 from compsuite.sentence import Example, Mask
-from compsuite.summary import FLAGS, KEYS
+from compsuite.summary import FLAGS, KEYS, REPAIRED
+from compsuite.tokens.outputs import nearest_deletion
 
 Cells = Mapping[Cell, Sequence[Output]]
 """Each cell's outputs, in the order of its corpus's sentences."""
@@ -34,9 +38,18 @@ def check_size(outputs: int) -> None:
 
 
 def assemble(
-    cells: Cells, datasets: Iterable[Dataset], experiment: dict[str, Any], systems: dict[str, dict[str, Any]]
+    cells: Cells,
+    datasets: Iterable[Dataset],
+    experiment: dict[str, Any],
+    systems: dict[str, dict[str, Any]],
+    repair: bool = False,
 ) -> Run:
     by_label = {dataset.label: dataset for dataset in datasets}
+    if repair:
+        repaired = [int(answer.keep is None) for answers in cells.values() for answer in answers]
+        cells = {
+            cell: list(map(_as_deletion, own, by_label[cell[0]].examples)) for cell, own in cells.items()
+        }
     values: dict[Cell, np.ndarray] = {}
     corpora = {}
     for label, dataset in by_label.items():
@@ -46,6 +59,8 @@ def assemble(
         )
         corpora[label] = dataset.record(scorer.problems.values())
     outputs, flags, attention = _checked(cells, by_label)
+    if repair:
+        flags[REPAIRED] = repaired
     metrics = pd.DataFrame(np.concatenate([values[cell] for cell in cells]), columns=scorer.columns)
     sentences = [row for dataset in by_label.values() for row in _sentence_rows(dataset)]
     return Run(
@@ -55,6 +70,10 @@ def assemble(
         pd.concat([flags, metrics], axis=1),
         attention,
     )
+
+
+def _as_deletion(answer: Output, example: Example) -> Output:
+    return answer._replace(keep=answer.keep or nearest_deletion(answer.words, example.sentence), words=())
 
 
 def _checked(
@@ -118,7 +137,13 @@ def outside_system(name: str, fingerprint: str) -> dict[str, Any]:
 
 
 def save_with_tables(run: Run, folder: str | PathLike[str]) -> None:
+    try:
+        earlier = json.loads(Path(folder, "manifest.json").read_bytes())["systems"]
+    except (OSError, ValueError, KeyError, TypeError):
+        earlier = {}
     run.save(folder, {"table.csv": report(run, format="csv"), "table.tex": report(run, format="latex")})
+    if gone := [name for name in earlier if name not in run.manifest["systems"]]:
+        print(f"This replaced the run in {folder}, which had: {', '.join(gone)}", file=sys.stderr)
 
 
 def _sentence_rows(dataset: Dataset) -> Iterable[tuple]:

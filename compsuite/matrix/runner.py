@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from compsuite import catalogue, registry
 from compsuite.budget import BudgetRule
-from compsuite.errors import CompsuiteError, unknown
+from compsuite.errors import CompsuiteError, refusing_bad_paths, unknown
 from compsuite.matrix.caching.store import Store
 from compsuite.matrix.data import Dataset, open_datasets
 from compsuite.matrix.dispatch import Dispatcher
 from compsuite.matrix.experiment import Experiment, load_experiment
+from compsuite.matrix.given import Given, registered
+from compsuite.matrix.manifest import absolute
 from compsuite.matrix.plan import plan_jobs
 from compsuite.matrix.results import assemble, check_size, save_with_tables
 from compsuite.matrix.systems import System, inspect_systems
@@ -32,11 +36,13 @@ from compsuite.run_folder import Run, check_destination
 from compsuite.specs import SystemSpec
 
 
+@refusing_bad_paths()
 def run(
     experiment: StrPath = "demo",
     *,
     corpora: Sequence[StrPath] | StrPath | None = None,
-    systems: Sequence[str | dict[str, Any]] | None = None,
+    systems: Sequence[str | Given | dict[str, Any]] | Mapping[str, Given] | Given | None = None,
+    without: Sequence[str] | str = (),
     budgets: Sequence[str] | None = None,
     train_corpus: StrPath | None = None,
     seeds: int | None = None,
@@ -51,6 +57,10 @@ def run(
     parser: StrPath | None = None,
     plugins: Sequence[StrPath] | StrPath | None = None,
     cache: bool = True,
+    repair: bool = False,
+    source_column: str | None = None,
+    reference_column: Sequence[str] | str | None = None,
+    skip_bad: bool = False,
     out: StrPath | None = None,
 ) -> Run:
     """Run a built-in experiment or a TOML file; the keywords override its keys, as the command's flags do.
@@ -60,7 +70,6 @@ def run(
     """
     overrides = {
         "corpora": corpora,
-        "systems": systems,
         "budgets": budgets,
         "train_corpus": train_corpus,
         "seeds": seeds,
@@ -74,14 +83,30 @@ def run(
         "parser": parser,
         "plugins": plugins,
         "cache": None if cache else False,
+        "repair": repair or None,
+        "source_column": source_column,
+        "reference_column": reference_column,
+        "skip_bad": skip_bad or None,
     }
-    settings = load_experiment(experiment, overrides)
-    if out is not None:
-        check_destination(Path(out))
-    left_out = _missing_extras(settings) if experiment in catalogue.EXPERIMENTS and systems is None else {}
-    for advice in left_out.values():
-        print(f"Left out: {advice}", file=sys.stderr)
-    result = execute(settings.without(left_out), scheduler)
+    if isinstance(corpora, pd.DataFrame):
+        raise CompsuiteError(
+            "run takes corpora by name or path; save the DataFrame with to_csv, and give that file"
+        )
+    built_in = experiment in catalogue.EXPERIMENTS
+    with registered(systems) as named:
+        settings = load_experiment(experiment, overrides | {"systems": named})
+        settings = settings.without([without] if isinstance(without, str) else without)
+        inputs = [] if built_in else [Path(experiment).expanduser()]
+        if out is not None:
+            check_destination(Path(out), inputs)
+        left_out = _missing_extras(settings) if built_in and systems is None else {}
+        for advice in left_out.values():
+            print(f"Left out: {advice}", file=sys.stderr)
+        with staged(settings := settings.without(left_out), scheduler) as stage:
+            if out is not None:
+                check_destination(Path(out), stage.inputs)
+            result = _execute(stage, settings)
+    result.manifest["inputs"] = absolute([*inputs, *stage.inputs])
     for record in result.manifest["corpora"].values():
         record["notes"] += [f"Left out: {advice}." for advice in left_out.values()]
     if out is not None:
@@ -107,6 +132,8 @@ class Stage(NamedTuple):
     store: Store
     local: LocalPool
     pool: Pool
+    inputs: list[Path]
+    """The user's files that the run reads."""
 
 
 @contextmanager
@@ -146,27 +173,30 @@ def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Sta
         systems = inspect_systems(experiment.systems, conditions, local, device)
         if experiment.device not in ("auto", "cpu"):
             device()
-        yield Stage(datasets, dev, systems, Store(experiment.cache, Path(scratch)), local, pool)
-
-
-def execute(experiment: Experiment, scheduler: str | None = None) -> Run:
-    with staged(experiment, scheduler) as stage:
-        rows = list(product(stage.datasets, experiment.budgets, stage.systems))
-        if not experiment.tune:
-            return _compute(stage, experiment, rows)
-        members = [s for s in stage.systems if any(s.setup.system in grid for grid in experiment.grids)]
-        tuning = choose(
-            _compute(stage, experiment, list(product(stage.dev, experiment.budgets, members))), experiment
-        )
-        chosen = tuning[tuning["chosen"] == 1]
-        winners = set(zip(chosen["corpus"], chosen["budget"], chosen["system"]))
-        rows = [
-            (dataset, budget, system)
-            for dataset, budget, system in rows
-            if [system.setup.system] in experiment.groups
-            or (dataset.label, budget, system.setup.system) in winners
+        inputs = [Path(file).expanduser() for file in experiment.plugins]
+        inputs += [file for dataset in datasets for file in dataset.files] + [
+            f for s in systems for f in s.inputs
         ]
-        result = _compute(stage, experiment, rows)
+        yield Stage(datasets, dev, systems, Store(experiment.cache, Path(scratch)), local, pool, inputs)
+
+
+def _execute(stage: Stage, experiment: Experiment) -> Run:
+    rows = list(product(stage.datasets, experiment.budgets, stage.systems))
+    if not experiment.tune:
+        return _compute(stage, experiment, rows)
+    members = [s for s in stage.systems if any(s.setup.system in grid for grid in experiment.grids)]
+    tuning = choose(
+        _compute(stage, experiment, list(product(stage.dev, experiment.budgets, members))), experiment
+    )
+    chosen = tuning[tuning["chosen"] == 1]
+    winners = set(zip(chosen["corpus"], chosen["budget"], chosen["system"]))
+    rows = [
+        (dataset, budget, system)
+        for dataset, budget, system in rows
+        if [system.setup.system] in experiment.groups
+        or (dataset.label, budget, system.setup.system) in winners
+    ]
+    result = _compute(stage, experiment, rows)
     result.tuning = tuning
     for record in result.manifest["corpora"].values():
         names = ", ".join(dict.fromkeys(SystemSpec.parse(grid[0]).name for grid in experiment.grids))
@@ -179,11 +209,14 @@ def _compute(stage: Stage, experiment: Experiment, rows: Sequence[tuple[Dataset,
     jobs, cells = plan_jobs(rows, experiment.seeds)
     dispatcher = Dispatcher(jobs, stage.store, stage.local, stage.pool)
     outputs = dispatcher.run()
+    stage.inputs.extend(Path(note.name) for note in dispatcher.notes if note.is_of_a_file)
     if len(dispatcher.refused) == len(cells):
         raise CompsuiteError(dispatcher.refused[cells[0]])
     ran = {typed for _, _, typed, _ in cells}
     systems = {s.setup.system: s.record() for s in stage.systems if s.setup.system in ran}
     datasets = dict.fromkeys(dataset for dataset, _, _ in rows)
-    result = assemble({cell: outputs[cell] for cell in cells}, datasets, experiment.record(), systems)
+    result = assemble(
+        {cell: outputs[cell] for cell in cells}, datasets, experiment.record(), systems, experiment.repair
+    )
     result.manifest["outputs_from_cache"] = dispatcher.reused
     return result

@@ -35,6 +35,8 @@ class System:
     fingerprint: str = ""
     learner: System | None = None
     error: str | None = None
+    inputs: tuple[Path, ...] = ()
+    """The user's files that it is known to read."""
 
     @property
     def traits(self) -> Traits:
@@ -73,19 +75,22 @@ def inspect_systems(
             (packed(registry.backends, name) for name in backends), packed(registry.systems, spec.name)
         )
         setup = Setup(conditions, text, parcels)
+        sources = tuple(path for parcel in parcels for path, _ in parcel.sources.values())
         try:
             traits, notes = tasks.inspect(setup)
         except WorkerError as error:
             if error.kind == "bad input":
                 raise CompsuiteError(error.message) from None
-            return System(setup, error=f"could not be loaded: {error.message}")
+            return System(setup, error=f"could not be loaded: {error.message}", inputs=sources)
         if traits.backend in conditions.backends and traits.backend not in backends:
             return inspect(text, traits.backend)
         code = [conditions.code, library_versions(), *(parcel.key for parcel in parcels)]
         files = [take_note("tree", file).stamp for file in traits.files]
         # The store checks every note. With these in the key too, going back to an earlier version hits the cache.
-        files += sorted(note.stamp for note in notes if note.kind == "path" and Path(note.name).is_file())
-        return System(replace(setup, traits=traits), digest(code, spec.name, traits.options, files))
+        read = [note for note in notes if note.is_of_a_file]
+        fingerprint = digest(code, spec.name, traits.options, files, sorted(note.stamp for note in read))
+        inputs = (*map(Path, traits.files), *(Path(note.name) for note in read), *sources)
+        return System(replace(setup, traits=traits), fingerprint, inputs=inputs)
 
     def with_learner(text: str) -> System:
         system, spec = inspect(text), SystemSpec.parse(text)

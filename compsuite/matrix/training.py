@@ -5,7 +5,7 @@ from pathlib import Path
 
 from compsuite import models
 from compsuite.budget import BudgetRule
-from compsuite.errors import CompsuiteError
+from compsuite.errors import CompsuiteError, refusing_bad_paths
 from compsuite.matrix.experiment import validate
 from compsuite.matrix.plan import job_for
 from compsuite.matrix.runner import staged
@@ -13,8 +13,10 @@ from compsuite.matrix.workers import tasks
 from compsuite.matrix.workers.messages import StrPath
 from compsuite.matrix.workers.process import WorkerError
 from compsuite.specs import SystemSpec
+from compsuite.storage import check_spared
 
 
+@refusing_bad_paths()
 def train(
     system: str,
     corpus: StrPath,
@@ -26,6 +28,9 @@ def train(
     fit_timeout: float | None = None,
     plugins: Sequence[StrPath] = (),
     cache: bool = True,
+    source_column: str | None = None,
+    reference_column: Sequence[str] | str | None = None,
+    skip_bad: bool = False,
 ) -> Path:
     """Fit `system` on a corpus's train and dev splits, and write it to the folder `out`."""
     settings = {
@@ -34,12 +39,16 @@ def train(
         "fit_timeout": fit_timeout,
         "plugins": plugins,
         "cache": cache,
+        "source_column": source_column,
+        "reference_column": reference_column,
+        "skip_bad": skip_bad,
     }
     experiment = validate({"name": "train", "systems": [system], "corpora": [corpus]} | settings)
     folder = Path(out).expanduser()
     models.check_destination(folder)
     with staged(experiment) as stage:
         [dataset], [found] = stage.datasets, stage.systems
+        check_spared(folder, stage.inputs)
         if found.error:
             raise CompsuiteError(f"{system} {found.error}")
         job, member = job_for(
@@ -52,7 +61,11 @@ def train(
             raise CompsuiteError(
                 f"{system} has nothing to learn or cannot be saved; name a system with fit, save and load"
             )
-        about = {"corpus": dataset.label, "data": dataset.training_key(job.needs)}
+        about = {
+            "corpus": dataset.label,
+            "data": dataset.training_key(job.needs),
+            "skipped": dataset.skipped(),
+        }
         try:
             if not (model := stage.store.model(job.setup)):
                 model = stage.local.submit(tasks.fit, job.setup, dataset.training(job.needs)).result()

@@ -112,6 +112,9 @@ BUILT_IN = {
 }
 
 
+NEED_POSITIONS = ("token_f1", "token_f1_micro")
+
+
 def register_metric(name: str, *, best: Best = "high") -> Callable[[F], F]:
     """A decorator that adds a function from a `Pair` to a number, or to None where it is undefined."""
     if name in BUILT_IN or name in ("corpus", "budget", "system", "seed", "id"):

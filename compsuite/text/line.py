@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from compsuite.alignment import align_text
 from compsuite.budget import Budget, BudgetRule
-from compsuite.compressor import FAILURES, Compressor
+from compsuite.compressor import FAILURES, Compression, Compressor
 from compsuite.errors import CompsuiteError
 from compsuite.parsing import Parser
 from compsuite.text import marks
@@ -83,6 +84,10 @@ class LineCompressor:
 
     def _ask(self, sentence: RawSentence, budget: Budget) -> Sequence[bool]:
         result = self.system.compress(sentence, budget)
+        if isinstance(result, str):
+            if (keep := align_text(sentence, result)) is None:
+                raise CompsuiteError("the system's output is not a deletion")
+            result = Compression(keep)
         if result.status in FAILURES:
             raise CompsuiteError(f"the system gave no output ({result.status})")
         if len(result.keep) != len(sentence) or not budget.allows(sentence, result.keep):

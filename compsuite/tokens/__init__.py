@@ -1,1 +1,1 @@
-"""Two ways from text to tokens: spaCy's for raw corpora, and the Treebank's with no model to load."""
+"""From text to tokens: by spaCy for raw corpora, by Treebank rules with no model, and for outputs by their source."""

@@ -11,7 +11,11 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 _PIECES = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|[、。，！？]|[\S--{UNSPACED}--[、。，！？]]+")
 _STOPS = r"[,.，。、،।۔]"
 _DETACHED = regex.compile(rf"\s{_STOPS}(?:\s|$)")
-_ATTACHED = regex.compile(rf"[\p{{L}}\p{{M}}](?:[,،]\s|[，。、]|(?:{_STOPS}|[!?])[\"”’)]?$)")
+_ATTACHED = regex.compile(
+    rf"[\p{{L}}\p{{M}}](?:[,،]\s|[，。、]|(?:{_STOPS}|[!?])[\"”’)]?$)|[\p{{N}}%)\]\"”’][.!?]$"
+)
+_PAUSED = regex.compile(r"(.*[^,;:])([,;:])")
+_CLOSED = regex.compile(r"(.*[^.!?])([.!?])([\"'”’)\]]*)")
 
 
 def looks_tokenised(texts: Sequence[str]) -> bool:
@@ -37,3 +41,15 @@ def tokenise(text: str) -> tuple[tuple[str, ...], tuple[bool, ...]]:
         words += pieces
         spaces += [False] * (len(pieces) - 1) + [bool(token.whitespace_)]
     return tuple(words), tuple(spaces)
+
+
+def detach_marks(words: Sequence[str], spaces: Sequence[bool]) -> tuple[tuple[str, ...], tuple[bool, ...]]:
+    """The tokens with a comma cut from the end of any word, and the closing stop from the last."""
+    last = max((place for place, word in enumerate(words) if any(map(str.isalnum, word))), default=0)
+    closed = any(word in (".", "!", "?") for word in words[last + 1 :])
+    cut: list[tuple[str, bool]] = []
+    for place, (word, space) in enumerate(zip(words, spaces)):
+        match = _PAUSED.fullmatch(word) or (place == last and not closed and _CLOSED.fullmatch(word))
+        *first, final = filter(None, match.groups() if match else [word])
+        cut += [*((piece, False) for piece in first), (final, space)]
+    return tuple(word for word, _ in cut), tuple(space for _, space in cut)

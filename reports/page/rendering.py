@@ -20,9 +20,10 @@ from compsuite.reports.options import Options
 from compsuite.reports.plots import charts
 from compsuite.reports.tables.layouts import figure, heading
 from compsuite.reports.tables.table import SIGNIFICANT, Table, printable
-from compsuite.summary import FLAGS
+from compsuite.summary import FLAGS, REPAIRED
 
 MAX_OUTPUTS = 500_000
+_REMARKS = [*FLAGS, REPAIRED]
 
 
 def check_size(comparisons: Sequence[Comparison]) -> None:
@@ -76,7 +77,7 @@ def _comparison_data(comparison: Comparison, options: Options) -> dict[str, Any]
     ids, systems = comparison.sentences["id"], []
     for system in comparison.systems:
         own, scored = outputs.loc[system].loc[ids], scores.loc[system].loc[ids]
-        flags = scored[FLAGS].itertuples(index=False)
+        flags = scored.reindex(columns=_REMARKS, fill_value=0).itertuples(index=False)
         systems.append(
             {
                 "name": printable(system),
@@ -95,7 +96,7 @@ def _comparison_data(comparison: Comparison, options: Options) -> dict[str, Any]
 
 def _output(output: Any, flags: Sequence[int]) -> dict[str, str]:
     shown = {"keep": _bits(output.keep)} if isinstance(output.keep, list) else {"text": output.text}
-    remarks = [name.replace("_", " ") for name, flag in zip(FLAGS, flags) if flag]
+    remarks = [name.replace("_", " ") for name, flag in zip(_REMARKS, flags) if flag]
     if output.status in FAILURES:
         remarks.append(output.error if isinstance(output.error, str) else output.status)
     return shown | {"remark": ", ".join(remarks)} if remarks else shown

@@ -10,14 +10,14 @@ from itertools import product
 
 import numpy as np
 
-from compsuite.metrics.definitions import MERIT
+from compsuite.metrics.definitions import MERIT, NEED_POSITIONS
 from compsuite.reports import statistics
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.options import Options
 from compsuite.reports.tables.layouts import figure, heading
 from compsuite.reports.tables.published import published_rows
 from compsuite.reports.tables.table import SIGNIFICANT, Cell, Column, Table
-from compsuite.summary import DEEP, FLAGS, LONG
+from compsuite.summary import DEEP, LONG, REPAIRED
 
 Place = tuple[str, Column]
 """A system and a column."""
@@ -28,9 +28,10 @@ _FLAGS = {
     "off_budget": "off budget: sentences whose output is outside the budget",
     "relaxed": "relaxed: sentences whose linguistic constraints were dropped to meet the budget",
     "not_deletion": "not deletion: sentences whose output adds, moves or changes words",
+    REPAIRED: "repaired: sentences whose output was not a deletion, and was scored as the nearest one",
 }
 _COUNT_COLUMNS = [
-    Column(flag, _FLAGS[flag].partition(":")[0], family="counts", sparse=True) for flag in FLAGS
+    Column(flag, _FLAGS[flag].partition(":")[0], family="counts", sparse=True) for flag in _FLAGS
 ]
 
 
@@ -74,7 +75,11 @@ class ScoreTables:
             )
             for column in self.columns
         }
-        counts = {column: self._count_cells(column.name) for column in _COUNT_COLUMNS}
+        counts = {
+            column: self._count_cells(column.name)
+            for column in _COUNT_COLUMNS
+            if column.name in comparison.scores
+        }
         flagged = [column for column, own in counts.items() if any(cell.value for cell in own.values())]
         rows = [
             comparison.row(system, {column: own[system] for column, own in (cells | counts).items()})
@@ -196,12 +201,23 @@ class ScoreTables:
         shown = [
             (s, c) for s, c in product(comparison.systems, self.columns) if s in timed or c.name != "seconds"
         ]
-        if any(math.isnan(comparison.mean(system, column.name, column.slice)) for system, column in shown):
+        blank = [(s, c) for s, c in shown if math.isnan(comparison.mean(s, c.name, c.slice))]
+        rewriting = set(comparison.scores["system"][comparison.scores["not_deletion"] > 0])
+        for_want_of_a_mask = [(s, c) for s, c in blank if s in rewriting and c.name in NEED_POSITIONS]
+        if names := ", ".join(dict.fromkeys(system for system, _ in for_want_of_a_mask)):
+            cautions.append(
+                f"F1 of kept positions is blank for {names}, as some outputs are not deletions; "
+                "--repair scores each as the nearest deletion."
+            )
+        if len(blank) > len(for_want_of_a_mask):
             cautions.append(
                 "A system's figure is blank where the metric is undefined for one of its outputs."
             )
         if baseline is not None and not self.tested:
-            cautions.append(f"Nothing is tested here: that takes {baseline} and another system in one table.")
+            cautions.append(
+                f"Nothing is tested here: that takes {baseline} and another system in one table. "
+                "Outputs join a budget's table with `score --budget`."
+            )
         if "seconds" in self.metrics and comparison.run.manifest.get("mixed_hardware"):
             cautions.append("The merged runs were timed on different hardware.")
         return cautions

@@ -59,3 +59,10 @@ def test_no_network_is_one_line_and_exit_code_2(cli, tmp_path, monkeypatch):
         code, _, error = cli("run", "--corpus", "nw", "--system", "lead")
     assert (code, error.count("\n")) == (2, 1)
     assert "connect to the network" in error
+
+
+def test_a_file_url_may_hold_escapes(tmp_path, monkeypatch):
+    (file := tmp_path / "my mirror" / "a.txt").parent.mkdir()
+    file.write_bytes(b"spaced\n")
+    monkeypatch.setenv("COMPSUITE_MIRROR", file.parent.as_uri())
+    assert RemoteFile("a.txt", hashlib.sha256(b"spaced\n").hexdigest()).lines() == ["spaced"]

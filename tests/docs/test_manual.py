@@ -18,7 +18,7 @@ import compsuite
 from compsuite import catalogue
 from compsuite.corpora.demo import Demo
 from compsuite.matrix.baselines import serving, shelf
-from compsuite.matrix.data import digest_examples
+from compsuite.matrix.caching.data_keys import digest_examples
 from compsuite.matrix.results import outside_system
 from compsuite.matrix.workers.messages import Output
 from compsuite.neural.pretrained.llmlingua import LLMLingua2
@@ -28,6 +28,11 @@ from compsuite.summary import KEYS
 from tests.conftest import require
 from tests.helpers import write
 
+with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
+    from benchmarks.chat_server import Reply
+    from benchmarks.chat_server import serving as serving_chat
+
+CHAT_ENDPOINT = "http://localhost:8000/v1"
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(?:Save this as `(\S+)`[^`]*)?^ *```(\w*)\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
@@ -55,6 +60,10 @@ def small_world(cli, encoder, tmp_path, monkeypatch):
         shutil.copytree(encoder, tmp_path / name)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     store_small_baselines(tmp_path / "store", monkeypatch)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with serving_chat(lambda request: Reply(request["sentence"].split()[0])) as url:
+        yield url
 
 
 def store_small_baselines(folder, monkeypatch):
@@ -102,7 +111,7 @@ def values_of(flag, arguments):
 def check_run(run, arguments):
     """It has what the command asked for, within the budgets, and figures that can be worked out again."""
     for flag, column in {"--system": "system", "--corpus": "corpus", "--budget": "budget"}.items():
-        assert set(values_of(flag, arguments)) in (set(), set(run.outputs[column]))
+        assert set(values_of(flag, arguments)) <= set(run.outputs[column])
     held = [name for name, record in run.manifest["systems"].items() if record["honours_budget"]]
     assert run.scores[run.scores["system"].isin(held)]["off_budget"].sum() == run.failed == 0
     rows = run.outputs.merge(run.sentences).merge(run.scores, on=KEYS)
@@ -131,6 +140,10 @@ def check_result(arguments, out, err):
     elif command == "train":
         assert (
             json.loads((written[0] / "system.json").read_bytes())["system"] == arguments[1].partition(":")[0]
+        )
+    elif command == "export":
+        assert (written[0] / "sources.txt").read_text("utf-8").split("\n")[0].split() == list(
+            Few().test()[0].sentence.words
         )
     elif command == "check":
         assert {line.split()[0] for line in out.splitlines()} == {"ok"}
@@ -167,11 +180,12 @@ def call(cli, words):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text("utf-8")], ids=lambda p: p.name)
-@pytest.mark.usefixtures("small_world")
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules:RuntimeWarning")
-def test_the_commands_of_a_page_work_in_order(page, cli):
+def test_the_commands_of_a_page_work_in_order(page, cli, small_world):
     latex = []
-    for file, language, block in BLOCK.findall(page.read_text(encoding="utf-8")):
+    for file, language, block in BLOCK.findall(
+        page.read_text(encoding="utf-8").replace(CHAT_ENDPOINT, small_world)
+    ):
         assert language in ("sh", "console", "python", "toml", "text"), f"name the language of:\n{block}"
         if file:
             Path(file).write_text(block, encoding="utf-8")

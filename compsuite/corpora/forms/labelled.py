@@ -7,7 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from compsuite.corpora.forms.records import KEEP_LABELS, Record, plain, sentence_at
+from compsuite.corpora.forms.columns import plain
+from compsuite.corpora.forms.records import KEEP_LABELS, Record, sentence_at
 from compsuite.errors import CompsuiteError
 
 _TOKEN_NAMES = ("token", "word", "form")

@@ -1,143 +1,164 @@
-"""A system's outputs, made elsewhere: lines of text, lines of 0s and 1s, or JSON lines matched by id."""
+"""A system's outputs, made elsewhere: lines of text or of 0s and 1s, JSON lines, a table, or values in memory."""
 
-import re
-from collections.abc import Iterator, Sequence
+import csv
+from collections.abc import Sequence
 from functools import cache
-from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from compsuite.alignment import align_text
-from compsuite.corpora.forms.records import ID_NAMES, MAX_CHARS, as_mask, plain
+from compsuite.corpora.forms import jsonl, table
+from compsuite.corpora.forms.columns import ID_NAMES, listed, no_such_column, places_of, plain
+from compsuite.corpora.forms.output_fields import MASK_NAMES, Row, choose_fields, is_output_name
+from compsuite.corpora.forms.records import as_mask, text_mask
 from compsuite.corpora.forms.text import read_lines, read_objects
 from compsuite.errors import CompsuiteError
-from compsuite.sentence import Example, Mask, Sentence
-from compsuite.tokens.raw import tokenise
-from compsuite.tokens.treebank import locate_tokens
+from compsuite.sentence import Example
+from compsuite.tokens.outputs import Kept, resolve
 
-# In order of preference: beside an output's own key, `text` is likely the source.
-_OUTPUT_KEYS = ("keep", "mask", "output", "prediction", "compression", "compressed", "text")
-_BIT = re.compile(r"[01](?:\.0+)?|true|false", re.IGNORECASE)
-_NO_MASK = re.compile(r"[b-dg-km-qv-z]")  # letters that no mask has, by which most texts are told at once
-
-Kept = tuple[Mask | None, tuple[str, ...]]
-"""A mask, or for an output that is not a deletion of its source, None and its words."""
+T = TypeVar("T")
 
 
 class OutputReader:
-    """Reads files of outputs for these examples. An output that recurs is aligned only once."""
+    """Reads outputs for these examples. An output that recurs is aligned only once.
 
-    def __init__(self, examples: Sequence[Example], split: str = "test") -> None:
-        self.examples, self._split = examples, split
-        self.resolve = cache(lambda place, output: _resolve(output, examples[place].sentence))
+    Outputs may also be given for all the ids of a list in `longer`, such as the whole split's under --limit.
+    """
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        split: str = "test",
+        longer: Sequence[Sequence[str]] = (),
+        column: str | None = None,
+    ) -> None:
+        self.examples, self._split, self._column = examples, split, column
+        self.ids = [example.id for example in examples]
+        # Under a limit that passes a skipped row, so many outputs could be those of either set of rows.
+        is_plain = all(list(ids[: len(examples)]) == self.ids for ids in longer)
+        self._orders = {len(ids): ids for ids in (*longer, *[self.ids] * is_plain)}
+        self.resolve = cache(lambda place, output: resolve(output, examples[place].sentence))
 
     def read(self, path: Path) -> list[Kept]:
         """An output for each example, in their order."""
-        form = _by_id if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else _by_line
+        if path.suffix.lower() in jsonl.SUFFIXES:
+            return self._of_rows(list(read_objects(path)), path)
+        lines = read_lines(path)
+        # With an empty line further up, the outputs could be shifted, so a surplus is then refused.
+        filled = next((count for count, line in enumerate(lines) if not line.strip()), len(lines))
+        if (
+            len(lines) not in self._orders
+            and not any(map(str.strip, lines[filled:]))
+            and filled in self._orders
+        ):
+            lines = lines[:filled]
+        may_be_table = self._column or path.suffix.lower() in table.SUFFIXES or len(lines) not in self._orders
+        if may_be_table and (rows := self._table_rows(lines, path)) is not None:
+            return self._of_rows(rows, path)
+        lines = _lone_cells(lines, self.examples, path)
+        return self.of_values(self.in_order(list(enumerate(lines, 1)), path, "lines"), f"{path}, line")
+
+    def in_order(self, values: Sequence[T], name: object, unit: str = "outputs") -> list[T]:
+        """Those of the values that are for the examples."""
+        if len(values) not in self._orders:
+            counts, hint = " or ".join(map(str, self._orders)), ". For a table, give --output-column"
+            raise CompsuiteError(
+                f"{name} has {len(values)} {unit}, and the corpus has {counts} {self._split} sentences; "
+                f"give one for each, and an empty one for an empty compression{hint * (unit == 'lines')}"
+            )
+        by_id = dict(zip(self._orders[len(values)], values))
+        return [by_id[id] for id in self.ids]
+
+    def of_values(self, values: Sequence[tuple[object, Any]], where: str) -> list[Kept]:
+        """From each example's value, with its place for messages. If most texts are 0s and 1s, they are masks."""
+        masks = [text_mask(value) for _, value in values if isinstance(value, str)]
+        as_masks = sum(map(bool, masks)) > masks.count(None)
         outputs = []
-        for place, (line, value) in enumerate(form(path, self.examples, self._split)):
+        for place, (label, value) in enumerate(values):
             try:
-                outputs.append(self.resolve(place, value))
+                outputs.append(self._kept(place, value, as_masks))
             except CompsuiteError as error:
-                raise CompsuiteError(f"{path}, line {line}: {error}") from None
+                raise CompsuiteError(f"{where} {label}: {error}") from None
         return outputs
 
+    def _kept(self, place: int, value: Any, as_masks: bool) -> Kept:
+        if isinstance(value, str):
+            output = text_mask(value) if as_masks else value
+        elif (output := () if value is None else as_mask(value)) is None:
+            if not (isinstance(value, list) and all(isinstance(word, str) for word in value)):
+                raise CompsuiteError("the output must be a text, or a list of 0s and 1s")
+            output = " ".join(value)
+        if output is None:
+            raise CompsuiteError("not a mask like the others; write only 0s and 1s")
+        return self.resolve(place, output)
 
-def _by_line(path: Path, examples: Sequence[Example], split: str) -> list[tuple[int, str | Mask]]:
-    lines = read_lines(path)
-    # With an empty line further up, the outputs could be shifted, so a surplus is then refused.
-    if all(map(str.strip, lines[: len(examples)])) and not any(map(str.strip, lines[len(examples) :])):
-        lines = lines[: len(examples)]
-    if len(lines) != len(examples):
-        if any(plain(name) in _OUTPUT_KEYS for line in lines[:1] for name in re.split("[\t,;|]", line)):
-            raise CompsuiteError(
-                f"{path} starts with a header, and tables of outputs are not read; "
-                "save the outputs alone, one to a line, or as JSONL with their ids"
-            )
-        raise CompsuiteError(
-            f"{path} has {len(lines)} lines, and the corpus has {len(examples)} {split} sentences; "
-            "give one line for each, and an empty line for an empty compression"
+    def _table_rows(self, lines: Sequence[str], path: Path) -> list[Row] | None:
+        def is_header(names: list[str], where: str) -> bool:
+            if self._column:
+                return bool(places_of(self._column, names))
+            return any(is_output_name(name) or (len(names) > 1 and plain(name) in ID_NAMES) for name in names)
+
+        if not (found := table.find_sheet(text := "".join(f"{line}\n" for line in lines), path, is_header)):
+            if self._column:
+                raise no_such_column(str(path), self._column, table.first_names(text, path))
+            return None
+        names, rows = found[1]
+        if repeated := [name for name in names if name and names.count(name) > 1]:
+            raise CompsuiteError(f"{path} has several columns called {repeated[0]!r}; rename all but one")
+        # In a table of one column, an empty row may be an empty compression.
+        if len(names) > 1 or len(rows) not in self._orders:
+            rows = [(line, cells) for line, cells in rows if any(cells)]
+        return [(line, dict(zip(names, map(table.cell_value, cells)))) for line, cells in rows]
+
+    def _of_rows(self, rows: Sequence[Row], path: Path) -> list[Kept]:
+        has_ids = any(plain(name) in ID_NAMES for _, fields in rows for name in fields)
+        rows = self._by_id(rows, path) if has_ids else self.in_order(rows, path)
+
+        def agree(place: int, names: Sequence[str]) -> bool:
+            """They give the same words: which of a repeated word's places a mask keeps is not in a text."""
+            sentence, fields = self.examples[place].sentence, rows[place][1]
+            try:
+                kept = [self._kept(place, fields[name], plain(name) in MASK_NAMES) for name in names]
+            except CompsuiteError:
+                return False
+            return len({sentence.kept(keep) if keep else words for keep, words in kept}) == 1
+
+        names = choose_fields(rows, self.examples, self._column, path, agree)
+        return self.of_values(
+            [(line, fields[name]) for (line, fields), name in zip(rows, names)], f"{path}, line"
         )
-    masks = [_line_mask(line) for line in lines]
-    if sum(map(bool, masks)) <= masks.count(None):
-        return list(enumerate(lines, 1))
-    if None in masks:
-        raise CompsuiteError(
-            f"{path}, line {masks.index(None) + 1}: not a mask like the other lines; write only 0s and 1s"
-        )
-    return [(number, mask or ()) for number, mask in enumerate(masks, 1)]
 
-
-def _line_mask(line: str) -> Mask | None:
-    if _NO_MASK.search(line) or _BIT.sub("", line).strip(" \t,;[]"):
-        return None
-    return tuple(bit[0] in "1tT" for bit in _BIT.findall(line))
-
-
-def _by_id(path: Path, examples: Sequence[Example], split: str) -> list[tuple[int, str | Mask]]:
-    wanted = {example.id for example in examples}
-    found: dict[str, tuple[int, str | Mask]] = {}
-    for line, stored in read_objects(path):
-        where, fields = f"{path}, line {line}", {plain(key): value for key, value in stored.items()}
-        id = str(_first(fields, ID_NAMES, where))
-        if id in found or id not in wanted:
-            problem = (
-                "is there twice"
-                if id in found
-                else f"is not in the {split} set, whose ids are like {examples[0].id!r}"
-            )
+    def _by_id(self, rows: Sequence[Row], path: Path) -> list[Row]:
+        known, found = set().union(*self._orders.values()), {}
+        for line, fields in rows:
+            ids = [
+                str(value) for name, value in fields.items() if plain(name) in ID_NAMES and value is not None
+            ]
+            if not ids:
+                raise CompsuiteError(f"{path}, line {line}: no id among {listed(fields)}; add the sentence's")
+            if (id := ids[0]) in found or id not in known:
+                unknown = f"is not in the {self._split} set, whose ids are like {self.ids[0]!r}"
+                raise CompsuiteError(
+                    f"{path}, line {line}: the id {id!r} {'is there twice' if id in found else unknown}; "
+                    f"give one output for each {self._split} sentence"
+                )
+            found[id] = (line, fields)
+        if missing := [id for id in self.ids if id not in found]:
             raise CompsuiteError(
-                f"{where}: the id {id!r} {problem}; give one output for each {split} sentence"
+                f"{path} has {len(found)} outputs, and the corpus has {len(self.ids)} {self._split} sentences; "
+                f"add the others, starting with the id {missing[0]!r}"
             )
-        value = _first(fields, _OUTPUT_KEYS, where)
-        if (
-            isinstance(value, list)
-            and as_mask(value) is None
-            and all(isinstance(word, str) for word in value)
-        ):
-            value = " ".join(value)
-        if (output := value if isinstance(value, str) else as_mask(value)) is None:
-            raise CompsuiteError(f"{where}: the output must be a text, or a list of 0s and 1s")
-        found[id] = (line, output)
-    if missing := [example.id for example in examples if example.id not in found]:
+        return [found[id] for id in self.ids]
+
+
+def _lone_cells(lines: list[str], examples: Sequence[Example], path: Path) -> list[str]:
+    """The lines of a file with no header, less the quotes that a spreadsheet put around them."""
+    marks = ",;\t" if path.suffix.lower() in table.SUFFIXES else "\t"
+    starts = ([*(e.id + mark for mark in marks), e.sentence.text() + "\t"] for e in examples)
+    if len(lines) > 1 and all(line.startswith(tuple(own)) for line, own in zip(lines, starts)):
         raise CompsuiteError(
-            f"{path} has {len(found)} outputs, and the corpus has {len(examples)} {split} sentences; "
-            f"add the others, starting with the id {missing[0]!r}"
+            f"{path} has ids or sources, and no header; add a first line that names the columns, such as id and output"
         )
-    return [found[example.id] for example in examples]
-
-
-def _first(fields: dict[str, Any], keys: Sequence[str], where: str) -> Any:
-    for key in keys:
-        if fields.get(key) is not None:
-            return fields[key]
-    raise CompsuiteError(f"{where}: a key is missing; add one of: {', '.join(keys)}")
-
-
-def _resolve(output: str | Mask, sentence: Sentence) -> Kept:
-    if not isinstance(output, str):
-        if output and len(output) != len(sentence):
-            raise CompsuiteError(
-                f"{len(output)} values for {len(sentence)} words; give one for each of the corpus's tokens"
-            )
-        return output or (False,) * len(sentence), ()
-    if len(output) > MAX_CHARS:
-        raise CompsuiteError(f"over the limit of {MAX_CHARS:,} characters; give one sentence")
-    if mask := align_text(sentence, output):
-        return mask, ()
-    return None, tuple(_words(output, sentence))
-
-
-def _words(output: str, sentence: Sentence) -> Iterator[str]:
-    """The words of an output that is not a deletion, cut as its source is, so that spacing changes no score."""
-    recased = align_text(sentence, output, ignore_case=True)
-    lengths, letters = [len(word) for word in sentence.kept(recased or ())], "".join(output.split())
-    if sum(lengths) == len(letters):
-        rest = iter(letters)
-        yield from ("".join(islice(rest, length)) for length in lengths)
-    elif all(sentence.spaces[:-1]):
-        known = {word.casefold() for word in sentence.words}
-        for chunk in output.split():
-            yield from [chunk] if chunk.casefold() in known else (t.text for t in locate_tokens(chunk))
-    else:
-        yield from tokenise(output)[0]
+    quoted = [line for line in lines if "," in line or '"' in line]
+    if path.suffix.lower() == ".csv" and quoted and all(table.is_quoted(line) for line in quoted):
+        return [next(csv.reader([line]))[0] if line else "" for line in lines]
+    return lines

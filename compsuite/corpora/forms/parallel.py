@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from compsuite.corpora.forms.records import REFERENCE_NAMES, SOURCE_NAMES, Record
+from compsuite.corpora.forms.columns import REFERENCE_NAMES, SOURCE_NAMES
+from compsuite.corpora.forms.records import Record
 from compsuite.corpora.forms.text import read_lines
 from compsuite.errors import CompsuiteError
 

@@ -4,31 +4,68 @@ import ast
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
-from compsuite.corpora.forms.records import Columns, Record, find_columns
+from compsuite.corpora.forms.columns import Choices, find_columns
+from compsuite.corpora.forms.records import Record, named_records
 from compsuite.errors import CompsuiteError
 
+T = TypeVar("T")
+SUFFIXES = (".csv", ".tsv")
 _SEPARATORS = "\t,;|"
 _LINES_BEFORE_HEADER = 50
 _QUOTED_CELL = r'"[^"]*(?:""[^"]*)*"'
 
 
-def read_table(text: str, path: Path) -> list[Record] | None:
+class Sheet(NamedTuple):
+    """A table's names, and the first line and the cells of each row, empty ones too."""
+
+    names: list[str]
+    rows: list[tuple[int, list[str]]]
+
+
+def read_table(text: str, path: Path, choices: Choices) -> list[Record] | None:
     """The records, or None if no line names the source and reference columns."""
+    if not (found := find_sheet(text, path, lambda names, where: find_columns(names, where, choices))):
+        return None
+    columns, sheet = found
+    rows = ((line, columns, list(map(cell_value, cells))) for line, cells in sheet.rows if any(cells))
+    return list(named_records(rows, path))
+
+
+def find_sheet(
+    text: str, path: Path, recognise: Callable[[list[str], str], T | None]
+) -> tuple[T, Sheet] | None:
+    """The table under the first line whose names `recognise` makes something of."""
     stream = io.StringIO(text)
     for number, line in enumerate(islice(stream, _LINES_BEFORE_HEADER), 1):
-        for separator in _SEPARATORS:
-            names = [name.strip().strip('"') for name in line.split(separator)]
-            if columns := find_columns(names, f"{path}, line {number}"):
+        for separator in _separators_of(line, path):
+            if found := recognise(names := _names(line, separator), f"{path}, line {number}"):
                 body = stream.read()
                 quoted = separator in ",;" or '"' in line or _uses_quotes(body, separator)
-                return list(_records(_rows(body, separator, quoted, number, path), names, columns, path))
+                return found, Sheet(
+                    names, list(_under(names, _rows(body, separator, quoted, number, path), path))
+                )
     return None
+
+
+def first_names(text: str, path: Path) -> list[str]:
+    """The cells of the first line that has any, for a message."""
+    line = text.strip().partition("\n")[0]
+    return _names(line, _separators_of(line, path)[0])
+
+
+def _separators_of(line: str, path: Path) -> list[str]:
+    """Those in the line. A table of one column has the one that its name implies."""
+    return [each for each in _SEPARATORS if each in line] or ["," if path.suffix.lower() == ".csv" else "\t"]
+
+
+def _names(line: str, separator: str) -> list[str]:
+    return [name.strip().strip('"') for name in line.split(separator)]
 
 
 def _uses_quotes(body: str, separator: str) -> bool:
@@ -36,9 +73,11 @@ def _uses_quotes(body: str, separator: str) -> bool:
     if '"' not in body:
         return False
     cells = re.findall(rf"{_QUOTED_CELL}(?=[{separator}\n]|\Z)|[^{separator}\n]+", body)
-    wrapped = [cell[1:-1] for cell in cells if re.fullmatch(_QUOTED_CELL, cell)]
-    bare = [cell for cell in cells if not re.fullmatch(_QUOTED_CELL, cell)]
-    if any('"' in cell for cell in bare):
+    wrapped = [cell[1:-1] for cell in cells if is_quoted(cell)]
+    bare = [cell for cell in cells if not is_quoted(cell)]
+    # A quotation may span sentences. Then each line is a whole row, which it is not in a cell with a line break.
+    whole_rows = len({line.count(separator) for line in body.split("\n") if line.strip()}) == 1
+    if any('"' in cell for cell in bare) or (whole_rows and any("\n" in cell for cell in wrapped)):
         return False
     for_commas = all("," in cell for cell in wrapped) and not any("," in cell for cell in bare)
     return for_commas or any('"' in cell or "\n" in cell or separator in cell for cell in wrapped)
@@ -47,7 +86,7 @@ def _uses_quotes(body: str, separator: str) -> bool:
 def _rows(
     body: str, separator: str, quoted: bool, offset: int, path: Path
 ) -> Iterator[tuple[int, list[str]]]:
-    """The first line and the cells of each row that is not empty."""
+    """The first line and the cells of each row."""
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(
         io.StringIO(body), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True
@@ -55,8 +94,7 @@ def _rows(
     line = offset + 1
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield line, [cell.strip() for cell in cells]
+            yield line, [cell.strip() for cell in cells]
             line = offset + reader.line_num + 1
     except csv.Error as error:
         raise CompsuiteError(
@@ -64,9 +102,9 @@ def _rows(
         ) from None
 
 
-def _records(
-    rows: Iterator[tuple[int, list[str]]], names: list[str], columns: Columns, path: Path
-) -> Iterator[Record]:
+def _under(
+    names: list[str], rows: Iterator[tuple[int, list[str]]], path: Path
+) -> Iterator[tuple[int, list[str]]]:
     width = max(place for place, name in enumerate(names) if name) + 1
     for line, cells in rows:
         if any(cells[width:]):
@@ -74,18 +112,18 @@ def _records(
                 f"{path}, line {line}: {len(cells)} cells under {width} names; quote a cell that holds the separator"
             )
         cells = (cells + [""] * width)[:width]
-        if cells != names[:width]:  # files joined end to end repeat their header
-            references = [text for place in columns.references for text in _references(cells[place])]
-            id, document = (
-                None if place is None else cells[place] for place in (columns.id, columns.document)
-            )
-            yield Record(line, cells[columns.source], references, id, document)
+        if width == 1 or cells != names[:width]:  # files joined end to end repeat their header
+            yield line, cells
 
 
-def _references(cell: str) -> list[str]:
-    """A cell's reference, or several where a list was written into it, as pandas does."""
-    if cell.startswith(("['", '["')):
-        with suppress(ValueError, SyntaxError, TypeError):
-            if all(isinstance(text, str) for text in ast.literal_eval(cell)):
-                return list(ast.literal_eval(cell))
-    return [cell] if cell else []
+def cell_value(cell: str) -> str | list[Any]:
+    """A cell's text, or the list that was written into it, as pandas does."""
+    if cell.startswith(("['", '["', "[[")):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(value := ast.literal_eval(cell), list):
+                return value
+    return cell
+
+
+def is_quoted(cell: str) -> bool:
+    return bool(re.fullmatch(_QUOTED_CELL, cell))

@@ -7,7 +7,8 @@ from pathlib import Path
 import conllu
 from conllu.exceptions import ParseException
 
-from compsuite.corpora.forms.records import KEEP_LABELS, Record, is_reference_name, plain, sentence_at
+from compsuite.corpora.forms.columns import is_reference_name, plain
+from compsuite.corpora.forms.records import KEEP_LABELS, Record, sentence_at
 from compsuite.corpora.forms.text import read_lines
 from compsuite.errors import CompsuiteError
 from compsuite.sentence import Mask
@@ -37,30 +38,41 @@ def read_conllu(path: Path) -> Iterator[Record]:
         if named.keys() & {"newdoc", "newdocid"}:
             document = named.get("newdocid") or f"line {numbers[0]}"
         try:
-            # Ranges such as 1-2, and empty nodes such as 1.1, are not words of the tree.
-            tokens = [
-                token
-                for token in conllu.parse_token_and_metadata("\n".join(lines))
-                if isinstance(token["id"], int)
-            ]
+            nodes = conllu.parse_token_and_metadata("\n".join(lines))
         except ParseException as error:
             raise CompsuiteError(
                 f"{where}: this sentence is not CoNLL-U ({error}); give ten columns with tabs"
             ) from None
-        if not tokens:
+        # Ranges such as 1-2, and empty nodes such as 1.1, are not words of the tree.
+        if not (tokens := [node for node in nodes if isinstance(node["id"], int)]):
             continue
         if [token["id"] for token in tokens] != list(range(1, len(tokens) + 1)):
             raise CompsuiteError(
                 f"{where}: the words are not numbered from 1; put an empty line between sentences"
             )
-        misc = [
-            {plain(key): str(value).lower() for key, value in (token.get("misc") or {}).items()}
-            for token in tokens
-        ]
-        spaces = [fields.get("spaceafter") != "no" for fields in misc]
-        sentence = sentence_at(where, [token["form"] for token in tokens], spaces=spaces, **_parse(tokens))
+        misc = list(map(_misc, tokens))
+        sentence = sentence_at(
+            where, [token["form"] for token in tokens], spaces=_spaces(nodes), **_parse(tokens)
+        )
         references = [value.strip() for key, _, value in comments if is_reference_name(key) and value.strip()]
         yield Record(numbers[0], sentence, references or _masks(misc, where), named.get("sentid"), document)
+
+
+def _misc(node: conllu.Token) -> dict[str, str]:
+    return {plain(key): str(value).lower() for key, value in (node.get("misc") or {}).items()}
+
+
+def _spaces(nodes: list[conllu.Token]) -> list[bool]:
+    """The words of a range are joined if that spells it, as in "cannot", and the range says what follows them."""
+    words = {node["id"]: node for node in nodes if isinstance(node["id"], int)}
+    spaces = {id: _misc(word).get("spaceafter") != "no" for id, word in words.items()}
+    for node in nodes:
+        match node["id"]:
+            case first, "-", last if first in words and last in words:
+                if "".join(words[id]["form"] for id in range(first, last + 1)) == node["form"]:
+                    spaces |= dict.fromkeys(range(first, last), False)
+                spaces[last] &= _misc(node).get("spaceafter") != "no"
+    return list(spaces.values())
 
 
 def _parse(tokens: list[conllu.Token]) -> dict[str, list]:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from compsuite.corpora.download import RemoteFile
-from compsuite.corpora.forms.outputs import Kept, OutputReader
+from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.google import SLAHAN
+from compsuite.tokens.outputs import Kept
 
 BUDGET = "free"
 _PUZIKOV = "UKPLab/arxiv2021-evaluation-discrepancy-nsc/1cd3d63e3b31cd949f49f7acfd146acc684ed66e/model_predictions/uni"

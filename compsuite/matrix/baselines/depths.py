@@ -1,7 +1,8 @@
 """The stored depths of the test sentences' trees, which give the `deep` slice with no parsing."""
 
 from compsuite.matrix.baselines.shelf import checksums, read_shelf
-from compsuite.matrix.data import Dataset, digest_examples
+from compsuite.matrix.caching.data_keys import digest_examples
+from compsuite.matrix.data import Dataset
 
 
 def spare_the_parser(dataset: Dataset) -> None:

@@ -13,14 +13,16 @@ import pandas as pd
 from compsuite import catalogue, registry
 from compsuite.budget import BudgetRule
 from compsuite.corpora.forms.outputs import OutputReader
-from compsuite.errors import CompsuiteError, unknown
+from compsuite.errors import CompsuiteError, refusing_bad_paths, unknown
 from compsuite.matrix.baselines.authors import Release, releases
 from compsuite.matrix.baselines.shelf import Entry, Shelf, checksums, read_shelf
-from compsuite.matrix.data import Dataset, digest_examples
+from compsuite.matrix.caching.data_keys import digest_examples
+from compsuite.matrix.data import Dataset
+from compsuite.matrix.manifest import absolute
 from compsuite.matrix.results import assemble, outside_system, save_with_tables
 from compsuite.matrix.workers.messages import Cell, Output, StrPath
 from compsuite.parsing import NO_PARSER, Parser
-from compsuite.plugins import load_plugins
+from compsuite.plugins import load_plugins, plugin_files
 from compsuite.run_folder import Run, check_destination
 
 _STORED = "Stored: outputs that compsuite ships, scored here but not run or timed here."
@@ -37,6 +39,7 @@ def baselines(
     plugins: Sequence[StrPath] = (),
     out: StrPath | None = None,
 ) -> Run: ...
+@refusing_bad_paths()
 def baselines(
     corpus: StrPath | None = None,
     budget: str | None = None,
@@ -61,6 +64,7 @@ def baselines(
     if out is not None:
         check_destination(Path(out))
     result = _Gathering(corpus, shelf, [budget] if budget else shelf.budgets, names).run()
+    result.manifest["inputs"] = absolute(plugin_files(plugins))
     if out is not None:
         save_with_tables(result, out)
     return result

@@ -11,7 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from compsuite.cache import digest, digest_files
+from compsuite.cache import digest, digest_files, is_litter
 from compsuite.matrix.caching.code import digest_source
 
 Kind = Literal["path", "listing", "tree", "variable", "library", "unseen"]
@@ -24,6 +24,14 @@ class Note(NamedTuple):
     kind: Kind
     name: str
     stamp: str = ""
+
+    @property
+    def is_of_code(self) -> bool:
+        return self.kind == "library" or (self.kind == "path" and self.name.endswith(".py"))
+
+    @property
+    def is_of_a_file(self) -> bool:
+        return self.kind == "path" and os.path.isfile(self.name)  # noqa: PTH113 - Path's raises on a long name
 
     def holds(self) -> bool:
         return self.kind != "unseen" and self == take_note(self.kind, self.name)
@@ -41,10 +49,10 @@ def _state(kind: Kind, name: str) -> object:
         case "path":
             return _contents(Path(name))
         case "listing":
-            return sorted(set(os.listdir(name)) - {"__pycache__"})  # noqa: PTH208
+            return sorted(path.name for path in Path(name).iterdir() if not is_litter(path))
         case "tree":
             paths = [Path(name), *sorted(Path(name).rglob("*"))]
-            return [(p.relative_to(name), _contents(p)) for p in paths if "__pycache__" not in p.parts]
+            return [(p.relative_to(name), _contents(p)) for p in paths if not is_litter(p)]
         case "variable":
             return os.environ.get(name)
         case "library":

@@ -64,6 +64,8 @@ class OutputLog:
         self._file = self._folder / f"{uuid.uuid4().hex}.jsonl"
         self._system, self._holds = setup.system, holds
         self._written: set[Note] = set()
+        self.held: set[Note] = set()
+        """The notes of the outputs that `read` found."""
         self._lock = threading.Lock()
 
     def read(self) -> dict[str, Output]:
@@ -72,27 +74,30 @@ class OutputLog:
         for file in sorted(self._folder.glob("*.jsonl")):
             with suppress(OSError, ValueError, TypeError):
                 for line in file.read_bytes().splitlines():
-                    notes, key, timeout, bits, *fields = json.loads(line)
+                    notes, key, timeout, bits, *fields, words = json.loads(line)
                     if not all(self._holds(Note(*note)) for note in notes):
                         break
-                    output = Output(tuple(bit == "1" for bit in bits), *fields)
+                    self.held.update(Note(*note) for note in notes)
+                    output = Output(bits and tuple(bit == "1" for bit in bits), *fields)._replace(
+                        words=tuple(words)
+                    )
                     if timeout == self._timeout or not _hurried(output, min(timeout, self._timeout)):
                         found[key] = output
         return found
 
     def add(self, key: str, output: Output) -> None:
-        if output.status in FAILURES or output.keep is None:
+        if output.status in FAILURES:
             return
-        bits, new = "".join("01"[kept] for kept in output.keep), output.notes - self._written
+        bits, new = output.keep and "".join("01"[kept] for kept in output.keep), output.notes - self._written
         with self._lock, suppress(OSError), self._file.open("a", encoding="utf-8") as stream:
-            stream.write(json.dumps([list(new), key, self._timeout, bits, *output[1:-2]]) + "\n")
+            stream.write(json.dumps([list(new), key, self._timeout, bits, *output[1:-1]]) + "\n")
             stream.flush()
             self._written |= new
         for note in new:
             if note.kind == "unseen":
                 print(
                     f"{self._system} {note.name}, so its outputs will be computed again next time; "
-                    "to cache them, list the files that decide them in its depends_on, even if there are none",
+                    "to cache them, give it a version, or list the files that decide them in its depends_on",
                     file=sys.stderr,
                 )
 

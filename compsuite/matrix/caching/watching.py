@@ -10,13 +10,19 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
+import safetensors
+
 from compsuite.matrix.caching.code import OWN_FOLDERS, library_of
 from compsuite.matrix.caching.notes import Kind, Note, take_note
 
 _PROGRAMS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork"}
 _UNSEEN = dict.fromkeys(_PROGRAMS, "starts a program") | {"socket.connect": "uses the network"}
 _EVENTS = {"open", "exec", "import", "os.listdir", "os.scandir", "sqlite3.connect", "ctypes.dlopen", *_UNSEEN}
-_LOOKS = {os: ("stat", "lstat", "access"), os.path: ("exists", "isfile", "isdir")}
+_LOOKS = {
+    os: ("stat", "lstat", "access"),
+    os.path: ("exists", "isfile", "isdir"),
+    safetensors: ("safe_open",),
+}
 
 taken: list[Note] = []
 """The notes that have not been sent to the runner yet."""

@@ -25,6 +25,7 @@ from compsuite.matrix.workers.messages import Item, Output, Setup, TrainingData,
 from compsuite.matrix.workers.shipping import archive, extract
 from compsuite.matrix.workers.worker import explain
 from compsuite.specs import SystemSpec, parameters
+from compsuite.tokens.outputs import resolve
 
 _system: Compressor
 
@@ -52,7 +53,7 @@ def _construct(setup: Setup) -> tuple[Compressor, SystemSpec, Path | None]:
 def _configure(system: Compressor, setup: Setup) -> Compressor:
     """Set what the runner decides. An option of the same name stays as the constructor left it."""
     conditions = setup.conditions
-    if setup.device and setup.device != next(describe_device(conditions.device)):
+    if setup.device and "torch" in sys.modules and setup.device != next(describe_device(conditions.device)):
         raise CompsuiteError(
             f"a worker's device is not {setup.device}, as the first one's is; use workers of one kind"
         )
@@ -201,14 +202,22 @@ def compress(items: Sequence[Item], batch_size: int) -> Iterator[list[Output]]:
         except BaseException as error:
             if batch_size > 1:
                 raise
-            outputs = [Output.failure(sentences[0], explain(error), time.perf_counter() - started)]
+            outputs = [_output(batch[0], error, time.perf_counter() - started)]
         yield outputs
 
 
 def _output(item: Item, result: object, seconds: float) -> Output:
+    if isinstance(result, BaseException):
+        status = "timeout" if isinstance(result, TimeoutError) else "error"
+        return Output.failure(item.sentence, explain(result), seconds, status)
+    if isinstance(result, list | tuple) and all(isinstance(word, str) for word in result):
+        result = " ".join(result)
+    if isinstance(result, str):
+        keep, words = resolve(result, item.sentence)
+        return Output(keep, seconds=seconds, words=words)
     if not isinstance(result, Compression):
         raise CompsuiteError(
-            f"compress returned {type(result).__name__}; return compsuite.Compression(keep=...)"
+            f"compress returned {type(result).__name__}; return compsuite.Compression(keep=...), or the text"
         )
     backend = None if result.backend is None else str(result.backend)
     if result.status in FAILURES:

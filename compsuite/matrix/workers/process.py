@@ -113,10 +113,12 @@ class Worker:
                 progress.update(label, 1, 1)
 
     def _add_notes(self, notes: Iterable[Note]) -> None:
+        versioned = any(parcel.versioned for parcel in self.setup.parcels)
+        vouched = versioned or self.setup.traits.declares_files
         self.notes |= {
             take_note(note.kind, note.name) if note.kind == "library" else note
             for note in notes
-            if note.kind != "unseen" or not self.setup.traits.declares_files
+            if not (vouched if note.kind == "unseen" else versioned and note.is_of_code)
         }
 
     def _receive(self, deadline: float, patience: float) -> tuple[str, Any]:

@@ -7,6 +7,7 @@ import importlib
 import io
 import pickle
 import pickletools
+import re
 import sys
 import tarfile
 import tempfile
@@ -22,8 +23,10 @@ from compsuite import registry
 from compsuite.errors import CompsuiteError, describe
 from compsuite.matrix.caching.code import digest_object, digest_source, library_of
 from compsuite.plugins import MODULE_PREFIX, load_file
+from compsuite.specs import parameters
 
 _REGISTRIES = {each.kind: each for each in (registry.systems, registry.backends)}
+_USES_DEVICE = re.compile(rb"""(?m)^[^#\n]*[."']device\b""")
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,16 @@ class Parcel:
     pickled: bytes
     sources: dict[str, tuple[Path, bytes]]
     key: str
+    versioned: bool
+    """Whether the target has a `version`, which is then all of the key."""
 
     def may_use_device(self) -> bool:
         """An installed package's code is not at hand, so it may."""
         installed = self.plugin_file is None and self.module != "__main__" and not self.sources
-        return installed or any(
-            b"device" in code for code in (self.pickled, *(c for _, c in self.sources.values()))
+        named = b"device" in self.pickled or any(
+            _USES_DEVICE.search(code) for _, code in self.sources.values()
         )
+        return (installed or named) and not self.versioned
 
     def install(self) -> None:
         """Register the plug-in in this process: from its own files if they are here unchanged, else from copies."""
@@ -89,7 +95,18 @@ def pack(source: registry.Registry, name: str) -> tuple[Parcel, ...]:
         named = {str(value).partition(".")[0] for _, value, _ in pickletools.genops(pickled)}
         files = _own_files(named & sys.modules.keys())
     sources = {path: (file, file.read_bytes()) for path, file in files.items()}
-    return (Parcel(source.kind, name, module, plugin_file, pickled, sources, key),)
+    version = version_of(target) if source is registry.systems else None
+    return (Parcel(source.kind, name, module, plugin_file, pickled, sources, version or key, bool(version)),)
+
+
+def version_of(cls: type) -> str | None:
+    """An option or a method that happens to be called `version` is not one."""
+    version = getattr(cls, "version", None)
+    return (
+        repr(version)
+        if isinstance(version, str | int | float | tuple) and "version" not in parameters(cls)[0]
+        else None
+    )
 
 
 def _own_files(modules: Iterable[str]) -> dict[str, Path]:

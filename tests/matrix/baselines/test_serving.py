@@ -47,7 +47,9 @@ def test_every_system_is_stored_on_every_corpus_and_budget_and_listed(cli):
     budgets = [
         (corpus, budget) for corpus in ("nw", "google", "broadcast", "bnc") for budget in ("gold", "free")
     ]
-    assert ours.to_dict() == dict.fromkeys([*budgets, ("nw", "gold-max")], frozenset(catalogue.SYSTEMS))
+    assert ours.to_dict() == dict.fromkeys(
+        [*budgets, ("nw", "gold-max")], frozenset(catalogue.SYSTEMS) - {"llm"}
+    )
     assert set(listing.query("system in ['random', 'td-lambda', 'mcdonald', 'tagger']")["runs"]) == {3}
     code, out, _ = cli("baselines")
     assert (code, "--corpus google --budget free: 32 systems" in out, f"{SLAHAN_ROW}×3" in out) == (

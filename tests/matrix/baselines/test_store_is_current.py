@@ -68,7 +68,7 @@ def outdated(system, name, corpus):
 
 
 @pytest.mark.usefixtures("mirror", "parser")
-@pytest.mark.parametrize("name", [name for name in catalogue.SYSTEMS if name not in NETWORKS])
+@pytest.mark.parametrize("name", [name for name in catalogue.SYSTEMS if name not in {*NETWORKS, "llm"}])
 def test_a_stored_mask_is_still_the_systems_output_or_another_optimum(name):
     system = SystemSpec(name).build()
     data = dataset("nw").training(system.needs | ({"train"} if "train-if-free" in system.needs else set()))

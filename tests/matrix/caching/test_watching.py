@@ -8,7 +8,9 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 import compsuite
 from compsuite.matrix.caching.code import digest_object
@@ -53,6 +55,7 @@ WAYS = {
     "new_module": ("", "pass", '5 if importlib.util.find_spec("added_later") else 2'),
     "variable": ("", "pass", 'int(os.getenv("TOKENS_TO_KEEP"))'),
     "database": ("", "pass", 'sqlite3.connect(HERE / "n.db").execute("pragma user_version").fetchone()[0]'),
+    "weights": ("from safetensors.numpy import load_file", "pass", 'load_file(HERE / "w.bin")["n"][0]'),
     "declared": ("", "self.depends_on = []", CAT),
     "program": ("", "pass", 'int(subprocess.check_output(f"cat {HERE}/n.txt", shell=True))'),
 }
@@ -67,6 +70,7 @@ def set_n(n, monkeypatch):
             write(Path(way, path), text)
     write(Path("declared/program.py"), f"print({n})")
     write(Path("globbed/parts", f"{n}.txt"), "2" if n == 2 else "3")
+    save_file({"n": np.array([n])}, "weights/w.bin")
     with closing(sqlite3.connect("database/n.db")) as database:
         database.execute(f"pragma user_version = {n}")
 

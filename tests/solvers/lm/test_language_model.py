@@ -74,7 +74,7 @@ def test_a_mask_scores_as_the_shorter_sentence_does(model):
     [
         ("plain.arpa", ARPA.encode()),
         ("windows.arpa", ("A model of cats\n\n" + ARPA).replace("\n", "\r\n").encode("utf-8-sig")),
-        ("spaces.arpa", ARPA.replace("\t", " ").replace("<unk>", "<UNK>").encode()),
+        ("spaces.arpa", ARPA.replace("\t", " ").replace("<unk>", "<UNK>").replace("s>", "S>").encode()),
         ("zipped.arpa.gz", gzip.compress(ARPA.encode())),
         ("order4.arpa", ARPA.replace("\\end", "\\4-grams:\n-0.1\t<s> cats nap </s>\n\n\\end").encode()),
     ],

@@ -1,0 +1,179 @@
+"""From a file's records to examples: tokens are decided for the whole file, and each reference is aligned."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import NamedTuple
+
+from compsuite.alignment import align_text
+from compsuite.corpora.forms.records import Record, text_mask
+from compsuite.errors import CompsuiteError
+from compsuite.progress import track
+from compsuite.sentence import MAX_CHARS, Document, Example, Mask, Sentence
+from compsuite.tokens.raw import detach_marks, looks_tokenised, tokenise
+
+_LINES_TO_NAME = 10
+_NOT_A_DELETION = "a reference is not a deletion of its source"
+
+
+class Fault(NamedTuple):
+    """Why a row cannot be an example."""
+
+    line: int
+    id: str
+    reason: str
+    detail: str = ""
+
+
+class Reading(NamedTuple):
+    """`ids` has those of the skipped rows too."""
+
+    examples: list[Example]
+    notes: list[str]
+    skipped: list[Fault]
+    ids: list[str]
+
+
+def to_examples(records: Sequence[Record], path: PurePath, skip_bad: bool = False) -> Reading:
+    """Without ids, sentences are numbered from 1."""
+    if not records:
+        raise CompsuiteError(f"{path} holds no sentences; add some")
+    records = _with_masks(_with_ids(records, path))
+    texts = [record.source[:MAX_CHARS] for record in records if isinstance(record.source, str)]
+    raw = bool(texts) and not looks_tokenised(texts) and not _masks_fit_spaces(records)
+    found = [_example(record, raw, False) for record in track(records, f"reading {path.name}")]
+    notes = [f"{path.name} is raw text, and was tokenised with spaCy's English rules."] * raw
+    # All rows are cut alike, or a sentence's tokens would tell a system something of its reference.
+    faulty = [record for record, own in zip(records, found) if isinstance(own, Fault)]
+    if any(isinstance(_example(record, raw, True), Example) for record in faulty):
+        found = [_example(record, raw, True) for record in track(records, f"reading {path.name}")]
+        notes.append(
+            f"In {path.name}, a closing stop or comma that is joined to a word is a token of its own."
+        )
+    faults = [own for own in found if isinstance(own, Fault)]
+    if faults and not (skip_bad and len(faults) < len(records)):
+        raise _refusal(faults, path, skippable=len(faults) < len(records))
+    good = [(record, own) for record, own in zip(records, found) if isinstance(own, Example)]
+    if faults:
+        notes.append(
+            f"{len(faults):,} of the {len(records):,} rows of {path.name} were skipped; see skipped.csv."
+        )
+    written = [
+        (own.sentence, text) for record, own in good for text in record.references if isinstance(text, str)
+    ]
+    if recased := sum(not _has_case_of(text, sentence) for sentence, text in written):
+        notes.append(f"References in {path.name} are taken in their source's letter case ({recased} differ).")
+    if (most := max(len(record.references) for record, _ in good)) > 1:
+        notes.append(f"{path.name} has up to {most} references for a sentence.")
+    examples = _with_documents([own for _, own in good], [record.document for record, _ in good])
+    return Reading(examples, notes, faults, [str(record.id) for record in records])
+
+
+def _has_case_of(text: str, sentence: Sentence) -> bool:
+    return set(text.split()) <= set(sentence.words) or bool(align_text(sentence, text))
+
+
+def _with_ids(records: Sequence[Record], path: PurePath) -> list[Record]:
+    if not any(record.id for record in records):
+        return [record._replace(id=str(number)) for number, record in enumerate(records, 1)]
+    seen = set()
+    for record in records:
+        if not record.id or record.id in seen:
+            problem = f"{record.id!r} is used twice" if record.id else "is empty"
+            raise CompsuiteError(f"{path}, line {record.line}: the id {problem}; give each sentence its own")
+        seen.add(record.id)
+    return list(records)
+
+
+def _with_masks(records: list[Record]) -> list[Record]:
+    """If most references are 0s and 1s written as text, beside sources that are not, they are masks."""
+    texts = [(record, text) for record in records for text in record.references if isinstance(text, str)]
+    like_masks = [record for record, text in texts if text_mask(text)]
+    if 2 * sum(not (isinstance(r.source, str) and text_mask(r.source)) for r in like_masks) <= len(texts):
+        return records
+    return [
+        record._replace(
+            references=[(isinstance(own, str) and text_mask(own)) or own for own in record.references]
+        )
+        for record in records
+    ]
+
+
+def _masks_fit_spaces(records: Sequence[Record]) -> bool:
+    """Whether the file has masks, each with a value for each of the stretches between its source's spaces."""
+    masks = [
+        (r.source, own)
+        for r in records
+        for own in r.references
+        if isinstance(r.source, str) and not isinstance(own, str)
+    ]
+    return bool(masks) and all(len(mask) == len(source.split()) for source, mask in masks)
+
+
+def _example(record: Record, raw: bool, detach: bool) -> Example | Fault:
+    def fault(reason: str, detail: str = "") -> Fault:
+        return Fault(record.line, str(record.id), reason, detail)
+
+    if any(isinstance(text, str) and len(text) > MAX_CHARS for text in (record.source, *record.references)):
+        return fault(f"over the limit of {MAX_CHARS:,} characters; give one sentence")
+    try:
+        sentence = _sentence(record.source, raw, detach)
+    except CompsuiteError as error:
+        return fault(str(error))
+    if not record.references:
+        return fault("there is no reference; add one, or remove the line")
+    masks: list[Mask] = []
+    for own in record.references:
+        mask = (
+            (align_text(sentence, own) or align_text(sentence, own, ignore_case=True))
+            if isinstance(own, str)
+            else own
+        )
+        if mask is None:
+            return fault(_NOT_A_DELETION, _why_not(sentence, str(own)))
+        if len(mask) != len(sentence) or not any(mask):
+            return fault(f"a mask needs one value for each of the {len(sentence)} words, and a 1 among them")
+        masks.append(mask)
+    return Example(str(record.id), sentence, tuple(masks))
+
+
+def _sentence(source: str | Sentence, raw: bool, detach: bool) -> Sentence:
+    if isinstance(source, Sentence):
+        return source
+    if not source.strip():
+        raise CompsuiteError("the source is empty; add it, or remove the line")
+    sentence = Sentence(*tokenise(source)) if raw else Sentence(tuple(source.split()))
+    return Sentence(*detach_marks(sentence.words, sentence.spaces)) if detach else sentence
+
+
+def _why_not(sentence: Sentence, reference: str) -> str:
+    """A pointer to the first word that the source lacks: a curly quote is easy to miss."""
+    letters = "".join(sentence.words).casefold()
+    for word in reference.split():
+        if not align_text(sentence, word, ignore_case=True):
+            inside = word.casefold().strip(".,;:!?") in letters
+            return f"has {word[:40]!r}" + ", which its source's spacing does not make a word" * inside
+    return "moves or repeats words"
+
+
+def _refusal(faults: Sequence[Fault], path: PurePath, skippable: bool) -> CompsuiteError:
+    first = faults[0]
+    alike = [fault.line for fault in faults if fault.reason == first.reason]
+    more = f" and {len(alike) - _LINES_TO_NAME} more" if len(alike) > _LINES_TO_NAME else ""
+    lines = ", ".join(f"line {line}" for line in alike[:_LINES_TO_NAME])
+    detail = f" (the first {first.detail}); it may only leave words out" if first.detail else ""
+    return CompsuiteError(
+        f"{path}, {lines}{more}: {first.reason}{detail}" + ". --skip-bad leaves such rows out" * skippable
+    )
+
+
+def _with_documents(examples: list[Example], names: Sequence[str | None]) -> list[Example]:
+    sentences = defaultdict(list)
+    for example, name in zip(examples, names):
+        sentences[name].append(example.sentence.words)
+    documents = {name: Document(name, tuple(words)) for name, words in sentences.items() if name}
+    return [
+        replace(example, sentence=replace(example.sentence, document=documents[name])) if name else example
+        for example, name in zip(examples, names)
+    ]

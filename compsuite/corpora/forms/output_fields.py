@@ -1,0 +1,99 @@
+"""Which column or key of a table of outputs holds the output. The source and the reference must never pass for it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from compsuite.corpora.forms.columns import (
+    ID_NAMES,
+    SOURCE_NAMES,
+    each_of,
+    listed,
+    no_such_column,
+    places_of,
+    plain,
+)
+from compsuite.errors import CompsuiteError
+from compsuite.sentence import Example
+
+MASK_NAMES = ("keep", "mask")
+_OWN_NAMES = (*MASK_NAMES, "output", "prediction", "pred", "predicted", "hypothesis", "hyp")
+# A corpus has these names too.
+_SHARED_NAMES = ("compression", "compressed", "text")
+_ADVICE = "choose one with --output-column"
+
+Row = tuple[int, Mapping[str, Any]]
+"""A line's number, and its values by name."""
+
+
+def is_output_name(name: str) -> bool:
+    return plain(name) in (*_OWN_NAMES, *_SHARED_NAMES)
+
+
+def choose_fields(
+    rows: Sequence[Row],
+    examples: Sequence[Example],
+    chosen: str | None,
+    path: object,
+    agree: Callable[..., bool],
+) -> list[str]:
+    """The name of each row's output. Several may serve only if they `agree`, given a row's place and the names."""
+    names = list(
+        dict.fromkeys(name for _, fields in rows for name in fields if name and plain(name) not in ID_NAMES)
+    )
+    if chosen is not None:
+        if not (candidates := [names[place] for place in places_of(chosen, names)]):
+            raise no_such_column(str(path), chosen, names)
+    else:
+        candidates = _candidates(names, rows, examples, path)
+    found = []
+    for place, (line, fields) in enumerate(rows):
+        present = [name for name in candidates if name in fields]
+        # Beside a text, a mask that is null says that the text is not a deletion.
+        present = [
+            name for name in present if plain(name) not in MASK_NAMES or fields[name] is not None
+        ] or present
+        if not present:
+            raise CompsuiteError(
+                f"{path}, line {line}: no output among {listed(fields)}; {_ADVICE}, "
+                f"or add one of: {', '.join(_OWN_NAMES[:4])}"
+            )
+        if len(present) > 1 and not agree(place, present):
+            raise CompsuiteError(f"{path}, line {line}: {each_of(present)} could be the output; {_ADVICE}")
+        found.append(min(present, key=lambda name: plain(name) not in MASK_NAMES))
+    return found
+
+
+def _candidates(
+    names: Sequence[str], rows: Sequence[Row], examples: Sequence[Example], path: object
+) -> list[str]:
+    def share(name: str, texts: Callable[[Example], Sequence[Sequence[str]]]) -> float:
+        """The share of rows in which a field has the letters of one of these texts."""
+        pairs = ((_letters(fields.get(name)), texts(example)) for (_, fields), example in zip(rows, examples))
+        return sum(letters in map(_letters, own) for letters, own in pairs) / len(rows)
+
+    def is_source(name: str) -> bool:
+        return share(name, lambda example: [example.sentence.words]) > 0.8
+
+    def is_reference(name: str) -> bool:
+        return share(name, lambda example: list(map(example.sentence.kept, example.references))) > 0.8
+
+    for name in (name for name in names if plain(name) in SOURCE_NAMES and not is_output_name(name)):
+        if (
+            not any(plain(key) in ID_NAMES for key in rows[0][1])
+            and share(name, lambda e: [e.sentence.words]) < 0.5
+        ):
+            raise CompsuiteError(
+                f"{path}: {name!r} does not have the corpus's sentences in their order; add their ids"
+            )
+    known = list(filter(is_output_name, names))
+    candidates = [name for name in known if plain(name) != "text" or len(names) == 1 or not is_source(name)]
+    for name in candidates or known if len(candidates) < 2 and len(names) > 1 else ():
+        if plain(name) in _SHARED_NAMES and (is_source(name) or is_reference(name)):
+            raise CompsuiteError(
+                f"{path}: {name!r} holds the corpus's own text, and the output may be any of {listed(names)}; {_ADVICE}"
+            )
+    return candidates
+
+
+def _letters(value: Any) -> str:
+    return plain("".join(map(str, value)) if isinstance(value, list | tuple) else str(value))

@@ -1,0 +1,70 @@
+"""An output that is text: its mask if it is a deletion, else its words, and the nearest deletion to those."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from operator import itemgetter
+from typing import NamedTuple
+
+from compsuite.alignment import align, align_text
+from compsuite.errors import CompsuiteError
+from compsuite.sentence import MAX_CHARS, Mask, Sentence
+from compsuite.tokens.raw import tokenise
+from compsuite.tokens.treebank import locate_tokens
+
+
+class Kept(NamedTuple):
+    """A mask, or for an output that is not a deletion of its source, None and its words."""
+
+    keep: Mask | None
+    words: tuple[str, ...] = ()
+
+
+def resolve(output: str | Mask, sentence: Sentence) -> Kept:
+    if not isinstance(output, str):
+        if output and len(output) != len(sentence):
+            raise CompsuiteError(
+                f"{len(output)} values for {len(sentence)} words; give one for each of the corpus's tokens"
+            )
+        return Kept(output or (False,) * len(sentence))
+    if len(output) > MAX_CHARS:
+        raise CompsuiteError(f"over the limit of {MAX_CHARS:,} characters; give one sentence")
+    # Half a surrogate pair, as a model's cut-off emoji leaves, could not be written to a run folder.
+    output = output.encode(errors="replace").decode()
+    for text in dict.fromkeys([output, unicodedata.normalize("NFC", output)]):
+        if mask := align_text(sentence, text):
+            return Kept(mask)
+    return Kept(None, tuple(_words(output, sentence)))
+
+
+def _words(output: str, sentence: Sentence) -> Iterator[str]:
+    """The words of an output that is not a deletion, cut as its source is, so that spacing changes no score."""
+    recased = align_text(sentence, output, ignore_case=True)
+    lengths, letters = [len(word) for word in sentence.kept(recased or ())], "".join(output.split())
+    if sum(lengths) == len(letters):
+        rest = iter(letters)
+        yield from ("".join(islice(rest, length)) for length in lengths)
+    elif all(sentence.spaces[:-1]):
+        known = {word.casefold() for word in sentence.words}
+        for chunk in output.split():
+            yield from [chunk] if chunk.casefold() in known else (t.text for t in locate_tokens(chunk))
+    else:
+        yield from tokenise(output)[0]
+
+
+def nearest_deletion(words: Sequence[str], sentence: Sentence) -> Mask:
+    """The longest common subsequence with the source, ignoring case, in the fewest runs."""
+    source = [word.casefold() for word in sentence.words]
+    # For each prefix of the source: the length of the best subsequence so far, and its words as a linked list.
+    best: list[tuple[int, tuple]] = [(0, ())] * (len(source) + 1)
+    for word in filter(set(source).__contains__, map(str.casefold, words)):
+        row = best[:1]
+        for place, own in enumerate(source):
+            matched = (best[place][0] + 1, (word, best[place][1])) if own == word else best[0]
+            row.append(max(row[-1], best[place + 1], matched, key=itemgetter(0)))
+        best = row
+    common, link = [], best[-1][1]
+    while link:
+        word, link = link
+        common.append(word)
+    return align(source, common[::-1]) or (False,) * len(source)
