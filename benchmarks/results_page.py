@@ -8,7 +8,6 @@ not a published one is worked out here. A test fails if the pages differ from wh
 
 import io
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -110,8 +109,7 @@ def differences(
 
 def paper(short: str, row: str, slice: str = "all") -> list[str]:
     """A published row, as it was printed."""
-    papers = tomllib.loads(Path(published.__file__).with_name("published.toml").read_text("utf-8"))["papers"]
-    [found] = [each for each in papers if each["short"] == short]
+    [found] = [each for each in published.papers() if each["short"] == short]
     return found["rows"][row][slice].replace("-", "−").split()
 
 

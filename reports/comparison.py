@@ -73,6 +73,8 @@ class Comparison:
             if system in strays.index:
                 held = traits["honours_budget"] and not strays[system]
                 kinds[system] = "oracle" if traits["oracle"] else "system" if held else "off-budget"
+        if "chosen" in self.run.manifest:
+            return kinds
         origins = list(dict.fromkeys(["", *(source["section"] for source in self.stored.values())]))
         order = {s: (list(SECTIONS).index(kind), origins.index(self._origin(s))) for s, kind in kinds.items()}
         return {system: kinds[system] for system in sorted(kinds, key=order.__getitem__)}
@@ -95,7 +97,11 @@ class Comparison:
         return [*dict.fromkeys(notes), *self.record["notes"]]
 
     def section(self, system: str) -> str:
-        """The heading that a system's row is under."""
+        """The heading that a system's row is under. A row with nothing to say has one only below others that have."""
+        above = self.systems[: self.systems.index(system)]
+        return self._heading(system) or "From these runs" * any(map(self._heading, above))
+
+    def _heading(self, system: str) -> str:
         apart, origin = SECTIONS[self.kinds[system]], self._origin(system)
         return f"{apart} ({origin.lower()})" if apart and origin else apart or origin
 

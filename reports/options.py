@@ -27,6 +27,7 @@ class Options:
     intervals: bool = False
     resamples: int = RESAMPLES
     examples: int = 0
+    digits: int | None = None
 
     def metrics_for(self, run: Run, corpus: str) -> Sequence[str]:
         return self.metrics or default_metrics(run, corpus)

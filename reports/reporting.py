@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
+import compsuite
 from compsuite.errors import CompsuiteError, refusing_bad_paths, unknown
 from compsuite.reports import destination
+from compsuite.reports.choosing import only_systems
 from compsuite.reports.comparison import Comparison, comparisons
 from compsuite.reports.formats import as_csv, as_html, as_latex, as_markdown, as_text
 from compsuite.reports.merging import merge
 from compsuite.reports.options import RESAMPLES, Options
 from compsuite.reports.tables.backends import backend_tables
 from compsuite.reports.tables.examples import example_tables
+from compsuite.reports.tables.published import published_names
 from compsuite.reports.tables.scores import ScoreTables
 from compsuite.reports.tables.table import Table
 from compsuite.run_folder import Run
+from compsuite.storage import check_spared
 
 Source = Run | str | PathLike[str]
 _RENDERERS = {
@@ -42,20 +47,30 @@ def report(
     intervals: bool = False,
     resamples: int = RESAMPLES,
     budgets: Sequence[str] | None = None,
+    systems: Sequence[str] | None = None,
+    layout: str | PathLike[str] | None = None,
 ) -> str:
     """Report on runs or their folders, merged into one table for each corpus and budget.
 
     Returns the report, and also writes it to `out` if that is given. The format `plots` needs a folder as
-    `out`, and returns the paths that it wrote, one to a line.
+    `out`, and returns the paths that it wrote, one to a line. `systems` chooses and orders the rows. With
+    `layout` the report is one table for a paper, of the stored baselines if no runs are given.
     """
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
+    if layout is not None:
+        if format == "plots" or metrics or slices or budgets or systems or examples:
+            raise CompsuiteError(
+                "a layout gives one table and chooses its rows and columns; "
+                "leave out --metric, --slice, --budget, --system, --examples and --format plots"
+            )
+        return _paper(runs, layout, format, Options((), (), baseline, intervals, resamples), out)
     if format == "plots" and out is None:
         raise CompsuiteError("plots are written as files; give --out a folder for them")
     opened = _open(runs)
     if out is not None:
         destination.check_out(Path(out), opened, folder=format == "plots")
-    run = merge(opened)
+    run = only_systems(merge(opened), _names(systems), baseline) if systems else merge(opened)
     options = Options(
         _names(metrics), _names(slices), baseline, intervals or format == "html", resamples, examples
     )
@@ -75,8 +90,44 @@ def report(
     return text
 
 
+def _paper(
+    sources: Sequence[Source | Sequence[Source]],
+    source: str | PathLike[str],
+    format: str,
+    options: Options,
+    out: str | PathLike[str] | None,
+) -> str:
+    from compsuite.reports.paper.building import (
+        PaperTable,
+    )  # it loads pydantic, which other reports do without
+    from compsuite.reports.paper.layout import layout_file, read_layout
+
+    layout = read_layout(file := layout_file(source))
+    if any(each not in ([], ()) for each in sources):
+        runs = _open(sources)
+    else:
+        cells = dict.fromkeys((group.corpus, group.budget) for group in layout.columns)
+        runs = [_stored(*cell, layout.names) for cell in cells]
+    if out is not None:
+        check_spared(Path(out), [file])
+        destination.check_out(Path(out), runs, folder=False)
+    table = PaperTable(merge(runs), layout, options, bold=format not in ("text", "csv")).table()
+    text = as_html.document([table]) if format == "html" else _RENDERERS[format].render([table])
+    if out is not None:
+        destination.write({Path(out): text.encode()}, runs)
+    return text
+
+
+def _stored(corpus: str, budget: str, names: Sequence[str]) -> Run:
+    listing = compsuite.baselines()
+    there = set(listing["system"][(listing["corpus"] == corpus) & (listing["budget"] == budget)])
+    for name in (name for name in names if name not in {*listing["system"], *published_names()}):
+        raise unknown("stored baseline", name, [*listing["system"].unique(), *published_names()])
+    return compsuite.baselines(corpus, budget, systems=[name for name in names if name in there])
+
+
 def _tables(compared: Sequence[Comparison], options: Options) -> list[Table]:
-    return [
+    tables = [
         table
         for comparison in compared
         for table in [
@@ -85,6 +136,10 @@ def _tables(compared: Sequence[Comparison], options: Options) -> list[Table]:
             *example_tables(comparison, options),
         ]
     ]
+    shown = {row.label for table in tables for row in table.rows}
+    for name in (name for name in compared[0].run.manifest.get("chosen", ()) if name not in shown):
+        warnings.warn(f"{name} has no figure for these corpora, budgets and metrics", stacklevel=1)
+    return tables
 
 
 def _write_plots(compared: Sequence[Comparison], options: Options, folder: Path, runs: Sequence[Run]) -> str:

@@ -1,6 +1,7 @@
 """`compsuite report`."""
 
 import sys
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -8,12 +9,20 @@ from typer import Argument, Option
 
 
 def report(
-    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Run folders, merged into one report.")],
+    folders: Annotated[
+        list[Path] | None, Argument(metavar="DIR...", help="Run folders, merged into one report.")
+    ] = None,
     format: Annotated[
         str, Option(metavar="F", help="text, csv, latex, markdown, html-table, html or plots.")
     ] = "text",
+    layout: Annotated[
+        str | None, Option(metavar="FILE", help="One table for a paper: a TOML file, matsumoto or kamigaito.")
+    ] = None,
+    system: Annotated[
+        list[str] | None, Option(metavar="S", help="Show only this row, in this order. Repeatable.")
+    ] = None,
     metric: Annotated[
-        list[str] | None, Option(metavar="M", help="A column, in place of the paper's layout. Repeatable.")
+        list[str] | None, Option(metavar="M", help="A column, in place of the default ones. Repeatable.")
     ] = None,
     slice: Annotated[
         list[str] | None, Option(metavar="NAME", help="Show only this slice: all, deep or long. Repeatable.")
@@ -35,18 +44,24 @@ def report(
     from compsuite import reports
     from compsuite.reports.options import RESAMPLES
 
-    text = reports.report(
-        folders,
-        format=format,
-        metrics=metric,
-        slices=slice,
-        budgets=budget,
-        baseline=baseline,
-        intervals=intervals,
-        resamples=RESAMPLES if resamples is None else resamples,
-        examples=examples,
-        out=out,
-    )
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        text = reports.report(
+            folders or [],
+            layout=layout,
+            systems=system,
+            format=format,
+            metrics=metric,
+            slices=slice,
+            budgets=budget,
+            baseline=baseline,
+            intervals=intervals,
+            resamples=RESAMPLES if resamples is None else resamples,
+            examples=examples,
+            out=out,
+        )
+    for warning in caught:
+        print(f"compsuite: warning: {warning.message}", file=sys.stderr)
     if out is None or format == "plots":
         sys.stdout.write(text)
     else:

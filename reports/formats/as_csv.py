@@ -17,7 +17,9 @@ _LAST = ["best", "note", "signature"]
 
 def render(tables: Sequence[Table]) -> str:
     frame = pd.DataFrame([_record(table, row) for table in tables for row in table.rows])
-    frame = frame[[*(name for name in frame if name not in _LAST), *_LAST]]
+    frame = frame[
+        [*(name for name in frame if name not in (*_LAST, "caption")), *_LAST, *{"caption"} & set(frame)]
+    ]
     return frame.to_csv(index=False, lineterminator="\n")
 
 
@@ -38,9 +40,14 @@ def _record(table: Table, row: Row) -> dict[str, str]:
     for column, cell in row.cells.items():
         name = column.name if column.slice == "all" else f"{column.name}:{column.slice}"
         name = f"{name}:all" if name in (*labels, *_LAST) else name
-        figures |= {as_text(name + part): text for part, text in _parts(cell).items()}
+        parts = _parts(cell)
+        if table.in_paper:  # it has no table of differences
+            parts = {} if cell.value is None else parts | {":significant": "1"} if cell.significant else parts
+            parts.setdefault("", "")
+        figures |= {as_text(name + part): text for part, text in parts.items()}
         best += [name] * cell.best
     labels |= {"best": " ".join(best), "note": row.section, "signature": table.signature}
+    labels |= {"caption": table.caption} if table.in_paper else {}
     return {name: as_text(text) for name, text in labels.items()} | figures
 
 

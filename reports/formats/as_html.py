@@ -7,9 +7,20 @@ from collections.abc import Sequence
 
 from compsuite.reports.tables.table import SIGNIFICANT, Cell, Table, printable
 
+_HEAD = """<!doctype html>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>compsuite</title>
+<style>table { border-block: solid } td, th { padding: 0.1em 0.6em } tr > th:first-child { text-align: left }</style>
+"""
+
 
 def render(tables: Sequence[Table]) -> str:
     return "".join(map(_table, tables))
+
+
+def document(tables: Sequence[Table]) -> str:
+    return _HEAD + render(tables)
 
 
 def _escape(text: str) -> str:
@@ -30,7 +41,7 @@ def _table(table: Table) -> str:
     notes = "<br>".join(_escape(note) for note in [*table.notes, table.signature] if note)
     # The classes keep a notebook from reading a user's dollar signs as mathematics.
     opening = '<div class="tex2jax_ignore mathjax_ignore">'
-    heading = f"<p><b>{_escape(table.title)}.</b> {_escape(table.caption)}</p>"
+    heading = "<p>" + f"<b>{_escape(table.title)}.</b> " * bool(table.title) + f"{_escape(table.caption)}</p>"
     return "\n".join([opening, heading, "<table>", *lines, "</table>", f"<small>{notes}</small></div>\n"])
 
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from compsuite.reports.formats.latex_text import FALLBACK, FALLBACK_DEFINITION, ems, escape
-from compsuite.reports.tables.table import Cell, Column, Row, Table, slug
+from compsuite.reports.tables.table import Cell, Column, Float, Row, Table, printable, slug
 
 # In points. The text is \footnotesize, and what is under a figure is \scriptsize.
 TEXT_WIDTH = 345
+PAPER_WIDTHS = {"page": 455, "column": 219}
 _EM = 8
 _SMALL, _SUBSCRIPT, _BOLD = 0.95, 0.87, 1.16  # how much wider each is than the plain text
 _COLUMN_GAP = 5
@@ -20,7 +22,11 @@ _MAX_WAITING_FLOATS = 16
 
 
 def render(tables: Sequence[Table]) -> str:
-    floats = [text for table in tables for text in _floats(table)]
+    floats = [
+        text
+        for table in tables
+        for text in (_paper_float(table, table.in_paper) if table.in_paper else _floats(table))
+    ]
     for place in range(_MAX_WAITING_FLOATS, len(floats), _MAX_WAITING_FLOATS):
         floats[place] = "\\clearpage\n" + floats[place]
     body = "\n\n".join(floats)
@@ -56,6 +62,31 @@ def _floats(table: Table) -> Iterator[str]:
                 notes + r"\end{table*}",
             ]
         )
+
+
+def _paper_float(table: Table, place: Float) -> Iterator[str]:
+    """One float, whatever its size. The type's size is fixed, since \\footnotesize grows with a paper's own."""
+    needed = max(_width(table), *(_EM * _BOLD * ems(section) for section, _ in table.sections))
+    comments = [*table.notes, table.signature]
+    if (excess := math.ceil(needed - PAPER_WIDTHS[place.width])) > 0:
+        wider = ', or give width = "page"' * (place.width == "column")
+        comments.append(
+            f"The table is up to {excess} pt wider than the {PAPER_WIDTHS[place.width]} pt of a {place.width}; "
+            f"drop a column or a digit, or shorten a label or title{wider}."
+        )
+        warnings.warn(comments[-1], stacklevel=1)
+    environment = "table*" if place.width == "page" else "table"
+    yield "\n".join(
+        [
+            *(f"% {printable(comment)}" for comment in comments if comment),
+            rf"\begin{{{environment}}}[t]",
+            rf"{{\centering\fontsize{{{_EM}}}{{9.5}}\selectfont\setlength{{\tabcolsep}}{{{_COLUMN_GAP / 2}pt}}",
+            _tabular(table) + r"\par}",
+            rf"\caption{{{escape(table.caption, breakable=True)}}}"
+            + rf"\label{{{place.label}}}" * bool(place.label),
+            rf"\end{{{environment}}}",
+        ]
+    )
 
 
 def _cut(block: Table, room: int) -> Iterator[Table]:
@@ -179,7 +210,7 @@ def _cell(cell: Cell, suffix_ems: float) -> str:
 
 
 def _figure(text: str) -> str:
-    return escape(text).replace("-", "$-$")
+    return "$-$".join(map(escape, text.split("-")))
 
 
 def _line(cells: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ def _table(table: Table) -> str:
     blocks = table.blocks(lambda block: len(block.columns) <= MAX_COLUMNS)
     small_print = "<br>\n".join(_escape(note) for note in [*table.notes, table.signature] if note)
     parts = [
-        f"**{_escape(table.title.strip())}.** {_escape(table.caption)}".rstrip(),
+        (f"**{_escape(table.title.strip())}.** " * bool(table.title) + _escape(table.caption)).rstrip(),
         *map(_block, blocks),
         small_print and f"<sub>{small_print}</sub>",
     ]

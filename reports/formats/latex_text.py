@@ -9,7 +9,7 @@ import re
 import unicodedata
 from functools import cache
 
-from compsuite.reports.tables.table import printable
+from compsuite.reports.tables.table import Marked, printable
 
 FALLBACK = r"\compsuitechar"
 FALLBACK_DEFINITION = rf"\providecommand{{{FALLBACK}}}[2]{{[U+#2]}}"
@@ -27,7 +27,9 @@ _COMMANDS = {
     **_commands("\\^~<>|", "backslash asciicircum asciitilde less greater bar", r"\text%s{}"),
     **_commands("ßæÆœŒøØłŁı£…", "ss ae AE oe OE o O l L i pounds ldots", r"\%s{}"),
     **_commands("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK, r"$\%s$"),
-    **_commands("±×→≤≥−†°", r"\pm \times \to \leq \geq - \dagger ^\circ", "${%s}$"),
+    **_commands("±×→≤≥−†‡§¶‖°", r"\pm \times \to \leq \geq - \dagger \ddagger \S \P \| ^\circ", "${%s}$"),
+    **_commands("↑↓←≈", "uparrow downarrow leftarrow approx", r"${\%s}$"),
+    **_commands("₀₁₂₃₄₅₆₇₈₉¹²³", "_0 _1 _2 _3 _4 _5 _6 _7 _8 _9 ^1 ^2 ^3", "${}%s$"),
     # Braces prevent ligatures. After \\ or a rule, a bare bracket or star would be read as an argument.
     **_commands("[]*`‘’“”–—", "[ ] * ` ` ' `` '' -- ---", "{%s}"),
     '"': r"\texttt{\char34}",
@@ -59,6 +61,8 @@ _PIECE = re.compile(r"[!-~]{1,11}?(?:[:,=/_+]|$)|[!-~]{1,6}|.")
 
 def escape(text: str, *, breakable: bool = False) -> str:
     """With `breakable`, a line may also end inside a long word, as in a system's options or a path."""
+    if isinstance(text, Marked):
+        return text.latex
     words = [
         _PIECE.findall(word) if breakable and ems(word) > _LONGEST_WORD else [word]
         for word in _clean(text).split(" ")

@@ -6,6 +6,7 @@ import base64
 import hashlib
 import json
 import math
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
@@ -16,10 +17,12 @@ from markupsafe import Markup
 from compsuite.compressor import FAILURES
 from compsuite.errors import CompsuiteError
 from compsuite.reports.comparison import Comparison, first_seed
+from compsuite.reports.formats import as_csv, as_latex
 from compsuite.reports.options import Options
 from compsuite.reports.plots import charts
+from compsuite.reports.statistics import ALPHA
 from compsuite.reports.tables.layouts import figure, heading
-from compsuite.reports.tables.table import SIGNIFICANT, Table, printable
+from compsuite.reports.tables.table import SIGNIFICANT, Table, printable, slug
 from compsuite.summary import FLAGS, REPAIRED
 
 MAX_OUTPUTS = 500_000
@@ -40,20 +43,34 @@ def render(comparisons: Sequence[Comparison], tables: Sequence[Table], options: 
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     environment.filters |= {"printable": printable, "minus": lambda text: text.replace("-", "−")}
-    script = _asset("page.js")
-    data = json.dumps(_browser_data(comparisons, options), ensure_ascii=False, separators=(",", ":"))
+    environment.filters["breakable"] = _breakable
+    script = "\n".join(map(_asset, ("common.js", "tables.js", "sentences.js", "plots.js", "address.js")))
+    exports = [
+        {"name": slug([t.name, t.corpus, t.budget]), "csv": as_csv.render([t]), "tex": as_latex.render([t])}
+        for t in tables
+    ]
+    data = json.dumps(
+        _browser_data(comparisons, options) | {"exports": exports}, ensure_ascii=False, separators=(",", ":")
+    )
     drawn = charts.draw(comparisons, options, attention=1)
     page = environment.from_string(_asset("page.html")).render(
         name=comparisons[0].run.manifest["experiment"]["name"],
         tables=tables,
-        plots=[(plot.caption, _base64(plot.encode("svg"))) for plot in drawn],
+        plots=[(plot, _base64(plot.encode("svg"))) for plot in drawn],
         dagger=SIGNIFICANT,
+        baseline=options.baseline,
+        alpha=ALPHA,
         style=Markup(_asset("page.css")),
         script=Markup(script),
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
         data=Markup(data.replace("<", r"\u003c")),
     )
     return page + "\n"
+
+
+def _breakable(name: str) -> Markup:
+    """A name may go on to another line after a mark that parts its words, and nowhere else."""
+    return Markup("<wbr>").join(re.split(r"(?<=[/_:,=])", printable(name)))
 
 
 def _browser_data(comparisons: Sequence[Comparison], options: Options) -> dict[str, Any]:

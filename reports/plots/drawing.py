@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from typing import Any
 
 import matplotlib.style
-from matplotlib import font_manager, ticker
+import numpy as np
+from matplotlib import colors, font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -37,8 +39,10 @@ _STYLE = {
     "svg.hashsalt": "compsuite",
 }
 _UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-# Okabe and Ito's palette for colour-blind readers. Seven colours and nine markers make 63 pairs.
-_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444"]
+# Okabe and Ito's palette for colour-blind readers.
+_FIRST_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444"]
+_COLOURS = 64
+_LINES: list[Any] = ["-", ":", "-.", (0, (3, 1, 1, 1, 1, 1)), (0, (7, 1))]
 _MARKERS = "osD^vPX<>"
 _LEGEND_CHARACTERS = 72
 _LONGEST_LABEL = 60
@@ -79,20 +83,42 @@ def new_axes(title: str, x: str, y: str, size: tuple[float, float] = (4.4, 2.7))
 
 def pen(number: int, *, apart: bool = False) -> dict[str, Any]:
     """Rows that a table sets apart are hollow and dashed."""
-    own = {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+    own: dict[str, Any] = {"color": _palette()[number % _COLOURS], "marker": _MARKERS[number % len(_MARKERS)]}
+    own["linestyle"] = _LINES[number // len(_FIRST_COLOURS) % len(_LINES)]
     return own | ({"markerfacecolor": "white", "linestyle": "--"} if apart else {})
+
+
+@cache
+def _palette() -> list[str]:
+    """After the first seven, each colour is the furthest from those before it, of those that show on white."""
+    candidates = np.array(list(product(np.linspace(0, 1, 9), repeat=3)))
+    candidates = candidates[candidates @ [0.3, 0.59, 0.11] < 0.58]
+    chosen = [colors.to_rgb(colour) for colour in _FIRST_COLOURS]
+    while len(chosen) < _COLOURS:
+        # The eye tells greens apart best.
+        distances = ((candidates[:, None] - np.array(chosen)) ** 2 @ [3, 4, 2]).min(axis=1)
+        chosen.append(tuple(candidates[distances.argmax()]))
+    return list(map(colors.to_hex, chosen))
 
 
 def finish(axes: Axes, name: Sequence[str], caption: str) -> Plot:
     """Put the legend under the axes, where it hides nothing however many systems there are."""
+    assert isinstance(axes.figure, Figure)
     lines = [line for line in axes.get_lines() if line.get_gid() == "legend"]
     if lines:
         labels = [str(line.get_label()) for line in lines]
         columns = max(1, min(4, _LEGEND_CHARACTERS // (max(map(len, labels)) + 6)))
+        if len(lines) > 2 * len(_FIRST_COLOURS):  # so many lines need more height to part
+            axes.figure.set_figheight(4.4)
         axes.legend(
-            lines, labels, loc="upper center", bbox_to_anchor=(0.47, -0.24), ncols=columns, columnspacing=1.2
+            lines,
+            labels,
+            loc="upper center",
+            bbox_to_anchor=(0.47, -0.65 / axes.figure.get_figheight()),
+            handlelength=3,
+            ncols=columns,
+            columnspacing=1.2,
         )
-    assert isinstance(axes.figure, Figure)
     return Plot(name, caption, axes.figure)
 
 

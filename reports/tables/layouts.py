@@ -79,8 +79,10 @@ def heading(run: Run, metric: str) -> Heading:
     return Heading(metric, f"{metric}: {summary}")
 
 
-def figure(value: float, metric: str, corpus: str) -> str:
-    """A value as printed: a percentage to the paper's decimals, anything else to significant digits."""
+def figure(value: float, metric: str, corpus: str, digits: int | None = None) -> str:
+    """A value as printed: to `digits` decimals, else a percentage to the paper's and others to significant digits."""
+    if digits is not None:
+        return "" if math.isnan(value) else f"{value:z.{digits}f}"
     if metric in BUILT_IN and metric != "seconds":
         return "" if math.isnan(value) else f"{value:z.{layout(corpus).decimals}f}"
     return significant(value, 3 if metric == "seconds" else 4)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -11,11 +12,22 @@ from compsuite.reports.comparison import Comparison
 from compsuite.reports.tables.table import Cell, Column, Row
 
 
+@cache
+def papers() -> list[dict[str, Any]]:
+    return tomllib.loads(files(__package__).joinpath("published.toml").read_text("utf-8"))["papers"]
+
+
+def published_names() -> dict[str, dict[str, Any]]:
+    """Each published row's paper."""
+    return {label: paper for paper in papers() for label in paper["rows"]}
+
+
 def published_rows(comparison: Comparison, columns: Sequence[Column]) -> tuple[list[Row], list[str]]:
     """The rows that have a figure under one of `columns`, and a note that cites each of their papers."""
-    rows, notes = [], []
-    for paper in tomllib.loads(files(__package__).joinpath("published.toml").read_text("utf-8"))["papers"]:
-        if _shares_protocol(paper, comparison) and (own := _rows(paper, comparison.corpus, columns)):
+    rows, notes, chosen = [], [], comparison.run.manifest.get("chosen")
+    for paper in papers():
+        own = _rows(paper, comparison.corpus, columns) if _shares_protocol(paper, comparison) else []
+        if own := [row for row in own if not chosen or row.label in chosen]:
             rows += own
             notes.append(f"Published, not measured here: {paper['citation']}. {paper['note']}")
     return rows, notes

@@ -22,7 +22,7 @@ from compsuite.summary import DEEP, LONG, REPAIRED
 Place = tuple[str, Column]
 """A system and a column."""
 
-_SLICES = {"deep": f"deep: tree depth {DEEP} or more", "long": f"long: {LONG} tokens or more"}
+SLICES = {"deep": f"deep: tree depth {DEEP} or more", "long": f"long: {LONG} tokens or more"}
 _FLAGS = {
     "failed": "failed: sentences with an error or a timeout, scored as empty outputs",
     "off_budget": "off budget: sentences whose output is outside the budget",
@@ -58,13 +58,13 @@ class ScoreTables:
     def tables(self) -> list[Table]:
         if not self.columns:
             return []
-        return [self._means(), self._differences()] if self.tested else [self._means()]
+        return [self.means(), self._differences()] if self.tested else [self.means()]
 
     def _columns(self, slice: str) -> list[Column]:
         group = "" if self.slices == ["all"] else f"{slice} ({len(self.comparison.slices[slice]):,})"
         return [Column(name, label, group, legend, slice) for name, (label, legend) in self.headings.items()]
 
-    def _means(self) -> Table:
+    def means(self) -> Table:
         comparison = self.comparison
         contenders = [system for system, kind in comparison.kinds.items() if kind == "system"]
         cells = {
@@ -102,7 +102,11 @@ class ScoreTables:
         cell = Cell(self._print(mean, column), float(mean), sd=self._print(sd, column))
         if self.options.intervals:
             cell = replace(cell, interval=self._interval(self._resampled[system, column], column))
-        return replace(cell, significant=self._p_values.get((system, column), 1) < statistics.ALPHA)
+        return replace(cell, significant=self._is_significant(system, column))
+
+    def _is_significant(self, system: str, column: Column) -> bool:
+        """Times vary from run to run, which a test over sentences cannot see."""
+        return column.name != "seconds" and self._p_values.get((system, column), 1) < statistics.ALPHA
 
     def _count_cells(self, flag: str) -> dict[str, Cell]:
         scores = self.comparison.scores
@@ -130,7 +134,13 @@ class ScoreTables:
         ours, theirs = (self.comparison.mean(name, column.name, column.slice) for name in (system, baseline))
         interval = self._interval(self._resampled[system, column] - self._resampled[baseline, column], column)
         text = self._print(ours - theirs, column)
-        return Cell(text, ours - theirs, interval=interval, p=p, significant=p < statistics.ALPHA)
+        return Cell(
+            text,
+            ours - theirs,
+            interval=interval,
+            p=None if column.name == "seconds" else p,
+            significant=self._is_significant(system, column),
+        )
 
     @cached_property
     def _resampled(self) -> dict[Place, np.ndarray]:
@@ -158,7 +168,7 @@ class ScoreTables:
         return values
 
     def _print(self, value: float, column: Column) -> str:
-        return figure(value, column.name, self.comparison.corpus)
+        return figure(value, column.name, self.comparison.corpus, self.options.digits)
 
     def _interval(self, means: np.ndarray, column: Column) -> tuple[str, str] | None:
         low, high = (self._print(end, column) for end in statistics.interval(means))
@@ -189,7 +199,7 @@ class ScoreTables:
         )
 
     def _legend(self, more: Iterable[str] = ()) -> str:
-        slices = [_SLICES[name] for name in self.slices if name in _SLICES]
+        slices = [SLICES[name] for name in self.slices if name in SLICES]
         return (
             ". ".join(dict.fromkeys([*(legend for _, legend in self.headings.values()), *slices, *more]))
             + "."

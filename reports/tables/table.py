@@ -7,13 +7,31 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Literal
+from typing import Literal, NamedTuple, Self
 
 Kind = Literal["system", "off-budget", "oracle", "published", "given"]
 SIGNIFICANT = "†"
 # Controls and line separators, and the marks that would reverse the figures beside a name.
 _DIRECTION_MARKS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 _UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
+
+
+class Marked(str):
+    """Text that LaTeX has markup of its own for."""
+
+    latex: str
+
+    def __new__(cls, text: str, latex: str) -> Self:
+        marked = super().__new__(cls, text)
+        marked.latex = latex
+        return marked
+
+
+class Float(NamedTuple):
+    """How a table goes into a paper: in one piece, over the page or in a column, and under this label."""
+
+    width: Literal["page", "column"]
+    label: str | None
 
 
 @dataclass(frozen=True)
@@ -58,6 +76,8 @@ class Row:
     cells: dict[Column, Cell]
     kind: Kind = "system"
     section: str = ""
+    group: int | None = None
+    """In a paper's table, the number of its group of rows, which may be of several kinds."""
 
     def __getitem__(self, column: Column) -> Cell:
         return self.cells.get(column, Cell())
@@ -80,6 +100,7 @@ class Table:
     notes: Sequence[str] = ()
     signature: str = ""
     prose: Column | None = None
+    in_paper: Float | None = None
 
     @property
     def groups(self) -> list[tuple[str, int]]:
@@ -89,10 +110,13 @@ class Table:
 
     @property
     def sections(self) -> list[tuple[str, list[Row]]]:
-        return [(key[0], list(rows)) for key, rows in groupby(self.rows, lambda row: (row.section, row.kind))]
+        groups = groupby(self.rows, lambda row: (row.section, row.kind if row.group is None else row.group))
+        return [(key[0], list(rows)) for key, rows in groups]
 
     def blocks(self, fits: Callable[[Table], bool]) -> list[Table]:
         """Narrower tables to stack. The slices stay side by side unless that would break up a family."""
+        if self.in_paper:
+            return [self]
         families = _partition(self.columns, lambda column: column.family or column.name)
         slices = _partition(self.columns, lambda column: column.slice)
         if len(slices) > 1 and not all(fits(self._only(family)) for family in families):

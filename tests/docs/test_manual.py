@@ -132,6 +132,8 @@ def check_result(arguments, out, err):
             if path not in written
             for name in compsuite.Run.load(path).manifest["systems"]
         }
+        for layout in values_of("--layout", arguments):
+            systems = re.findall(r'label = "(\w+)" }', Path(layout).read_text(encoding="utf-8"))
         if written and written[0].is_dir():
             assert {Path(line).read_bytes()[1:4] for line in out.split()} >= {b"PDF", b"PNG"}
         else:

@@ -1,40 +1,36 @@
-import os
+import base64
+import io
 import shutil
+import subprocess
 from dataclasses import replace
+from unittest import mock
 
 import pandas as pd
 import pytest
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
+from selenium.webdriver.support.wait import WebDriverWait
 
 from compsuite import CompsuiteError, report
 from tests.conftest import require
 from tests.reports.runs import HOSTILE, WORDS, change, every_kind, make_run
+
+with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
+    from benchmarks.browser import open_browser
 
 MARKUP = [
     "</script><script>document.title='ran'</script>",
     "<img/src=x/onerror=document.title='ran'>",
     "<!--",
 ]
-FLAGS = """headless disable-gpu disable-dev-shm-usage no-first-run
-    disable-quic disable-background-networking disable-component-update disable-sync"""
+SEARCHED = {1: "do n't", 2: "city 's", 3: "$ 48,000", 4: "cart 007 48", 5: "art"}
 
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium, driver = (
-        shutil.which("chromium") or shutil.which("chromium-browser"),
-        shutil.which("chromedriver"),
-    )
-    require(chromium and driver, "needs chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    for flag in FLAGS.split() + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as session:
+    require(session := open_browser(), "needs chromium and chromedriver")
+    with session:
         yield session
 
 
@@ -42,6 +38,8 @@ def browser():
 def run():
     run = every_kind(words=WORDS + MARKUP, notes=MARKUP)
     run.sentences.at[7, "words"][0] = "Zeppelin"
+    for row, text in SEARCHED.items():
+        run.sentences.at[row, "words"][: len(text.split())] = text.split()
     return change(run, "copy", [0], keep=None, text=MARKUP[1], not_deletion=1)
 
 
@@ -56,6 +54,7 @@ def address(run, tmp_path_factory):
 @pytest.fixture
 def page(browser, address):
     resize(browser, 1200)
+    browser.get("about:blank")
     browser.get(address)
     yield browser
     assert browser.get_log("browser") == []
@@ -113,7 +112,7 @@ def test_intervals_appear_on_request(page):
 
 
 def test_search_finds_a_sentence_and_its_deleted_words_are_struck_out(page, run):
-    page.find_element(By.ID, "search").send_keys("zeppel", Keys.ENTER)
+    page.find_element(By.ID, "search").send_keys("zeppelin", Keys.ENTER)
     assert texts(page, "#list h3") == ["007"]
     keep = run.outputs.set_index(["system", "id"]).loc[(HOSTILE[0], "007"), "keep"]
     deleted = [word for word, kept in zip(run.sentences["words"][7], keep) if not kept]
@@ -156,3 +155,166 @@ def test_too_large_a_page_is_refused(monkeypatch):
     monkeypatch.setattr("compsuite.reports.page.rendering.MAX_OUTPUTS", 59)
     with pytest.raises(CompsuiteError, match="would have 60"):
         report(make_run({"a": 0.1, "b": 0.2}), format="html")
+
+
+def click(page, label, within="body"):
+    [found, *_] = [b for b in page.find_elements(By.CSS_SELECTOR, f"{within} button") if b.text == label]
+    found.send_keys(Keys.ENTER)
+
+
+def seen(page):
+    """All that a reader has chosen, and all that it shows."""
+    controls = "return [...document.querySelectorAll('select, input')].map(e => [e.value, e.checked])"
+    shown = ("th[scope=row]", "[aria-sort]", "#list h3", "#list .name", "#list .score", "#count")
+    return page.execute_script(controls), *(texts(page, selector) for selector in shown)
+
+
+def test_a_link_back_and_a_reload_all_restore_the_view(page):
+    steps = [
+        lambda: click(page, "2-gram"),
+        lambda: choose(page, metric="ΔC"),
+        lambda: page.find_element(By.ID, "search").send_keys("river"),
+        lambda: page.execute_script("document.querySelector('#systems input').click()"),
+        lambda: click(page, "Next"),
+        lambda: choose(page, a=HOSTILE[1]),
+        lambda: choose(page, comparison="other, budget free"),
+    ]
+    views = [(page.current_url, seen(page))]
+    for step in steps:
+        step()
+        views.append((page.current_url, seen(page)))
+    assert len({url for url, _ in views}) == len({str(view) for _, view in views}) == len(views)
+    for url, view in views[-2::-1]:
+        page.back()
+        assert (page.current_url, seen(page)[1:]) == (url, view[1:])
+        assert seen(page)[0][:5] == view[0][:5]
+    url, view = views[5]
+    page.get("about:blank")
+    page.get(url)
+    assert seen(page) == view
+    page.refresh()
+    assert seen(page) == view
+
+
+def pasted(page):
+    box = page.execute_script("return document.body.appendChild(document.createElement('textarea'))")
+    box.send_keys(Keys.CONTROL, "v")
+    return box.get_property("value")
+
+
+@pytest.mark.parametrize(("label", "format", "suffix"), [("CSV", "csv", "csv"), ("LaTeX", "latex", "tex")])
+def test_a_table_is_copied_and_saved(page, run, tmp_path, label, format, suffix):
+    page.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    click(page, f"Copy {label}")
+    click(page, f"Save {label}")
+    [file] = WebDriverWait(page, 20, 0.05).until(lambda _: list(tmp_path.glob(f"*.{suffix}")))
+    text = file.read_text(encoding="utf-8")
+    assert pasted(page) == text
+    expected = report(run, format=format, intervals=True, baseline="copy", resamples=100)
+    if format == "csv":
+        ours, theirs = (
+            pd.read_csv(io.StringIO(each), dtype=str).query("table == 'scores'") for each in (text, expected)
+        )
+        assert ours[["system", "ngram1_f1"]].equals(theirs[["system", "ngram1_f1"]])
+    else:
+        assert text[text.index("\\begin") :].strip() in expected
+
+
+def test_a_copied_sentence_keeps_its_deletions_marked(page, run):
+    output = page.find_element(By.CSS_SELECTOR, "#list .reference .output")
+    page.execute_script("getSelection().selectAllChildren(arguments[0])", output)
+    ActionChains(page).key_down(Keys.CONTROL).send_keys("c").key_up(Keys.CONTROL).perform()
+    pairs = zip(run.sentences["words"][0], run.sentences["references"][0][0])
+    assert pasted(page) == " ".join(word if kept else f"[{word}]" for word, kept in pairs).replace("] [", " ")
+
+
+def test_printing_keeps_every_column(page):
+    require(shutil.which("pdftotext"), "needs pdftotext")
+    figures = page.execute_script(
+        "return [...document.querySelectorAll('.means td[data-value]')].map(cell => cell.firstChild.textContent)"
+    )
+    printed = subprocess.check_output(
+        ["pdftotext", "-", "-"], input=base64.b64decode(page.print_page())
+    ).decode()
+    assert len(figures) > 60
+    assert [figure for figure in set(figures) if printed.count(figure) < figures.count(figure)] == []
+
+
+@pytest.mark.parametrize(
+    ("query", "ids"),
+    [
+        ("don't", ["001"]),
+        ("Don’t", ["001"]),
+        ("city's", ["002"]),
+        ("$48,000", ["003"]),
+        ("48", ["004"]),
+        ("art", ["005"]),
+        ("zeppel", []),
+        ("zeppel*", ["007"]),
+        ("007", ["007"]),
+        ('"007"', ["004"]),
+        ('"cart 007"', ["004"]),
+        ('"007 cart"', []),
+        ("[(*", []),
+    ],
+)
+def test_search_takes_words_as_they_are_typed(page, query, ids):
+    page.find_element(By.ID, "search").send_keys(query)
+    assert texts(page, "#list h3") == ids
+
+
+def test_each_plot_is_enlarged_and_saved_and_attention_can_be_read(page, tmp_path):
+    page.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    assert texts(page, ".gallery button") == ["Enlarge", "Save SVG"] * len(texts(page, ".gallery img"))
+    small = page.find_element(By.CSS_SELECTOR, ".gallery img").size["width"]
+    click(page, "Enlarge")
+    assert page.find_element(By.CSS_SELECTOR, "dialog img").size["width"] > 2 * small
+    click(page, "Save SVG", "dialog")
+    [file] = WebDriverWait(page, 20, 0.05).until(lambda _: list(tmp_path.glob("*.svg")))
+    assert b"<svg" in file.read_bytes()
+    scale = "const i = document.querySelector('.attention img');"
+    scale += "return i.getBoundingClientRect().width / i.naturalWidth"
+    assert 7 * 96 / 72 * page.execute_script(scale) >= 12  # its words are set in 7 pt
+
+
+def test_the_legend_explains_bold_the_marks_and_the_baseline(page):
+    legend = dict(zip(texts(page, "#legend dt"), texts(page, "#legend dd")))
+    assert legend.keys() >= {"Bold", "±", "†"}
+    assert legend["Baseline"].startswith("copy,")
+    assert set(texts(page, ".baseline th")) == {"copy"}
+
+
+def test_on_a_phone_the_slice_stays_in_view_and_the_focus_is_never_hidden(page):
+    resize(page, 360)
+    first = page.find_element(By.CSS_SELECTOR, ".scroll")
+    free = """const box = arguments[0].getBoundingClientRect();
+        const names = arguments[0].closest('table').querySelector('th[scope=row]');
+        return box.left >= names.getBoundingClientRect().right - 1 && box.right <= innerWidth"""
+    buttons = first.find_elements(By.CSS_SELECTOR, "thead button")
+    buttons[-1].send_keys("")
+    for button in buttons[-2:0:-1]:
+        ActionChains(page).key_down(Keys.SHIFT).send_keys(Keys.TAB).key_up(Keys.SHIFT).perform()
+        assert page.switch_to.active_element == button
+        assert page.execute_script(free, button)
+    page.execute_script("arguments[0].scrollLeft = 110", first)
+    assert page.execute_script(free, first.find_element(By.CSS_SELECTOR, "[scope=colgroup] span"))
+
+
+def test_on_a_phone_no_name_breaks_inside_a_word(browser, tmp_path):
+    names = [
+        "averyveryverylongsystemnamewithnogap",
+        "authors2020/slahan_with_syntax:orders=1+2+4,threshold=0.5",
+    ]
+    report(
+        make_run(dict.fromkeys(names, 0.1), count=3), format="html", resamples=100, out=tmp_path / "p.html"
+    )
+    resize(browser, 360)
+    browser.get((tmp_path / "p.html").as_uri())
+    lines = browser.execute_script(
+        """return [...document.querySelectorAll('th[scope=row], .system .name')].map(name =>
+            [...name.childNodes].filter(node => node.data).map(node => {
+                const range = new Range(); range.selectNode(node);
+                return [...range.getClientRects()].map(box => box.top)}))"""
+    )
+    assert {len(set(tops)) for name in lines for tops in name} == {1}
+    assert len({tops[0] for tops in lines[1]}) > 1

@@ -1,14 +1,18 @@
 import math
 import warnings
+from itertools import combinations
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 import pytest
+from matplotlib.colors import to_rgb
 
 from compsuite import report
 from compsuite.reports.comparison import comparisons
 from compsuite.reports.merging import merge
 from compsuite.reports.options import Options
+from compsuite.reports.plots import drawing
 from compsuite.reports.plots.charts import draw
 from tests.reports.runs import HOSTILE, change, every_kind, make_run
 
@@ -73,3 +77,10 @@ def test_names_stay_text_and_cannot_leave_the_folder():
     with warnings.catch_warnings(action="error", category=UserWarning):
         plot.encode("pdf")
     assert plot.stem == "rate_up"
+
+
+def test_forty_systems_each_have_a_colour_of_their_own():
+    pens = [drawing.pen(number) for number in range(40)]
+    colours = [np.array(to_rgb(pen["color"])) for pen in pens]
+    assert min(np.linalg.norm(a - b) for a, b in combinations(colours, 2)) > 0.15
+    assert len({(pen["marker"], str(pen["linestyle"])) for pen in pens}) >= 30

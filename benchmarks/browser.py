@@ -1,0 +1,25 @@
+"""Headless Chromium, for the page's benchmark and tests."""
+
+import os
+import shutil
+
+from selenium import webdriver
+
+_FLAGS = """headless disable-gpu disable-dev-shm-usage no-first-run
+    disable-quic disable-background-networking disable-component-update disable-sync"""
+
+
+def open_browser() -> webdriver.Chrome | None:
+    """None if Chromium or its driver is absent."""
+    chromium, driver = (
+        shutil.which("chromium") or shutil.which("chromium-browser"),
+        shutil.which("chromedriver"),
+    )
+    if not (chromium and driver):
+        return None
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    for flag in _FLAGS.split() + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
+        options.add_argument(f"--{flag}")
+    return webdriver.Chrome(options, webdriver.ChromeService(driver))

@@ -1,0 +1,23 @@
+"use strict";
+// The page's scripts are joined in one, and this is the first. Names and sentences enter the page only as text nodes.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const field = (id) => document.getElementById(id);
+
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children);
+  return node;
+}
+
+function button(label, action) {
+  const node = element("button", "", label);
+  node.type = "button";
+  node.addEventListener("click", () => action(node));
+  return node;
+}
+
+function save(name, href) {
+  Object.assign(element("a"), { download: name, href }).click();
+}

@@ -1,0 +1,126 @@
+"""A layout file: which columns and rows a paper's table has, and what they are called."""
+
+import re
+import tomllib
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+from compsuite.corpora.forms.text import read_text
+from compsuite.errors import CompsuiteError, suggestion, unknown
+from compsuite.storage import check_version
+
+FORMAT_VERSION = 1
+BUILT_IN = ("matsumoto", "kamigaito")
+MAX_ENTRIES = 200
+
+_QUOTES = "put LaTeX in single quotes, since a backslash in double quotes is an escape"
+
+
+def _like(pattern: str, advice: str) -> pydantic.BeforeValidator:
+    def check(value: Any) -> str:
+        if not (isinstance(value, str) and re.fullmatch(pattern, value)):
+            raise ValueError(advice)
+        return value
+
+    return pydantic.BeforeValidator(check)
+
+
+Digits = Annotated[int, pydantic.Field(ge=0, le=10)] | None
+Key = Annotated[str, _like(r"[\w:./+-]+(, ?[\w:./+-]+)*", "use letters, digits and : . / + - _ alone")] | None
+Markup = Annotated[str, _like(r"[^\x00-\x09\x0b-\x1f]*", _QUOTES)] | None
+Figure = Annotated[str, _like(r"(-?\d+(\.\d+)?)?", 'write a number in quotes, as in "84.10", or "" for none')]
+_some = pydantic.Field(min_length=1, max_length=MAX_ENTRIES)
+_named = pydantic.BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)
+_listed = pydantic.BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+
+class _Part(pydantic.BaseModel, extra="forbid"):
+    latex: Markup = None
+    """Markup for the part's label, title or caption."""
+
+
+class Metric(_Part):
+    name: str
+    label: str | None = None
+
+
+class Entry(Metric):
+    """A system or a published row by its name, or with `figures`, a published row of the user's own."""
+
+    cite: Key = None
+    figures: list[Figure] | None = None
+
+
+class ColumnGroup(_Part):
+    title: str | None = None
+    corpus: str
+    budget: str
+    slice: Literal["all", "deep", "long"] = "all"
+    metrics: Annotated[list[Annotated[Metric, _named]], _listed, _some]
+    digits: Digits = None
+
+    @property
+    def heading(self) -> str:
+        described = f"{self.corpus}, {self.budget}" + f", {self.slice}" * (self.slice != "all")
+        return described if self.title is None else self.title
+
+
+class RowGroup(_Part):
+    title: str = ""
+    systems: Annotated[list[Annotated[Entry, _named]], _listed, _some]
+
+
+class PaperLayout(_Part):
+    caption: str = ""
+    label: Key = None
+    width: Literal["page", "column"] = "page"
+    baseline: str | None = None
+    digits: Digits = None
+    columns: Annotated[list[ColumnGroup], _some]
+    rows: Annotated[list[RowGroup], _some]
+
+    @property
+    def names(self) -> list[str]:
+        """The rows that a run or the built-in published figures must hold."""
+        return list(dict.fromkeys(e.name for group in self.rows for e in group.systems if e.figures is None))
+
+
+def layout_file(source: str | PathLike[str]) -> Path:
+    path = Path(__file__).with_name(f"{source}.toml") if source in BUILT_IN else Path(source).expanduser()
+    if not path.is_file():
+        raise unknown("layout", str(source), [*BUILT_IN, "or the path of a TOML file"])
+    return path
+
+
+def read_layout(path: Path) -> PaperLayout:
+    try:
+        values: dict[str, Any] = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as fault:
+        advice = _QUOTES if "escape" in str(fault) else "correct it"
+        raise CompsuiteError(f"cannot read {path} as TOML ({fault}); {advice}") from fault
+    check_version({"format_version": values.pop("format_version", FORMAT_VERSION)}, FORMAT_VERSION, path)
+    try:
+        layout = PaperLayout.model_validate(values)
+    except pydantic.ValidationError as invalid:
+        error = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        where = " ".join(str(step + 1) if isinstance(step, int) else step for step in error["loc"])
+        if error["type"] == "extra_forbidden":
+            keys = [key for part in (PaperLayout, ColumnGroup, RowGroup, Entry) for key in part.model_fields]
+            key = str(error["loc"][-1])
+            advice = "; move it above the first [[columns]] or [[rows]] if it is for the whole table"
+            raise CompsuiteError(
+                f"{path}: unknown key at {where}{advice if key in keys else suggestion(key, keys)}"
+            ) from None
+        reason = error["msg"].removeprefix("Value error, ")
+        reason += f"; start each with [[{where}]]" * (where in ("columns", "rows"))
+        raise CompsuiteError(f"{path}: bad {where}: {reason[0].lower()}{reason[1:]}") from None
+    count = sum(len(group.metrics) for group in layout.columns)
+    for entry in (entry for group in layout.rows for entry in group.systems):
+        if entry.figures is not None and len(entry.figures) != count:
+            raise CompsuiteError(
+                f'{path}: {entry.name} needs {count} figures, one for each column; write "" for none'
+            )
+    return layout
