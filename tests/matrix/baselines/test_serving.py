@@ -76,10 +76,10 @@ def test_the_store_is_small_and_each_entry_says_how_to_make_it_again():
 
 def test_a_scored_file_is_tested_against_slahans_own_outputs(cli, mirror):
     flags = ["--corpus", "google", "--budget", "free"]
-    script = "import sys; sys.modules.update(torch=None, spacy=None); from compsuite.cli import main; main()"
-    subprocess.run(
-        [sys.executable, "-c", script, "baselines", *flags, "--out", "b"], check=True, capture_output=True
-    )
+    command = [sys.executable, "-X", "importtime", "-m", "compsuite", "baselines", *flags, "--out", "b"]
+    log = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert imported & {"pandas", "torch", "spacy"} == {"pandas"}
     run = Run.load("b")
     assert run.outputs["system"].nunique() == 32
     assert len(run.sentences.query("depth >= 8")) == 410
