@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_json
 
 import compsuite
 from compsuite.errors import CompsuiteError, describe, refusing_bad_paths, unknown
@@ -223,7 +224,6 @@ def _write_records(path: Path, frame: pd.DataFrame) -> None:
     columns: Iterable[list] = (
         frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame
     )
-    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
     names = list(frame)
-    with path.open("w", encoding="utf-8", newline="\n") as stream:
-        stream.writelines(encode(dict(zip(names, row))) + "\n" for row in zip(*columns))
+    with path.open("wb") as stream:
+        stream.writelines(to_json(dict(zip(names, row))) + b"\n" for row in zip(*columns))

@@ -1,5 +1,7 @@
 """The `compsuite` command. Each subcommand imports its work only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -43,6 +45,9 @@ def _top(
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit 0 on success, 1 if some sentences or checks failed, 2 on bad input and 130 on Ctrl-C."""
+    # A command makes many small objects and few cycles. Looking for cycles took an eighth of `score`'s time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
