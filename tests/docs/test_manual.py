@@ -183,8 +183,8 @@ def call(cli, words):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text("utf-8")], ids=lambda p: p.name)
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules:RuntimeWarning")
-def test_the_commands_of_a_page_work_in_order(page, cli, small_world):
-    latex = []
+def test_the_commands_of_a_page_work_in_order(page, cli, small_world, capfd):
+    latex, scope = [], {}
     for file, language, block in BLOCK.findall(
         page.read_text(encoding="utf-8").replace(CHAT_ENDPOINT, small_world)
     ):
@@ -192,7 +192,9 @@ def test_the_commands_of_a_page_work_in_order(page, cli, small_world):
         if file:
             Path(file).write_text(block, encoding="utf-8")
         elif language == "python" and not SET_UP.search(block):
-            exec(block, scope := {"__name__": "__main__"})
+            scope = {"__name__": "__main__"} | (scope if page.name == "notebooks.md" else {})
+            exec(block, scope)
+            capfd.readouterr()
             for run in (value for value in scope.values() if isinstance(value, compsuite.Run)):
                 check_run(run, [])
         elif language == "toml":

@@ -93,7 +93,7 @@ def test_check_passes_a_sound_system(cli):
 @pytest.mark.parametrize(
     ("line", "extra", "check", "advice"),
     [
-        ("limit = 99", "", "budget gold-max", "at most budget.max_tokens"),
+        ("limit = 99", "", "budget gold", "at most budget.max_tokens, here 20 (also in: budget gold-max"),
         ("limit = 1", "", "budget gold", "at least budget.min_tokens"),
         ("limit = budget.max_tokens", "", "budget chars=40", "budget.max_chars"),
         ("limit = sentence.heads[0]", "", "budget free", 'needs = {"parse"}'),

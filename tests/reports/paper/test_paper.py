@@ -243,7 +243,7 @@ def test_a_built_in_layout_sets_the_stored_baselines_beside_the_published_figure
     )
     assert (float(ours), theirs) == (pytest.approx(stored, abs=0.05), figure)
     assert figure in printed
-    assert (latex.count(r"\midrule"), "{--} &" in latex) == (latex.count(r"\emph"), True)
+    assert (latex.count(r"\midrule"), "& {--}" in latex) == (latex.count(r"\emph"), True)
     assert len(set(headings := re.findall(r"\\emph{.*", latex))) == len(headings)
 
 
