@@ -3,7 +3,8 @@
     python -m benchmarks.store_baselines RUN...
 
 A system's rows for a corpus and budget replace those that are stored, with all their seeds, and the others stay.
-Of several runs that have the same rows, the last wins.
+Of several runs that have the same rows, the last wins. A system that learned from a folder `google-210k`, as
+`restored_corpus` makes it, is stored as NAME@210k, with its options in the provenance alone.
 """
 
 import argparse
@@ -20,6 +21,12 @@ from compsuite.matrix.workers.messages import Output
 from compsuite.specs import SystemSpec
 
 BUDGET_ORDER = ["gold", "gold-max", "free"]
+RESTORED, SUFFIX = "google-210k", "@210k"
+RESTORED_ROWS = {
+    "section": "Stored, trained on restored text",
+    "note": "@210k: stored outputs of systems trained on Google's larger training set, whose text was restored from a "
+    "lossy copy.",
+}
 
 
 def check(run: Run) -> None:
@@ -32,6 +39,11 @@ def check(run: Run) -> None:
         ),
         "a saved model": any("model" in SystemSpec.parse(name).options for name in run.manifest["systems"]),
         "a corpus that is not built in": not corpora.keys() <= catalogue.CORPORA.keys(),
+        "training data that users cannot make": any(
+            record["train_corpus"] not in catalogue.CORPORA
+            and PurePath(record["train_corpus"]).name != RESTORED
+            for record in corpora.values()
+        ),
         "less than a whole test set": any(record["split"] != "test" for record in corpora.values()),
         "no parse": not all(record["parser"] for record in corpora.values()),
     }
@@ -42,18 +54,18 @@ def check(run: Run) -> None:
 @cache
 def learns(system: str, budget: str) -> bool:
     needs = SystemSpec.parse(system).build().needs
-    return "train" in needs or ("train-if-free" in needs and budget == "free")
+    return bool({"train", "dev"} & {*needs}) or ("train-if-free" in needs and budget == "free")
 
 
 def provenance(run: Run, corpus: str, budget: str, system: str, seeds: int) -> dict[str, Any]:
     record = run.manifest["corpora"][corpus]
-    teacher = record["train_corpus"] if learns(system, budget) else None
+    teacher = PurePath(record["train_corpus"]).name if learns(system, budget) else None
     command = ["compsuite", "run", "--corpus", corpus, "--budget", budget, "--system", system]
     command += ["--train-corpus", teacher] if teacher not in (None, corpus) else []
     command += ["--seeds", str(seeds)] if seeds > 1 else []
     # A default that is a path lies inside the package, wherever that was installed.
     paths = {name for name, value in SystemSpec.parse(system).values().items() if isinstance(value, Path)}
-    options = run.manifest["systems"][system]["options"]
+    options, restored = run.manifest["systems"][system]["options"], teacher == RESTORED
     return {
         "options": {
             name: PurePath(value).name if name in paths else value for name, value in options.items()
@@ -64,17 +76,18 @@ def provenance(run: Run, corpus: str, budget: str, system: str, seeds: int) -> d
         "libraries": run.manifest["libraries"],
         "hardware": {name: run.manifest["hardware"][name] for name in ("processor", "cores", "memory_gb")},
         "created": run.manifest["created"],
-        "command": shlex.join(command),
-    }
+        "command": f"python -m benchmarks.restored_corpus {RESTORED} && " * restored + shlex.join(command),
+    } | (RESTORED_ROWS if restored else {})
 
 
 def entries(run: Run, corpus: str) -> Iterator[Entry]:
     for (budget, system), own in run.outputs[run.outputs["corpus"] == corpus].groupby(["budget", "system"]):
         about = provenance(run, corpus, budget, system, own["seed"].nunique())
         record = run.manifest["systems"][system] | {"options": about["options"]}
+        name = record["name"] + SUFFIX if about["train_corpus"] == RESTORED else system
         for seed, rows in own.groupby("seed"):
             outputs = [Output(tuple(row.keep), row.status, row.relaxed) for row in rows.itertuples()]
-            yield Entry(budget, system, int(seed), record, about, *encode(outputs))
+            yield Entry(budget, name, int(seed), record, about, *encode(outputs))
 
 
 def place(entry: Entry) -> tuple[Any, ...]:
@@ -82,6 +95,7 @@ def place(entry: Entry) -> tuple[Any, ...]:
     return (
         budgets.index(entry.budget),
         entry.budget,
+        entry.system.endswith(SUFFIX),
         systems.index(entry.record["name"]),
         entry.system,
         entry.seed,
@@ -100,6 +114,8 @@ def add(run: Run) -> None:
                 raise CompsuiteError(
                     f"{run.folder} has other {corpus} sentences than the stored outputs are for"
                 )
+        if len(set(map(place, new))) < len(new):
+            raise CompsuiteError(f"{run.folder} has several systems for one {SUFFIX} row; store one of them")
         replaced = {(entry.budget, entry.system) for entry in new}
         kept = [entry for entry in shelf.entries if (entry.budget, entry.system) not in replaced]
         write_shelf(corpus, shelf._replace(entries=sorted(kept + new, key=place)))

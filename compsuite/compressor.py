@@ -21,6 +21,7 @@ NEEDS = {
     "train": "a call of fit",
     "train-if-free": "a call of fit, but only for the budget `free`",
     "text": "a call of pretrain, with the corpus's extra plain text",
+    "dev": "a call of calibrate after fit or load, with the training corpus's dev split",
     "no-fit": "no call of fit or pretrain, although the class defines them",
     "references": "a call of reveal before each sentence, which makes the system an oracle",
 }
@@ -108,6 +109,9 @@ class Compressor(ABC):
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:  # noqa: B027
         """Learn from `train`, and tune settings on `dev`."""
+
+    def calibrate(self, dev: Sequence[Example]) -> None:  # noqa: B027
+        """Set how a fitted or loaded system decodes. It is called if `needs` has "dev"."""
 
     def reveal(self, references: Sequence[Mask]) -> None:  # noqa: B027
         """Take the references of the sentence that `compress` gets next."""

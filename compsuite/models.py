@@ -1,11 +1,12 @@
 """Saved models: the folder that `compsuite train` writes and `model=DIR` opens."""
 
 import json
+from importlib import resources
 from inspect import Parameter
 from pathlib import Path
 from typing import Any, get_args
 
-from compsuite import __version__, registry
+from compsuite import __version__, catalogue, registry
 from compsuite.cache import digest_files
 from compsuite.compressor import Compressor
 from compsuite.errors import CompsuiteError, describe
@@ -99,6 +100,18 @@ def restore(system: Compressor, folder: Path) -> None:
         ) from error
 
 
+def _folder(system: str, typed: str) -> Path:
+    """`bundled` names the package's own model, unless the user has one in a folder of that name."""
+    if typed != "bundled" or Path(typed, RECORD).exists():
+        return Path(typed).expanduser()
+    if system not in catalogue.BUNDLED:
+        raise CompsuiteError(
+            f"only {' and '.join(catalogue.BUNDLED)} have a bundled model; "
+            f"run `compsuite train {system} --corpus google --out DIR`, and write {system}:model=DIR"
+        )
+    return Path(str(resources.files(catalogue.BUNDLED_PACKAGE)), system)
+
+
 def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, SystemSpec, Path | None]:
     """An unfitted system, the spec that it was built from, and the folder to restore it from if it says `model=DIR`.
 
@@ -108,12 +121,14 @@ def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, SystemSpec, 
     if "model" not in spec.options or spec.takes("model"):
         return spec.build(seed), spec, None
     options = dict(spec.options)
-    folder = Path(options.pop("model")).expanduser()
+    folder = _folder(spec.name, options.pop("model"))
     record = read_record(folder)
     if record["system"] != spec.name:
         raise CompsuiteError(
             f"{folder} holds a {record['system']} model; write {record['system']}:model={folder}"
         )
+    if "values" not in record:
+        record["options"] = catalogue.FIRST_DEFAULTS.get(spec.name, {}) | record["options"]
     known, _ = parameters(registry.systems.get(spec.name))
     saved = {
         key: value for key, value in record["options"].items() if not _is_lost_input(known.get(key), value)

@@ -24,6 +24,7 @@ from compsuite.solvers.lm.arpa import read_arpa
 from compsuite.solvers.lm.kneser_ney import estimate
 from compsuite.solvers.lm.model import LanguageModel
 from compsuite.solvers.problem import Constraint, Problem, Scores
+from compsuite.solvers.rates import RateMatching
 from compsuite.solvers.relations import Parse
 from compsuite.solvers.solving import DEFAULT_BACKEND
 from compsuite.solvers.tuning import best_on_dev, ngrams_up_to
@@ -152,7 +153,7 @@ def significance_scores(sentence: Sentence, frequencies: dict[str, int], topic_w
 
 
 @dataclass(kw_only=True, eq=False)
-class ClarkeLapata(ILPCompressor):
+class ClarkeLapata(ILPCompressor, RateMatching):
     """Maximise log P(output) + λ Σ I(x_i).
 
     `significance` is λ, tuned on dev unless it is given. `lm` names an ARPA file to use in place of a
@@ -174,6 +175,7 @@ class ClarkeLapata(ILPCompressor):
         # With λ = 0 no frequencies are counted, and an open λ is tuned with or without the constraints.
         self.decode_options |= {"significance"} if self.significance != 0 else set()
         self.decode_options |= {"constraints"} if self.significance is not None else set()
+        RateMatching.__post_init__(self)
         self._text: Sequence[Sequence[str]] = ()
         self._model: LanguageModel | None = None
         self._frequencies: dict[str, int] = {}
@@ -203,7 +205,7 @@ class ClarkeLapata(ILPCompressor):
     def _problems(self, sentence: Sentence, budget: Budget, weight: float) -> Iterator[Problem]:
         n = len(sentence)
         bigrams, trigrams = self._language_model().scores(sentence.words)
-        tokens = (
+        tokens = self.bias(budget) + (
             weight * significance_scores(sentence, self._frequencies, self._topic_words)
             if weight
             else np.zeros(n)

@@ -86,6 +86,6 @@ class McDonald(LinearModel):
         return max(0.0, (loss - lead) / squared_norm)
 
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
-        problem = self.problem(sentence)
+        problem = self.problem(sentence, self.bias(budget))
         for constraints in constraint_stages(sentence) if self.constraints else [[]]:
             yield replace(problem, constraints=constraints).within(sentence, budget)

@@ -37,7 +37,7 @@ _TRAINING_BLOBS = (
 )
 _CHUNK, _LONGEST_RECORD = 1 << 20, 1 << 24
 _SPACE = re.compile(r"\s*")
-_CLOSING_MARKS = frozenset(".!?,")
+_CLOSING_MARKS = (".", ",")
 Row = dict[str, Any]
 
 
@@ -141,10 +141,11 @@ def records(stream: TextIO) -> Iterator[dict[str, Any]]:
 def read_record(record: dict[str, Any], keep_closing_mark: bool = False) -> Row | None:
     """A record's words, parse and reference, or None if it is too long or its edges make no tree.
 
-    The training files' references leave out the closing mark, which `keep_closing_mark` puts back.
+    It is prepared as by Kamigaito and Okumura. Of a node of several words, only the head word can be kept. The
+    training files' edges leave out the closing mark, which `keep_closing_mark` puts back.
     """
     tree = record["source_tree"]
-    # An edge names a node by its head word. The node's other words share that word's fate.
+    # An edge names a node by its head word. The node's other words hang from that word's parent.
     words, node_of = {}, {}
     for node in tree["node"]:
         for word in node["word"]:
@@ -154,8 +155,10 @@ def read_record(record: dict[str, Any], keep_closing_mark: bool = False) -> Row 
     ids = sorted(words)
     position = {id: index for index, id in enumerate(ids)} | {ROOT: ROOT}
     arcs = {edge["child_id"]: (edge["parent_id"], edge["label"]) for edge in tree["edge"]}
-    arcs |= {id: (node, "mwe") for id, node in node_of.items() if id != node}
     roots = [id for id in ids if id in arcs and arcs[id][0] == ROOT]
+    for id, node in node_of.items():
+        if id != node and node in arcs:
+            arcs[id] = (node if node in roots else arcs[node][0], "nummod")  # a tree has one root
     if not roots or len(ids) > MAX_TOKENS:
         return None
     arcs |= {
@@ -168,10 +171,11 @@ def read_record(record: dict[str, Any], keep_closing_mark: bool = False) -> Row 
         return None
 
     forms = [words[id]["form"] for id in ids]
-    kept_nodes = {edge["child_id"] for edge in record["compression_untransformed"].get("edge", ())}
-    keep = [int(node_of[id] in kept_nodes) for id in ids]
-    if keep_closing_mark and (mark := _closing_mark(forms)) is not None:
-        keep[mark] = 1
+    compression = record["compression_untransformed"]
+    kept = [edge["child_id"] for edge in compression.get("edge", ())]
+    if keep_closing_mark and kept and (mark := compression.get("text", "")[-1:]) in _CLOSING_MARKS:
+        kept += [id for id in ids if id >= kept[-1] and words[id]["form"] == mark][-1:]
+    keep = [int(id in kept) for id in ids]
     entities = {
         id: mention["type"]
         for mention in tree.get("entity_mention", ())
@@ -186,16 +190,6 @@ def read_record(record: dict[str, Any], keep_closing_mark: bool = False) -> Row 
         "entities": [entities.get(id, "") for id in ids],
         "keep": keep,
     }
-
-
-def _closing_mark(words: Sequence[str]) -> int | None:
-    """The position of the sentence's last mark, which only quotes and brackets may follow."""
-    for position in reversed(range(len(words))):
-        if words[position] in _CLOSING_MARKS:
-            return position
-        if any(map(str.isalnum, words[position])):
-            break
-    return None
 
 
 def _has_cycle(heads: list[int]) -> bool:

@@ -81,6 +81,7 @@ class _Checker:
         needs = self._system.needs(BudgetRule("free"))
         self._parsed = "parse" in needs
         self._training = demo.training(needs)
+        self._dev = demo.calibration(self._system.setup.system, needs)
         self._examples = demo.examples[:_SENTENCES]
         self._hung = False
 
@@ -141,7 +142,7 @@ class _Checker:
                     yield Finding("load restores what save wrote", error.message)
 
     def _setup(self, key: str, seed: int) -> Setup:
-        return replace(self._system.setup, key=key, seed=seed)
+        return replace(self._system.setup, key=key, seed=seed, dev=self._dev)
 
     def _prepare(self, key: str, seed: int) -> tasks.Prepared:
         setup = self._setup(key, seed)

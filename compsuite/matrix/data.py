@@ -166,6 +166,15 @@ class Dataset:
                 "give --train-corpus a corpus that has, such as nw or google"
             )
 
+    def calibration(self, system: str, needs: Collection[str]) -> tuple[Example, ...]:
+        """The dev split, for a system that needs it."""
+        if "dev" in needs and not self.split("dev"):
+            raise CompsuiteError(
+                f"{system} needs dev sentences, and {self.label} has none; "
+                "give --train-corpus a corpus that has, such as nw or google"
+            )
+        return tuple(self.split("dev", parsed="parse" in needs)) if "dev" in needs else ()
+
     def training(self, needs: Collection[str]) -> TrainingData:
         """What a system with these needs learns from."""
         text = self.text if "text" in needs else None
@@ -176,21 +185,16 @@ class Dataset:
         )
 
     def training_key(self, needs: Collection[str]) -> str:
-        """A key for `training(needs)`, found without parsing."""
-        names = [
-            name for name in ("text", "train", "dev") if ("text" if name == "text" else "train") in needs
-        ]
+        """A key for `training(needs)` and `calibration`, found without parsing."""
+        wanted = {*needs, "dev"} if "train" in needs else needs
+        names = [name for name in ("text", "train", "dev") if name in wanted]
         for name in names:
             if name not in self._keys:
                 examples = () if name == "text" else self.split(name)
                 self._keys[name] = digest(
                     digest_examples(examples), sentence_keys(examples), name == "text" and self.text
                 )
-        uses_parser = (
-            "parse" in needs
-            and "train" in needs
-            and not (self.has_parses("train") and self.has_parses("dev"))
-        )
+        uses_parser = "parse" in needs and not all(self.has_parses(name) for name in names if name != "text")
         return digest([self._keys[name] for name in names], uses_parser and self.parser.identity)
 
     def record(self, more_notes: Iterable[str] = ()) -> dict[str, Any]:
@@ -225,7 +229,7 @@ class Dataset:
         ]
 
     def _overlap_notes(self) -> Sequence[str]:
-        if "train" not in self.teacher._keys:
+        if "dev" not in self.teacher._keys:
             return []
         if self.scored == "dev" and self.teacher.label == self.label:
             return ["Systems stop and tune on these sentences, so these figures may flatter them."]

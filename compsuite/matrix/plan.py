@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from compsuite.budget import BudgetRule
 from compsuite.matrix.data import Dataset
@@ -35,13 +35,17 @@ def job_for(system: System, teacher: Dataset, rule: BudgetRule, seed: int) -> tu
     """The key of the job's setup is the one name of its fitted model."""
     needs, learner = system.needs(rule), system.learner
     teacher.require_training(system.setup.system, needs)
+    dev = teacher.calibration(system.setup.system, needs)
+    dev_keys = [teacher.training_key(needs - {"train", "text"})] if dev else []
+    needs -= {"dev"}
     if learner and needs & {"train", "text"}:
         needs &= learner.needs(rule)
         fit = learner.keyed(
             0 if "seed" in learner.traits.decode_options else seed, teacher.training_key(needs)
         )
-        return Job(fit, teacher, needs, saves=True), Member(system, system.keyed(seed, fit.key))
-    setup = system.keyed(seed, teacher.training_key(needs))
+        setup = replace(system.keyed(seed, fit.key, *dev_keys), dev=dev)
+        return Job(fit, teacher, needs, saves=True), Member(system, setup)
+    setup = replace(system.keyed(seed, teacher.training_key(needs), *dev_keys), dev=dev)
     return Job(setup, teacher, needs, saves=False), Member(system, setup)
 
 

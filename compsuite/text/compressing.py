@@ -96,6 +96,10 @@ def _open(typed: str, rule: BudgetRule) -> Compressor:
             f"{spec.name} cannot honour the guards on meaning (a budget's keep and requires); "
             f"use {DEFAULT_FOR_TEXT}, or another system with honours_guards = True"
         )
+    if "dev" in system.needs:
+        raise CompsuiteError(
+            f"{typed} is calibrated on a corpus, and there is none here; give a --budget instead"
+        )
     if saved:
         models.restore(system, saved)
     elif "train" in system.needs or ("train-if-free" in system.needs and rule.kind == "free"):

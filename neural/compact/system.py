@@ -18,6 +18,7 @@ from compsuite.neural.compact.features import FEATURES, feature_rows
 from compsuite.sentence import Sentence
 from compsuite.solvers.ilp import ILPCompressor, solve_in_order
 from compsuite.solvers.problem import Problem, Scores
+from compsuite.solvers.rates import RateMatching
 
 FORMAT_VERSION = 1
 WEIGHTS = Path(__file__).with_name("compact.safetensors")
@@ -123,14 +124,8 @@ class NumpyNetwork:
         return (token + np.triu(gaps, 2)).astype(float), verbs / verbs.sum()
 
 
-def _problem(scores: tuple[Scores, Scores], sentence: Sentence, budget: Budget) -> Problem:
-    steps, main_verb = scores
-    tokens = (_FREE_BONUS if budget.free else _BONUS_UNDER_A_LIMIT) + _MAIN_VERB_BONUS * main_verb
-    return Problem(tokens, bigrams=steps).within(sentence, budget)
-
-
 @dataclass(kw_only=True, eq=False)
-class Compact(ILPCompressor):
+class Compact(ILPCompressor, RateMatching):
     """The likeliest output within the budget, with a bonus for each word and one for the main verb."""
 
     backend: str = "viterbi"
@@ -140,6 +135,7 @@ class Compact(ILPCompressor):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        RateMatching.__post_init__(self)
         try:
             self.network = NumpyNetwork(self.weights)
         except (OSError, SafetensorError, KeyError, ValueError) as error:
@@ -147,13 +143,18 @@ class Compact(ILPCompressor):
                 f"cannot load {self.weights} ({describe(error)}); give a file that compact_build wrote"
             ) from error
 
+    def _problem(self, scores: tuple[Scores, Scores], sentence: Sentence, budget: Budget) -> Problem:
+        steps, main_verb = scores
+        bonus = _FREE_BONUS + self.bias(budget) if budget.free else _BONUS_UNDER_A_LIMIT
+        return Problem(bonus + _MAIN_VERB_BONUS * main_verb, bigrams=steps).within(sentence, budget)
+
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
-        yield _problem(self.network.scores(sentence.words), sentence, budget)
+        yield self._problem(self.network.scores(sentence.words), sentence, budget)
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
         scores = self.network.batch_scores([sentence.words for sentence in sentences])
         return [
-            solve_in_order([_problem(*item)], self.backend, self.timeout)
+            solve_in_order([self._problem(*item)], self.backend, self.timeout)
             for item in zip(scores, sentences, budgets, strict=True)
         ]
 

@@ -7,23 +7,29 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from itertools import product
 from pathlib import Path
-from typing import ClassVar, cast
+from typing import ClassVar, TypeVar, cast
 
 import torch
 
 from compsuite.budget import Budget
-from compsuite.compressor import Compression, Compressor
+from compsuite.compressor import Compression
 from compsuite.errors import CompsuiteError
 from compsuite.neural.lstm.network import Network
-from compsuite.neural.training.batches import Batch, ParsedSequences
-from compsuite.neural.training.devices import autocast, cpu_threads, has_bfloat16, resolve_device
+from compsuite.neural.training.batches import Batch, ParsedSequences, Rows
+from compsuite.neural.training.devices import autocast, has_bfloat16, repeatable, resolve_device
 from compsuite.neural.training.loop import Trainer, initialise
+from compsuite.neural.training.memory import each_piece
 from compsuite.neural.training.settings import Settings
 from compsuite.neural.training.vocabulary import Vocabulary
 from compsuite.sentence import ROOT, Example, Sentence
+from compsuite.solvers.rates import RateMatching
 
+T = TypeVar("T")
 _CPU_BATCH, _GPU_BATCH = 32, 1024
+# torch compiles apart for a size of 1, and takes sizes that are equal the first time to be always so.
+_WARM_UP_BATCHES, _WARM_UP_WORDS = (13, 1), 10
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Model:
 
 
 @dataclass(kw_only=True, eq=False)
-class NeuralCompressor(Settings, Compressor):
+class NeuralCompressor(Settings, RateMatching):
     """A system around one network. The fields of `settings_class` decide its weights, and no others do."""
 
     network_class: ClassVar[Callable[..., Network]]
@@ -45,6 +51,7 @@ class NeuralCompressor(Settings, Compressor):
     batch_size = _GPU_BATCH
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self._model: Model | None = None
 
     @property
@@ -66,7 +73,7 @@ class NeuralCompressor(Settings, Compressor):
         if not train:
             raise CompsuiteError("a network needs training sentences; give --train-corpus")
         device = resolve_device(self.device)
-        settings = self.settings_class.taken_from(self)
+        settings = self.settings_class.taken_from(self).for_corpus(len(train))
         vocabulary = Vocabulary.count([example.sentence for example in train], settings.min_count)
         network = initialise(type(self).network_class, vocabulary.sizes, settings)
         train_data, dev_data = (
@@ -83,8 +90,7 @@ class NeuralCompressor(Settings, Compressor):
             from compsuite.neural.training.checkpoints import run_from_checkpoint
 
             run_from_checkpoint(training, label, self.fit_checkpoint)
-        # Kept on the CPU until it is used, so that any process can receive the fitted system.
-        self.model = Model(cast(Network, training.network.cpu()), vocabulary, training.dev_losses)
+        self.model = Model(cast(Network, training.network), vocabulary, training.dev_losses)
 
     def save(self, folder: Path) -> None:
         from compsuite.neural.training import saving
@@ -116,8 +122,11 @@ class NeuralCompressor(Settings, Compressor):
         vars(self).update(asdict(settings) | own)
 
     def warm_up(self) -> None:
-        sentence = Sentence(("a", "b"), tags=("DT", "NN"), heads=(1, ROOT), deps=("det", "ROOT"))
-        self.compress_batch([sentence] * 2, [Budget(0, 2, free=True)] * 2)
+        """Runs each kind of batch that is compiled apart: one sentence and several, under a limit and not."""
+        n = _WARM_UP_WORDS
+        sentence = Sentence(("a",) * n, tags=("NN",) * n, heads=(ROOT, *range(n - 1)), deps=("dep",) * n)
+        for size, free in product(_WARM_UP_BATCHES, (True, False)):
+            self.compress_batch([sentence] * size, [Budget(0, n, free=free)] * size)
 
     def compress(self, sentence: Sentence, budget: Budget) -> Compression:
         return self.compress_batch([sentence], [budget])[0]
@@ -130,17 +139,15 @@ class NeuralCompressor(Settings, Compressor):
     def inference(self) -> Iterator[torch.device]:
         """Ready the network to run without gradients, and give its device."""
         device = resolve_device(self.device)
-        if next(self.model.network.parameters()).device.type != device.type:
-            self.model.network.to(device)
+        self.model.network.to(device)
         # In float32 the CPU's outputs are the reference that other devices are checked against.
         mixed = self.mixed_precision and device.type != "cpu" and has_bfloat16(device)
-        with cpu_threads(self.threads), torch.no_grad(), autocast(device, mixed):
+        with repeatable(device, self.threads), torch.no_grad(), autocast(device, mixed):
             yield device
 
-    def batches(
-        self, sentences: Sequence[Sentence], device: torch.device
-    ) -> Iterator[tuple[list[int], Batch]]:
-        """The sentences in batches of similar length, each with its indices."""
+    def in_batches(self, work: Callable[[Rows, Batch], list[T]], sentences: Sequence[Sentence]) -> list[T]:
+        """Each sentence's result, from work on batches of similar length and their indices."""
         data = ParsedSequences.of_sentences(sentences, self.model.vocabulary)
-        for rows in data.groups(_CPU_BATCH if device.type == "cpu" else _GPU_BATCH):
-            yield rows.tolist(), data.batch(rows, device)
+        with self.inference() as device:
+            groups = data.groups(_CPU_BATCH if device.type == "cpu" else _GPU_BATCH)
+            return each_piece(lambda rows: work(rows, data.batch(rows, device)), groups)

@@ -17,6 +17,8 @@ from compsuite.neural.training.batches import DELETE, KEEP, Batch, to_device
 from compsuite.sentence import Sentence
 
 _UNLIMITED = 2**40
+# A beam holds only the top of the distribution, so its weights are flattened.
+_TEMPERATURE = 1.5
 
 
 class Limits(NamedTuple):
@@ -56,25 +58,44 @@ class Limits(NamedTuple):
 
 
 class Decoded(NamedTuple):
-    keep: Tensor
-    """(B, n), false in the padding."""
+    beam: Tensor
+    """The masks found, the likeliest first: (B, K, n), false in the padding."""
+    scores: Tensor
+    """Their log-probabilities: (B, K). A place that the beam could not fill has −∞."""
     log_heads: Tensor | None
 
+    @property
+    def keep(self) -> Tensor:
+        return self.beam[:, 0]
 
-def decode(network: Seq2Seq, batch: Batch, limits: Limits, beam: int = 1) -> Decoded:
-    """The most probable labels found. A label is forbidden if no way to finish after it meets the budget."""
+    def consensus(self) -> Tensor:
+        """The mask with the highest expected token F1 against the beam's masks: (B, n)."""
+        counts = self.beam.sum(2)
+        shared = (self.beam[:, :, None] & self.beam[:, None]).sum(3)
+        f1 = 2 * shared / (counts[:, :, None] + counts[:, None]).clamp(min=1)
+        expected = (f1 * (self.scores / _TEMPERATURE).softmax(1)[:, None]).sum(2)
+        best = expected.masked_fill(self.scores == -torch.inf, -1).argmax(1)
+        return self.beam[torch.arange(len(best), device=best.device), best]
+
+
+def decode(network: Seq2Seq, batch: Batch, limits: Limits, beam: int = 1, bias: float = 0.0) -> Decoded:
+    """The most probable labels found. A label is forbidden if no way to finish after it meets the budget.
+
+    `bias` is added to each word's log-odds of being kept.
+    """
     sentences, length = batch.mask.shape
     device = batch.mask.device
     memory, state = network.begin(batch)
     step = network.stepper(device)
 
     def widen(tensor: Tensor) -> Tensor:
-        return tensor if beam == 1 else tensor[:, None].expand(-1, beam, *tensor.shape[1:]).flatten(0, 1)
+        # Always a new tensor: a compiled step would be compiled again for each layout of a view.
+        return tensor.repeat_interleave(beam, 0)
 
     state, per_sentence = list(map(widen, state)), list(map(widen, memory.per_sentence))
     min_tokens, max_tokens, max_width, widths = map(widen, limits)
     least_widths = limits.least_widths()
-    heads, is_word, labels = widen(batch.heads), widen(batch.mask), widen(batch.labels).clone()
+    heads, is_word, labels = widen(batch.heads), widen(batch.mask), widen(batch.labels)
     choices = torch.arange(2, device=device)  # DELETE and KEEP are also the number of words that each adds
     tokens, width = torch.zeros_like(min_tokens), torch.zeros_like(min_tokens)
     first_rows = beam * torch.arange(sentences, device=device)[:, None]
@@ -85,7 +106,7 @@ def decode(network: Seq2Seq, batch: Batch, limits: Limits, beam: int = 1) -> Dec
         word = [widen(tensor[:, t]) for tensor in memory.per_word]
         gates = widen(memory.known[:, t]) + network.cue_gates(cues)
         state = step(network, state, gates, [*word, *per_sentence], [])
-        logits = network.output(state[0]).float()  # (B·K, 1)
+        logits = network.output(state[0]).float() + bias  # (B·K, 1)
         if memory.logits is not None:
             logits = logits + widen(memory.logits[:, t, None])
 
@@ -103,4 +124,4 @@ def decode(network: Seq2Seq, batch: Batch, limits: Limits, beam: int = 1) -> Dec
         if beam > 1:
             labels, *state = (tensor[cells // 2] for tensor in (labels, *state))
         labels[:, t] = torch.where(cells % 2 == 1, KEEP, DELETE)
-    return Decoded(labels[::beam, 1:] == KEEP, memory.log_heads)
+    return Decoded((labels[:, 1:] == KEEP).unflatten(0, (-1, beam)), scores.view(-1, beam), memory.log_heads)

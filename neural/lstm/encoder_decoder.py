@@ -9,43 +9,51 @@ from compsuite.compressor import Compression
 from compsuite.neural.lstm.compressor import NeuralCompressor
 from compsuite.neural.lstm.decoding import Limits, decode
 from compsuite.neural.lstm.seq2seq import Seq2Seq
+from compsuite.neural.training.batches import Batch, Rows
 from compsuite.options import Within
 from compsuite.sentence import Sentence
 
-_BEAM_UNDER_A_LIMIT = 16
+_BEAM = 16
 
 
 @dataclass(kw_only=True, eq=False)
 class EncoderDecoder(NeuralCompressor):
-    """By default it decodes greedily under `free`, and with a beam under a limit.
+    """It decodes with a beam. Under `free` it then takes the beam's `consensus`, and else the likeliest mask.
 
     The decoder learns of a limit only when a label is forbidden. Greedy decoding then cuts or pads the
-    end of the sentence, where a beam can go back to a better place.
+    end of the sentence, where a beam can go back to a better place. Under `free` the likeliest mask is too
+    short, so without `consensus` the default there is greedy.
     """
 
     beam: Annotated[int, Within(ge=1, le=256)] | None = None
+    consensus: bool = True
 
-    decode_options = frozenset({"beam"})
+    decode_options = frozenset({"beam", "consensus"})
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
-        beams = [self.beam or (1 if budget.free else _BEAM_UNDER_A_LIMIT) for budget in budgets]
         cases = list(zip(sentences, budgets, strict=True))
         outputs = {
-            beam: iter(self._decode([case for case, own in zip(cases, beams) if own == beam], beam))
-            for beam in set(beams)
+            free: iter(self._decode([case for case in cases if case[1].free == free]))
+            for free in {budget.free for budget in budgets}
         }
-        return [next(outputs[beam]) for beam in beams]
+        return [next(outputs[budget.free]) for budget in budgets]
 
-    def _decode(self, cases: Sequence[tuple[Sentence, Budget]], beam: int) -> list[Compression]:
+    def _decode(self, cases: Sequence[tuple[Sentence, Budget]]) -> list[Compression]:
+        """The budgets are all `free`, or none is."""
         sentences, budgets = zip(*cases)
-        found = {}
-        with self.inference() as device:
-            for indices, batch in self.batches(sentences, device):
-                limits = Limits.of([sentences[i] for i in indices], [budgets[i] for i in indices], device)
-                keep, log_heads = decode(cast(Seq2Seq, self.model.network), batch, limits, beam)
-                heads: Any = None if log_heads is None else log_heads.exp().cpu().numpy()
-                for row, (index, mask) in enumerate(zip(indices, keep.tolist())):
-                    n = len(sentences[index])
-                    attention = None if heads is None else heads[row, 1 : n + 1, : n + 1].copy()
-                    found[index] = Compression(mask[:n], attention=attention)
-        return [found[index] for index in range(len(sentences))]
+        free, bias = budgets[0].free, self.bias(budgets[0])
+        beam = self.beam or (1 if free and not self.consensus else _BEAM)
+
+        def work(rows: Rows, batch: Batch) -> list[Compression]:
+            limits = Limits.of([sentences[i] for i in rows], [budgets[i] for i in rows], batch.mask.device)
+            found = decode(cast(Seq2Seq, self.model.network), batch, limits, beam, bias)
+            keep, log_heads = found.consensus() if free and self.consensus else found.keep, found.log_heads
+            heads: Any = None if log_heads is None else log_heads.exp().cpu().numpy()
+            return [
+                Compression(
+                    mask[:n], attention=None if heads is None else heads[row, 1 : n + 1, : n + 1].copy()
+                )
+                for row, (n, mask) in enumerate(zip((len(sentences[i]) for i in rows), keep.tolist()))
+            ]
+
+        return self.in_batches(work, sentences)

@@ -30,7 +30,7 @@ class ChainSettings(Settings):
     """Adds the set of orders D, written as in `1+2+4`, and the weight λ of the head loss."""
 
     orders: Orders = "1+2+4"
-    head_weight: Annotated[float, Within(ge=0)] = 1.0
+    head_weight: Annotated[float, Within(ge=0)] = 0.1
 
     @property
     def order_set(self) -> tuple[int, ...]:

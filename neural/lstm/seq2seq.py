@@ -6,7 +6,6 @@ A subclass says what those three are, and how the label is read from the decoder
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from importlib.util import find_spec
 from typing import NamedTuple
 
 import torch
@@ -14,11 +13,11 @@ from torch import Tensor, nn
 
 from compsuite.neural.lstm.network import Network, Prediction
 from compsuite.neural.training.batches import Batch
+from compsuite.neural.training.compiling import CompiledIfPossible
 from compsuite.neural.training.layers import Encoding, dropout
 from compsuite.neural.training.settings import Settings
 
 LABELS = 3
-_COMPILED_VARIANTS = 64
 
 
 class Memory(NamedTuple):
@@ -53,7 +52,7 @@ class Seq2Seq(Network):
         """`known`, `feed` and `cues` are the sizes of the three parts of the decoder's input."""
         super().__init__(vocabulary_sizes, settings)
         width = settings.width
-        self.dropout = settings.dropout
+        self.dropout = settings.dropout or 0.0
         self.known_gates = nn.Linear(known, 4 * width)
         self.cue_gates = nn.Linear(cues, 4 * width, bias=False)
         self.input_sizes = [feed * self.input_feeding] + [width] * (settings.layers - 1)
@@ -80,7 +79,7 @@ class Seq2Seq(Network):
         gates = self.known_gates(dropout(memory.known, self.dropout, self.training))
         state = [gates.new_zeros(len(gates), self.output.in_features)]
         for start in memory.start:
-            state += [start.to(gates.dtype)] * 2
+            state += [start.to(gates.dtype).clone(memory_format=torch.contiguous_format) for _ in range(2)]
         return memory._replace(known=gates), state
 
     def step(self, state: State, gates: Tensor, memory: Sequence[Tensor], noise: Sequence[Tensor]) -> State:
@@ -133,8 +132,4 @@ def with_previous_state(encoding: Encoding) -> Tensor:
 
 @cache
 def _compiled_step() -> Step:
-    if find_spec("triton") is None:
-        return Seq2Seq.step
-    # All networks share this function, and each needs several variants: training, decoding, a batch of one.
-    torch._dynamo.config.cache_size_limit = max(torch._dynamo.config.cache_size_limit, _COMPILED_VARIANTS)
-    return torch.compile(Seq2Seq.step, dynamic=True)
+    return CompiledIfPossible(Seq2Seq.step)

@@ -18,24 +18,35 @@ from compsuite.neural.lstm.seq2seq import Memory, Seq2Seq, input_size
 from compsuite.neural.training.batches import Batch
 from compsuite.neural.training.layers import Encoding
 
+_PRODUCTS_AT_ONCE = {"cpu": 2**19, "gpu": 2**27}
+
+
+@torch.no_grad()
+def _winners(weights: Tensor, states: Tensor) -> Tensor:
+    """Where weights[b, j, t] · states[b, j] is greatest over j, as j · T + t: (B, t, 2H).
+
+    The (B, j, t, 2H) products are made for a few sentences at a time, so that they fit a CPU's cache or a GPU.
+    """
+    length = states.shape[1]
+    size = max(1, _PRODUCTS_AT_ONCE["cpu" if states.is_cpu else "gpu"] // (length * states[0].numel()))
+    cells = []
+    for some_weights, some_states in zip(weights.split(size), states.split(size)):
+        products = (some_weights[..., None] * some_states[:, :, None]).permute(0, 3, 1, 2)
+        # Pooling finds the same positions as argmax, several times faster on a CPU.
+        cells.append(nn.functional.max_pool2d(products, (length, 1), return_indices=True)[1][:, :, 0].mT)
+    return torch.cat(cells)
+
 
 def descendant_states(ancestors: Tensor, states: Tensor) -> Tensor:
-    """v_{d,t} = max_j A^d[j, t] h_j, for each element: (B, T, D, 2H).
+    """v_{d,t} = max_j A^d[j, t] h_j, for each element: (B, T, D, 2H). Only the winners carry a gradient.
 
     The root's row always offers 0 to a word, so the zeros of the padding's rows change nothing.
     """
-    weights = ancestors.to(states.dtype)
-    length = states.shape[1]
     pooled = []
-    for order in weights.unbind(2):  # (B, j, t)
-        # Only the winners carry a gradient, so the (B, j, t, 2H) products are not kept for it.
-        with torch.no_grad():
-            products = (order[..., None] * states[:, :, None]).permute(0, 3, 1, 2)
-            # Pooling finds the same positions as argmax, several times faster on a CPU.
-            cells = nn.functional.max_pool2d(products, (length, 1), return_indices=True)[1]
-            cells = cells[:, :, 0].mT  # (B, t, 2H), each j · T + t
+    for order in ancestors.to(states.dtype).unbind(2):  # (B, j, t)
+        cells = _winners(order, states)
         winning = order.flatten(1).gather(1, cells.flatten(1)).view_as(cells)
-        pooled.append(winning * states.gather(1, cells // length))
+        pooled.append(winning * states.gather(1, cells // states.shape[1]))
     return torch.stack(pooled, 2)
 
 

@@ -39,12 +39,14 @@ class Tagger(NeuralCompressor):
 
     def log_odds(self, sentences: Sequence[Sentence]) -> list[NDArray[np.float64]]:
         """For each sentence, each word's log-odds of being kept."""
-        found: dict[int, NDArray[np.float64]] = {}
-        with self.inference() as device:
-            for indices, batch in self.batches(sentences, device):
-                found.update(zip(indices, self.model.network(batch).logits.cpu().double().numpy()))
-        return [found[index][: len(sentence)] for index, sentence in enumerate(sentences)]
+        padded = self.in_batches(
+            lambda _, batch: list(self.model.network(batch).logits.cpu().double().numpy()), sentences
+        )
+        return [own[: len(sentence)] for own, sentence in zip(padded, sentences)]
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
         items = zip(self.log_odds(sentences), sentences, budgets, strict=True)
-        return [Compression(select(*item).tolist()) for item in items]
+        return [
+            Compression(select(log_odds + self.bias(budget), sentence, budget).tolist())
+            for log_odds, sentence, budget in items
+        ]

@@ -88,8 +88,10 @@ class TaggerILP(Tagger):
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
         return [
-            solve_in_order(self.pruning.problems(*item), self.backend, self.timeout)
-            for item in zip(self.probabilities(sentences), sentences, budgets, strict=True)
+            solve_in_order(
+                self.pruning.problems(own + self.bias(budget), sentence, budget), self.backend, self.timeout
+            )
+            for own, sentence, budget in zip(self.probabilities(sentences), sentences, budgets, strict=True)
         ]
 
     def save(self, folder: Path) -> None:

@@ -54,7 +54,8 @@ def path_losses(scores: PathScores, keep: Tensor, counts: Tensor) -> tuple[Tenso
 
     is_word = positions[1:-1] <= counts[:, None]
     on_path = nn.functional.pad(keep & is_word, (1, 1)) | (positions == counts[:, None] + 1)
-    previous = (positions * on_path).cummax(1).values.roll(1, 1)
+    # MPS has no cummax in torch 2.5.
+    previous = ((positions * on_path)[:, None] * (positions < positions[:, None])).amax(2)
     reference = steps.gather(1, previous[:, None])[:, 0].where(on_path, 0).sum()
     alone = nn.functional.binary_cross_entropy_with_logits(
         scores.log_odds, keep.float(), is_word.float(), reduction="sum"

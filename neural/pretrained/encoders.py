@@ -32,8 +32,13 @@ def fetch(kind: str, name: str, **options: Any) -> Any:
         ) from error
 
 
-def open_tokeniser(name: str) -> Any:
-    return fetch("AutoTokenizer", name, add_prefix_space=True, split_special_tokens=True)
+def open_model(kind: str, name: str, **options: Any) -> Any:
+    """In float32, whatever precision it was saved in."""
+    return fetch(kind, name, **options).float()
+
+
+def open_tokeniser(name: str, **options: Any) -> Any:
+    return fetch("AutoTokenizer", name, add_prefix_space=True, split_special_tokens=True, **options)
 
 
 class PieceBatch(NamedTuple):

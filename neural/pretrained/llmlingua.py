@@ -1,6 +1,6 @@
 """LLMLingua-2 (Pan et al. 2024): Microsoft's token classifier for prompts, with its published weights."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,27 +10,30 @@ import numpy as np
 import torch
 
 from compsuite.budget import Budget
-from compsuite.compressor import Compression, Compressor
+from compsuite.compressor import Compression
 from compsuite.errors import CompsuiteError
-from compsuite.neural.pretrained.encoders import Pieces, Windows, fetch, open_tokeniser
-from compsuite.neural.training.devices import cpu_threads, resolve_device
+from compsuite.neural.pretrained.encoders import Pieces, Windows, open_model, open_tokeniser
+from compsuite.neural.training.batches import Rows
+from compsuite.neural.training.devices import repeatable, resolve_device
+from compsuite.neural.training.memory import each_piece
 from compsuite.options import Count
 from compsuite.sentence import Sentence
 from compsuite.solvers.problem import Scores
+from compsuite.solvers.rates import RateMatching
 from compsuite.solvers.selection import select
 
 
 @lru_cache(maxsize=1)
 def _open(name: str, device: torch.device) -> tuple[Any, Any]:
     """Kept out of the system itself, so that its 700 MB are not sent from worker to worker."""
-    classifier = fetch("AutoModelForTokenClassification", name)
+    classifier = open_model("AutoModelForTokenClassification", name)
     if classifier.config.num_labels != 2:
         raise CompsuiteError(f"{name!r} does not label tokens as dropped or kept; name an LLMLingua-2 model")
     return classifier.to(device).eval(), open_tokeniser(name)
 
 
 @dataclass(kw_only=True, eq=False)
-class LLMLingua2(Compressor):
+class LLMLingua2(RateMatching):
     """Fills a limit with the likeliest words. Under `free` it keeps those that are likelier kept than dropped."""
 
     classifier: str = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank"
@@ -40,31 +43,39 @@ class LLMLingua2(Compressor):
     honours_guards = True
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.depends_on = [self.classifier] if Path(self.classifier).is_dir() else []
 
     def probabilities(self, sentences: Sequence[Sentence]) -> list[Scores]:
         """A word's probability of being kept is the mean over its pieces."""
         device = resolve_device(self.device)
         classifier, tokeniser = _open(self.classifier, device)
-        data, found = Pieces.of(sentences, tokeniser), {}
-        with cpu_threads(self.threads), torch.no_grad():
-            for rows in data.groups(8):
-                batch = data.batch(rows, device)
-                pieces = (
-                    Windows.of(classifier, tokeniser).run(classifier, batch).softmax(2)[..., 1].cpu().numpy()
-                )
-                for row, own, starts in zip(rows, pieces, batch.first_pieces.cpu().numpy()):
-                    starts, end = starts[: len(sentences[row])], data.lengths[row]
-                    found[row] = np.add.reduceat(own[:end], starts) / np.diff(starts, append=end)
-        return [found[row] for row in range(len(sentences))]
+        data = Pieces.of(sentences, tokeniser)
+
+        def work(rows: Rows) -> list[Scores]:
+            batch, found = data.batch(rows, device), []
+            pieces = Windows.of(classifier, tokeniser).run(classifier, batch).softmax(2)[..., 1].cpu().numpy()
+            for row, own, starts in zip(rows, pieces, batch.first_pieces.cpu().numpy()):
+                starts, end = starts[: len(sentences[row])], data.lengths[row]
+                found.append(np.add.reduceat(own[:end], starts) / np.diff(starts, append=end))
+            return found
+
+        with repeatable(device, self.threads), torch.no_grad():
+            return each_piece(work, data.groups(8))
+
+    def decoder(
+        self, sentences: Sequence[Sentence], budgets: Sequence[Budget]
+    ) -> Callable[[], list[Compression]]:
+        cases = list(zip(self.probabilities(sentences), sentences, budgets, strict=True))
+        return lambda: [
+            Compression(
+                select(probabilities - 0.5 * budget.free + self.bias(budget), sentence, budget).tolist()
+            )
+            for probabilities, sentence, budget in cases
+        ]
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
-        return [
-            Compression(select(probabilities - 0.5 * budget.free, sentence, budget).tolist())
-            for probabilities, sentence, budget in zip(
-                self.probabilities(sentences), sentences, budgets, strict=True
-            )
-        ]
+        return self.decoder(sentences, budgets)()
 
     def compress(self, sentence: Sentence, budget: Budget) -> Compression:
         return self.compress_batch([sentence], [budget])[0]

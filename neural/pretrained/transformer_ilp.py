@@ -1,7 +1,7 @@
 """Transformer+ILP: a fine-tuned encoder scores tokens and output bigrams, and a back end decodes exactly."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -11,34 +11,41 @@ from torch import Tensor, nn
 
 from compsuite import registry
 from compsuite.budget import Budget
-from compsuite.compressor import Compression, Compressor
+from compsuite.compressor import Compression
 from compsuite.errors import CompsuiteError
 from compsuite.neural.paths.expected_matches import Objective, Objectives, SentenceScores, tune
 from compsuite.neural.paths.head import PathHead, PathScores, path_losses
-from compsuite.neural.pretrained.encoders import PieceBatch, Pieces, Windows, fetch, open_tokeniser
+from compsuite.neural.pretrained.adapters import adapt
+from compsuite.neural.pretrained.encoders import PieceBatch, Pieces, Windows, open_model, open_tokeniser
 from compsuite.neural.training import saving
+from compsuite.neural.training.batches import Rows
 from compsuite.neural.training.checkpoints import run_from_checkpoint
-from compsuite.neural.training.devices import cpu_threads, resolve_device
+from compsuite.neural.training.devices import repeatable, resolve_device
 from compsuite.neural.training.layers import pick
 from compsuite.neural.training.loop import Trainable, Trainer, initialise
+from compsuite.neural.training.memory import each_piece
 from compsuite.neural.training.settings import TrainingSettings
 from compsuite.options import Count, Positive
 from compsuite.sentence import Example, Sentence
 from compsuite.solvers.clarke_lapata import constraint_stages
 from compsuite.solvers.ilp import solve_in_order, warm_up_backend
 from compsuite.solvers.problem import Problem
+from compsuite.solvers.rates import RateMatching
 from compsuite.solvers.solving import DEFAULT_BACKEND
 
 _DEV_FOR_STOPPING, _DEV_FOR_TUNING = 300, 1000
 _BATCH = 8
+_OF_ADAPTERS = ("encoder", "tuned_layers", "rank")
 
 
 @dataclass(kw_only=True, eq=False)
 class TransformerSettings(TrainingSettings):
-    """Only the encoder's last `tuned_layers` layers are trained."""
+    """Only the encoder's last `tuned_layers` layers are trained: whole, or by adapters of this `rank`."""
 
     encoder: str = "FacebookAI/roberta-base"
     tuned_layers: Count = 7
+    rank: Count | None = None
+    max_pairs: Count = 100_000
     batch: Count | None = 16
     learning_rate: Positive = 1e-4
     threads: Count = 2
@@ -66,7 +73,12 @@ class TransformerNetwork(Trainable):
                 f"{settings.encoder!r} has no stack of layers like BERT's; name another encoder"
             )
         self.encoder.requires_grad_(False)
-        stacks[0][-settings.tuned_layers :].requires_grad_(True)
+        tuned = stacks[0][-settings.tuned_layers :]
+        if settings.rank is None:
+            tuned.requires_grad_(True)
+        else:
+            for layer in tuned:
+                adapt(layer, settings.rank)
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
@@ -83,7 +95,7 @@ class TransformerNetwork(Trainable):
 
 
 @dataclass(kw_only=True, eq=False)
-class TransformerILP(TransformerSettings, Compressor):
+class TransformerILP(TransformerSettings, RateMatching):
     """`bigrams=false` judges each token on its own, and `constraints` adds Clarke and Lapata's C1 to C13."""
 
     backend: str = DEFAULT_BACKEND
@@ -96,6 +108,7 @@ class TransformerILP(TransformerSettings, Compressor):
     def __post_init__(self) -> None:
         registry.backends.require(self.backend)
         self.needs = frozenset({"train", "parse"} if self.constraints else {"train"})
+        super().__post_init__()
         self.depends_on = [self.encoder] if Path(self.encoder).is_dir() else []
         self.objectives = Objectives()
         self._network: TransformerNetwork | None = None
@@ -106,9 +119,9 @@ class TransformerILP(TransformerSettings, Compressor):
             raise CompsuiteError("transformer-ilp has no weights yet; call fit or load first")
         return self._network
 
-    def _open(self, encoder: str) -> None:
-        self._tokeniser = open_tokeniser(encoder)
-        pretrained = (fetch("AutoModel", encoder), self._tokeniser)
+    def _open(self, encoder: str, revision: str | None = None) -> None:
+        self._tokeniser = open_tokeniser(encoder, revision=revision)
+        pretrained = (open_model("AutoModel", encoder, revision=revision), self._tokeniser)
         self._network = initialise(
             TransformerNetwork, pretrained, TransformerSettings.taken_from(self)
         ).eval()
@@ -122,7 +135,7 @@ class TransformerILP(TransformerSettings, Compressor):
             raise CompsuiteError("transformer-ilp needs training sentences; give --train-corpus")
         self._open(self.encoder)
         settings, device = TransformerSettings.taken_from(self), resolve_device(self.device)
-        data = self._pieces(train)
+        data = self._pieces(train[-self.max_pairs :])
         training = Trainer(self.network, settings, data, self._pieces(dev[:_DEV_FOR_STOPPING]), device)
         # Dropout slows a step, and a single pass sees no sentence twice.
         self.network.dropout = settings.epochs_for(len(data)) > 1
@@ -133,18 +146,18 @@ class TransformerILP(TransformerSettings, Compressor):
             run_from_checkpoint(training, label, self.fit_checkpoint)
         dev = dev[:_DEV_FOR_TUNING]
         self.objectives = tune(self.scores([example.sentence for example in dev]), dev)
-        self.network.cpu()
 
     def scores(self, sentences: Sequence[Sentence]) -> list[SentenceScores]:
         device = resolve_device(self.device)
-        network, data, found = self.network.to(device), Pieces.of(sentences, self._tokeniser), {}
-        with cpu_threads(self.threads), torch.no_grad():
-            for rows in data.groups(_BATCH):
-                log_odds, steps = (part.cpu().double().numpy() for part in network(data.batch(rows, device)))
-                for place, row in enumerate(rows):
-                    n = len(sentences[row])
-                    found[row] = SentenceScores(log_odds[place, :n], steps[place, : n + 2, : n + 2])
-        return [found[row] for row in range(len(sentences))]
+        network, data = self.network.to(device), Pieces.of(sentences, self._tokeniser)
+
+        def work(rows: Rows) -> list[SentenceScores]:
+            log_odds, steps = (part.cpu().double().numpy() for part in network(data.batch(rows, device)))
+            sizes = enumerate(len(sentences[row]) for row in rows)
+            return [SentenceScores(log_odds[k, :n], steps[k, : n + 2, : n + 2]) for k, n in sizes]
+
+        with repeatable(device, self.threads), torch.no_grad():
+            return each_piece(work, data.groups(_BATCH))
 
     def _problems(self, scores: SentenceScores, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         if self.bigrams:
@@ -152,13 +165,16 @@ class TransformerILP(TransformerSettings, Compressor):
         else:
             problem = self.objectives.tokens_alone(scores)
         for constraints in constraint_stages(sentence) if self.constraints else [[]]:
-            yield replace(problem, constraints=constraints).within(sentence, budget)
+            yield replace(problem, constraints=constraints).biased(self.bias(budget)).within(sentence, budget)
+
+    def decoder(
+        self, sentences: Sequence[Sentence], budgets: Sequence[Budget]
+    ) -> Callable[[], list[Compression]]:
+        cases = list(zip(self.scores(sentences), sentences, budgets, strict=True))
+        return lambda: [solve_in_order(self._problems(*case), self.backend, self.timeout) for case in cases]
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
-        return [
-            solve_in_order(self._problems(*item), self.backend, self.timeout)
-            for item in zip(self.scores(sentences), sentences, budgets, strict=True)
-        ]
+        return self.decoder(sentences, budgets)()
 
     def compress(self, sentence: Sentence, budget: Budget) -> Compression:
         return self.compress_batch([sentence], [budget])[0]
@@ -168,16 +184,28 @@ class TransformerILP(TransformerSettings, Compressor):
         warm_up_backend(self.backend)
 
     def save(self, folder: Path) -> None:
-        """The encoder and its tokeniser go in Hugging Face's own format, so the folder needs no download."""
-        self.network.encoder.save_pretrained(folder)
-        self._tokeniser.save_pretrained(folder)
-        saving.save_model(folder, {"objectives": asdict(self.objectives)}, self.network.head.state_dict())
+        """Adapters are saved alone. A tuned encoder goes in Hugging Face's own format, with its tokeniser."""
+        description: dict[str, Any] = {"objectives": asdict(self.objectives)}
+        if self.rank is None:
+            self.network.encoder.save_pretrained(folder)
+            self._tokeniser.save_pretrained(folder)
+            saving.save_model(folder, description, self.network.head.state_dict())
+        else:
+            description["adapters"] = {name: getattr(self, name) for name in _OF_ADAPTERS}
+            saving.save_model(folder, description, self.network.trained_weights())
 
     def load(self, folder: Path) -> None:
-        description, head = saving.load_model(folder)
-        self._open(str(folder))
+        description, weights = saving.load_model(folder)
         try:
-            self.network.head.load_state_dict(head)
+            if adapters := description.get("adapters"):
+                vars(self).update({name: adapters[name] for name in _OF_ADAPTERS})
+                self._open(self.encoder, adapters.get("revision"))
+                trained = {name: weights[name] for name in self.network.trained_weights()}
+                self.network.load_state_dict(trained, strict=False)
+            else:
+                self.rank = None
+                self._open(str(folder))
+                self.network.head.load_state_dict(weights)
             tuned = description["objectives"]
             self.objectives = Objectives(
                 Objective(**tuned["free"]), Objective(**tuned["limited"]), tuned["threshold_alone"]

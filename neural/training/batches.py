@@ -49,9 +49,12 @@ class Sequences:
     def _starts(self) -> NDArray[np.int64]:
         return self.lengths.cumsum() - self.lengths
 
-    def groups(self, size: int, shuffle: np.random.Generator | None = None) -> list[Rows]:
-        """The rows, in groups of at most `size` that are close in length."""
-        order = np.arange(len(self)) if shuffle is None else shuffle.permutation(len(self))
+    def groups(
+        self, size: int, shuffle: np.random.Generator | None = None, rows: Rows | None = None
+    ) -> list[Rows]:
+        """These rows, or all, in groups of at most `size` that are close in length."""
+        order = np.arange(len(self)) if rows is None else rows
+        order = order if shuffle is None else shuffle.permutation(order)
         order = order[np.argsort(-self.lengths[order], kind="stable")]
         groups = []
         while len(order):

@@ -1,9 +1,10 @@
 """Where a network runs, and in which precision."""
 
 import ctypes
+import os
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import torch
@@ -15,17 +16,22 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def resolve_device(name: str) -> torch.device:
-    """The device of this name. `auto` is CUDA if there is one, then MPS, then the CPU."""
+    """The device of this name. `auto` is CUDA if there is one, then MPS, then the CPU.
+
+    The runner's workers take CUDA's devices in turn.
+    """
     if name not in DEVICES:
         raise unknown("device", name, DEVICES)
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if name == "auto":
-        return torch.device(next(kind for kind in present if present[kind]))
+        name = next(kind for kind in present if present[kind])
     if not present[name]:
         raise CompsuiteError(
             f"torch {torch.__version__} finds no {name} device here; use --device cpu, "
             f"or install a build of torch with {name.upper()} support on a machine that has one"
         )
+    if name == "cuda" and (worker := os.environ.get("COMPSUITE_WORKER")):
+        return torch.device(name, int(worker) % torch.cuda.device_count())
     return torch.device(name)
 
 
@@ -53,6 +59,25 @@ def cpu_threads(count: int) -> Iterator[None]:
     finally:
         torch.set_flush_denormal(False)
         torch.set_num_threads(before)
+
+
+@contextmanager
+def repeatable(device: torch.device, threads: int) -> Iterator[None]:
+    """As `cpu_threads`. On a GPU it also asks for deterministic kernels, and torch warns of any that it lacks."""
+    strict, lenient = (
+        torch.are_deterministic_algorithms_enabled(),
+        torch.is_deterministic_algorithms_warn_only_enabled(),
+    )
+    switch = device.type != "cpu" and not strict
+    if switch:
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True, warn_only=True)
+    try:
+        with cpu_threads(threads), torch.cuda.device(device) if device.type == "cuda" else nullcontext():
+            yield
+    finally:
+        if switch:
+            torch.use_deterministic_algorithms(False, warn_only=lenient)
 
 
 def reuse_freed_memory() -> None:

@@ -60,8 +60,8 @@ class Encoder(nn.Module):
     def __init__(self, vocabulary_sizes: Sequence[int], settings: Settings) -> None:
         super().__init__()
         sizes = (settings.word_size, settings.tag_size, settings.relation_size)
-        self.dropout = settings.dropout
-        self.word_dropout = settings.word_dropout
+        self.dropout = settings.dropout or 0.0
+        self.word_dropout = settings.word_dropout or 0.0
         self.embeddings = nn.ModuleList(
             nn.Embedding(rows, size, _weight=scale * torch.randn(rows, size))
             # Rare words get few updates, so they start small; tags and relations inform from the start.

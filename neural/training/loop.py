@@ -11,11 +11,12 @@ from torch import Tensor, nn
 
 from compsuite.errors import CompsuiteError
 from compsuite.neural.training.batches import Rows, Sequences
-from compsuite.neural.training.devices import autocast, cpu_threads, has_bfloat16, reuse_freed_memory
+from compsuite.neural.training.devices import autocast, has_bfloat16, repeatable, reuse_freed_memory
+from compsuite.neural.training.memory import in_pieces
+from compsuite.neural.training.schedule import stages
 from compsuite.neural.training.settings import TrainingSettings
 from compsuite.progress import track
 
-_WARM_UP = 0.03
 _DEV_BATCH = 64
 
 
@@ -23,6 +24,18 @@ class Trainable(nn.Module):
     def losses(self, batch: Any) -> tuple[Tensor, Tensor]:
         """The loss that early stopping watches, and the one to minimise. Both are sums over the batch."""
         raise NotImplementedError
+
+    def optimisers(self, fused: bool) -> list[torch.optim.Optimizer]:
+        """They share out the weights. A group's `boost` multiplies its learning rate."""
+        return [torch.optim.Adam(self.parameters(), fused=fused)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """It leaves its GPU, which the process that receives it may not have. Systems move it back to run it."""
+        self.cpu()
+        return super().__getstate__()
+
+    def trained_weights(self) -> dict[str, Tensor]:
+        return {name: weight.detach() for name, weight in self.named_parameters() if weight.requires_grad}
 
 
 N = TypeVar("N", bound=Trainable)
@@ -43,11 +56,10 @@ class Trainer:
     def __post_init__(self) -> None:
         reuse_freed_memory()
         self.network.to(self.device)
-        self.parts = self.settings.parts_for(len(self.train))
-        self.epochs = self.settings.epochs_for(len(self.train)) * self.parts
+        self.stages = stages(self.settings, len(self.train))
         self.batch = self.settings.batch_for(len(self.train))
         self.mixed = self.settings.mixed_precision and has_bfloat16(self.device)
-        self.optimiser = torch.optim.Adam(self.network.parameters(), fused=self.device.type != "mps")
+        self.optimisers = self.network.optimisers(fused=self.device.type != "mps")
         self.best = self._weights()
 
     @property
@@ -58,30 +70,32 @@ class Trainer:
     @property
     def finished(self) -> bool:
         done = len(self.dev_losses)
-        return done >= self.epochs or done - 1 - self.best_epoch >= self.settings.patience
+        waited = self.stages[done - 1].epoch - self.stages[self.best_epoch].epoch
+        return done >= len(self.stages) or waited >= self.settings.patience
 
     def run(self, label: str, after_epoch: Callable[["Trainer"], None] = lambda trainer: None) -> None:
         """Train to the end, and leave the best epoch's weights in the network."""
-        unit = "epoch" if self.parts == 1 else "part"
+        unit = "epoch" if len(self.stages) == self.stages[-1].epoch + 1 else "part"
         while not self.finished:
-            self.run_epoch(f"{label}, {unit} {len(self.dev_losses) + 1} of {self.epochs}")
+            self.run_epoch(f"{label}, {unit} {len(self.dev_losses) + 1} of {len(self.stages)}")
             after_epoch(self)
-        self.network.load_state_dict(self.best)
+        self.network.load_state_dict(self.best, strict=False)
         self.network.zero_grad()
         self.network.eval()
 
     def run_epoch(self, label: str) -> None:
         epoch = len(self.dev_losses)
-        shuffle = np.random.default_rng([self.settings.seed, epoch // self.parts])
-        groups = self.train.groups(self.batch, shuffle)[epoch % self.parts :: self.parts]
+        stage = self.stages[epoch]
+        shuffle = np.random.default_rng([self.settings.seed, stage.turn])
+        groups = self.train.groups(self.batch, shuffle, stage.rows)[stage.part :: stage.parts]
         total = torch.zeros((), device=self.device)
-        with cpu_threads(self.settings.threads), torch.random.fork_rng([]):
-            torch.manual_seed(int(shuffle.integers(2**63)) + epoch % self.parts)
+        with repeatable(self.device, self.settings.threads), torch.random.fork_rng([]):
+            torch.manual_seed(int(shuffle.integers(2**63)) + stage.part)
             self.network.train()
             for number, rows in enumerate(track(groups, label)):
-                done = (epoch + (number + 0.5) / len(groups)) / self.epochs
-                rate = self.settings.learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-                total += self.update(rows, rate)
+                total += self.update(
+                    rows, self.settings.learning_rate * stage.rate((number + 0.5) / len(groups))
+                )
             dev_loss = self._dev_loss()
         if not math.isfinite(total.item() + dev_loss):
             raise CompsuiteError(f"the loss is not finite in {label}; give a lower learning_rate")
@@ -90,32 +104,47 @@ class Trainer:
             self.best = self._weights()
 
     def update(self, rows: Rows, learning_rate: float) -> Tensor:
-        """One step of Adam. The loss is summed over words and averaged over sentences."""
-        self.optimiser.param_groups[0]["lr"] = learning_rate
-        self.optimiser.zero_grad()
-        with autocast(self.device, self.mixed):
-            loss = self.network.losses(self.train.batch(rows, self.device))[1] / len(rows)
-        loss.backward()
+        """One step. The loss is summed over words and averaged over sentences."""
+        loss = in_pieces(self._gradients, rows)
         nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip)
-        self.optimiser.step()
-        return loss.detach()
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = learning_rate * group.get("boost", 1)
+            optimiser.step()
+        return loss
+
+    def _gradients(self, pieces: list[Rows]) -> Tensor:
+        self.network.zero_grad()
+        losses = []
+        for rows in pieces:
+            with autocast(self.device, self.mixed):
+                loss = self.network.losses(self.train.batch(rows, self.device))[1] / sum(map(len, pieces))
+            loss.backward()
+            losses.append(loss.detach())
+        return torch.stack(losses).sum()
 
     @torch.no_grad()
     def _dev_loss(self) -> float:
         self.network.eval()
-        groups = self.dev.groups(max(_DEV_BATCH, self.batch))
-        total = sum(self.network.losses(self.dev.batch(rows, self.device))[0] for rows in groups)
+
+        def loss(pieces: list[Rows]) -> Tensor | int:
+            return sum(self.network.losses(self.dev.batch(rows, self.device))[0] for rows in pieces)
+
+        total = sum(in_pieces(loss, rows) for rows in self.dev.groups(max(_DEV_BATCH, self.batch)))
         return float(total) / max(1, int(self.dev.lengths.sum()))
 
     def _weights(self) -> dict[str, Tensor]:
-        return {name: tensor.clone() for name, tensor in self.network.state_dict().items()}
+        return {name: tensor.clone() for name, tensor in self.network.trained_weights().items()}
 
     def state(self) -> dict[str, Tensor]:
-        """The best weights and, while there is more to do, the last weights and Adam's moments."""
+        """The best weights and, while there is more to do, the last weights and the optimisers' moments."""
         parts = {"best": self.best}
         if not self.finished:
-            parts["last"] = self.network.state_dict()
-            parts |= {f"adam-{index}": part for index, part in self.optimiser.state_dict()["state"].items()}
+            parts["last"] = self.network.trained_weights()
+            for number, optimiser in enumerate(self.optimisers):
+                parts |= {
+                    f"{number}-{index}": part for index, part in optimiser.state_dict()["state"].items()
+                }
         return {f"{prefix}/{name}": tensor for prefix, part in parts.items() for name, tensor in part.items()}
 
     def restore(self, state: dict[str, Tensor], dev_losses: Sequence[float]) -> None:
@@ -126,9 +155,14 @@ class Trainer:
         self.dev_losses = list(dev_losses)
         self.best = parts.pop("best")
         if not self.finished:
-            self.network.load_state_dict(parts.pop("last"))
-            moments = {int(prefix.removeprefix("adam-")): part for prefix, part in parts.items()}
-            self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
+            self.network.load_state_dict(parts.pop("last"), strict=False)
+            for number, optimiser in enumerate(self.optimisers):
+                own = {
+                    int(key.split("-")[1]): part
+                    for key, part in parts.items()
+                    if key.startswith(f"{number}-")
+                }
+                optimiser.load_state_dict(optimiser.state_dict() | {"state": own})
 
 
 def initialise(kind: Callable[..., N], inputs: object, settings: TrainingSettings) -> N:

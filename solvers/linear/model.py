@@ -19,6 +19,7 @@ from compsuite.sentence import Example, Sentence
 from compsuite.solvers.ilp import ILPCompressor
 from compsuite.solvers.linear.features import BITS, Indices
 from compsuite.solvers.problem import Problem, Scores
+from compsuite.solvers.rates import RateMatching
 from compsuite.solvers.solving import solve
 
 WEIGHTS_FILE = "weights.safetensors"
@@ -34,7 +35,7 @@ class Parts(Protocol):
 
 
 @dataclass(kw_only=True, eq=False)
-class LinearModel(ILPCompressor):
+class LinearModel(ILPCompressor, RateMatching):
     """By default it trains for 10 epochs, or for as many as make 50,000 steps if that is fewer."""
 
     epochs: Annotated[int, Within(ge=1, le=1000)] | None = None
@@ -45,6 +46,7 @@ class LinearModel(ILPCompressor):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        RateMatching.__post_init__(self)
         self._weights: Scores | None = None
 
     @abstractmethod
@@ -54,13 +56,13 @@ class LinearModel(ILPCompressor):
     def step_size(self, loss: float, lead: float, squared_norm: float) -> float:
         """τ in w += τΔ, where Δ = F(reference) − F(rival), `lead` is w·Δ and `loss` counts wrong tokens."""
 
-    def problem(self, sentence: Sentence) -> Problem:
+    def problem(self, sentence: Sentence, bias: float = 0.0) -> Problem:
         if self._weights is None:
             raise CompsuiteError(f"{type(self).__name__} has no weights yet; call fit or load first")
-        return self.parts(sentence).problem(self._weights)
+        return self.parts(sentence).problem(self._weights).biased(bias)
 
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
-        problem = self.problem(sentence)
+        problem = self.problem(sentence, self.bias(budget))
         yield problem.within(sentence, budget)
         yield replace(problem, constraints=()).within(sentence, budget)
 

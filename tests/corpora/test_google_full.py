@@ -13,7 +13,7 @@ from compsuite.errors import CompsuiteError
 REAL_RECORD = "nhittt/Compression-Fi2015/2caae4a4643cfd1366265db17ef6e5c29a39dab6/testdata.json"
 
 
-def record(subject="Ana", kept=(7, 8)):
+def record(subject="Ana", kept=(7, 8), text="Ana left."):
     """`Ana left on 4 May .`, whose date is one node with the head word `May`."""
 
     def node(*words, head=0):
@@ -34,7 +34,10 @@ def record(subject="Ana", kept=(7, 8)):
             "edge": [{"parent_id": p, "child_id": c, "label": label} for p, c, label in arcs],
             "entity_mention": [{"start": 7, "end": 7, "type": "PER", "is_proper_name_entity": True}],
         },
-        "compression_untransformed": {"edge": [{"parent_id": 8, "child_id": id} for id in kept]},
+        "compression_untransformed": {
+            "text": text,
+            "edge": [{"parent_id": 8, "child_id": id} for id in kept],
+        },
     }
 
 
@@ -53,15 +56,31 @@ def publish(tmp_path, monkeypatch):
     return publish
 
 
-def test_a_node_of_several_words_is_kept_whole():
+def test_a_node_of_several_words_keeps_only_its_head():
     assert read_record(record(kept=(8, 9, 11))) == {
         "words": ["Ana", "left", "on", "4", "May", "."],
         "tags": ["NNP", "VBD", "IN", "CD", "NNP", "."],
-        "heads": [1, -1, 1, 4, 2, 1],
-        "deps": ["nsubj", "ROOT", "prep", "mwe", "pobj", "p"],
+        "heads": [1, -1, 1, 2, 2, 1],
+        "deps": ["nsubj", "ROOT", "prep", "nummod", "pobj", "p"],
         "entities": ["PER", "", "", "", "", ""],
-        "keep": [0, 1, 1, 1, 1, 0],
+        "keep": [0, 1, 1, 0, 1, 0],
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "last", "kept"),
+    [
+        ("Ana left.", ".", 1),
+        ("Ana left,", ",", 1),
+        ("Ana left", ".", 0),
+        ("Ana left.", ",", 0),
+        ("Ana left?", "?", 0),
+    ],
+)
+def test_a_closing_mark_is_restored_only_if_it_is_a_stop_or_comma_that_ends_the_compression(text, last, kept):
+    own = record(text=text)
+    own["source_tree"]["node"][-1]["word"][0]["form"] = last
+    assert read_record(own, keep_closing_mark=True)["keep"] == [1, 1, 0, 0, 0, kept]
 
 
 def test_stray_words_join_the_root_and_a_cycle_is_refused():
@@ -69,7 +88,7 @@ def test_stray_words_join_the_root_and_a_cycle_is_refused():
     edges = broken["source_tree"]["edge"]
     edges[2]["parent_id"] = -1
     del edges[0]
-    assert read_record(broken)["heads"] == [1, -1, 1, 4, 2, 1]
+    assert read_record(broken)["heads"] == [1, -1, 1, 2, 2, 1]
     edges[1]["parent_id"] = 11
     assert read_record(broken) is None
 

@@ -48,6 +48,8 @@ class Setup:
     device: str | None = None
     """The device and precision that are in the key."""
     traits: Traits = field(default_factory=lambda: Traits())
+    dev: tuple[Example, ...] = ()
+    """What to calibrate it on."""
 
     def checkpoint(self) -> Path | None:
         return cache_folder("checkpoints") / self.key if self.conditions.use_cache and self.key else None

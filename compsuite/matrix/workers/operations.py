@@ -86,7 +86,7 @@ def inspect(setup: Setup) -> Iterator[Traits]:
     files = [path for path in map(os.path.expanduser, named) if path.strip("./") and os.path.exists(path)]  # noqa: PTH110
     required = {name for name, p in parameters(cls)[0].items() if p.default is p.empty}
     yield Traits(
-        needs=frozenset(system.needs) & {"parse", "references"} if saved else frozenset(system.needs),
+        needs=frozenset(system.needs) & {"parse", "references", "dev"} if saved else frozenset(system.needs),
         deterministic=bool(system.deterministic or saved or "seed" in spec.options),
         honours_budget=bool(system.honours_budget),
         oracle=bool(system.oracle) or "references" in system.needs,
@@ -147,6 +147,8 @@ def prepare(setup: Setup, source: bytes | TrainingData) -> Iterator[bytes | None
         _learn(_system, source)
     if saved:
         models.restore(_system, saved)
+    if setup.dev:
+        _system.calibrate(setup.dev)
     _warm_up(_system)
     # An archive serves other workers as it is, unless the constructor needs files that they may lack.
     fitted = None if isinstance(source, bytes) and not setup.traits.files else _pickled(_system)

@@ -19,6 +19,7 @@ from typing import IO, Any
 import psutil
 
 from compsuite import progress
+from compsuite.cache import cache_root
 from compsuite.errors import CompsuiteError
 from compsuite.matrix.caching.code import own_code
 from compsuite.matrix.caching.notes import Note, take_note
@@ -46,8 +47,8 @@ class WorkerError(Exception):
 class Worker:
     """A separate interpreter. `holding` is the key of the fitted system in it, and `notes` all that it has used."""
 
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
+    def __init__(self, setup: Setup, number: int = 0) -> None:
+        self.setup, self.number = setup, number
         self.holding: str | None = None
         self.notes: frozenset[Note] = frozenset()
         if setup.conditions.code != own_code():
@@ -57,6 +58,10 @@ class Worker:
             )
         path = json.dumps(list(map(str, sys.path)))
         modules = ["keeper", "worker"] if os.name == "posix" else ["worker"]
+        # torch would keep compiled code in the worker's temporary folder, which goes with the worker.
+        compiled = (
+            {"TORCHINDUCTOR_CACHE_DIR": str(cache_root() / "compiled")} if setup.conditions.use_cache else {}
+        )
         self._process = subprocess.Popen(
             [
                 word
@@ -65,7 +70,7 @@ class Worker:
             ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=ENVIRONMENT | dict(os.environ),
+            env=ENVIRONMENT | compiled | dict(os.environ) | {"COMPSUITE_WORKER": str(number)},
             start_new_session=True,
         )
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
@@ -169,7 +174,8 @@ def worker_for(setup: Setup) -> Worker:
                 worker.setup = setup
                 return worker
             worker.stop()
-        worker = _workers[thread] = Worker(setup)
+        taken = {other.number for key, other in _workers.items() if key != thread}
+        worker = _workers[thread] = Worker(setup, min(set(range(len(taken) + 1)) - taken))
     return worker
 
 

@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 
 import compsuite
-from compsuite import CompsuiteError, catalogue
+from compsuite import CompsuiteError, catalogue, models
 from compsuite.budget import BudgetRule
 from compsuite.matrix.baselines import shelf
 from compsuite.matrix.data import Dataset
@@ -98,3 +98,19 @@ def test_the_script_adds_and_replaces_rows_and_refuses_a_part_of_a_test_set(tmp_
     assert list(found) == list(run.outputs.query("budget == 'chars=30'")["keep"])
     with pytest.raises(CompsuiteError, match="less than a whole test set"):
         store_baselines.add(compsuite.run(corpora="nw", systems="lead", limit=2))
+
+
+@pytest.mark.usefixtures("mirror", "parser")
+@pytest.mark.parametrize("name", catalogue.BUNDLED)
+def test_a_bundled_model_gives_the_outputs_of_its_stored_row(name):
+    system, _, folder = models.construct(SystemSpec(name, {"model": "bundled"}))
+    models.restore(system, folder)
+    row = name + store_baselines.SUFFIX * (models.read_record(folder)["corpus"] == store_baselines.RESTORED)
+    [entry] = [
+        e for e in shelf.read_shelf("google").entries if (e.budget, e.system, e.seed) == ("free", row, 0)
+    ]
+    stored = entry.outputs([len(example.sentence) for example in dataset("google").split("test")])[SAMPLE]
+    cases = [(example.sentence, BudgetRule("free").resolve(example)) for example in sample("google")]
+    found = system.compress_batch(*zip(*cases))
+    # Half precision may tip a near tie.
+    assert sum(ours.keep != theirs.keep for ours, theirs in zip(found, stored, strict=True)) <= 1

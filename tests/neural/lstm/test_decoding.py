@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from compsuite.budget import Budget, BudgetRule
+from compsuite.metrics.ngrams import positional_f1
 from compsuite.neural.training.batches import ParsedSequences
 from compsuite.sentence import Sentence
 from compsuite.solvers.selection import select
@@ -21,9 +22,9 @@ SHORT = Sentence(
 RULES = ["free", "gold", "gold-max", "rate=0.3", "tokens=1", "chars=40", "chars=4", "chars=1", "chars=9999"]
 
 
-def with_beam(system, beam):
+def with_beam(system, beam, consensus=True):
     system = copy.copy(system)
-    system.beam = beam
+    system.beam, system.consensus = beam, consensus
     return system
 
 
@@ -77,7 +78,16 @@ def test_the_output_is_empty_only_if_no_word_fits(fitted, name):
 def test_a_wide_beam_finds_the_likeliest_mask_within_the_budget(fitted, name, budget):
     masks = masks_within(SHORT, budget)
     best = masks[log_probabilities(fitted(name), SHORT, masks).argmax()]
-    assert with_beam(fitted(name), 64).compress(SHORT, budget).keep == best
+    assert with_beam(fitted(name), 64, consensus=False).compress(SHORT, budget).keep == best
+
+
+@pytest.mark.parametrize("name", ["bilstm", "bilstm-dep", "attn", "base", "hisan", "slahan"])
+def test_the_consensus_of_a_wide_beam_has_the_highest_expected_f1(fitted, name):
+    budget = Budget(0, 6, free=True)
+    masks = masks_within(SHORT, budget)
+    weights = (log_probabilities(fitted(name), SHORT, masks) / 1.5).softmax(0).tolist()
+    expected = [np.dot(weights, [positional_f1(mask, other) for other in masks]) for mask in masks]
+    assert with_beam(fitted(name), 64).compress(SHORT, budget).keep == masks[np.argmax(expected)]
 
 
 def test_greedy_decoding_looks_ahead_to_meet_a_floor_and_a_character_limit(fitted):
@@ -85,7 +95,7 @@ def test_greedy_decoding_looks_ahead_to_meet_a_floor_and_a_character_limit(fitte
 
 
 def test_greedy_decoding_takes_the_likelier_label_at_each_word(fitted, sentences, name):
-    system = fitted(name)
+    system = with_beam(fitted(name), 1)
     keeps = [
         c.keep for c in system.compress_batch(sentences, [Budget(0, len(s), free=True) for s in sentences])
     ]
@@ -97,11 +107,14 @@ def test_greedy_decoding_takes_the_likelier_label_at_each_word(fitted, sentences
     assert {kept for row in chosen for kept in row} == {False, True}
 
 
-def test_the_default_is_greedy_when_free_and_a_beam_under_a_limit(fitted, sentences):
+def test_without_consensus_the_default_is_greedy_when_free_and_a_beam_under_a_limit(fitted, sentences):
     budgets = [budget for s in sentences for budget in (Budget(0, len(s), free=True), Budget(6, 6))]
     twice = [sentence for sentence in sentences for _ in range(2)]
     default, greedy, wide = (
-        [output.keep for output in with_beam(fitted("base"), beam).compress_batch(twice, budgets)]
+        [
+            output.keep
+            for output in with_beam(fitted("base"), beam, consensus=False).compress_batch(twice, budgets)
+        ]
         for beam in (None, 1, 16)
     )
     assert default[::2] == greedy[::2]

@@ -6,10 +6,13 @@ from statistics import fmean
 
 import numpy as np
 import pytest
+import torch
+from safetensors.numpy import load_file
 
 from compsuite import Budget, CompsuiteError, Sentence
 from compsuite.budget import BudgetRule
 from compsuite.neural.paths.expected_matches import SentenceScores, tune
+from compsuite.neural.pretrained.encoders import open_model
 from compsuite.neural.pretrained.llmlingua import LLMLingua2
 from compsuite.neural.pretrained.transformer_ilp import TransformerILP
 from compsuite.solvers.clarke_lapata import constraint_stages
@@ -95,6 +98,32 @@ def test_a_saved_model_needs_no_encoder_and_gives_the_same_outputs(tuned, demo, 
     loaded.load(tmp_path)
     assert loaded.objectives == tuned.objectives
     assert masks(loaded, demo.test()[:12], "gold") == masks(tuned, demo.test()[:12], "gold")
+
+
+def test_adapters_learn_and_are_saved_without_the_encoder(encoder, train, demo, tmp_path):
+    system = TransformerILP(encoder=encoder, rank=4, epochs=3, batch=8, learning_rate=0.01, threads=1)
+    system.fit(by_rule(train), [])
+    system.save(tmp_path)
+    weights = load_file(tmp_path / "network.safetensors")
+    assert {name.rpartition(".")[2] for name in weights if name.startswith("encoder")} == {"down", "up"}
+    assert all(weight.any() for weight in weights.values())
+    assert {file.name for file in tmp_path.iterdir()} == {"network.json", "network.safetensors"}
+    loaded = TransformerILP(threads=1, seed=5)
+    loaded.load(tmp_path)
+    [ours], [theirs] = (each.scores([demo.test()[0].sentence]) for each in (system, loaded))
+    np.testing.assert_array_equal(ours.steps, theirs.steps)
+
+
+def test_only_the_last_max_pairs_are_read(encoder, train):
+    limited, cut = (TransformerILP(encoder=encoder, epochs=1, threads=1, max_pairs=most) for most in (8, 99))
+    limited.fit(train, [])
+    cut.fit(train[-8:], [])
+    assert limited.network.head.ends.equal(cut.network.head.ends)
+
+
+def test_an_encoder_saved_in_half_precision_runs_in_float32(encoder, tmp_path):
+    open_model("AutoModel", encoder).bfloat16().save_pretrained(tmp_path)
+    assert open_model("AutoModel", str(tmp_path)).dtype == torch.float32
 
 
 def test_the_threshold_is_tuned_on_dev(dev):

@@ -1,4 +1,5 @@
 import copy
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,9 @@ from compsuite.errors import CompsuiteError
 from compsuite.neural.lstm.decoding import Limits, decode
 from compsuite.neural.lstm.seq2seq import Seq2Seq
 from compsuite.neural.training.batches import ParsedSequences
-from compsuite.neural.training.devices import has_bfloat16, resolve_device
+from compsuite.neural.training.compiling import CompiledIfPossible
+from compsuite.neural.training.devices import has_bfloat16, repeatable, resolve_device
+from compsuite.neural.training.layers import Encoder
 
 CPU = torch.device("cpu")
 GPUS = [
@@ -42,6 +45,75 @@ def test_auto_prefers_cuda(monkeypatch):
     assert resolve_device("auto").type == "cuda"
 
 
+def test_workers_take_the_gpus_in_turn(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    for worker, gpu in enumerate([0, 1, 0]):
+        monkeypatch.setenv("COMPSUITE_WORKER", str(worker))
+        assert resolve_device("auto") == torch.device("cuda", gpu)
+
+
+def test_a_network_leaves_its_device_to_be_pickled(fitted, monkeypatch):
+    system, moved = fitted("tagger"), []
+    monkeypatch.setattr(type(system.model.network), "cpu", lambda self: moved.append(self))
+    pickle.dumps(system)
+    assert moved == [system.model.network]
+
+
+def test_a_gpu_is_asked_for_deterministic_kernels_only_while_it_works(monkeypatch):
+    monkeypatch.setenv("CUBLAS_WORKSPACE_CONFIG", ":16:8")
+    with repeatable(torch.device("mps"), 1):
+        assert torch.are_deterministic_algorithms_enabled()
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
+def test_a_function_that_cannot_be_compiled_runs_as_it_is_with_one_note(caplog):
+    def no_compiler(graph, inputs):
+        raise OSError("no C compiler")
+
+    double = CompiledIfPossible(lambda x: 2 * x, backend=no_compiler)
+    assert [double(torch.ones(size)).sum() for size in (2, 3)] == [4, 6]
+    [note] = [record.message for record in caplog.records if record.name == "compsuite"]
+    assert "no C compiler" in note
+
+
+def test_the_warm_up_compiles_every_graph_that_decoding_needs(fitted, sentences, monkeypatch):
+    graphs = []
+    step = CompiledIfPossible(Seq2Seq.step, backend=lambda graph, _: graphs.append(graph) or graph.forward)
+    monkeypatch.setattr(Seq2Seq, "stepper", lambda self, device: step)
+    system = copy.copy(fitted("hisan"))
+    system.consensus = False
+    system.warm_up()
+    warmed = len(graphs)
+    for some in (sentences, sentences[:1], sentences[1:4]):
+        for budget in (Budget(0, 99, free=True), Budget(4, 4), Budget(0, 99, 30)):
+            system.compress_batch(some, [budget] * len(some))
+    torch.compiler.reset()
+    assert len(graphs) == warmed > 0
+
+
+def test_running_out_of_memory_halves_the_batch_and_changes_no_result(
+    build, train, dev, sentences, monkeypatch
+):
+    def result():
+        system = build("slahan", dropout=0, word_dropout=0, optimiser="adam")
+        system.fit(train, dev)
+        outputs = system.compress_batch(sentences, [Budget(5, 5)] * len(sentences))
+        return system.model.dev_losses, [output.keep for output in outputs]
+
+    def cramped(self, batch):
+        if len(batch.words) > room:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return forward(self, batch)
+
+    (losses, masks), forward, room = result(), Encoder.forward, 5
+    monkeypatch.setattr(Encoder, "forward", cramped)
+    assert result() == (pytest.approx(losses, abs=1e-5), masks)
+    room = 0
+    with pytest.raises(torch.OutOfMemoryError):
+        result()
+
+
 def test_a_batch_never_reads_from_the_device(fitted, name):
     """Meta tensors have no values, so anything that would make the host wait for a GPU raises here."""
     meta, system = torch.device("meta"), fitted(name)
@@ -50,7 +122,7 @@ def test_a_batch_never_reads_from_the_device(fitted, name):
     network.train().losses(batch)[1].backward()
     if isinstance(network, Seq2Seq):
         limits = Limits(*torch.ones(3, 2, dtype=torch.long, device=meta), batch.words)
-        assert decode(network.eval(), batch, limits, beam=2).keep.shape == (2, 3)
+        assert decode(network.eval(), batch, limits, beam=2).consensus().shape == (2, 3)
 
 
 @pytest.mark.parametrize("name", ["bilstm", "attn", "hisan", "slahan"])

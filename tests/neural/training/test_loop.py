@@ -8,6 +8,7 @@ import torch
 from compsuite.errors import CompsuiteError
 from compsuite.neural.training.batches import ParsedSequences
 from compsuite.neural.training.loop import Trainer
+from compsuite.neural.training.muon import orthogonalised
 from compsuite.specs import SystemSpec
 
 
@@ -90,6 +91,35 @@ def test_training_stops_early_and_keeps_the_best_epoch(fit, train):
     data = ParsedSequences.of_examples(opposite, system.model.vocabulary)
     total = system.model.network.losses(data.batch(np.arange(len(data)), torch.device("cpu")))[0]
     assert total.item() / data.lengths.sum() == pytest.approx(min(losses), abs=1e-5)
+
+
+def test_the_final_pairs_come_last_and_the_rate_falls_throughout(fit, monkeypatch):
+    seen = []
+    monkeypatch.setattr(Trainer, "update", lambda self, rows, rate: seen.append((set(rows), rate)) or 0)
+    fit("tagger", epochs=2, batch=4, final_pairs=8)
+    batches, rates = zip(*seen)
+    assert set().union(*batches[:8]) == set(range(32))
+    assert set().union(*batches[8:14]) == set(range(24))
+    assert set().union(*batches[14:]) == set(range(24, 32))
+    assert rates == pytest.approx([0.003 * (1 - (step + 0.5) / 16) / 0.97 for step in range(16)])
+
+
+@pytest.mark.parametrize("shape", [(3, 10, 30), (3, 30, 10)])
+def test_muons_step_has_the_gradients_directions_at_like_sizes(shape):
+    matrices = torch.randn(shape, generator=torch.Generator().manual_seed(0)) * torch.logspace(0, 1, shape[2])
+    left, _, right = torch.linalg.svd(matrices, full_matrices=False)
+    inner = left.mT @ orthogonalised(matrices) @ right.mT
+    sizes = inner.diagonal(dim1=1, dim2=2)
+    torch.testing.assert_close(inner, sizes.diag_embed(), atol=1e-4, rtol=0)
+    assert 0.6 < sizes.min() <= sizes.max() < 1.25
+
+
+@pytest.mark.parametrize("optimiser", ["muon", "adam"])
+def test_every_weight_has_one_optimiser(build, train, name, optimiser):
+    trainer, _ = build(name, optimiser=optimiser).begin_training(train, [])
+    owned = [id(w) for each in trainer.optimisers for group in each.param_groups for w in group["params"]]
+    assert sorted(owned) == sorted(map(id, trainer.network.parameters()))
+    assert len(trainer.optimisers) == 1 + (optimiser == "muon")
 
 
 def test_batches_hold_each_sentence_once_and_fewer_of_the_longest():

@@ -1,0 +1,55 @@
+"""Make a saved model the package's bundled one for its system, with its weights in half precision.
+
+    python -m benchmarks.bundle_model DIR
+
+Bring its card in docs/bundled.md up to date afterwards.
+"""
+
+import argparse
+import json
+import shutil
+from pathlib import Path, PurePath
+
+from compsuite import CompsuiteError, catalogue, models
+from compsuite.cache import digest_files
+from compsuite.neural.training import saving
+
+FOLDER = Path(__file__).parents[1] / "neural" / "bundled"
+
+
+def revision(encoder: str) -> str:
+    """The commit of the public encoder that this machine has, and so trained on."""
+    from huggingface_hub import hf_hub_download
+
+    return Path(hf_hub_download(encoder, "config.json", local_files_only=True)).parent.name
+
+
+def bundle(source: Path) -> None:
+    models.check_files(source)
+    record = models.read_record(source)
+    if record["system"] not in catalogue.BUNDLED or len(record["files"]) > 2:
+        raise CompsuiteError(f"{source} must hold a hisan, or a transformer-ilp that was trained with rank=")
+    description, weights = saving.load_model(source)
+    if adapters := description.get("adapters"):
+        adapters["revision"] = revision(adapters["encoder"])
+    target = FOLDER / record["system"]
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir()
+    saving.save_model(target, description, {name: weight.half() for name, weight in weights.items()})
+    record["options"].pop("threads", None)
+    record["corpus"] = PurePath(record["corpus"]).name
+    record["files"] = {name: digest_files(target / name) for name in record["files"]}
+    (target / models.RECORD).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("model", type=Path, help="a folder that `compsuite train` wrote")
+    try:
+        bundle(parser.parse_args().model)
+    except CompsuiteError as error:
+        parser.exit(2, f"{error}\n")
+
+
+if __name__ == "__main__":
+    main()

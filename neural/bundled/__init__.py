@@ -1,0 +1,1 @@
+"""The saved models that `model=bundled` opens, a folder each. Their cards are in docs/bundled.md."""

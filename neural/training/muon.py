@@ -1,0 +1,43 @@
+"""Muon (Jordan et al. 2024): momentum, with each matrix's step made nearly orthogonal.
+
+torch's own is newer than our oldest torch, and works in bfloat16, which most CPUs emulate slowly.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+_MOMENTUM, _ITERATIONS = 0.9, 4
+# Each iteration takes a singular value x to ax + bx³ + cx⁵, which drives it towards 1.
+_A, _B, _C = 3.4445, -4.775, 2.0315
+_STEP_SIZE = 0.4
+"""The root mean square of a step, in learning rates."""
+
+
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """(K, m, n) with the same singular vectors, and singular values near 1."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalised(matrices.mT).mT
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    for _ in range(_ITERATIONS):
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=_B, alpha=_C), x, beta=_A)
+    return x
+
+
+class Muon(torch.optim.Optimizer):
+    """Each block of `rows` rows, such as one gate of an LSTM, counts as a matrix of its own."""
+
+    def __init__(self, matrices: list[Tensor], rows: int) -> None:
+        super().__init__([{"params": matrices}], {"lr": 0.0, "rows": rows})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        [group] = self.param_groups
+        for weight in (weight for weight in group["params"] if weight.grad is not None):
+            momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+            momentum.lerp_(weight.grad, 1 - _MOMENTUM)
+            blocks = weight.grad.lerp(momentum, _MOMENTUM).unflatten(0, (-1, group["rows"]))
+            size = group["lr"] * _STEP_SIZE * max(blocks.shape[1:]) ** 0.5
+            weight.sub_(orthogonalised(blocks).reshape_as(weight) * size)
