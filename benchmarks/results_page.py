@@ -138,6 +138,7 @@ def pages() -> dict[Path, str]:
     )
     functions = (summary, mean, printed, figures, systems, best, table, differences, paper, machines, tuple)
     templates.globals |= {function.__name__: function for function in functions}
+    templates.tests["matched"] = lambda name: "match_rate=true" in name
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     return {
         ROOT / "docs" / "results.md": templates.get_template("results.md.jinja").render(),

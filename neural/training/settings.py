@@ -23,7 +23,7 @@ class TrainingSettings:
 
     def epochs_for(self, sentences: int) -> int:
         """The most epochs to train for: by default the paper's 30 on a tiny corpus, and fewer on a larger one."""
-        return self.epochs or max(2, min(30, round(300 / math.sqrt(sentences))))
+        return self.epochs or max(2, min(30, round(250 / math.sqrt(sentences))))
 
     def batch_for(self, sentences: int) -> int:
         """Sentences in a batch: by default the paper's 16, and for speed up to 64 on a large corpus."""

@@ -1,5 +1,6 @@
 """Which systems share a fit, and which options may be given beside a saved model."""
 
+import shutil
 from functools import partial
 from pathlib import Path
 
@@ -144,6 +145,7 @@ def test_a_fit_option_that_differs_from_a_saved_models_is_refused_with_both_valu
     ("name", "options"),
     [
         ("hisan", {"beam": 3, "threads": 2, "width": 4, "learning_rate": 3e-3}),
+        ("hisan", {"head_weight": 1, "dropout": 0.3, "optimiser": "adam", "consensus": True}),
         ("td-lambda", {"seed": 3, "episodes": 7}),
         ("clarke-lapata", {"backend": "highs", "significance": 0.7}),
         ("tagger-ilp", {"threshold": 0.9}),
@@ -155,6 +157,15 @@ def test_decode_options_and_equal_fit_options_are_taken_beside_a_saved_model(nam
     models.restore(system, folder)
     assert {key: getattr(system, key) for key in options} == options
     assert name != "tagger-ilp" or system.pruning.threshold == 0.9
+
+
+def test_bundled_names_the_packages_model_unless_the_user_has_one_of_that_name():
+    spec = SystemSpec.parse("hisan:model=bundled")
+    assert models.construct(spec)[2].parts[-3:] == ("neural", "bundled", "hisan")
+    with pytest.raises(CompsuiteError, match="only hisan and transformer-ilp have a bundled model"):
+        models.construct(SystemSpec.parse("tagger:model=bundled"))
+    shutil.copytree(RELEASED / "hisan", "bundled")
+    assert models.construct(spec)[2] == Path("bundled")
 
 
 def test_the_commands_refuse_a_fit_option_beside_a_model(cli):

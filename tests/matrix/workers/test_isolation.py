@@ -152,3 +152,21 @@ def test_the_first_sentence_is_not_timed_with_loading_the_tree_library(tmp_path,
     )
     assert list(run.outputs["keep"].map(sum)) == [1] * len(WORDS)
     assert set(run.outputs["status"]) == {"heuristic"}
+
+
+def test_workers_have_numbers_of_their_own_and_keep_compiled_code_in_the_cache(tmp_path, corpus, monkeypatch):
+    monkeypatch.delenv("TORCHINDUCTOR_CACHE_DIR", raising=False)  # torch sets it wherever it compiles
+
+    def probe(sentence, budget):
+        import os
+        import time
+        from pathlib import Path
+
+        Path(f"worker-{os.environ['COMPSUITE_WORKER']}").write_text(os.environ["TORCHINDUCTOR_CACHE_DIR"])
+        while len(list(Path().glob("worker-*"))) < 2:
+            time.sleep(0.01)
+        return sentence.words[0]
+
+    assert not compsuite.run(corpora=corpus, systems=probe, jobs=2).failed
+    found = {file.name: file.read_text() for file in tmp_path.glob("worker-*")}
+    assert found == dict.fromkeys(["worker-0", "worker-1"], str(tmp_path / "cache" / "compiled"))
