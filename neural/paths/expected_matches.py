@@ -5,7 +5,7 @@ the budget, the objective is Σ (p_i − τ) over kept tokens + μ Σ (p_ij − 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product, starmap
 from typing import NamedTuple
@@ -55,6 +55,10 @@ class Objectives:
     free: Objective = Objective()
     limited: Objective = Objective()
     threshold_alone: float = 0.45
+
+    def with_threshold(self, threshold: float) -> "Objectives":
+        free, limited = (replace(each, threshold=threshold) for each in (self.free, self.limited))
+        return Objectives(free, limited, threshold)
 
     def problem(self, scores: SentenceScores, sentence: Sentence, budget: Budget) -> Problem:
         objective = self.free if budget.free else self.limited

@@ -25,7 +25,7 @@ from compsuite.neural.training.layers import pick
 from compsuite.neural.training.loop import Trainable, Trainer, initialise
 from compsuite.neural.training.memory import each_piece
 from compsuite.neural.training.settings import TrainingSettings
-from compsuite.options import Count, Positive
+from compsuite.options import Count, Positive, Share
 from compsuite.sentence import Example, Sentence
 from compsuite.solvers.clarke_lapata import constraint_stages
 from compsuite.solvers.ilp import solve_in_order, warm_up_backend
@@ -101,9 +101,10 @@ class TransformerILP(TransformerSettings, RateMatching):
     backend: str = DEFAULT_BACKEND
     bigrams: bool = True
     constraints: bool = False
+    threshold: Share | None = None
 
     honours_guards = True
-    decode_options = frozenset({"backend", "bigrams", "constraints"})
+    decode_options = frozenset({"backend", "bigrams", "constraints", "threshold"})
 
     def __post_init__(self) -> None:
         registry.backends.require(self.backend)
@@ -160,10 +161,12 @@ class TransformerILP(TransformerSettings, RateMatching):
             return each_piece(work, data.groups(_BATCH))
 
     def _problems(self, scores: SentenceScores, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
-        if self.bigrams:
-            problem = self.objectives.problem(scores, sentence, budget)
-        else:
-            problem = self.objectives.tokens_alone(scores)
+        objectives = (
+            self.objectives if self.threshold is None else self.objectives.with_threshold(self.threshold)
+        )
+        problem = (
+            objectives.problem(scores, sentence, budget) if self.bigrams else objectives.tokens_alone(scores)
+        )
         for constraints in constraint_stages(sentence) if self.constraints else [[]]:
             yield replace(problem, constraints=constraints).biased(self.bias(budget)).within(sentence, budget)
 

@@ -67,6 +67,15 @@ def test_budgets_are_kept_and_a_batch_changes_nothing(tuned, encoder, demo, budg
             assert BudgetRule.parse(budget).resolve(example).allows(example.sentence, keep)
 
 
+@pytest.mark.parametrize("bigrams", [True, False])
+def test_a_higher_threshold_keeps_fewer_words(tuned, demo, bigrams):
+    low, high = (
+        sum(map(sum, masks(variant(tuned, bigrams=bigrams, threshold=own), demo.test()[:6], "free")))
+        for own in (0.0, 0.99)
+    )
+    assert low > high
+
+
 def test_guards_are_honoured(tuned, encoder):
     sentence = Sentence(("the", "council", "of", "a", "town", "met"))
     budget = Budget(0, 3, keep=(0,), requires=((0, 2),))
