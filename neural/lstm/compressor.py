@@ -119,7 +119,7 @@ class NeuralCompressor(Settings, RateMatching):
             raise saving.unreadable(folder, error) from error
         # How to run the network is still this object's choice; what it was trained with is the file's.
         own = {name: getattr(self, name) for name in ("threads", "mixed_precision", "seed")}
-        vars(self).update(asdict(settings) | own)
+        vars(self).update(description["settings"] | own)
 
     def warm_up(self) -> None:
         """Runs each kind of batch that is compiled apart: one sentence and several, under a limit and not."""
