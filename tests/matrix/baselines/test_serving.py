@@ -43,7 +43,13 @@ def test_files_alone(mirror, tmp_path, monkeypatch):
 
 def test_every_system_is_stored_on_every_corpus_and_budget_and_listed(cli):
     listing = compsuite.baselines()
-    ours = listing[listing["source"] == "stored"].groupby(["corpus", "budget"])["system"].agg(frozenset)
+    variants = listing["system"].str.contains("[:@]")
+    assert {"hisan:match_rate=true", "transformer-ilp@210k"} <= set(listing[variants]["system"])
+    ours = (
+        listing[(listing["source"] == "stored") & ~variants]
+        .groupby(["corpus", "budget"])["system"]
+        .agg(frozenset)
+    )
     budgets = [
         (corpus, budget) for corpus in ("nw", "google", "broadcast", "bnc") for budget in ("gold", "free")
     ]
@@ -52,7 +58,7 @@ def test_every_system_is_stored_on_every_corpus_and_budget_and_listed(cli):
     )
     assert set(listing.query("system in ['random', 'td-lambda', 'mcdonald', 'tagger']")["runs"]) == {3}
     code, out, _ = cli("baselines")
-    assert (code, "--corpus google --budget free: 32 systems" in out, f"{SLAHAN_ROW}×3" in out) == (
+    assert (code, "--corpus google --budget free: 33 systems" in out, f"{SLAHAN_ROW}×3" in out) == (
         0,
         True,
         True,
@@ -81,7 +87,7 @@ def test_a_scored_file_is_tested_against_slahans_own_outputs(cli, mirror):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert imported & {"pandas", "torch", "spacy"} == {"pandas"}
     run = Run.load("b")
-    assert run.outputs["system"].nunique() == 32
+    assert run.outputs["system"].nunique() == 33
     assert len(run.sentences.query("depth >= 8")) == 410
     held = run.scores[run.scores["system"] != "copy"]
     assert held[["failed", "off_budget"]].sum().sum() == 0
@@ -92,9 +98,12 @@ def test_a_scored_file_is_tested_against_slahans_own_outputs(cli, mirror):
     assert cli("score", *flags, "mine.txt", "--parser", "none", "--out", "mine")[0] == 0
     found = rows("b", "mine", baseline=SLAHAN_ROW, metrics=["token_f1_membership"], resamples=1000)
     assert found.loc[("differences", "mine"), "token_f1_membership:p"] < 0.05
-    assert found.loc["scores", "note"][["mine", "hisan", "copy", SLAHAN_ROW]].tolist() == [
+    assert found.loc["scores", "note"][
+        ["mine", "hisan", "transformer-ilp@210k", "copy", SLAHAN_ROW]
+    ].tolist() == [
         "",
         "Stored",
+        "Stored, trained on restored text",
         "Not held to the budget (stored)",
         "Authors' outputs: Kamigaito and Okumura 2020",
     ]
