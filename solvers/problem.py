@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import compress
 from typing import Literal
 
@@ -113,10 +113,6 @@ class Problem:
 
     def __len__(self) -> int:
         return len(self.tokens)
-
-    def biased(self, bias: float) -> Problem:
-        """This problem with `bias` added to each token's score."""
-        return replace(self, tokens=self.tokens + bias) if bias else self
 
     def within(self, sentence: Sentence, budget: Budget, *, fill: bool = False) -> Problem:
         """This problem with the budget's guards and length window. Under `free` it keeps its own window.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from statistics import fmean
 
 from compsuite.budget import Budget
@@ -17,18 +16,20 @@ _STEPS, _NEAR_ENOUGH = 30, 0.001
 
 def zero_of(rising: Callable[[float], float]) -> float:
     """Where a rising function is nearest to 0: by steps that double until its sign changes, and then by halving."""
-    rising = cache(rising)
     below = above = None
-    tried = [0.0]
+    point, values = 0.0, {}
     for _ in track(range(_STEPS), "matching the rate"):
-        if abs(value := rising(point := tried[-1])) <= _NEAR_ENOUGH:
-            break
+        value = values[point] = rising(point)
         below, above = (point, above) if value < 0 else (below, point)
+        if abs(value) <= _NEAR_ENOUGH:
+            break
         if below is None or above is None:
-            tried.append(2 * point or (-0.5 if value > 0 else 0.5))
+            point = 2 * point or (-0.5 if value > 0 else 0.5)
         elif above - below > _NEAR_ENOUGH:
-            tried.append((below + above) / 2)
-    return min(tried, key=lambda point: abs(rising(point)))
+            point = (below + above) / 2
+        else:
+            break
+    return min(values, key=lambda point: abs(values[point]))
 
 
 @dataclass(kw_only=True, eq=False)

@@ -29,7 +29,7 @@ TRAINING_PAIRS = RemoteFile(
     "jhong16/NLP-TOS-Summarization/94cd91ca5ae65d943f29c7d1d870795eb8d1aa8b/data/compress_data.txt",
     "5b427448f2168af5e97f33c8da42ffec5358db587a5650deefea69745cf99ea1",
 )
-_TEST_ROWS, _DEV_ROWS = slice(0, 1000), slice(9000, 10000)
+TEST_ROWS, DEV_ROWS = slice(0, 1000), slice(9000, 10000)
 
 
 class Google(Corpus):
@@ -101,11 +101,11 @@ def sentence_key(text: str) -> str:
 
 def _label_splits() -> dict[str, list[Any]]:
     evaluation = evaluation_pairs()
-    seen = {sentence_key(source) for _, source, _ in evaluation[_TEST_ROWS]}
+    seen = {sentence_key(source) for _, source, _ in evaluation[TEST_ROWS]}
     seen.update(map(sentence_key, TEST_SOURCES.lines()))
-    dev = [pair for pair in evaluation[_DEV_ROWS] if sentence_key(pair[1]) not in seen]
+    dev = [pair for pair in evaluation[DEV_ROWS] if sentence_key(pair[1]) not in seen]
     seen.update(sentence_key(source) for _, source, _ in dev)
-    candidates = evaluation[_TEST_ROWS.stop : _DEV_ROWS.start] + _training_pairs()
+    candidates = evaluation[TEST_ROWS.stop : DEV_ROWS.start] + _training_pairs()
     train = [pair for pair in candidates if sentence_key(pair[1]) not in seen]
     return {
         split: [_label_row(*pair) for pair in track(pairs, f"aligning google {split}")]

@@ -36,16 +36,14 @@ def job_for(system: System, teacher: Dataset, rule: BudgetRule, seed: int) -> tu
     needs, learner = system.needs(rule), system.learner
     teacher.require_training(system.setup.system, needs)
     dev = teacher.calibration(system.setup.system, needs)
-    dev_keys = [teacher.training_key(needs - {"train", "text"})] if dev else []
-    needs -= {"dev"}
     if learner and needs & {"train", "text"}:
-        needs &= learner.needs(rule)
+        taught = needs & learner.needs(rule)
         fit = learner.keyed(
-            0 if "seed" in learner.traits.decode_options else seed, teacher.training_key(needs)
+            0 if "seed" in learner.traits.decode_options else seed, teacher.training_key(taught)
         )
-        setup = replace(system.keyed(seed, fit.key, *dev_keys), dev=dev)
-        return Job(fit, teacher, needs, saves=True), Member(system, setup)
-    setup = replace(system.keyed(seed, teacher.training_key(needs), *dev_keys), dev=dev)
+        setup = replace(system.keyed(seed, fit.key, teacher.training_key(needs - {"train", "text"})), dev=dev)
+        return Job(fit, teacher, taught, saves=True), Member(system, setup)
+    setup = replace(system.keyed(seed, teacher.training_key(needs)), dev=dev)
     return Job(setup, teacher, needs, saves=False), Member(system, setup)
 
 

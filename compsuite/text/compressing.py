@@ -98,7 +98,7 @@ def _open(typed: str, rule: BudgetRule) -> Compressor:
         )
     if "dev" in system.needs:
         raise CompsuiteError(
-            f"{typed} is calibrated on a corpus, and there is none here; give a --budget instead"
+            f"{typed} is calibrated on a corpus, and there is none here; leave out match_rate, and give a --budget"
         )
     if saved:
         models.restore(system, saved)

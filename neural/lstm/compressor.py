@@ -139,7 +139,8 @@ class NeuralCompressor(Settings, RateMatching):
     def inference(self) -> Iterator[torch.device]:
         """Ready the network to run without gradients, and give its device."""
         device = resolve_device(self.device)
-        self.model.network.to(device)
+        if next(self.model.network.parameters()).device.type != device.type:
+            self.model.network.to(device)
         # In float32 the CPU's outputs are the reference that other devices are checked against.
         mixed = self.mixed_precision and device.type != "cpu" and has_bfloat16(device)
         with repeatable(device, self.threads), torch.no_grad(), autocast(device, mixed):

@@ -167,8 +167,9 @@ class TransformerILP(TransformerSettings, RateMatching):
         problem = (
             objectives.problem(scores, sentence, budget) if self.bigrams else objectives.tokens_alone(scores)
         )
+        tokens = problem.tokens + self.bias(budget)
         for constraints in constraint_stages(sentence) if self.constraints else [[]]:
-            yield replace(problem, constraints=constraints).biased(self.bias(budget)).within(sentence, budget)
+            yield replace(problem, tokens=tokens, constraints=constraints).within(sentence, budget)
 
     def decoder(
         self, sentences: Sequence[Sentence], budgets: Sequence[Budget]

@@ -36,8 +36,9 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         [group] = self.param_groups
         for weight in (weight for weight in group["params"] if weight.grad is not None):
-            momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-            momentum.lerp_(weight.grad, 1 - _MOMENTUM)
+            if not (state := self.state[weight]):
+                state["momentum"] = torch.zeros_like(weight)
+            momentum = state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
             blocks = weight.grad.lerp(momentum, _MOMENTUM).unflatten(0, (-1, group["rows"]))
             size = group["lr"] * _STEP_SIZE * max(blocks.shape[1:]) ** 0.5
             weight.sub_(orthogonalised(blocks).reshape_as(weight) * size)

@@ -150,8 +150,10 @@ def prepare(setup: Setup, source: bytes | TrainingData) -> Iterator[bytes | None
     if setup.dev:
         _system.calibrate(setup.dev)
     _warm_up(_system)
-    # An archive serves other workers as it is, unless the constructor needs files that they may lack.
-    fitted = None if isinstance(source, bytes) and not setup.traits.files else _pickled(_system)
+    # An archive serves other workers as it is, unless they may lack its files or would calibrate it again.
+    fitted = (
+        None if isinstance(source, bytes) and not (setup.traits.files or setup.dev) else _pickled(_system)
+    )
     # If fitting left the instance unchanged, what it learned lies elsewhere and would not travel with it.
     yield None if fitted == blank and source != TrainingData() else fitted
 

@@ -47,7 +47,7 @@ class WorkerError(Exception):
 class Worker:
     """A separate interpreter. `holding` is the key of the fitted system in it, and `notes` all that it has used."""
 
-    def __init__(self, setup: Setup, number: int = 0) -> None:
+    def __init__(self, setup: Setup, number: int) -> None:
         self.setup, self.number = setup, number
         self.holding: str | None = None
         self.notes: frozenset[Note] = frozenset()

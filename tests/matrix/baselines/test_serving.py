@@ -43,19 +43,16 @@ def test_files_alone(mirror, tmp_path, monkeypatch):
 
 def test_every_system_is_stored_on_every_corpus_and_budget_and_listed(cli):
     listing = compsuite.baselines()
-    variants = listing["system"].str.contains("[:@]")
-    assert {"hisan:match_rate=true", "transformer-ilp@210k"} <= set(listing[variants]["system"])
-    ours = (
-        listing[(listing["source"] == "stored") & ~variants]
-        .groupby(["corpus", "budget"])["system"]
-        .agg(frozenset)
-    )
+    ours = listing[listing["source"] == "stored"].groupby(["corpus", "budget"])["system"].agg(frozenset)
     budgets = [
         (corpus, budget) for corpus in ("nw", "google", "broadcast", "bnc") for budget in ("gold", "free")
     ]
-    assert ours.to_dict() == dict.fromkeys(
-        [*budgets, ("nw", "gold-max")], frozenset(catalogue.SYSTEMS) - {"llm"}
-    )
+    expected = dict.fromkeys([*budgets, ("nw", "gold-max")], frozenset(catalogue.SYSTEMS) - {"llm"})
+    matched = ("tagger", "tagger-ilp", "bilstm", "bilstm-dep", "attn", "base", "hisan", "slahan")
+    expected["nw", "free"] |= {f"{name}:match_rate=true" for name in matched}
+    for budget in ("gold", "free"):
+        expected["google", budget] |= {"transformer-ilp@210k"}
+    assert ours.to_dict() == expected
     assert set(listing.query("system in ['random', 'td-lambda', 'mcdonald', 'tagger']")["runs"]) == {3}
     code, out, _ = cli("baselines")
     assert (code, "--corpus google --budget free: 33 systems" in out, f"{SLAHAN_ROW}×3" in out) == (

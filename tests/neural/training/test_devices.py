@@ -122,7 +122,8 @@ def test_a_batch_never_reads_from_the_device(fitted, name):
     network.train().losses(batch)[1].backward()
     if isinstance(network, Seq2Seq):
         limits = Limits(*torch.ones(3, 2, dtype=torch.long, device=meta), batch.words)
-        assert decode(network.eval(), batch, limits, beam=2).consensus().shape == (2, 3)
+        found = decode(network.eval(), batch, limits, beam=2)
+        assert found.keep.shape == found.consensus().shape == (2, 3)
 
 
 @pytest.mark.parametrize("name", ["bilstm", "attn", "hisan", "slahan"])
