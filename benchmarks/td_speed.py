@@ -19,48 +19,45 @@ from benchmarks.common import fitted, parsed_test
 from compsuite.budget import BudgetRule
 from compsuite.progress import track
 from compsuite.solvers import td_lambda
-from compsuite.solvers.td_lambda import SearchSettings, Task, TDLambda
+from compsuite.solvers.td_lambda import FRONTIER_SIZE, ROOM_SIZE, SearchSettings, Task, TDLambda
 
 TARGET_RATIO = 20
 
 
 def plain_search(task: Task, settings: SearchSettings, seed: int) -> NDArray[np.bool_]:
-    """`td_lambda.search` with masked actions and the greedy answer. Each step is vectorised over the actions."""
-    n, (left, right) = len(task.tokens), task.pair_ends.T
-    typical, generator = td_lambda.typical_set(task), np.random.RandomState(seed)
-    sums = task.tokens.sum(), task.pair_scores.sum()
-    drifts = np.diff([td_lambda.expected_score(*sums, n, size) for size in range(n + 2)])
-    pair_scores = np.zeros((n, n))
-    pair_scores[left, right] = pair_scores[right, left] = task.pair_scores
-    theta = np.zeros(n + len(left) + 2)
-    for k in [*range(1, settings.episodes + 1), 0]:
-        rate, tau = td_lambda.learning_rate(k), td_lambda.temperature(k)
-        keep, gains, q = np.zeros(n, bool), task.tokens.copy(), np.empty(n + 1)
-        phi, trace = np.zeros_like(theta), np.zeros_like(theta)
-        width, score = 0, 0.0
-        for size in range(n + 1):
-            value, on_pairs = theta @ phi, theta[n:-2]
-            bits = theta[:n] + np.bincount(left, on_pairs * keep[right], n)
-            bits += np.bincount(right, on_pairs * keep[left], n)
-            advantages = (gains - drifts[size]) / typical.sd
-            next_values = value + theta[-2] / typical.size + typical.bit * bits + theta[-1] * advantages
-            allowed = ~keep & (task.widths <= task.max_width - width) & (size < task.max_tokens)
-            q[:n] = np.where(allowed, settings.discount * next_values, -np.inf)
-            can_finish = size >= max(1, task.min_tokens) or not allowed.any()
-            q[n] = settings.scale * (score - typical.mean) / typical.sd if can_finish else -np.inf
+    """`td_lambda.search` with masked actions. Each step is vectorised over the actions."""
+    n, generator = len(task.tokens), np.random.default_rng(seed)
+    theta, bit = td_lambda.first_weights(task, settings), np.sqrt(td_lambda.BITS_NORM / task.size)
+    episodes = []
+    for rate, tau in td_lambda.schedule(settings.episodes):
+        keep, joined, q, draws = np.zeros(n, bool), np.zeros(n), np.empty(n + 1), generator.random(n + 2)
+        phi, trace = np.zeros((2, n + 2))
+        phi[n], width, score = ROOM_SIZE, 0, 0.0
+        for size in range(task.max_tokens):
+            value, openings = theta @ phi, FRONTIER_SIZE * (task.pair_sums - 2 * joined)
+            following = value - theta[n] * ROOM_SIZE / task.size + bit * theta[:n] + theta[-1] * openings
+            gains, allowed = task.tokens + joined, ~keep & (task.widths <= task.max_width - width)
+            discount = settings.discount * (size + 1 < task.max_tokens)
+            q[:n] = np.where(allowed, settings.scale * gains + discount * following, -np.inf)
+            q[n] = 0 if size >= max(1, task.min_tokens) or not allowed.any() else -np.inf
             action = int(q.argmax())
-            if k:
+            if tau:
                 shares = np.exp((q - q[action]) / tau).cumsum()
-                action = int(shares.searchsorted(generator.random() * shares[-1], "right"))
+                action = int(shares.searchsorted(draws[size] * shares[-1], "right"))
                 trace = settings.discount * settings.trace_decay * trace + phi
                 theta += rate * (q[action] - value) / max(1.0, rate * (trace @ phi)) * trace
             if action == n:
                 break
-            keep[action], width, score = True, width + task.widths[action], score + gains[action]
-            gains += pair_scores[action]
-            phi[action], phi[n:-2] = typical.bit, typical.bit * (keep[left] & keep[right])
-            phi[-2], phi[-1] = (size + 1) / typical.size, phi[-1] + advantages[action]
-    return keep
+            keep[action], width, score = (
+                True,
+                width + task.widths[action],
+                score + task.tokens[action] + joined[action],
+            )
+            phi[action], phi[n] = bit, ROOM_SIZE * (1 - (size + 1) / task.size)
+            phi[-1] += openings[action]
+            joined += task.pairs[action]
+        episodes.append((score, keep))
+    return max(episodes if settings.keep_best else episodes[-1:], key=lambda episode: episode[0])[1]
 
 
 def main() -> None:

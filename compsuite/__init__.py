@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from compsuite.matrix.baselines.serving import baselines
     from compsuite.matrix.checking import check
     from compsuite.matrix.outside.exporting import export_corpus, load_corpus
+    from compsuite.matrix.outside.problems import export_problems
     from compsuite.matrix.outside.scoring import score
     from compsuite.matrix.runner import run
     from compsuite.matrix.training import train
@@ -42,6 +43,7 @@ __all__ = [
     "compress",
     "compress_lines",
     "export_corpus",
+    "export_problems",
     "load_corpus",
     "register",
     "register_backend",
@@ -63,6 +65,7 @@ _HOMES = {
     "matrix.checking": ["check"],
     "matrix.runner": ["run"],
     "matrix.outside.exporting": ["export_corpus", "load_corpus"],
+    "matrix.outside.problems": ["export_problems"],
     "matrix.outside.scoring": ["score"],
     "matrix.training": ["train"],
     "metrics": ["Pair", "register_metric"],

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -29,7 +29,7 @@ class Budget:
     set no limit, and only then may a method apply a length window of its own.
 
     The guards hold under `free` too. `keep` has the positions of tokens that must stay, and a pair
-    (a, b) in `requires` says that token a may stay only with token b.
+    (a, b) in `requires` says that token a may stay only with token b. In a run, `name` is CORPUS/ID/BUDGET.
     """
 
     min_tokens: int
@@ -38,6 +38,7 @@ class Budget:
     free: bool = False
     keep: tuple[int, ...] = ()
     requires: tuple[tuple[int, int], ...] = ()
+    name: str = field(default="", compare=False, repr=False)
 
     def allows(self, sentence: Sentence, keep: Sequence[bool]) -> bool:
         """Whether a keep-mask is within the limits and the guards."""
@@ -72,6 +73,10 @@ class Budget:
     def max_width(self) -> int | None:
         """The character limit as a bound on the sum of `sentence.widths` over kept tokens."""
         return None if self.max_chars is None else self.max_chars + 1
+
+
+def named(budget: Budget, corpus: str, id: str, rule: str) -> Budget:
+    return replace(budget, name=f"{corpus}/{id}/{rule}")
 
 
 @dataclass(frozen=True)

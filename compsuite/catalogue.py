@@ -14,6 +14,10 @@ SYSTEMS = {
         "the exact optimum of the same reward",
     ),
     "mcdonald": ("compsuite.solvers.mcdonald:McDonald", "learned scores on the output's bigrams"),
+    "thadani": (
+        "compsuite.solvers.thadani:Thadani",
+        "mcdonald's scores, and those of a tree over the output",
+    ),
     "filippova-altun": (
         "compsuite.solvers.filippova_altun:FilippovaAltun",
         "learned pruning of the tree's edges",
@@ -69,16 +73,37 @@ DEFAULT_PARSER = "en_core_web_sm"
 # The optional library that a system needs. The package's extra has the same name.
 EXTRAS = {"transformer-ilp": "transformers", "llmlingua-2": "transformers", "llm": "openai"}
 
+# Metrics that run a model, and so are computed only when named: name -> (class, default model, summary).
+MODEL_METRICS = {
+    "entailment": (
+        "compsuite.neural.judges.entailment:Entailment",
+        "cross-encoder/nli-MiniLM2-L6-H768",
+        "the probability that the source entails the output, in percent",
+    ),
+    "fluency": ("compsuite.neural.judges.fluency:Fluency", "gpt2", "SLOR, in nats a piece"),
+    "bertscore": ("compsuite.neural.judges.bertscore:BERTScore", "roberta-base", "BERTScore F1, in percent"),
+}
+
+# The parser behind the guards on raw text.
+SMALL_PARSER = "compsuite.neural.syntax.parser:SmallParser"
+
 BACKENDS = {
     "native": ("compsuite.solvers.backends.native:solve", "exact dynamic programs, compiled with numba"),
     "viterbi": (
         "compsuite.solvers.backends.viterbi:solve",
         "exact for token and bigram scores; starts at once",
     ),
+    "lagrangian": (
+        "compsuite.solvers.backends.lagrangian:solve",
+        "subgradient steps with no branching; gives a bound",
+    ),
     "cbc": ("compsuite.solvers.backends.cbc:solve", "CBC, through PuLP"),
     "cpsat": ("compsuite.solvers.backends.cpsat:solve", "CP-SAT, from OR-Tools"),
     "highs": ("compsuite.solvers.backends.highs:solve", "HiGHS, through SciPy"),
 }
+
+# These were not built in at first, so a plug-in may already have the name. It then takes the built-in's place.
+LATER_NAMES = ("thadani", "lagrangian")
 
 CORPORA = {
     "demo": ("compsuite.corpora.demo:Demo", "model-written news sentences, shipped parsed"),
@@ -91,6 +116,9 @@ CORPORA = {
 
 # Only torch knows which devices there are, so the runner reaches this by name too.
 DEVICE_DESCRIBER = "compsuite.neural.training.devices:describe_device"
+# Likewise for what it asks of the solvers.
+PROBLEM_WRITER = "compsuite.solvers.exporting:write_problem"
+CLAIM_CHECKER = "compsuite.solvers.auditing:false_claims"
 
 # Each is a file in matrix/experiments.
 EXPERIMENTS = {
@@ -98,6 +126,6 @@ EXPERIMENTS = {
     "main": "ILP, tree pruning, RL and neural systems on nw and google",
     "nw": "Matsumoto and Saito's comparison of ILP and RL",
     "google": "Kamigaito et al.'s comparison of networks",
-    "solvers": "clarke-lapata's problems on native and the three general back ends",
+    "solvers": "clarke-lapata's problems and thadani's hard ones, on each back end",
     "full": "every system but llm on nw, google and broadcast",
 }

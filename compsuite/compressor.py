@@ -27,13 +27,27 @@ NEEDS = {
 }
 
 
+def as_mask(values: Sequence[bool]) -> Mask:
+    keep = values.tolist() if hasattr(values, "tolist") else list(values)
+    if keep.count(True) + keep.count(False) != len(keep):
+        raise CompsuiteError("keep must hold True or False for each word, not positions, words or scores")
+    return tuple(map(bool, keep))
+
+
+class NoFeasibleProblemError(RuntimeError):
+    """A back end has called all of a method's problems infeasible. `infeasible` is their number."""
+
+    infeasible = 0
+
+
 @dataclass(frozen=True)
 class Compression:
     """A keep-mask with one value for each word, and how it was found.
 
     `relaxed` says that linguistic constraints were dropped to meet the budget. `backend` names the
     solver that produced the mask. `attention` is an optional matrix for plots: a row for each word,
-    with the root's weight first and then one for each word.
+    with the root's weight first and then one for each word. `bound` and `nodes` are the solver's, and
+    `infeasible` counts the stricter problems that it said have no solution.
     """
 
     keep: Sequence[bool]
@@ -42,14 +56,14 @@ class Compression:
     relaxed: bool = False
     backend: str | None = None
     attention: Sequence[Sequence[float]] | None = None
+    bound: float | None = None
+    nodes: int | None = None
+    infeasible: int = 0
 
     def __post_init__(self) -> None:
-        keep = self.keep.tolist() if hasattr(self.keep, "tolist") else list(self.keep)
-        if keep.count(True) + keep.count(False) != len(keep):
-            raise CompsuiteError("keep must hold True or False for each word, not positions, words or scores")
+        object.__setattr__(self, "keep", as_mask(self.keep))
         if self.status not in STATUSES:
             raise unknown("status", self.status, STATUSES)
-        object.__setattr__(self, "keep", tuple(map(bool, keep)))
 
 
 class Compressor(ABC):

@@ -6,6 +6,7 @@ import pkgutil
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from compsuite import catalogue
@@ -13,6 +14,7 @@ from compsuite.errors import CompsuiteError, unknown
 
 T = TypeVar("T")
 _loading: str | None = None
+_resolve = cache(pkgutil.resolve_name)
 
 
 class Registry:
@@ -30,7 +32,7 @@ class Registry:
         """A decorator that adds its class or function under `name`."""
         if not isinstance(name, str) or not re.fullmatch(r"[^:\r\n]+", name) or name != name.strip():
             raise CompsuiteError(f'a {self.kind} needs a name with no colon, as in @register("my-name")')
-        if name in self._built_in:
+        if name in self._built_in and name not in catalogue.LATER_NAMES:
             raise CompsuiteError(f"{name!r} is a built-in {self.kind}; choose another name")
 
         def add(target: T) -> T:
@@ -57,7 +59,7 @@ class Registry:
 
     def get(self, name: str) -> Any:
         self.require(name)
-        return self.added[name] if name in self.added else pkgutil.resolve_name(self._built_in[name][0])
+        return self.added[name] if name in self.added else _resolve(self._built_in[name][0])
 
     def summaries(self) -> dict[str, str]:
         """Each name with one line about it."""
@@ -73,8 +75,18 @@ corpora = Registry("corpus", catalogue.CORPORA, "compsuite.corpora.corpus:Corpus
 metrics = Registry("metric", {})
 
 register = systems.register
-register_backend = backends.register
 register_corpus = corpora.register
+
+
+def register_backend(name: str, *, arcs: bool = False) -> Callable[[T], T]:
+    """A decorator that adds a function from a `Problem` and seconds to a `Solution`. `arcs` says that it takes them."""
+    add = backends.register(name)
+
+    def marked(function: T) -> T:
+        function.takes_arcs = True  # type: ignore[attr-defined]
+        return add(function)
+
+    return marked if arcs else add
 
 
 @contextmanager

@@ -23,6 +23,7 @@ from compsuite.summary import FLAGS, KEYS, slices, summarise
 
 FORMAT_VERSION = 1
 OUTPUT_COLUMNS = [*KEYS, "keep", "text", "status", "relaxed", "objective", "backend", "seconds", "error"]
+OUTPUT_COLUMNS += ["bound", "nodes", "infeasible"]
 SENTENCE_COLUMNS = ["corpus", "id", "words", "references", "length", "depth"]
 ATTENTION_COLUMNS = [*KEYS, "attention"]
 TUNING_COLUMNS = "corpus budget grid system metric mean sd runs sentences failed off_budget chosen".split()

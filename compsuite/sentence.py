@@ -89,14 +89,12 @@ class Sentence:
     @cached_property
     def depths(self) -> tuple[int, ...]:
         """Each token's depth in the tree, with the root word at 1."""
-        import networkx as nx
-
-        distances = nx.single_source_shortest_path_length(self.tree, ROOT) if ROOT in self.heads else {}
-        if distances.keys() != set(range(ROOT, len(self))):
+        depths = _depths(self.heads)
+        if not depths:
             raise CompsuiteError(
                 f"the heads {self.heads} are not a tree; give 0-based positions, and -1 for the root"
             )
-        return tuple(distances[token] for token in range(len(self)))
+        return depths
 
     @cached_property
     def widths(self) -> tuple[int, ...]:
@@ -120,6 +118,22 @@ class Sentence:
         opens = not self.spaces[left] and self.words[left] in _OPENING_MARKS
         closes = not self.spaces[right - 1] and not self.words[right][:1].isalnum()
         return any(self.spaces[left:right]) and not opens and not closes
+
+
+def _depths(heads: Sequence[int]) -> tuple[int, ...]:
+    """Empty if a head is out of range, or in a cycle."""
+    n = len(heads)
+    if not n or min(heads) < ROOT or max(heads) >= n:
+        return ()
+    depths = [0] * (n + 1)  # the last is the root's, and 0 elsewhere means not yet known
+    for token, above in enumerate(heads):
+        steps = 1
+        while above != ROOT and not depths[above]:
+            above, steps = heads[above], steps + 1
+            if steps > n:
+                return ()
+        depths[token] = depths[above] + steps
+    return tuple(depths[:n])
 
 
 @dataclass(frozen=True)

@@ -52,9 +52,7 @@ class SystemSpec:
     def missing_extra(self) -> str | None:
         """What to install, if the system needs an optional library that is absent."""
         extra = catalogue.EXTRAS.get(self.name)
-        if extra is None or util.find_spec(extra):
-            return None
-        return f'{self.name} needs the {extra} extra; in the compsuite folder, run `pip install ".[{extra}]"`'
+        return None if extra is None else advice_for_extra(self.name, extra)
 
     def build(self, seed: int = 0) -> Compressor:
         """An unfitted system. A `seed` among the options wins over the argument."""
@@ -112,6 +110,12 @@ class SystemSpec:
         except pydantic.ValidationError as error:
             reason = error.errors()[0]["msg"].removeprefix("Value error, ")
             raise CompsuiteError(f"bad option {parameter.name}={value} for {self.name}: {reason}") from error
+
+
+def advice_for_extra(name: str, extra: str) -> str | None:
+    if util.find_spec(extra):
+        return None
+    return f'{name} needs the {extra} extra; in the compsuite folder, run `pip install ".[{extra}]"`'
 
 
 def _needs(system: Compressor) -> frozenset[str]:

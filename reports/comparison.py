@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from compsuite.claims import REFUTED
 from compsuite.errors import unknown
 from compsuite.reports.statistics import Sample
 from compsuite.reports.tables.table import Cell, Column, Kind, Row
@@ -79,6 +80,12 @@ class Comparison:
         order = {s: (list(SECTIONS).index(kind), origins.index(self._origin(s))) for s, kind in kinds.items()}
         return {system: kinds[system] for system in sorted(kinds, key=order.__getitem__)}
 
+    def contenders(self, metric: str) -> list[str]:
+        """The systems that may be marked as best. To fail or to lie takes little time, and earns no mark for it."""
+        flags = [flag for flag in ("failed", REFUTED) if flag in self.scores and metric == "seconds"]
+        faulty = set(self.scores["system"][(self.scores[flags] > 0).any(axis=1)]) if flags else set()
+        return [system for system, kind in self.kinds.items() if kind == "system" and system not in faulty]
+
     @cached_property
     def stored(self) -> dict[str, dict[str, Any]]:
         """For each system that has outputs which were not made in these runs, where they come from."""
@@ -143,6 +150,7 @@ class Comparison:
     def signature(self, metrics: Sequence[str], resampling: str = "") -> str:
         """What a reader needs in order to reproduce the figures."""
         record = self.record
+        models = {name: self.run.manifest["metrics"].get(name, {}).get("model") for name in metrics}
         parts = [
             f"compsuite {self.run.manifest['libraries']['compsuite']}",
             f"corpus {self.corpus} #{scored_hash(record)[:12]}",
@@ -152,6 +160,7 @@ class Comparison:
             and f"train {record['train_corpus']} #{record['hashes']['train'][:12]}",
             f"budget {self.budget}",
             f"metrics {', '.join(metrics)}",
+            *(f"{name} by {model}" for name, model in models.items() if model),
             any(name.startswith("rouge") for name in metrics)
             and f"ROUGE stemmed, {record['rouge_tokens']} tokens",
             f"parser {record['parser'] or 'none'}",

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from compsuite.errors import CompsuiteError
+from compsuite.claims import REFUTED, judge, method_and_backend
 from compsuite.reports.comparison import Comparison, first_seed
-from compsuite.specs import SystemSpec
+from compsuite.summary import KEYS
 
-TOLERANCE = 1e-6
 _SHORTEST_TIME = 1e-9
 
 
@@ -29,33 +28,41 @@ class Contest:
         return self.outputs[name][list(self.backends)]
 
     @property
+    def statuses(self) -> pd.DataFrame:
+        """As the back ends gave them, but `refuted` where a claim is false."""
+        return self.field("status").mask(self.field(REFUTED).astype(bool), REFUTED)
+
+    @property
     def ratios(self) -> pd.DataFrame:
         """Dolan and Moré's performance ratios: time over the best time, and infinite without a proof."""
         seconds = self.field("seconds").astype(float).clip(lower=_SHORTEST_TIME)
-        proved = seconds.where(self.field("status") == "optimal")
+        proved = seconds.where(self.statuses == "optimal")
         return proved.div(proved.min(axis=1), axis=0).fillna(np.inf)
 
 
 def contests(comparison: Comparison) -> list[Contest]:
     methods: dict[str, dict[str, str]] = defaultdict(dict)
     for system in comparison.systems:
-        try:
-            spec = SystemSpec.parse(system)
-        except CompsuiteError:  # `score` names a system by its file, which need not be a specification
-            continue
-        others = ",".join(f"{key}={value}" for key, value in sorted(spec.options.items()) if key != "backend")
-        methods[f"{spec.name}:{others}".rstrip(":")][system] = spec.options.get("backend", "")
+        method, backend = method_and_backend(system)
+        methods[method][system] = backend
     found = []
     for method, backends in methods.items():
         if len(backends) > 1 and any(backends.values()):
-            outputs = first_seed(comparison.outputs[comparison.outputs["system"].isin(list(backends))])
+            outputs = comparison.outputs[comparison.outputs["system"].isin(list(backends))]
             if outputs["seconds"].notna().any():
-                wide = outputs.pivot(index="id", columns="system")
+                wide = first_seed(_judged(outputs, comparison.scores)).pivot(index="id", columns="system")
                 named = {
                     system: asked or _usual(wide["backend"][system]) for system, asked in backends.items()
                 }
                 found.append(Contest(method, named, wide))
     return found
+
+
+def _judged(outputs: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    """The scores were judged before any back end was left out of the report, so they may know of more refutations."""
+    judged = outputs.join(judge(outputs))
+    known = outputs[KEYS].merge(scores.reindex(columns=[*KEYS, REFUTED]), how="left", on=KEYS)[REFUTED]
+    return judged.assign(**{REFUTED: (judged[REFUTED] > 0) | (known > 0).to_numpy()})
 
 
 def _usual(solvers: pd.Series) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from compsuite.claims import with_verdicts
 from compsuite.errors import CompsuiteError
 from compsuite.reports.comparison import split_of
 from compsuite.reports.limited import on_common_sentences
@@ -32,7 +33,7 @@ def merge(runs: Sequence[Run]) -> Run:
     merged = runs[0]
     for run, name in zip(runs[1:], names[1:]):
         merged = _join(merged, _rename_rivals(run, merged, name))
-    return merged
+    return with_verdicts(merged)
 
 
 def _differences(a: dict[str, Any], b: dict[str, Any]) -> list[str]:
@@ -57,6 +58,8 @@ def _settings(manifest: dict[str, Any]) -> dict[str, str]:
         if _parsed_here(record):
             settings[f"the parser for {corpus}"] = str(record["parser"])
     for metric, record in manifest["metrics"].items():
+        if record.get("of_solver"):
+            continue
         settings[f"the metric {metric}"] = f"{record['summary']!r} (best: {record['best']})"
     return settings
 
@@ -136,6 +139,7 @@ def _join_manifests(a: dict[str, Any], b: dict[str, Any]) -> dict[str, Any]:
     names = dict.fromkeys(manifest["experiment"]["name"] for manifest in (a, b))
     return a | {
         "experiment": {
+            "timeout": max(manifest["experiment"].get("timeout") or 0 for manifest in (a, b)),
             "name": " + ".join(names),
             "metrics": list(dict.fromkeys(layouts[0] + layouts[1])) if all(layouts) else [],
         },

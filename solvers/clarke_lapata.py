@@ -19,15 +19,17 @@ from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError
 from compsuite.sentence import Example, Sentence
 from compsuite.solvers import relations
+from compsuite.solvers.constraints import Constraint, Constraints, Implication
 from compsuite.solvers.ilp import ILPCompressor, solve_in_order
 from compsuite.solvers.lm.arpa import read_arpa
 from compsuite.solvers.lm.kneser_ney import estimate
 from compsuite.solvers.lm.model import LanguageModel
-from compsuite.solvers.problem import Constraint, Problem, Scores
+from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.rates import RateMatching
 from compsuite.solvers.relations import Parse
 from compsuite.solvers.solving import DEFAULT_BACKEND
 from compsuite.solvers.tuning import best_on_dev, ngrams_up_to
+from compsuite.tokens.treebank import is_word
 
 FREE_FLOOR = 0.4
 WEIGHTS = (0.0, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0, 1.4, 1.8, 2.6)
@@ -45,61 +47,68 @@ def length_floor(n: int) -> int:
 # The linguistic constraints
 
 
-def c1_modifier_needs_head(parse: Parse) -> Iterator[Constraint]:
-    return (Constraint.requires(*arc) for arc in parse.arcs(relations.MODIFIERS))
+def c1_modifier_needs_head(parse: Parse) -> Constraints:
+    return Constraints(parse.arcs(relations.MODIFIERS))
 
 
-def c2_determiner_needs_head(parse: Parse) -> Iterator[Constraint]:
-    return (Constraint.requires(*arc) for arc in parse.arcs(relations.DETERMINERS))
+def c2_determiner_needs_head(parse: Parse) -> Constraints:
+    return Constraints(parse.arcs(relations.DETERMINERS))
 
 
-def c3_negation_goes_with_head(parse: Parse) -> Iterator[Constraint]:
-    return (Constraint.together(*arc) for arc in parse.arcs({"neg"}))
+def _together(arcs: list[Implication]) -> Constraints:
+    return Constraints(arcs + [(head, token) for token, head in arcs])
 
 
-def c4_possessive_goes_with_head(parse: Parse) -> Iterator[Constraint]:
-    return (Constraint.together(*arc) for arc in parse.arcs(relations.POSSESSIVES))
+def c3_negation_goes_with_head(parse: Parse) -> Constraints:
+    return _together(parse.arcs({"neg"}))
 
 
-def c5_argument_goes_with_verb(parse: Parse) -> Iterator[Constraint]:
-    return (Constraint.together(*arc) for arc in parse.arcs(relations.ARGUMENTS))
+def c4_possessive_goes_with_head(parse: Parse) -> Constraints:
+    return _together(parse.arcs(relations.POSSESSIVES))
 
 
-def c6_keep_a_verb(parse: Parse) -> Iterator[Constraint]:
-    if verbs := [token for token in parse.unbracketed if parse.sentence.tags[token].startswith("VB")]:
-        yield Constraint.any_of(verbs)
+def c5_argument_goes_with_verb(parse: Parse) -> Constraints:
+    return _together(parse.arcs(relations.ARGUMENTS))
 
 
-def c7_phrase_needs_introducer(parse: Parse) -> Iterator[Constraint]:
-    return (Constraint.requires(token, word) for word, others in parse.phrases for token in others)
+def c6_keep_a_verb(parse: Parse) -> list[Constraint]:
+    tags = parse.sentence.tags
+    verbs = [token for token in parse.unbracketed if tags[token][:2] == "VB"]
+    return [Constraint.any_of(verbs)] if verbs else []
 
 
-def c8_introducer_needs_phrase(parse: Parse) -> Iterator[Constraint]:
-    return (Constraint(dict.fromkeys(others, 1) | {word: -1}, lower=0) for word, others in parse.phrases)
+def c7_phrase_needs_introducer(parse: Parse) -> Constraints:
+    return Constraints([(token, word) for word, others in parse.phrases for token in others])
 
 
-def c9_conjunction_needs_conjuncts(parse: Parse) -> Iterator[Constraint]:
-    return (Constraint.requires(word, conjunct) for word, *both in parse.coordinations for conjunct in both)
+def c8_introducer_needs_phrase(parse: Parse) -> list[Constraint]:
+    return [Constraint(dict.fromkeys(others, 1) | {word: -1}, lower=0) for word, others in parse.phrases]
 
 
-def c10_conjuncts_need_conjunction(parse: Parse) -> Iterator[Constraint]:
-    return (Constraint({a: 1, b: 1, word: -1}, upper=1) for word, a, b in parse.coordinations)
+def c9_conjunction_needs_conjuncts(parse: Parse) -> Constraints:
+    return Constraints([(word, conjunct) for word, *both in parse.coordinations for conjunct in both])
 
 
-def c11_drop_brackets(parse: Parse) -> Iterator[Constraint]:
-    return (Constraint.fix(token, False) for token in sorted(parse.bracketed))
+def c10_conjuncts_need_conjunction(parse: Parse) -> list[Constraint]:
+    return [Constraint({a: 1, b: 1, word: -1}, upper=1) for word, a, b in parse.coordinations]
 
 
-def c12_keep_pronouns(parse: Parse) -> Iterator[Constraint]:
-    return (Constraint.fix(token, True) for token in parse.unbracketed if parse.sentence.tags[token] == "PRP")
+def c11_drop_brackets(parse: Parse) -> list[Constraint]:
+    return [Constraint.fix(token, False) for token in sorted(parse.bracketed)]
 
 
-def c13_not_only_punctuation(parse: Parse) -> Iterator[Constraint]:
-    if words := [token for token in parse.unbracketed if any(map(str.isalnum, parse.sentence.words[token]))]:
-        yield Constraint.any_of(words)
+def c12_keep_pronouns(parse: Parse) -> list[Constraint]:
+    tags = parse.sentence.tags
+    return [Constraint.fix(token, True) for token in parse.unbracketed if tags[token] == "PRP"]
 
 
-RULES: dict[str, Callable[[Parse], Iterator[Constraint]]] = {
+def c13_not_only_punctuation(parse: Parse) -> list[Constraint]:
+    words = parse.sentence.words
+    found = [token for token in parse.unbracketed if words[token].isalnum() or is_word(words[token])]
+    return [Constraint.any_of(found)] if found else []
+
+
+RULES: dict[str, Callable[[Parse], Sequence[Constraint]]] = {
     "C1": c1_modifier_needs_head,
     "C2": c2_determiner_needs_head,
     "C3": c3_negation_goes_with_head,
@@ -117,15 +126,15 @@ RULES: dict[str, Callable[[Parse], Iterator[Constraint]]] = {
 RELAXATION_ORDER = ("C12", "C11", "C5")
 
 
-def constraint_stages(sentence: Sentence) -> Iterator[list[Constraint]]:
+def constraint_stages(sentence: Sentence) -> Iterator[Constraints]:
     """All the constraints; then those left as C12, C11 and C5 go in turn; and last none."""
     parse = Parse(sentence)
-    active = {name: list(rule(parse)) for name, rule in RULES.items()}
-    yield [constraint for group in active.values() for constraint in group]
+    active = {name: rule(parse) for name, rule in RULES.items()}
+    yield Constraints.joined(active.values())
     for name in RELAXATION_ORDER:
         if active.pop(name):
-            yield [constraint for group in active.values() for constraint in group]
-    yield []
+            yield Constraints.joined(active.values())
+    yield Constraints()
 
 
 # The significance score
@@ -210,7 +219,7 @@ class ClarkeLapata(ILPCompressor, RateMatching):
             if weight
             else np.zeros(n)
         )
-        for constraints in constraint_stages(sentence) if self.constraints else [[]]:
+        for constraints in constraint_stages(sentence) if self.constraints else [Constraints()]:
             problem = Problem(tokens, {}, bigrams, trigrams, constraints, min_length=length_floor(n))
             problem = problem.within(sentence, budget, fill=True)
             yield problem

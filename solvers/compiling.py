@@ -1,4 +1,8 @@
-"""numba's decorator, with the compiled code kept wherever it can be."""
+"""numba's decorators, with the compiled code kept wherever it can be.
+
+A user's first run waits for the compiler. So compiled code has loops in the place of NumPy's reductions, each of which
+would be compiled too, and hands on `np.int64(1)` and not `1`, for which numba would compile the callee once more.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,10 +14,13 @@ from compsuite.cache import cache_folder
 from compsuite.errors import CompsuiteError
 
 F = TypeVar("F", bound=Callable[..., Any])
+# Spares a small, hot function the reference counting of every array in its arguments.
+NO_ALLOCATION: dict[str, Any] = {"_nrt": False}
 
 
 def compiled(**options: Any) -> Callable[[F], F]:
     """If neither the install nor the home folder can be written, the code goes to our cache, or else nowhere."""
+    options |= {"no_cfunc_wrapper": True}
 
     def decorate(function: F) -> F:
         with suppress(RuntimeError):
@@ -24,3 +31,8 @@ def compiled(**options: Any) -> Callable[[F], F]:
         return cast(F, numba.njit(**options)(function))
 
     return decorate
+
+
+def helper(**options: Any) -> Callable[[F], F]:
+    """For a function that only compiled code calls. It is kept as a part of its callers."""
+    return cast(Callable[[F], F], numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options))

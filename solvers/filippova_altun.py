@@ -9,21 +9,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from compsuite.sentence import ROOT, Sentence
-from compsuite.solvers.linear.features import Indices, indices, join, token_columns
+from compsuite.solvers.constraints import Constraint
+from compsuite.solvers.linear.columns import HEAD, LABEL, text_hash, token_table
+from compsuite.solvers.linear.features import MULTIPLIER, Indices, Templates
 from compsuite.solvers.linear.model import LinearModel
-from compsuite.solvers.problem import Constraint, Problem, Scores
+from compsuite.solvers.problem import Problem, Scores
 
 FUNCTION_WORDS = frozenset({"det", "aux", "auxpass", "neg", "prt", "case", "cop"})
-EDGE_FEATURES = (
-    # syntactic
-    "label, label ^label, label ^label ^^label, tag, tag ^tag label, label side, "
-    # structural
-    "depth, children, ^children label, letters, place label, index, commas label, <tag label, >tag label, "
-    # semantic
-    "entity, entity label, negation, bracketed, quoted, "
-    # lexical
-    "word, stem label, ^stem label, ^stem word, ^stem siblings, label siblings, <word label"
-).split(", ")
+EDGE_FEATURES = Templates(
+    (
+        # syntactic
+        "label, label ^label, label ^label ^^label, tag, tag ^tag label, label side, "
+        # structural
+        "depth, children, ^children label, letters, place label, index, commas label, <tag label, >tag label, "
+        # semantic
+        "entity, entity label, negation, bracketed, quoted, "
+        # lexical
+        "word, stem label, ^stem label, ^stem word, ^stem siblings, label siblings, <word label"
+    ).split(", "),
+    more_facts=["siblings"],
+)
 
 
 def transformed_heads(sentence: Sentence) -> list[int]:
@@ -41,15 +46,14 @@ def transformed_heads(sentence: Sentence) -> list[int]:
 class Edges:
     def __init__(self, sentence: Sentence) -> None:
         self._sentence, self._heads = sentence, transformed_heads(sentence)
-        columns = token_columns(sentence, self._heads)
-        above = np.array(self._heads) + 1
-        siblings = np.zeros(len(sentence) + 2, np.uint64)
-        np.add.at(siblings, above, columns["label"][1:-1])
-        columns["siblings"] = siblings[np.r_[0, above, 0]]
-        self._from_head = indices(columns, EDGE_FEATURES)[:, 1:-1]
-        self._from_root = indices({name: join("root", c) for name, c in columns.items()}, EDGE_FEATURES)[
-            :, 1:-1
-        ]
+        table, tokens = token_table(sentence, self._heads, spare_rows=1), np.arange(1, len(sentence) + 1)
+        labels_under = np.zeros(len(sentence) + 2, np.int64)
+        np.add.at(labels_under, table[HEAD, tokens], table[LABEL, tokens])
+        table[-1] = labels_under[table[HEAD]]
+        self._from_head = EDGE_FEATURES.indices(table, tokens, tokens)
+        # An edge from the root has weights of its own, for the same facts.
+        from_root = (table ^ text_hash("root")).view(np.uint64) * MULTIPLIER
+        self._from_root = EDGE_FEATURES.indices(from_root.view(np.int64), tokens, tokens)
 
     def _may_hang_from_root(self, token: int) -> bool:
         """Any verb may become the main one, and the closing mark outlives the root word."""

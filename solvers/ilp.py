@@ -10,9 +10,10 @@ import numpy as np
 
 from compsuite import registry
 from compsuite.budget import Budget
-from compsuite.compressor import Compression, Compressor
+from compsuite.compressor import Compression, Compressor, NoFeasibleProblemError
 from compsuite.sentence import Sentence
-from compsuite.solvers.problem import Constraint, Problem
+from compsuite.solvers.constraints import Constraint
+from compsuite.solvers.problem import Problem
 from compsuite.solvers.solving import DEFAULT_BACKEND, solve
 
 
@@ -21,16 +22,30 @@ def solve_in_order(problems: Iterable[Problem], backend: str, timeout: float) ->
 
     The problems share one deadline, which covers building them if `problems` is a generator.
     """
-    deadline = time.monotonic() + timeout
-    for stage, problem in enumerate(problems):
+    deadline, refused, nodes = time.monotonic() + timeout, 0, 0
+    for problem in problems:
         nothing = (False,) * len(problem)
         if min(problem.lengths) > problem.max_length:
             return Compression(nothing, "optimal", backend=backend)
         solution = solve(problem, backend, deadline - time.monotonic())
+        nodes += solution.nodes or 0
         if solution.status != "infeasible":
-            keep = nothing if solution.keep is None else solution.keep
-            return Compression(keep, solution.status, solution.objective, stage > 0, solution.backend)
-    raise RuntimeError("no compression meets the constraints; yield a relaxed problem after the strict one")
+            return Compression(
+                nothing if solution.keep is None else solution.keep,
+                solution.status,
+                solution.objective,
+                refused > 0,
+                solution.backend,
+                bound=solution.bound,
+                nodes=None if solution.nodes is None else nodes,
+                infeasible=refused,
+            )
+        refused += 1
+    error = NoFeasibleProblemError(
+        "no compression meets the constraints; yield a relaxed problem after the strict one"
+    )
+    error.infeasible = refused
+    raise error
 
 
 def warm_up_backend(backend: str) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError
 from compsuite.sentence import Mask, Sentence
+from compsuite.solvers.constraints import Constraints
 from compsuite.solvers.ilp import ILPCompressor
 from compsuite.solvers.problem import Problem
 from compsuite.solvers.solving import solve
@@ -29,7 +30,7 @@ class OracleTree(ILPCompressor):
         if not self._references or len(self._references[0]) != len(sentence):
             raise CompsuiteError("oracle-tree needs this sentence's references; call reveal first")
         shares = np.mean(self._references, axis=0)
-        for constraints in (keeps_its_head(sentence), []):
+        for constraints in (Constraints(keeps_its_head(sentence)), ()):
             yield _at_best_f1(Problem(shares, constraints=constraints).within(sentence, budget))
 
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from copy import copy
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Literal
@@ -15,44 +14,9 @@ from numpy.typing import NDArray
 from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError
 from compsuite.sentence import Sentence
+from compsuite.solvers.constraints import Constraint, Constraints, all_hold, check_tokens
 
 Scores = NDArray[np.float64]
-
-
-@dataclass(frozen=True, slots=True)
-class Constraint:
-    """lower ≤ Σ coefficient · δ_token ≤ upper, where `terms` maps 0-based tokens to whole numbers."""
-
-    terms: Mapping[int, int]
-    lower: float = -math.inf
-    upper: float = math.inf
-
-    @classmethod
-    def requires(cls, token: int, other: int) -> Constraint:
-        """δ_token ≤ δ_other."""
-        return cls({token: 1, other: -1} if token != other else {}, upper=0)
-
-    @classmethod
-    def together(cls, token: int, other: int) -> Constraint:
-        """δ_token = δ_other."""
-        return cls({token: 1, other: -1} if token != other else {}, 0, 0)
-
-    @classmethod
-    def fix(cls, token: int, kept: bool) -> Constraint:
-        """δ_token = kept."""
-        return cls({token: 1}, int(kept), int(kept))
-
-    @classmethod
-    def any_of(cls, tokens: Iterable[int]) -> Constraint:
-        """Σ δ ≥ 1 over `tokens`."""
-        return cls(dict.fromkeys(tokens, 1), lower=1)
-
-    def holds(self, keep: Sequence[bool]) -> bool:
-        total = 0
-        for token, coefficient in self.terms.items():
-            if keep[token]:
-                total += coefficient
-        return self.lower <= total <= self.upper
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +27,11 @@ class Problem:
     - `pairs[i, j]`: both i and j are kept, wherever they are.
     - `bigrams[a, b]`, of shape (n + 2, n + 2): b follows a in the output.
     - `trigrams[a, b, c]`, of shape (n + 2, n + 2, n + 2): a, b, c follow one another in the output.
+    - `arcs[h, m]`, of shape (n + 1, n + 1): m hangs from h, in the best tree over the root and the kept tokens.
 
-    The two arrays count positions: 0 is the start, i + 1 is token i, and n + 1 is the end. Only their
-    entries with rising positions are read. The output's length is the sum of `lengths`, by default one
-    for each kept token, and must be from `min_length` to `max_length`.
+    These arrays count positions: 0 is the start or the root, i + 1 is token i, and n + 1 is the end. Of the
+    n-grams, only entries with rising positions are read. The output's length is the sum of `lengths`, by default
+    one for each kept token, and must be from `min_length` to `max_length`. In a run, `name` is CORPUS/ID/BUDGET.
     """
 
     tokens: Scores
@@ -77,37 +42,48 @@ class Problem:
     min_length: int = 1
     max_length: int = 2**31
     lengths: Sequence[int] = ()
+    arcs: Scores | None = None
+    name: str = ""
 
     def __post_init__(self) -> None:
-        n = len(self.tokens)
-        for name, shape in {"tokens": (n,), "bigrams": (n + 2,) * 2, "trigrams": (n + 2,) * 3}.items():
-            if getattr(self, name) is not None:
-                scores = np.require(getattr(self, name), np.float64, ["C", "W"])
-                if scores.shape != shape or not math.isfinite(scores.sum()):
-                    raise CompsuiteError(f"a Problem's {name} must be finite scores of shape {shape}")
-                object.__setattr__(self, name, scores)
-        if not all(
-            0 <= i < n and 0 <= j < n and i != j and math.isfinite(w) for (i, j), w in self.pairs.items()
-        ):
-            raise CompsuiteError(f"a Problem's pairs must give finite scores to two tokens from 0 to {n - 1}")
-        _check_constraints(self.constraints, n)
+        n, own = len(self.tokens), vars(self)
+        own["tokens"] = _checked("tokens", self.tokens, (n,))
+        for name, size, order in (("bigrams", n + 2, 2), ("trigrams", n + 2, 3), ("arcs", n + 1, 2)):
+            if own[name] is not None:
+                own[name] = _checked(name, own[name], (size,) * order)
+        for (i, j), score in self.pairs.items():
+            if not (0 <= i < n and 0 <= j < n and i != j and math.isfinite(score)):
+                raise CompsuiteError(
+                    f"a Problem's pairs must give finite scores to two tokens from 0 to {n - 1}"
+                )
+        check_tokens(self.constraints, n)
         self._set_window(self.min_length, self.max_length, self.lengths)
 
     def _set_window(self, min_length: int, max_length: int, lengths: Sequence[int]) -> None:
-        lengths = tuple(map(int, lengths)) or (1,) * len(self)
-        if not lengths or len(lengths) != len(self) or min(lengths) < 1:
+        n, given = len(self.tokens), tuple(map(int, lengths))
+        if not n or (given and (len(given) != n or min(given) < 1)):
             raise CompsuiteError("a Problem needs at least one token, and a length of 1 or more for each")
         vars(self).update(
-            lengths=lengths, min_length=max(1, min_length), max_length=min(sum(lengths), max_length)
+            lengths=given or (1,) * n,
+            min_length=max(1, min_length),
+            max_length=min(sum(given) or n, max_length),
         )
 
     def _limited(
-        self, more: Sequence[Constraint], min_length: int, max_length: int, lengths: Sequence[int] = ()
+        self,
+        name: str,
+        more: Sequence[Constraint],
+        min_length: int,
+        max_length: int,
+        lengths: Sequence[int] = (),
     ) -> Problem:
         """A copy with more constraints and another window. `replace` would check every score again."""
-        _check_constraints(more, len(self))
-        problem = copy(self)
-        vars(problem).update(constraints=[*self.constraints, *more])
+        check_tokens(more, len(self.tokens))
+        problem, own = object.__new__(type(self)), self.constraints
+        constraints = (
+            (own + more if more else own) if type(own) is Constraints else [*own, *more] if more else [*own]
+        )
+        vars(problem).update(vars(self), constraints=constraints, name=name or self.name)
         problem._set_window(min_length, max_length, lengths)
         return problem
 
@@ -115,48 +91,56 @@ class Problem:
         return len(self.tokens)
 
     def within(self, sentence: Sentence, budget: Budget, *, fill: bool = False) -> Problem:
-        """This problem with the budget's guards and length window. Under `free` it keeps its own window.
+        """This problem with the budget's name, guards and length window. Under `free` it keeps its own window.
 
         `fill` is for an objective that would keep almost nothing: an upper limit becomes the length.
         """
-        guards = [Constraint.fix(token, True) for token in budget.keep]
-        guards += [Constraint.requires(*pair) for pair in budget.requires]
+        others = [Constraint.fix(token, True) for token in budget.keep]
+        guards = Constraints([(a, b) for a, b in budget.requires if a != b], others)
         if budget.free:
-            return self._limited(guards, self.min_length, self.max_length, self.lengths) if guards else self
+            return self._limited(budget.name, guards, self.min_length, self.max_length, self.lengths)
         if budget.max_width is None:
-            return self._limited(guards, budget.max_tokens if fill else budget.min_tokens, budget.max_tokens)
+            least = budget.max_tokens if fill else budget.min_tokens
+            return self._limited(budget.name, guards, least, budget.max_tokens)
         if budget.min_tokens > 1 or budget.max_tokens < len(self):
-            guards.append(
+            others.append(
                 Constraint(dict.fromkeys(range(len(self)), 1), budget.min_tokens, budget.max_tokens)
             )
             fill = False
         least = _nearly_full(sentence.widths, budget.max_width) if fill else 1
-        return self._limited(guards, least, budget.max_width, sentence.widths)
+        return self._limited(budget.name, guards, least, budget.max_width, sentence.widths)
 
     def allows(self, keep: Sequence[bool]) -> bool:
         """Whether a mask is within the length window and meets every constraint."""
         length = sum(compress(self.lengths, keep))
-        fits = len(keep) == len(self) and self.min_length <= length <= self.max_length
-        return fits and all(constraint.holds(keep) for constraint in self.constraints)
+        fits = len(keep) == len(self.tokens) and self.min_length <= length <= self.max_length
+        return fits and all_hold(self.constraints, keep)
 
     def score(self, keep: Sequence[bool]) -> float:
         """The objective of a mask."""
-        path = np.flatnonzero([True, *keep, True])
-        total = self.tokens[path[1:-1] - 1].sum() + sum(
-            w for (i, j), w in self.pairs.items() if keep[i] and keep[j]
-        )
-        if self.bigrams is not None:
-            total += self.bigrams[path[:-1], path[1:]].sum()
-        if self.trigrams is not None:
-            total += self.trigrams[path[:-2], path[1:-1], path[2:]].sum()
+        total = sum(compress(self.tokens.tolist(), keep))
+        for (i, j), score in self.pairs.items():
+            if keep[i] and keep[j]:
+                total += score
+        if self.bigrams is not None or self.trigrams is not None:
+            path = [0, *compress(range(1, len(keep) + 1), keep), len(keep) + 1]
+            if self.bigrams is not None:
+                total += sum(map(self.bigrams.item, path, path[1:]))
+            if self.trigrams is not None:
+                total += sum(map(self.trigrams.item, path, path[1:], path[2:]))
+        if self.arcs is not None:
+            from compsuite.solvers.arborescence import best_tree  # it loads numba
+
+            total += best_tree(self.arcs, np.array(keep, np.bool_))[0]
         return float(total)
 
 
-def _check_constraints(constraints: Iterable[Constraint], n: int) -> None:
-    for constraint in constraints:
-        for token, coefficient in constraint.terms.items():
-            if not 0 <= token < n or coefficient % 1:
-                raise CompsuiteError(f"a Constraint must map tokens from 0 to {n - 1} to whole numbers")
+def _checked(name: str, given: Scores, shape: tuple[int, ...]) -> Scores:
+    """The scores in the one layout that compiled code takes."""
+    scores = np.asarray(given, np.float64, "C")
+    if scores.shape != shape or not math.isfinite(np.add.reduce(scores, None)):
+        raise CompsuiteError(f"a Problem's {name} must be finite scores of shape {shape}")
+    return scores if scores.flags.writeable else scores.copy()
 
 
 def _nearly_full(widths: Sequence[int], limit: int) -> int:
@@ -174,10 +158,13 @@ def _nearly_full(widths: Sequence[int], limit: int) -> int:
 class Solution:
     """A back end's answer. `keep` is None if it found nothing. Only a proof is `infeasible`.
 
-    `solve` fills in the objective, and the back end's name unless it has handed the problem on.
+    `bound` is a value that no mask's objective exceeds, and `nodes` counts the nodes of its search. `solve` fills
+    in the objective, the bound of an optimum, and the back end's name unless it has handed the problem on.
     """
 
     keep: Sequence[bool] | None
     status: Literal["optimal", "feasible", "heuristic", "infeasible", "timeout"]
     objective: float | None = None
     backend: str | None = None
+    bound: float | None = None
+    nodes: int | None = None

@@ -31,13 +31,13 @@ class Parse:
 
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
-        self.labels = [_label(*token) for token in zip(sentence.words, sentence.tags, sentence.deps)]
+        self.labels = list(map(_label, sentence.words, sentence.tags, sentence.deps))
         self.bracketed = bracketed(sentence.words)
         self.unbracketed = [token for token in range(len(sentence)) if token not in self.bracketed]
         self._arcs = [
-            (self.labels[token], (token, head))
-            for token, head in enumerate(sentence.heads)
-            if head != ROOT and self.same_side(token, head)
+            (label, arc)
+            for label, arc in zip(self.labels, enumerate(sentence.heads))
+            if arc[1] != ROOT and (not self.bracketed or self.same_side(*arc))
         ]
 
     def same_side(self, a: int, b: int) -> bool:
@@ -64,7 +64,14 @@ class Parse:
             if opening != clause and self.sentence.tags[opening].startswith("W"):
                 tops[opening] = clause
         phrases = [
-            (word, [token for token in self._subtrees[top] if token != word and self.same_side(token, word)])
+            (
+                word,
+                [
+                    t
+                    for t in self._subtrees[top]
+                    if t != word and (not self.bracketed or self.same_side(t, word))
+                ],
+            )
             for word, top in tops.items()
         ]
         return [(word, others) for word, others in phrases if others]
@@ -95,6 +102,8 @@ def _label(word: str, tag: str, dep: str) -> str:
 def bracketed(words: tuple[str, ...]) -> set[int]:
     """Matched brackets and all that they enclose."""
     inside: set[int] = set()
+    if BRACKETS.keys().isdisjoint(words):
+        return inside
     opened = []
     for token, word in enumerate(words):
         if word in BRACKETS:

@@ -1,8 +1,8 @@
 """Matsumoto and Saito: TD(λ) searches each sentence afresh for the set of tokens with the best score.
 
-A state is the set of kept tokens. An action adds a token or finishes. The value of a state is linear in:
-a bit for each token, a bit for each scored pair, the share of the limit that is used, and how far the
-state's score is above that of a random set of its size. The search is compiled with numba.
+A state is the set of kept tokens. An action adds a token, and earns what that adds to the score, or finishes. The
+value of a state is linear in: a bit for each token, the share of the limit that is left, and its frontier, which is
+the sum of the pair scores that have one token kept. The search is compiled with numba.
 """
 
 import json
@@ -11,6 +11,7 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -25,31 +26,47 @@ from compsuite.progress import track
 from compsuite.sentence import ROOT, Example, Sentence
 from compsuite.solvers.backends.native.arrays import Integers, pair_arrays
 from compsuite.solvers.baselines import mean_rate, sentence_random, token_limit
-from compsuite.solvers.compiling import compiled
+from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.solving import solve
 
 MAX_EPISODES = 10_000
 REWARD_EPOCHS = 8
 MAX_REWARD_STEPS = 20_000
-# The squared length of the bits of a typical final state. Holding it constant lets the paper's
-# learning rate serve sentences of any length.
-BITS_NORM = 15.0
+# The paper's learning rate is fixed, so the size of a feature decides how fast its weight is learned. The first is
+# the squared length of the bits of a typical final state, which is then the same for a sentence of any length.
+BITS_NORM, ROOM_SIZE, FRONTIER_SIZE = 200.0, 14.0, 0.4
+FRONTIER_HOPE = 0.3
+"""The share of its frontier that a state is taken to go on to earn, before anything is learned."""
 
 
 # 2.1 Sentence compression
 
 
 class Task(NamedTuple):
-    """Equations 1 and 2: the scores of tokens and of pairs, and the limits."""
+    """Equations 1 and 2: the scores of tokens and of pairs, in units of a typical token's, and the limits."""
 
     tokens: Scores
-    pair_ends: Integers  # (pairs, 2)
-    pair_scores: Scores
+    pairs: Scores  # symmetric
+    pair_sums: Scores
     widths: Integers
     min_tokens: int
     max_tokens: int
     max_width: int
+    size: float
+    """How many tokens fill the limit."""
+
+    @classmethod
+    def of(cls, problem: Problem, sentence: Sentence, budget: Budget, limit: int) -> "Task":
+        n, total = len(problem), sum(sentence.widths)
+        pairs, (ends, scores) = np.zeros((n, n)), pair_arrays(problem)
+        pairs[ends[:, 0], ends[:, 1]] = pairs[ends[:, 1], ends[:, 0]] = scores
+        sums, width = pairs.sum(1), min(total, budget.max_width or total)
+        unit = math.sqrt(np.mean((problem.tokens + sums / 2) ** 2)) or 1.0
+        limits = (budget.min_tokens, limit, width, max(1.0, float(min(limit, n * width / total))))
+        return cls(
+            problem.tokens / unit, pairs / unit, sums / unit, np.array(sentence.widths, np.int64), *limits
+        )
 
 
 # 2.3 TD(λ) learning
@@ -64,59 +81,46 @@ class SearchSettings(NamedTuple):
     keep_best: bool
 
 
-@compiled()
 def learning_rate(episode: int) -> float:
     return 0.001 * 101 / (100 + episode**1.1)
 
 
-@compiled(inline="always")
-def td_update(
-    theta: Scores,
-    trace: Scores,
-    phi: Scores,
-    active: NDArray[np.uint64],
-    error: float,
-    rate: float,
-    decay: float,
-) -> None:
-    """Equations 4 and 5 for a linear value: e ← γλe + φ(s), and θ ← θ + α δ e.
-
-    Only the `active` features have been other than 0 in this episode.
-    """
+@compiled(**NO_ALLOCATION)
+def td_update(theta: Scores, trace: Scores, phi: Scores, error: float, rate: float, decay: float) -> None:
+    """Equations 4 and 5 for a linear value: e ← γλe + φ(s), and θ ← θ + α δ e."""
     reach = 0.0
-    for feature in active:
+    for feature in range(len(theta)):
         trace[feature] = decay * trace[feature] + phi[feature]
         reach += trace[feature] * phi[feature]
     # A step that would carry V(s) past its target is shortened, or long episodes diverge.
     step = rate * error / max(1.0, rate * reach)
-    for feature in active:
+    for feature in range(len(theta)):
         theta[feature] += step * trace[feature]
 
 
 # 2.4 Actions
 
 
-@compiled()
 def temperature(episode: int) -> float:
     return 0.987 ** (episode - 1)
 
 
-@compiled(inline="always")
-def boltzmann(q: Scores, tau: float) -> int:
-    """Equation 6: draw an action with probability ∝ exp(Q / τ). It overwrites `q`."""
-    chosen, top, total = 0, -np.inf, 0.0
+@compiled(**NO_ALLOCATION, error_model="numpy")
+def boltzmann(q: Scores, tau: float, draw: float, weights: Scores) -> int:
+    """Equation 6: with `draw` uniform from 0 to 1, an action with probability ∝ exp(Q / τ). At τ = 0, the best."""
+    best, total = 0, 0.0
     for action in range(len(q)):
-        if q[action] > top:
-            chosen, top = action, q[action]
+        if q[action] > q[best]:
+            best = action
+    if tau == 0:
+        return best
     for action in range(len(q)):
-        q[action] = np.exp((q[action] - top) / tau)
-        total += q[action]
-    remaining = np.random.random() * total
+        total += math.exp((q[action] - q[best]) / tau) if q[action] > -np.inf else 0.0
+        weights[action] = total
     for action in range(len(q)):
-        remaining -= q[action]
-        if remaining < 0:
+        if draw * total < weights[action]:
             return action
-    return chosen
+    return best
 
 
 # 2.5 The reward
@@ -177,147 +181,112 @@ def fit_reward(train: Sequence[Example]) -> Reward:
     return Reward({name: weight / scale for name, weight in sorted(average.items())})
 
 
-class Typical(NamedTuple):
-    """A random set that fills the limit: its size, and its score's mean and standard deviation.
-
-    The agent is rewarded on this scale. `bit` is the value of a feature that is on.
-    """
-
-    size: float
-    mean: float
-    sd: float
-    bit: float
-
-
-@compiled()
-def expected_score(token_sum: float, pair_sum: float, n: int, size: float) -> float:
-    """The mean score of random sets of `size` tokens."""
-    return size / n * (token_sum + pair_sum * (size - 1) / max(1, n - 1))
-
-
-@compiled()
-def typical_set(task: Task) -> Typical:
-    n = len(task.tokens)
-    size = max(1.0, min(task.max_tokens, n * task.max_width / task.widths.sum()))
-    share, gains = size / n, task.tokens.copy()
-    variance = 0.0
-    for pair, (i, j) in enumerate(task.pair_ends):
-        gains[i] += share * task.pair_scores[pair]
-        gains[j] += share * task.pair_scores[pair]
-        variance += task.pair_scores[pair] ** 2
-    spread = max(share * (1 - share), 1 / (4 * n))
-    variance = spread * (n * gains.var() + spread * variance)
-    mean = expected_score(task.tokens.sum(), task.pair_scores.sum(), n, size)
-    bit = np.sqrt(BITS_NORM / (size + len(task.pair_scores) * share**2))
-    return Typical(size, mean, np.sqrt(variance) if variance > 1e-12 else 1.0, bit)
-
-
 # The search
 
 
-@compiled()
-def _pairs_by_token(task: Task) -> tuple[Integers, Integers]:
-    """Token t is in counts[t] pairs, and links[t] has the number and the other token of each."""
-    counts = np.zeros(len(task.tokens), np.int64)
-    for token in task.pair_ends.flat:
-        counts[token] += 1
-    links = np.empty((len(counts), counts.max(), 2), np.int64)
-    counts[:] = 0
-    for pair, (i, j) in enumerate(task.pair_ends):
-        for token, other in ((i, j), (j, i)):
-            links[token, counts[token], 0], links[token, counts[token], 1] = pair, other
-            counts[token] += 1
-    return counts, links
-
-
-@compiled(error_model="numpy")
+@helper(**NO_ALLOCATION, error_model="numpy")
 def _episode(
     task: Task,
     settings: SearchSettings,
-    typical: Typical,
-    counts: Integers,
-    links: Integers,
     theta: Scores,
-    k: int,
-) -> tuple[NDArray[np.bool_], float]:
-    """Play episode k and learn from it; k = 0 is the greedy one. Returns the mask and its score, -inf if too long."""
-    n, pairs = len(task.tokens), len(task.pair_scores)
-    finish, fullness, advantage = n, n + pairs, n + pairs + 1
-    token_sum, pair_sum = task.tokens.sum(), task.pair_scores.sum()
-    phi, trace, active = np.zeros(len(theta)), np.zeros(len(theta)), np.empty(len(theta), np.uint64)
-    active[0], active[1], actives = fullness, advantage, 2
-    keep, q, actions = np.zeros(n, np.bool_), np.empty(n + 1), np.empty(n + 1, np.int64)
-    # What each token would add to the score, and through its bits to θ·φ. A bit that is off keeps its weight.
-    gains, lifts = task.tokens.copy(), typical.bit * theta[:n]
-    rate, tau = learning_rate(k), temperature(k)
-    masked = k == 0 or np.isnan(settings.penalty)
-    size, width, score = 0, 0, 0.0
-    while True:
+    rate: float,
+    tau: float,
+    work: Scores,
+    keep: NDArray[np.bool_],
+) -> float:
+    """Play an episode into `keep`, and learn from it. Returns its score, or -inf if it passed the limit.
+
+    The first row of `work` has a random number for each step, and the others are zeros.
+    """
+    n = finish = room = len(task.tokens)
+    frontier, bit = n + 1, math.sqrt(BITS_NORM / task.size)
+    draws, phi, trace, joined, q, weights = work[0], work[1], work[2], work[3], work[4], work[5]
+    masked = tau == 0 or math.isnan(settings.penalty)
+    phi[room], q[n + 1], width, score = ROOM_SIZE, -np.inf, 0, 0.0
+    for size in range(n + 1):
         value = 0.0
-        for feature in active[:actives]:
+        for feature in range(len(theta)):
             value += theta[feature] * phi[feature]
 
-        # Q(s, a) = r + γ V(s′). Only the last action of an episode has a reward.
-        drift = expected_score(token_sum, pair_sum, n, size + 1) - expected_score(
-            token_sum, pair_sum, n, size
+        # Q(s, a) = r + γ V(s′). `joined` is each token's pair score with those that are kept.
+        discount = 0.0 if masked and size + 1 >= task.max_tokens else settings.discount
+        base, slope, can_add = (
+            value - theta[room] * ROOM_SIZE / task.size,
+            theta[frontier] * FRONTIER_SIZE,
+            False,
         )
-        base, slope = value + theta[fullness] / typical.size, theta[advantage] / typical.sd
-        choices, can_add = 0, False
         for token in range(n):
-            fits = (size < task.max_tokens) & (width + task.widths[token] <= task.max_width)
-            next_value = base + lifts[token] + slope * (gains[token] - drift)
-            q[choices] = settings.discount * next_value if fits else -settings.scale * settings.penalty
-            actions[choices] = token
-            choices += (not keep[token]) & (fits | (not masked))
-            can_add |= (not keep[token]) & fits
-        reward = settings.scale * (score - typical.mean) / typical.sd
-        if size >= max(1, task.min_tokens) or not can_add:
-            q[choices], actions[choices] = reward, finish
-            choices += 1
-
-        action = actions[boltzmann(q[:choices], tau) if k else np.argmax(q[:choices])]
-        ended = action == finish or size == task.max_tokens or width + task.widths[action] > task.max_width
-        if ended and action != finish:
-            reward, score = -settings.scale * settings.penalty, -np.inf
-        if k:
-            target = (
-                reward
-                if ended
-                else settings.discount * (base + lifts[action] + slope * (gains[action] - drift))
-            )
-            decay = settings.discount * settings.trace_decay
-            td_update(theta, trace, phi, active[:actives], target - value, rate, decay)
-        if ended:
-            return keep, score
-
-        keep[action], phi[action], active[actives] = True, typical.bit, action
-        actives += 1
-        size, width, score = size + 1, width + task.widths[action], score + gains[action]
-        phi[fullness] = size / typical.size
-        phi[advantage] += (gains[action] - drift) / typical.sd
-        for link in range(counts[action]):
-            pair, other = links[action, link, 0], links[action, link, 1]
-            if keep[other]:
-                phi[n + pair], active[actives] = typical.bit, n + pair
-                actives += 1
+            if keep[token]:
+                q[token] = -np.inf
+            elif size < task.max_tokens and width + task.widths[token] <= task.max_width:
+                following = base + theta[token] * bit + slope * (task.pair_sums[token] - 2 * joined[token])
+                q[token], can_add = (
+                    settings.scale * (task.tokens[token] + joined[token]) + discount * following,
+                    True,
+                )
             else:
-                gains[other] += task.pair_scores[pair]
-                lifts[other] += typical.bit * theta[n + pair]
+                q[token] = -np.inf if masked else -settings.scale * (abs(score) + settings.penalty)
+        q[finish] = 0.0 if size >= max(1, task.min_tokens) or not can_add else -np.inf
+
+        action = boltzmann(q, tau, draws[size], weights)
+        td_update(theta, trace, phi, q[action] - value, rate, settings.discount * settings.trace_decay)
+        if action == finish:
+            break
+        if size == task.max_tokens or width + task.widths[action] > task.max_width:
+            return -np.inf
+        keep[action], width, score = (
+            True,
+            width + task.widths[action],
+            score + task.tokens[action] + joined[action],
+        )
+        if masked and size + 1 == task.max_tokens:
+            break
+        phi[action], phi[room] = bit, ROOM_SIZE * (1 - (size + 1) / task.size)
+        phi[frontier] += FRONTIER_SIZE * (task.pair_sums[action] - 2 * joined[action])
+        for token in range(n):
+            joined[token] += task.pairs[action, token]
+    return score
 
 
-@compiled()
+@compiled(**NO_ALLOCATION)
+def _play(
+    task: Task,
+    settings: SearchSettings,
+    theta: Scores,
+    schedule: Scores,
+    draws: Scores,
+    work: Scores,
+    masks: NDArray[np.bool_],
+) -> int:
+    """Play each episode of the schedule into its row of `masks`, and give the number of the answer."""
+    answer, best = 0, -np.inf
+    for k in range(len(schedule)):
+        for row in range(len(work)):
+            for column in range(work.shape[1]):
+                work[row, column] = 0.0 if row else draws[k, column]
+        score = _episode(task, settings, theta, schedule[k, 0], schedule[k, 1], work, masks[k])
+        if score > best or not settings.keep_best:
+            answer, best = k, score
+    return answer
+
+
+@cache
+def schedule(episodes: int) -> Scores:
+    """Each episode's learning rate and temperature. The last is greedy, and learns nothing."""
+    return np.array([*((learning_rate(k), temperature(k)) for k in range(1, episodes + 1)), (0.0, 0.0)])
+
+
+def first_weights(task: Task, settings: SearchSettings) -> Scores:
+    return np.append(np.zeros(len(task.tokens) + 1), settings.scale * FRONTIER_HOPE / FRONTIER_SIZE)
+
+
 def search(task: Task, settings: SearchSettings, seed: int) -> NDArray[np.bool_]:
-    """Learn from θ = 0 for this sentence alone, and return the greedy episode's mask."""
-    np.random.seed(seed)
-    typical, (counts, links) = typical_set(task), _pairs_by_token(task)
-    theta = np.zeros(len(task.tokens) + len(task.pair_scores) + 2)
-    best, best_score = np.zeros(len(task.tokens), np.bool_), -np.inf
-    for turn in range(1, settings.episodes + 2):
-        k = turn % (settings.episodes + 1)
-        keep, score = _episode(task, settings, typical, counts, links, theta, k)
-        if score > best_score if settings.keep_best else k == 0:
-            best, best_score = keep, score
-    return best
+    """Learn for this sentence alone, and return an episode's mask."""
+    n, plan = len(task.tokens), schedule(settings.episodes)
+    draws, masks = np.random.default_rng(seed).random((len(plan), n + 2)), np.zeros((len(plan), n), np.bool_)
+    return masks[
+        _play(task, settings, first_weights(task, settings), plan, draws, np.empty((6, n + 2)), masks)
+    ]
 
 
 # The system
@@ -353,9 +322,8 @@ class Rewarded(Compressor):
 class TDLambda(Rewarded):
     """Search each sentence afresh with TD(λ).
 
-    The agent's reward is `scale` times the score's distance from that of random masks, in their standard
-    deviations. With `penalty`, also in standard deviations, it may pass the limit while it learns, as in
-    the paper. `answer=best` returns the best episode seen, not the final greedy one.
+    The agent's reward is `scale` times the score, in units of a typical token's. With `penalty`, in the same units, it
+    may pass the limit while it learns, as in the paper. `answer=greedy` returns the final episode, not the best one.
     """
 
     episodes: Annotated[int, Within(ge=0, le=MAX_EPISODES)] = 100
@@ -363,21 +331,14 @@ class TDLambda(Rewarded):
     trace_decay: Annotated[float, Within(ge=0, le=1)] = 1.0
     scale: Annotated[float, Within(ge=0, le=1e6)] = 5.0
     penalty: Annotated[float, Within(ge=0, le=1e6)] | None = None
-    answer: Literal["greedy", "best"] = "greedy"
+    answer: Literal["greedy", "best"] = "best"
     seed: int = 0
 
     decode_options = frozenset({"episodes", "discount", "trace_decay", "scale", "penalty", "answer", "seed"})
 
     def compress(self, sentence: Sentence, budget: Budget) -> Compression:
         problem = self.reward(sentence, budget)
-        task = Task(
-            problem.tokens,
-            *pair_arrays(problem),
-            np.array(sentence.widths, dtype=np.int64),
-            budget.min_tokens,
-            token_limit(sentence, budget, self._rate),
-            min(sum(sentence.widths), budget.max_width or sum(sentence.widths)),
-        )
+        task = Task.of(problem, sentence, budget, token_limit(sentence, budget, self._rate))
         settings = SearchSettings(
             self.episodes,
             float(self.discount),

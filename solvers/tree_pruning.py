@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 
 from compsuite.budget import Budget
 from compsuite.sentence import ROOT, Example, Sentence
-from compsuite.solvers.problem import Constraint, Problem, Scores
+from compsuite.solvers.constraints import Constraints, Implication
+from compsuite.solvers.problem import Problem, Scores
 
 REQUIRED_SHARE = 0.9
 
@@ -31,17 +32,20 @@ def required_relations(train: Iterable[Example]) -> tuple[str, ...]:
     return tuple(sorted(relation for relation in seen if kept[relation] > REQUIRED_SHARE * seen[relation]))
 
 
-def keeps_its_head(sentence: Sentence) -> list[Constraint]:
+def keeps_its_head(sentence: Sentence) -> list[Implication]:
     """δ_i ≤ δ_p(i)."""
-    return [Constraint.requires(token, head) for token, head in enumerate(sentence.heads) if head != ROOT]
+    return [arc for arc in enumerate(sentence.heads) if arc[1] != ROOT]
 
 
-def keeps_required_dependents(sentence: Sentence, relations: Collection[str]) -> list[Constraint]:
+def keeps_required_dependents(sentence: Sentence, relations: Collection[str]) -> list[Implication]:
     """δ_i ≥ δ_p(i), where the relation of i is in T′."""
-    arcs = enumerate(zip(sentence.heads, sentence.deps))
-    return [
-        Constraint.requires(head, token) for token, (head, dep) in arcs if head != ROOT and dep in relations
-    ]
+    heads = sentence.heads
+    return [(heads[i], i) for i, dep in enumerate(sentence.deps) if dep in relations and heads[i] != ROOT]
+
+
+@cache
+def _as_written(rate: float) -> tuple[int, int]:
+    return Fraction(str(rate)).as_integer_ratio()
 
 
 @dataclass(frozen=True)
@@ -59,18 +63,21 @@ class TreePruning:
 
     def window(self, n: int) -> tuple[int, int]:
         """γn ≤ Σ δ_i ≤ βn, rounded inwards but never empty."""
-        least = max(1, math.ceil(Fraction(str(self.min_rate)) * n))
-        return least, max(least, math.floor(Fraction(str(self.max_rate)) * n))
+        (a, b), (c, d) = _as_written(self.min_rate), _as_written(self.max_rate)
+        least = max(1, -(-a * n // b))
+        return least, max(least, c * n // d)
 
     def problems(self, probabilities: Scores, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         """The problem, and then with less to meet: the window's upper end, T′, and last the tree."""
-        scores = probabilities - self.threshold - self.depth_weight * (np.array(sentence.depths) - 1)
+        scores = probabilities - self.threshold
+        if self.depth_weight:
+            scores -= self.depth_weight * (np.array(sentence.depths, float) - 1)
         least, most = self.window(len(sentence))
         tree = keeps_its_head(sentence)
-        constraints = tree + keeps_required_dependents(sentence, self.required)
+        constraints = Constraints(tree + keeps_required_dependents(sentence, self.required))
         problem = Problem(scores, constraints=constraints, min_length=least, max_length=most)
         yield problem.within(sentence, budget)
         if budget.free:
             yield replace(problem, max_length=len(sentence)).within(sentence, budget)
-        yield replace(problem, constraints=tree).within(sentence, budget)
+        yield replace(problem, constraints=Constraints(tree)).within(sentence, budget)
         yield Problem(scores).within(sentence, budget)

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 import compsuite
-from compsuite.cli.flags import RUNS, Plugins
+from compsuite.cli.flags import RUNS, Device, Metrics, Plugins
 from compsuite.cli.showing import show
 from compsuite.errors import CompsuiteError
 
@@ -16,6 +16,8 @@ def baselines(
     corpus: Annotated[str | None, Option(metavar="C", help="nw, google, broadcast or bnc.")] = None,
     budget: Annotated[str | None, Option(metavar="B", help="By default, each that is stored.")] = None,
     system: Annotated[list[str] | None, Option(metavar="S", help="Only this one. Repeatable.")] = None,
+    metric: Metrics = None,
+    device: Device = None,
     plugin: Plugins = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder; runs/baselines by default.")
@@ -25,10 +27,16 @@ def baselines(
     if corpus is not None:
         show(
             compsuite.baselines(
-                corpus, budget, systems=system, plugins=plugin or (), out=out or RUNS / "baselines"
+                corpus,
+                budget,
+                systems=system,
+                metrics=metric or (),
+                device=device,
+                plugins=plugin or (),
+                out=out or RUNS / "baselines",
             )
         )
-    elif budget or system or out:
+    elif budget or system or metric or out:
         raise CompsuiteError("give --corpus too; `compsuite baselines` alone lists what is stored")
     else:
         for (name, rule), rows in compsuite.baselines().groupby(["corpus", "budget"], sort=False):

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -18,11 +19,25 @@ from compsuite.errors import CompsuiteError
 def compress(
     text: Annotated[str | None, Argument(metavar="[TEXT]", help="Standard input by default.")] = None,
     budget: Annotated[
-        str, Option(metavar="B", help="For each line: free, rate=R, tokens=N or chars=N.")
+        str,
+        Option(
+            metavar="B", help="For each line: free, rate=R, tokens=N or chars=N. For subtitles, cps=N too."
+        ),
     ] = "free",
     system: Annotated[str, Option(metavar="S", help="NAME or NAME:key=value,...")] = DEFAULT_FOR_TEXT,
     keep: Annotated[
         list[str] | None, Option(metavar="WORD", help="One word or phrase to keep. Repeat the flag for more.")
+    ] = None,
+    guards: Annotated[
+        str, Option(metavar="full|basic", help="basic guards only negations, numbers and marks.")
+    ] = "full",
+    strict: Annotated[
+        bool, Option("--strict", help="Fail a line that would get a warning for a dropped guard.")
+    ] = False,
+    tidy: Annotated[bool, Option("--tidy", help="Capitalise a new first word, and mend a and an.")] = False,
+    paragraphs: Annotated[bool, Option("--paragraphs", help="Join hard-wrapped lines first.")] = False,
+    format: Annotated[
+        str | None, Option(metavar="text|srt|vtt", help="By default, as the input begins.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON for each line, with the kept spans.")] = False,
     parser: Parser = None,
@@ -33,16 +48,31 @@ def compress(
         raise CompsuiteError(f"TEXT is the text itself; to read that file, write < {text} in its place")
     source = _standard_input() if text is None or text == "-" else text
     lines = compsuite.compress_lines(
-        source, budget, system, keep or (), parser=parser or DEFAULT_PARSER, plugins=plugin or ()
+        source,
+        budget,
+        system,
+        keep or (),
+        guards=guards,
+        strict=strict,
+        tidy=tidy,
+        paragraphs=paragraphs,
+        format=format,
+        parser=parser or DEFAULT_PARSER,
+        plugins=plugin or (),
     )
     failed = False
     try:
-        for line in lines:
-            if line.error:
-                failed = True
-                print(f"compsuite: line {line.number}: {line.error}", file=sys.stderr)
-            record = {"line": line.number, "text": line.text, "spans": line.spans, "error": line.error}
-            print(json.dumps(record) if as_json else line.text, flush=True)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(
+                f"compsuite: warning: {message}", file=sys.stderr
+            )
+            warnings.filterwarnings("always", ".* is to be kept")
+            for line in lines:
+                failed |= bool(line.error)
+                for remark in [line.error] if line.error else [f"warning: {each}" for each in line.warnings]:
+                    print(f"compsuite: line {line.number}: {remark}", file=sys.stderr)
+                record = {"line": line.number, "text": line.text, "spans": line.spans, "error": line.error}
+                print(json.dumps(record | {"warnings": line.warnings}) if as_json else line.text, flush=True)
     except BrokenPipeError:  # the reader has had enough, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if failed:

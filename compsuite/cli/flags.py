@@ -38,3 +38,9 @@ ReferenceColumn = Annotated[
 SkipBad = Annotated[
     bool, Option("--skip-bad", help="Leave out and count rows with a bad source or reference.")
 ]
+TrainCorpus = Annotated[str | None, Option(metavar="C", help="Fit systems on this corpus instead.")]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For each sentence; 60 by default.")]
+Metrics = Annotated[
+    list[str] | None,
+    Option("--metric", metavar="M", help="Show this metric, and compute it if it runs a model. Repeatable."),
+]

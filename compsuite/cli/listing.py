@@ -11,9 +11,9 @@ from compsuite.errors import unknown
 
 
 def _metric_summaries() -> dict[str, str]:
-    from compsuite.metrics.definitions import all_metrics
+    from compsuite.metrics.choosing import summaries
 
-    return {name: metric.summary for name, metric in all_metrics().items()}
+    return summaries()
 
 
 _LISTS = {

@@ -13,6 +13,7 @@ from compsuite.cli.flags import (
     Device,
     FitTimeout,
     Limit,
+    Metrics,
     NoCache,
     Parser,
     Plugins,
@@ -21,6 +22,8 @@ from compsuite.cli.flags import (
     SkipBad,
     SourceColumn,
     Split,
+    Timeout,
+    TrainCorpus,
 )
 from compsuite.cli.showing import show
 
@@ -41,9 +44,8 @@ def run(
     budget: Annotated[
         list[str] | None, Option(metavar="B", help=f"{', '.join(BUDGETS)}. Repeatable.")
     ] = None,
-    train_corpus: Annotated[
-        str | None, Option(metavar="C", help="Fit systems on this corpus instead.")
-    ] = None,
+    metric: Metrics = None,
+    train_corpus: TrainCorpus = None,
     seeds: Annotated[int | None, Option(metavar="N", help="Run seeds 0 to N - 1.")] = None,
     split: Split = None,
     tune: Annotated[
@@ -51,9 +53,7 @@ def run(
     ] = None,
     limit: Limit = None,
     jobs: Annotated[int | None, Option(metavar="N", help="Worker processes; 1 by default.")] = None,
-    timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="For each sentence; 60 by default.")
-    ] = None,
+    timeout: Timeout = None,
     fit_timeout: FitTimeout = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     device: Device = None,
@@ -76,6 +76,7 @@ def run(
             systems=system or None,
             without=without or (),
             budgets=budget or None,
+            metrics=metric or None,
             train_corpus=train_corpus,
             seeds=seeds,
             split=split,

@@ -10,7 +10,9 @@ from compsuite.catalogue import DEFAULT_PARSER
 from compsuite.cli.flags import (
     RUNS,
     Corpus,
+    Device,
     Limit,
+    Metrics,
     Parser,
     Plugins,
     ReferenceColumn,
@@ -29,6 +31,8 @@ def score(
     corpus: Corpus,
     runs: Annotated[bool, Option("--runs", help="Take NAME_0, NAME_1, ... as runs of one system.")] = False,
     budget: Annotated[str, Option(metavar="B", help="The budget that the outputs were made under.")] = "free",
+    metric: Metrics = None,
+    device: Device = None,
     split: Split = None,
     limit: Limit = None,
     output_column: Annotated[
@@ -52,6 +56,8 @@ def score(
             files,
             runs=runs,
             budget=budget,
+            metrics=metric or (),
+            device=device,
             split=split or "test",
             limit=limit,
             output_column=output_column,

@@ -44,10 +44,11 @@ class Finding(NamedTuple):
 def check(system: str, *, plugins: Sequence[StrPath] = (), timeout: float = 10) -> list[Finding]:
     """The findings, in order. Checks that depend on a failed one, or that repeat its error, are left out.
 
-    A back end's name stands for `td-lambda-exact` on it, whose problems any back end should take.
+    A back end's name stands for `td-lambda-exact` on it, whose problems any back end should take. Its claims
+    are also tried against brute force.
     """
     load_plugins(plugins)
-    if system in registry.backends and system not in registry.systems:
+    if is_backend := system in registry.backends and system not in registry.systems:
         system = f"td-lambda-exact:backend={system}"
     elif (name := SystemSpec.parse(system).name) not in registry.systems:
         raise unknown(
@@ -58,7 +59,9 @@ def check(system: str, *, plugins: Sequence[StrPath] = (), timeout: float = 10) 
     )
     with staged(experiment) as stage:
         # One thread owns one worker, so the whole check runs on one.
-        return _each_error_once(stage.local.submit(lambda: list(_Checker(stage).findings())).result())
+        return _each_error_once(
+            stage.local.submit(lambda: list(_Checker(stage).findings(is_backend))).result()
+        )
 
 
 def _each_error_once(findings: Sequence[Finding]) -> list[Finding]:
@@ -85,7 +88,7 @@ class _Checker:
         self._examples = demo.examples[:_SENTENCES]
         self._hung = False
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self, of_backend: bool) -> Iterator[Finding]:
         traits = self._system.traits
         try:
             if self._system.error:
@@ -99,6 +102,8 @@ class _Checker:
             yield Finding(f"budget {budget}", self._try(prepared, self._examples, budget))
             if self._hung:
                 return
+        if of_backend or traits.backend in registry.backends.added:
+            yield Finding("its claims agree with brute force", self._false_claim(prepared))
         for name, words in _AWKWARD.items():
             yield Finding(f"a sentence of {name}", self._try(prepared, [_awkward(words)], "rate=0.5"))
             if self._hung:
@@ -140,6 +145,12 @@ class _Checker:
                     yield compare("load restores what save wrote", "save all that fit learns", restored)
                 except WorkerError as error:
                     yield Finding("load restores what save wrote", error.message)
+
+    def _false_claim(self, prepared: tasks.Prepared) -> str | None:
+        try:
+            return tasks.false_claim(prepared.setup)
+        except WorkerError as error:
+            return error.message
 
     def _setup(self, key: str, seed: int) -> Setup:
         return replace(self._system.setup, key=key, seed=seed, dev=self._dev)

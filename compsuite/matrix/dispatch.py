@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from compsuite import progress
-from compsuite.budget import BudgetRule
+from compsuite.budget import BudgetRule, named
 from compsuite.errors import CompsuiteError, describe
 from compsuite.matrix.backlog import Backlog
 from compsuite.matrix.caching.notes import Note
@@ -128,7 +128,9 @@ class Dispatcher:
                 if key in stored:
                     self._outputs[cell][place] = stored[key]
                 else:
-                    item = Item(example.sentence, budget, first_few, references)
+                    item = Item(
+                        example.sentence, named(budget, cell[0], example.id, cell[1]), first_few, references
+                    )
                     gaps.append(_Gap(cell, place, item, key, log))
         found = sum(len(self._outputs[cell]) for cell in member.cells)
         self.reused += found

@@ -78,7 +78,7 @@ Seconds = Annotated[float, pydantic.Field(gt=0, le=10**6)]
 
 
 class Experiment(pydantic.BaseModel, extra="forbid", frozen=True):
-    """The keys of an experiment file. `metrics` are the columns of its tables; every metric is computed."""
+    """The keys of an experiment file. `metrics` are the columns of its tables, and opt-in ones to compute."""
 
     name: str
     corpora: Annotated[Names, _some] = ["demo"]

@@ -3,7 +3,7 @@
 import os
 import platform
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,21 @@ from typing import Any
 import psutil
 
 from compsuite.matrix.caching.code import library_versions
-from compsuite.metrics.definitions import all_metrics
+from compsuite.metrics.definitions import Metric
 
 
-def manifest(experiment: dict[str, Any], corpora: dict[str, Any], systems: dict[str, Any]) -> dict[str, Any]:
+def manifest(
+    experiment: dict[str, Any],
+    corpora: dict[str, Any],
+    systems: dict[str, Any],
+    metrics: Mapping[str, Metric],
+) -> dict[str, Any]:
     return {
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "experiment": experiment,
         "corpora": corpora,
         "systems": systems,
-        "metrics": {name: {"best": m.best, "summary": m.summary} for name, m in all_metrics().items()},
+        "metrics": {name: metric.record() for name, metric in metrics.items()},
         "inputs": [],
         "libraries": library_versions(),
         "hardware": _hardware(),

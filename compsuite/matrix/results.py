@@ -14,13 +14,14 @@ import numpy as np
 import pandas as pd
 
 from compsuite.budget import BudgetRule
+from compsuite.claims import with_verdicts
 from compsuite.compressor import FAILURES
 from compsuite.errors import CompsuiteError
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.manifest import manifest
 from compsuite.matrix.workers.messages import Cell, Output
+from compsuite.metrics.definitions import Metric
 from compsuite.metrics.scorer import Scorer
-from compsuite.progress import track
 from compsuite.reports import report
 from compsuite.run_folder import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
 from compsuite.sentence import Example, Mask
@@ -42,6 +43,7 @@ def assemble(
     datasets: Iterable[Dataset],
     experiment: dict[str, Any],
     systems: dict[str, dict[str, Any]],
+    metrics: Mapping[str, Metric],
     repair: bool = False,
 ) -> Run:
     by_label = {dataset.label: dataset for dataset in datasets}
@@ -53,23 +55,25 @@ def assemble(
     values: dict[Cell, np.ndarray] = {}
     corpora = {}
     for label, dataset in by_label.items():
-        scorer = Scorer(dataset.corpus.ascii_rouge)
-        values |= _score(
-            {cell: own for cell, own in cells.items() if cell[0] == label}, dataset.examples, scorer
-        )
+        scorer = Scorer(dataset.corpus.ascii_rouge, metrics)
+        own = {
+            cell: [(o.words, o.keep, o.seconds) for o in cells[cell]] for cell in cells if cell[0] == label
+        }
+        values.update(zip(own, scorer.score_corpus(dataset.examples, list(own.values()))))
         corpora[label] = dataset.record(scorer.problems.values())
     outputs, flags, attention = _checked(cells, by_label)
     if repair:
         flags[REPAIRED] = repaired
-    metrics = pd.DataFrame(np.concatenate([values[cell] for cell in cells]), columns=scorer.columns)
+    figures = pd.DataFrame(np.concatenate([values[cell] for cell in cells]), columns=scorer.columns)
     sentences = [row for dataset in by_label.values() for row in _sentence_rows(dataset)]
-    return Run(
-        manifest(experiment, corpora, systems),
+    run = Run(
+        manifest(experiment, corpora, systems, metrics),
         pd.DataFrame(sentences, columns=SENTENCE_COLUMNS),
         outputs,
-        pd.concat([flags, metrics], axis=1),
+        pd.concat([flags, figures], axis=1),
         attention,
     )
+    return with_verdicts(run)
 
 
 def _as_deletion(answer: Output, example: Example) -> Output:
@@ -105,6 +109,9 @@ def _checked(
                 answer.backend,
                 answer.seconds,
                 answer.error,
+                answer.bound,
+                answer.nodes,
+                answer.infeasible,
             )
             outputs.append((*key, None if keep is None else list(bytes(keep)), text, *found))
             flags.append(
@@ -117,17 +124,6 @@ def _checked(
         pd.DataFrame(flags, columns=[*KEYS, *FLAGS]),
         pd.DataFrame(attention, columns=ATTENTION_COLUMNS),
     )
-
-
-def _score(cells: Cells, examples: Sequence[Example], scorer: Scorer) -> dict[Cell, np.ndarray]:
-    """Each cell's scores. It goes sentence by sentence, so that all systems share the work on its references."""
-    values = np.empty((len(cells), len(examples), len(scorer.columns)))
-    for place, example in enumerate(track(examples, "scoring")):
-        answers = (own[place] for own in cells.values())
-        values[:, place] = scorer.score_all(
-            example, [(each.words, each.keep, each.seconds) for each in answers]
-        )
-    return dict(zip(cells, values))
 
 
 def outside_system(name: str, fingerprint: str) -> dict[str, Any]:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from compsuite import catalogue, registry
 from compsuite.budget import BudgetRule
-from compsuite.errors import CompsuiteError, refusing_bad_paths, unknown
+from compsuite.errors import CompsuiteError, refusing_bad_paths
 from compsuite.matrix.caching.store import Store
 from compsuite.matrix.data import Dataset, open_datasets
 from compsuite.matrix.dispatch import Dispatcher
@@ -30,7 +30,8 @@ from compsuite.matrix.workers import tasks
 from compsuite.matrix.workers.messages import Conditions, Setup, StrPath
 from compsuite.matrix.workers.pools import LocalPool, Pool, open_pools
 from compsuite.matrix.workers.process import WorkerError
-from compsuite.metrics.definitions import all_metrics
+from compsuite.metrics.choosing import open_metrics
+from compsuite.metrics.definitions import Metric
 from compsuite.plugins import load_plugins
 from compsuite.run_folder import Run, check_destination
 from compsuite.specs import SystemSpec
@@ -44,6 +45,7 @@ def run(
     systems: Sequence[str | Given | dict[str, Any]] | Mapping[str, Given] | Given | None = None,
     without: Sequence[str] | str = (),
     budgets: Sequence[str] | None = None,
+    metrics: Sequence[str] | str | None = None,
     train_corpus: StrPath | None = None,
     seeds: int | None = None,
     split: str | None = None,
@@ -71,6 +73,7 @@ def run(
     overrides = {
         "corpora": corpora,
         "budgets": budgets,
+        "metrics": metrics,
         "train_corpus": train_corpus,
         "seeds": seeds,
         "split": split,
@@ -134,6 +137,7 @@ class Stage(NamedTuple):
     pool: Pool
     inputs: list[Path]
     """The user's files that the run reads."""
+    metrics: dict[str, Metric]
 
 
 @contextmanager
@@ -142,12 +146,11 @@ def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Sta
     load_plugins(experiment.plugins)
     for budget in experiment.budgets:
         BudgetRule.parse(budget)
-    for metric in [*experiment.metrics, *([] if experiment.tune is None else [experiment.tune])]:
-        if metric not in all_metrics():
-            raise unknown("metric", metric, all_metrics())
+    named = [*experiment.metrics, *([] if experiment.tune is None else [experiment.tune])]
+    metrics = open_metrics(named, experiment.device, experiment.cache)
     datasets, dev = open_datasets(experiment, experiment.split), []
     if experiment.tune:
-        check_tuning(experiment)
+        check_tuning(experiment, metrics)
         dev = open_datasets(experiment, "dev")
     for dataset in (*dev, *datasets):
         dataset.split(dataset.scored)
@@ -177,7 +180,9 @@ def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Sta
         inputs += [file for dataset in datasets for file in dataset.files] + [
             f for s in systems for f in s.inputs
         ]
-        yield Stage(datasets, dev, systems, Store(experiment.cache, Path(scratch)), local, pool, inputs)
+        yield Stage(
+            datasets, dev, systems, Store(experiment.cache, Path(scratch)), local, pool, inputs, metrics
+        )
 
 
 def _execute(stage: Stage, experiment: Experiment) -> Run:
@@ -216,7 +221,12 @@ def _compute(stage: Stage, experiment: Experiment, rows: Sequence[tuple[Dataset,
     systems = {s.setup.system: s.record() for s in stage.systems if s.setup.system in ran}
     datasets = dict.fromkeys(dataset for dataset, _, _ in rows)
     result = assemble(
-        {cell: outputs[cell] for cell in cells}, datasets, experiment.record(), systems, experiment.repair
+        {cell: outputs[cell] for cell in cells},
+        datasets,
+        experiment.record(),
+        systems,
+        stage.metrics,
+        experiment.repair,
     )
     result.manifest["outputs_from_cache"] = dispatcher.reused
     return result

@@ -7,10 +7,10 @@ from compsuite import models
 from compsuite.budget import BudgetRule
 from compsuite.errors import CompsuiteError, refusing_bad_paths
 from compsuite.matrix.experiment import validate
-from compsuite.matrix.plan import job_for
-from compsuite.matrix.runner import staged
+from compsuite.matrix.plan import Job, job_for
+from compsuite.matrix.runner import Stage, staged
 from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.messages import StrPath
+from compsuite.matrix.workers.messages import Product, StrPath, TrainingData
 from compsuite.matrix.workers.process import WorkerError
 from compsuite.specs import SystemSpec
 from compsuite.storage import check_spared
@@ -67,11 +67,17 @@ def train(
             "skipped": dataset.skipped(),
         }
         try:
-            if not (model := stage.store.model(job.setup)):
-                model = stage.local.submit(tasks.fit, job.setup, dataset.training(job.needs)).result()
-                stage.store.add_model(job.setup, model)
-            source = model.content or dataset.training(job.needs)
-            stage.local.submit(tasks.save, member.setup, source, folder.absolute(), about).result()
+            stage.local.submit(
+                tasks.save, member.setup, source_for(job, stage), folder.absolute(), about
+            ).result()
         except WorkerError as error:
             raise CompsuiteError(f"{system} could not be trained: {error.message}") from None
     return folder
+
+
+def source_for(job: Job, stage: Stage) -> bytes | TrainingData:
+    """The job's model, from the cache or fitted now. For a system that cannot be saved, the data to fit it on."""
+    if not (model := stage.store.model(job.setup) if job.saves else Product(None)):
+        model = stage.local.submit(tasks.fit, job.setup, job.teacher.training(job.needs)).result()
+        stage.store.add_model(job.setup, model)
+    return model.content or job.teacher.training(job.needs)

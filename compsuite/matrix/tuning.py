@@ -1,17 +1,23 @@
 """`--tune`: the best member of each grid on dev, for each corpus and budget."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from compsuite.errors import CompsuiteError
 from compsuite.matrix.experiment import Experiment
-from compsuite.metrics.definitions import MERIT, all_metrics
+from compsuite.metrics.definitions import MERIT, Metric
 from compsuite.run_folder import TUNING_COLUMNS, Run
 
 
-def check_tuning(experiment: Experiment) -> None:
+def check_tuning(experiment: Experiment, metrics: Mapping[str, Metric]) -> None:
     if experiment.split == "dev":
         raise CompsuiteError("--tune chooses on dev and then runs on test; leave out --split dev")
-    if all_metrics()[str(experiment.tune)].best not in MERIT:
+    if experiment.tune not in metrics:
+        raise CompsuiteError(
+            f"{experiment.tune} compares back ends; tune by another metric, such as ngram2_f1"
+        )
+    if metrics[experiment.tune].best not in MERIT:
         raise CompsuiteError(
             f"no value of {experiment.tune} is best; tune by another metric, such as ngram2_f1"
         )
@@ -25,7 +31,7 @@ def check_tuning(experiment: Experiment) -> None:
 def choose(dev: Run, experiment: Experiment) -> pd.DataFrame:
     """The rows of tuning.csv. Of members that tie, the first is chosen."""
     metric = str(experiment.tune)
-    merit = MERIT[all_metrics()[metric].best]
+    merit = MERIT[dev.manifest["metrics"][metric]["best"]]
     figures = dev.summary[(dev.summary["slice"] == "all") & (dev.summary["metric"] == metric)]
     parts = []
     for (corpus, budget), own in figures.groupby(["corpus", "budget"], sort=False):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 from compsuite import registry
 from compsuite.errors import CompsuiteError, unknown
@@ -19,7 +19,7 @@ MERIT: dict[str, Callable[[float], float]] = {
     "zero": lambda x: -abs(x),
 }
 """For each direction that has a best value, a function that is greatest there."""
-F = TypeVar("F", bound=Callable[..., "float | None"])
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,25 @@ class Pair:
 
 @dataclass(frozen=True)
 class Metric:
-    """`score` gives None where the metric is undefined. With `weight`, the mean over sentences is weighted."""
+    """`score` gives None where the metric is undefined. With `weight`, the mean over sentences is weighted.
 
-    score: Callable[[Pair], float | None]
+    A `batched` one takes a list of pairs, and gives a list. An `opt_in` one is computed only when it is named.
+    """
+
+    score: Callable[..., Any]
     summary: str
     best: Best = "high"
     weight: Callable[[Pair], float] | None = None
+    batched: bool = False
+    opt_in: bool = False
+    model: str | None = None
+
+    def record(self) -> dict[str, Any]:
+        """Its entry in a manifest."""
+        optional = {"opt_in": self.opt_in, "model": self.model}
+        return {"best": self.best, "summary": self.summary} | {
+            k: value for k, value in optional.items() if value
+        }
 
 
 def _ngram_f1(pair: Pair, n: int, once: bool) -> float:
@@ -111,12 +124,23 @@ BUILT_IN = {
     "seconds": Metric(lambda pair: pair.seconds, "time per sentence, in seconds", "low"),
 }
 
+OF_SOLVERS = {
+    "objective": ("none", "the objective of the output, in its method's own units"),
+    "gap": ("low", "percent by which the objective is under the best that any back end found"),
+    "nodes": ("none", "the nodes of the back end's search"),
+}
+"""Directions and summaries. These come from the outputs of all back ends together, and not from a `Pair`."""
 
 NEED_POSITIONS = ("token_f1", "token_f1_micro")
 
 
-def register_metric(name: str, *, best: Best = "high") -> Callable[[F], F]:
-    """A decorator that adds a function from a `Pair` to a number, or to None where it is undefined."""
+def register_metric(
+    name: str, *, best: Best = "high", batched: bool = False, opt_in: bool = False
+) -> Callable[[F], F]:
+    """A decorator that adds a function from a `Pair` to a number, or to None where it is undefined.
+
+    With `batched` it takes a list of pairs, and gives a list. With `opt_in` it is computed only when it is named.
+    """
     if name in BUILT_IN or name in ("corpus", "budget", "system", "seed", "id"):
         raise CompsuiteError(f"{name!r} is a built-in metric or column; choose another name")
     if best not in get_args(Best):
@@ -124,7 +148,7 @@ def register_metric(name: str, *, best: Best = "high") -> Callable[[F], F]:
     register = registry.metrics.register(name)
 
     def add(function: F) -> F:
-        function.best = best  # type: ignore[attr-defined]
+        function.metric_traits = {"best": best, "batched": batched, "opt_in": opt_in}  # type: ignore[attr-defined]
         return register(function)
 
     return add
@@ -133,4 +157,6 @@ def register_metric(name: str, *, best: Best = "high") -> Callable[[F], F]:
 def all_metrics() -> dict[str, Metric]:
     """The built-in metrics, and then the plug-ins."""
     summaries = registry.metrics.summaries()
-    return BUILT_IN | {name: Metric(f, summaries[name], f.best) for name, f in registry.metrics.added.items()}
+    return BUILT_IN | {
+        name: Metric(f, summaries[name], **f.metric_traits) for name, f in registry.metrics.added.items()
+    }

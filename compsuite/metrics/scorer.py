@@ -1,33 +1,83 @@
 """Every metric for one output, averaged over the sentence's references."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from compsuite.errors import describe
-from compsuite.metrics.definitions import BUILT_IN, Pair, all_metrics
+from compsuite.metrics.choosing import open_metrics
+from compsuite.metrics.definitions import BUILT_IN, Metric, Pair
+from compsuite.progress import track
 from compsuite.sentence import Example, Mask
 
 Answer = tuple[tuple[str, ...], Mask | None, float | None]
 """An output's words if it has no mask, its mask, and its time."""
+PAIRS_AT_ONCE = 256
 
 
 class Scorer:
     """`columns` names the values of `score`: the metrics, and then the weights of the pooled ones."""
 
-    def __init__(self, ascii_rouge: bool = False) -> None:
-        self.metrics = all_metrics()
+    def __init__(self, ascii_rouge: bool = False, metrics: Mapping[str, Metric] | None = None) -> None:
+        self.metrics = open_metrics() if metrics is None else metrics
         self._ascii_rouge = ascii_rouge
         self._pooled = {place: m.weight for place, m in enumerate(self.metrics.values()) if m.weight}
         self.columns = [*self.metrics, *(f"{name}:weight" for name, m in self.metrics.items() if m.weight)]
         self.problems: dict[str, str] = {}
         """For each plug-in metric that raised, its first error."""
 
+    def score_corpus(self, examples: Sequence[Example], runs: Sequence[Sequence[Answer]]) -> np.ndarray:
+        """The values by run, sentence and column. It goes sentence by sentence, so that runs share the work on each."""
+        values = np.empty((len(runs), len(examples), len(self.columns)))
+        for place, example in enumerate(track(examples, "scoring")):
+            values[:, place] = self.score_all(example, [run[place] for run in runs])
+        for column, (name, metric) in enumerate(self.metrics.items()):
+            if metric.batched:
+                values[..., column] = self._in_batches(name, examples, runs)
+        return values
+
+    def _in_batches(
+        self, name: str, examples: Sequence[Example], runs: Sequence[Sequence[Answer]]
+    ) -> np.ndarray:
+        distinct: dict[tuple[int, tuple[str, ...], Mask | None], int] = {}
+        numbers = [
+            [distinct.setdefault((at, *run[at][:2]), len(distinct)) for run in runs]
+            for at in range(len(examples))
+        ]
+        pairs, owners = list[Pair](), list[int]()
+        for (place, words, keep), number in distinct.items():
+            own = self._pairs(
+                examples[place], words if keep is None else examples[place].sentence.kept(keep), keep
+            )
+            pairs += own
+            owners += [number] * len(own)
+        values = np.full(len(pairs), math.nan)
+        for first in track(range(0, len(pairs), PAIRS_AT_ONCE), name):
+            batch = pairs[first : first + PAIRS_AT_ONCE]
+            try:
+                if len(found := list(self.metrics[name].score(batch))) != len(batch):
+                    raise ValueError(f"it gave {len(found)} values for {len(batch)} pairs")
+                values[first : first + len(batch)] = [
+                    math.nan if value is None else float(value) for value in found
+                ]
+            except Exception as error:
+                self.problems.setdefault(name, f"The metric {name} failed on a batch: {describe(error)}")
+        return (np.bincount(owners, values) / np.bincount(owners))[numbers].T
+
+    def _pairs(
+        self, example: Example, words: Sequence[str], keep: Mask | None, seconds: float | None = None
+    ) -> list[Pair]:
+        source = example.sentence
+        return [
+            Pair(source, tuple(words), source.kept(mask), keep, mask, seconds, self._ascii_rouge)
+            for mask in example.references
+        ]
+
     def score_all(self, example: Example, outputs: Sequence[Answer]) -> np.ndarray:
         """A row of values for each output. Outputs that are identical are scored once."""
         # Of the built-in metrics, only `seconds` reads the time. A plug-in may.
-        timed = self.metrics.keys() != BUILT_IN.keys()
+        timed = any(name not in BUILT_IN and not metric.batched for name, metric in self.metrics.items())
         distinct: dict[Answer, int] = {}
         rows = [
             distinct.setdefault((words, keep, seconds if timed else None), len(distinct))
@@ -47,12 +97,8 @@ class Scorer:
     def score(
         self, example: Example, words: Sequence[str], keep: Mask | None, seconds: float | None = None
     ) -> list[float]:
-        """The values for an output's words and mask. An undefined one is NaN."""
-        source = example.sentence
-        pairs = [
-            Pair(source, tuple(words), source.kept(mask), keep, mask, seconds, self._ascii_rouge)
-            for mask in example.references
-        ]
+        """The values for an output's words and mask. An undefined one is NaN, and so is a batched one."""
+        pairs = self._pairs(example, words, keep, seconds)
         rows = [self._score_pair(pair, example.id) for pair in pairs]
         means = rows[0] if len(rows) == 1 else [sum(column) / len(rows) for column in zip(*rows)]
         for place, weigh in self._pooled.items():
@@ -66,7 +112,7 @@ class Scorer:
         values = []
         for name, metric in self.metrics.items():
             try:
-                value = metric.score(pair)
+                value = None if metric.batched else metric.score(pair)
                 values.append(math.nan if value is None else float(value))
             except Exception as error:  # a plug-in metric must not cost the run its other figures
                 self.problems.setdefault(

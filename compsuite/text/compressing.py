@@ -2,29 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from os import PathLike
 from typing import NamedTuple
+
+import regex
 
 from compsuite import models
 from compsuite.budget import BudgetRule
 from compsuite.catalogue import DEFAULT_FOR_TEXT, DEFAULT_PARSER
 from compsuite.compressor import Compressor
-from compsuite.errors import CompsuiteError, describe
+from compsuite.errors import CompsuiteError, describe, unknown
 from compsuite.parsing import Parser
 from compsuite.plugins import load_plugins
 from compsuite.specs import SystemSpec
 from compsuite.text.guards import Protected
-from compsuite.text.line import LineCompressor, Span
+from compsuite.text.layouts import FORMATS, Piece, pieces
+from compsuite.text.line import LineCompressor, Shortened, Span
+from compsuite.text.markup import TAG
+
+GUARDS = ("full", "basic")
 
 
-class Line(NamedTuple):
-    """One line's result. `spans` are the kept stretches of the source, as (start, end) in code points."""
-
+class _Fields(NamedTuple):
     number: int
     text: str
     spans: tuple[Span, ...]
     error: str | None = None
+
+
+class Line(_Fields):
+    """One line's result. `spans` are the kept stretches of the source, as (start, end) in code points.
+
+    `warnings` is no part of the tuple, which programs unpack into four.
+    """
+
+    warnings: tuple[str, ...] = ()
 
 
 def compress(
@@ -33,16 +49,38 @@ def compress(
     system: str = DEFAULT_FOR_TEXT,
     keep: Sequence[str] | str = (),
     *,
+    guards: str = "full",
+    strict: bool = False,
+    tidy: bool = False,
+    paragraphs: bool = False,
+    format: str | None = None,
     parser: str = DEFAULT_PARSER,
     plugins: Sequence[str | PathLike[str]] = (),
 ) -> str:
-    """The text with each of its lines compressed to the budget. A line that cannot be raises `CompsuiteError`."""
+    """The text with each of its lines compressed to the budget. A line that cannot be raises `CompsuiteError`.
+
+    A line's warnings go to Python's `warnings`.
+    """
     if not isinstance(text, str):
         raise CompsuiteError("compress takes one text; give several lines to compress_lines")
     outputs = []
-    for line in compress_lines(text.split("\n"), budget, system, keep, parser=parser, plugins=plugins):
+    for line in compress_lines(
+        text,
+        budget,
+        system,
+        keep,
+        guards=guards,
+        strict=strict,
+        tidy=tidy,
+        paragraphs=paragraphs,
+        format=format,
+        parser=parser,
+        plugins=plugins,
+    ):
         if line.error:
             raise CompsuiteError(f"line {line.number}: {line.error}")
+        for warning in line.warnings:
+            warnings.warn(f"line {line.number}: {warning}", stacklevel=2)
         outputs.append(line.text)
     return "\n".join(outputs)
 
@@ -53,10 +91,19 @@ def compress_lines(
     system: str = DEFAULT_FOR_TEXT,
     keep: Sequence[str] | str = (),
     *,
+    guards: str = "full",
+    strict: bool = False,
+    tidy: bool = False,
+    paragraphs: bool = False,
+    format: str | None = None,
     parser: str = DEFAULT_PARSER,
     plugins: Sequence[str | PathLike[str]] = (),
 ) -> Iterator[Line]:
-    """A result for each line, as it is read. A line that fails has an `error` and no text, and the rest go on."""
+    """A result for each line, paragraph or cue, as it is read. One that fails has an `error`, and the rest go on."""
+    format = format and format.lower()
+    for kind, name, known in (("guards", guards, GUARDS), ("format", format or "text", FORMATS)):
+        if name not in known:
+            raise unknown(kind, name, known)
     rule = _rule(str(budget))
     protected = Protected([keep] if isinstance(keep, str) else keep)
     load_plugins(plugins)
@@ -65,27 +112,75 @@ def compress_lines(
     if reader:
         reader.identity  # noqa: B018 - a missing parser is refused now
     lines = lines.split("\n") if isinstance(lines, str) else lines
-    return _results(LineCompressor(compressor, reader, rule, protected), lines)
+    shorten = LineCompressor(compressor, reader, protected, guards == "full", tidy).compress
+    results = (_result(piece, shorten, rule, strict) for piece in pieces(lines, format, paragraphs))
+    return _with_unmatched(results, protected, streaming=not isinstance(lines, Sequence))
 
 
 def _rule(budget: str) -> BudgetRule:
     known = "use free, rate=R, tokens=N or chars=N"
+    kind, _, value = (part.strip() for part in budget.partition("="))
     if BudgetRule(budget.strip()).needs_reference:
         raise CompsuiteError(f"the budget {budget} needs a reference; {known}")
-    if budget.partition("=")[0].strip() not in ("free", "rate", "tokens", "chars"):
-        raise CompsuiteError(f"unknown budget {budget!r}; {known}, as in chars=80")
+    if kind == "cps":
+        if not (regex.fullmatch(r"[0-9]{1,4}(?:\.[0-9]{1,9})?", value) and Fraction(value)):
+            raise CompsuiteError(f"impossible budget {budget!r}: give the characters a second, as in cps=17")
+        return BudgetRule(kind, Fraction(value))
+    if kind not in ("free", "rate", "tokens", "chars"):
+        raise CompsuiteError(f"unknown budget {budget!r}; {known}, as in chars=80, or cps=N for subtitles")
     return BudgetRule.parse(budget)
 
 
-def _results(compressor: LineCompressor, lines: Iterable[str]) -> Iterator[Line]:
-    for number, line in enumerate(lines, 1):
-        try:
-            if not isinstance(line, str):
-                raise CompsuiteError(f"it is {type(line).__name__}, not str")
-            result = Line(number, *compressor.compress(line.removesuffix("\n").removesuffix("\r")))
-        except Exception as error:
-            result = Line(number, "", (), describe(error))
-        yield result
+def _result(
+    piece: Piece, shorten: Callable[[str, BudgetRule], Shortened], rule: BudgetRule, strict: bool
+) -> Line:
+    """A cue that fails comes back as it was, since an empty one would lose its text and end the block."""
+    if piece.fixed or (rule.kind == "cps" and not str(piece.text).strip().strip("0123456789")):
+        return Line(piece.number, piece.text, ((0, len(piece.text)),) if piece.text else ())
+    if rule.kind == "cps" and piece.seconds is None:
+        raise CompsuiteError("the budget cps=N is for subtitles; give SRT or WebVTT, or use chars=N")
+    try:
+        if not isinstance(piece.text, str):
+            raise CompsuiteError(f"it is {type(piece.text).__name__}, not str")
+        found = _at_speed(piece, shorten, rule.amount) if rule.kind == "cps" else shorten(piece.text, rule)
+        if strict and found.warnings:
+            raise CompsuiteError(f"no faithful output fits the budget: {found.warnings[0]}")
+    except Exception as error:
+        if piece.seconds is None:
+            return Line(piece.number, "", (), describe(error))
+        return Line(piece.number, piece.text, ((0, len(piece.text)),), describe(error))
+    line = Line(piece.number, found.text, found.spans)
+    line.warnings = found.warnings
+    return line
+
+
+def _at_speed(cue: Piece, shorten: Callable[[str, BudgetRule], Shortened], speed: Fraction) -> Shortened:
+    """Tags take no time to read. An output may have fewer than its cue, so the room for them can shrink."""
+
+    def tags(text: str) -> int:
+        return sum(map(len, regex.findall(TAG, text)))
+
+    limit, room = max(1, math.floor(speed * Fraction(f"{cue.seconds:.3f}"))), tags(cue.text)
+    while True:
+        found = shorten(cue.text, BudgetRule("chars", Fraction(limit + room)))
+        if len(found.text) - tags(found.text) <= limit:
+            return found
+        room = tags(found.text)
+
+
+def _with_unmatched(results: Iterator[Line], protected: Protected, streaming: bool) -> Iterator[Line]:
+    """Only the end of the input shows that a phrase is nowhere. A stream's lines are gone by then."""
+
+    def unmatched() -> list[str]:
+        return [f"{phrase!r} is to be kept, but is not in the text" for phrase in protected.unmatched]
+
+    if streaming or not protected.unmatched:
+        yield from results
+        for warning in unmatched():
+            warnings.warn(warning, stacklevel=2)
+    elif lines := list(results):
+        lines[0].warnings += tuple(unmatched())
+        yield from lines
 
 
 def _open(typed: str, rule: BudgetRule) -> Compressor:

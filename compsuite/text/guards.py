@@ -1,12 +1,13 @@
-"""Guards on meaning and on form, as the `keep` and `requires` of a budget."""
+"""The basic guards, which need no parse and never give way, as the `keep` and `requires` of a budget."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import regex
 
+from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError
-from compsuite.text.marks import BRACKETS, paired_marks
+from compsuite.text.marks import BRACKETS
 from compsuite.text.negation import negation_guards
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.tokens.treebank import STOPS
@@ -19,23 +20,31 @@ _PART = (
 _NUMBER = regex.compile(f"(?i){_PART}")
 _INSIDE_A_NUMBER = regex.compile(
     rf"(?i)(?:hundred|thousand) and|per cent|and a (?:half|third|quarter)|{_PART} (?:point|out of|of a) {_PART}"
-    rf"|(?:half a|one in) {_PART}"
+    rf"|(?:half a|one in) {_PART}|{_PART} [-‐–—−:/x×] {_PART}"
 )
 
 
 def requirements(sentence: RawSentence) -> tuple[tuple[int, int], ...]:
     """Pairs (a, b): token a may stay only with token b."""
-    pairs = paired_marks(sentence.tokens)
-    together = [
-        *pairs,
-        *_whole_words(sentence, {token for pair in pairs for token in pair}),
-        *_numbers(sentence),
-    ]
-    brackets = [pair for pair in pairs if sentence.words[pair[0]] in BRACKETS]
-    found = [*together, *((b, a) for a, b in together), *negation_guards(sentence.words, brackets)]
-    found += [(token, opening) for opening, closing in brackets for token in range(opening + 1, closing)]
+    pairs, plain = sentence.pairs, sentence.plain
+    paired, words = {token for pair in pairs for token in pair}, [sentence.words[token] for token in plain]
+    flags = numeric(words)
+    numbers = [(plain[a], plain[b]) for a, b in pairwise(range(len(words))) if flags[a] and flags[b]]
+    together = [*pairs, *_whole_words(sentence, paired | sentence.frame), *numbers]
+    brackets = [(plain.index(a), plain.index(b)) for a, b in pairs if sentence.words[a] in BRACKETS]
+    found = [*together, *((b, a) for a, b in together)]
+    found += [(plain[a], plain[b]) for a, b in negation_guards(words, brackets)]
+    enclosing = [(a, b) for a, b in pairs if sentence.words[a] in BRACKETS or a in sentence.frame]
+    found += [(token, opening) for opening, closing in enclosing for token in range(opening + 1, closing)]
+    found += [(token, lone) for lone in sentence.frame - paired for token in plain]
     found += [(token, token - 1) for token in sentence.closers if sentence.words[token] in ",;:"]
     return tuple(sorted(set(found)))
+
+
+def can_stay(sentence: RawSentence, budget: Budget, *tokens: int) -> bool:
+    """Whether these tokens and those that must stay fit the limit, with all that they need."""
+    needed = budget.needed_with(tokens)
+    return budget.fits(len(needed), sum(sentence.widths[other] for other in needed) - 1)
 
 
 def _whole_words(sentence: RawSentence, paired: set[int]) -> Iterator[tuple[int, int]]:
@@ -45,17 +54,26 @@ def _whole_words(sentence: RawSentence, paired: set[int]) -> Iterator[tuple[int,
     for token in sentence.closers - paired:
         if sentence.words[token].strip(STOPS + ",;:"):
             yield token - 1, token
+    # A tag may lie inside a word.
+    for left, right in pairwise(sentence.plain if sentence.frame else ()):
+        if (
+            sentence.is_word(left)
+            and sentence.is_word(right)
+            and not any(sentence.gaps[left + 1 : right + 1])
+        ):
+            yield left, right
 
 
-def _numbers(sentence: RawSentence) -> Iterator[tuple[int, int]]:
-    """The parts of "$ 3.5 million", "two hundred and six" or "4 per cent"."""
-    words = sentence.words
-    numeric = [bool(_NUMBER.fullmatch(word)) for word in words]
-    for start in range(len(words)):
+def numeric(words: Sequence[str]) -> list[bool]:
+    """True at the parts of "$ 3.5 million", "two hundred and six", "3 - 1" or "4 per cent"."""
+    found = [bool(_NUMBER.fullmatch(word)) for word in words]
+    for start in (
+        start for start in range(len(words)) if found[start] or words[start].lower() in ("per", "and")
+    ):
         for end in (start + 2, start + 3, start + 4):
             if _INSIDE_A_NUMBER.fullmatch(" ".join(words[start:end])):
-                numeric[start:end] = [True] * len(words[start:end])
-    return ((a, b) for a, b in pairwise(range(len(words))) if numeric[a] and numeric[b])
+                found[start:end] = [True] * len(words[start:end])
+    return found
 
 
 class Protected:
@@ -68,13 +86,17 @@ class Protected:
         patterns = (
             "['’]".join(r"\s+".join(map(regex.escape, regex.split(r"\s+", p))) for p in s) for s in spelled
         )
-        self._patterns = [regex.compile(rf"(?fi)(?<!\w){pattern}(?!\w)") for pattern in patterns]
+        self._patterns = {
+            phrase: regex.compile(rf"(?fi)(?<!\w){pattern}(?!\w)")
+            for phrase, pattern in zip(phrases, patterns)
+        }
+        self.unmatched = dict.fromkeys(phrases)
 
     def places(self, line: str) -> set[int]:
-        """The positions in the line of the characters that must stay."""
-        return {
-            at
-            for pattern in self._patterns
-            for found in pattern.finditer(line)
-            for at in range(*found.span())
-        }
+        """The positions in the line of the characters that must stay. A phrase that is found leaves `unmatched`."""
+        places: set[int] = set()
+        for phrase, pattern in self._patterns.items():
+            for found in pattern.finditer(line):
+                places.update(range(*found.span()))
+                self.unmatched.pop(phrase, None)
+        return places

@@ -1,85 +1,123 @@
 """Compressing one line: split it, guard each sentence, share the budget, and print what is kept."""
 
+import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, NamedTuple
 
+from compsuite import catalogue
 from compsuite.alignment import align_text
 from compsuite.budget import Budget, BudgetRule
 from compsuite.compressor import FAILURES, Compression, Compressor
 from compsuite.errors import CompsuiteError
 from compsuite.parsing import Parser
-from compsuite.text import marks
-from compsuite.text.guards import Protected, requirements
+from compsuite.text.faithful import Faithful
+from compsuite.text.guards import Protected, can_stay, requirements
+from compsuite.text.polishing import polished
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.sharing import Shares
+from compsuite.text.splitting import closes, line_tokens, sentences
 from compsuite.text.tidying import stranded_articles, tidy
-from compsuite.tokens.treebank import CLOSERS, STOPS, is_word, locate_tokens
+from compsuite.tokens.treebank import STOPS
 
 MAX_LINE = 100_000
 Span = tuple[int, int]
 
 
+class Shortened(NamedTuple):
+    """The output, the stretches of the line that it keeps, and what it gave up."""
+
+    text: str
+    spans: tuple[Span, ...]
+    warnings: tuple[str, ...] = ()
+
+
+@cache
+def small_parser() -> Any:
+    return pkgutil.resolve_name(catalogue.SMALL_PARSER)()
+
+
+def _knows(word: str) -> bool:
+    return small_parser().knows(word)
+
+
 @dataclass(frozen=True)
 class LineCompressor:
+    """Without `faithful`, it has only the basic guards."""
+
     system: Compressor
     parser: Parser | None
-    rule: BudgetRule
     protected: Protected
+    faithful: bool = True
+    polish: bool = False
 
-    def compress(self, line: str) -> tuple[str, tuple[Span, ...]]:
-        """The output, and the stretches of the line that it keeps."""
+    def compress(self, line: str, rule: BudgetRule) -> Shortened:
         if len(line) > MAX_LINE:
             raise CompsuiteError(
                 f"it has over {MAX_LINE:,} characters; put each paragraph on a line of its own"
             )
-        if any("\ud800" <= character <= "\udfff" or character == "\0" for character in line):
+        if "\0" in line or (
+            not line.isascii() and any("\ud800" <= character <= "\udfff" for character in line)
+        ):
             raise CompsuiteError("it is not text in UTF-8; save the input in that encoding")
-        tokens = locate_tokens(line)
-        limit = self.rule.for_length(len(tokens))
+        tokens, protected = line_tokens(line, _knows), self.protected.places(line)
+        limit = rule.for_length(len(tokens))
         if not limit.free and limit.fits(len(tokens), len(line)):
-            return line, ((0, len(line)),) if line else ()
-        sentences = [RawSentence.of(line, part) for part in marks.sentences(tokens)]
-        protected = self.protected.places(line)
-        shares = Shares(sentences, [_guards(sentence, protected) for sentence in sentences], limit)
-        text, spans, previous_end = "", list[Span](), 0
-        for index, sentence in enumerate(sentences):
+            return Shortened(line, ((0, len(line)),) if line else ())
+        parts = [RawSentence.of(line, part) for part in sentences(tokens)]
+        basic = [_guards(sentence, protected) for sentence in parts]
+        named = [
+            Faithful(part, small_parser().parse, articles=not self.polish) if self.faithful else None
+            for part in parts
+        ]
+        shares = Shares(parts, basic, limit, [own.whole(b) if own else b for own, b in zip(named, basic)])
+        text, spans, warnings, previous_end = "", list[Span](), list[str](), 0
+        for index, (sentence, own) in enumerate(zip(parts, named)):
             budget = shares.budget(index)
-            keep = self._mask(sentence, budget)
-            if index + 1 < len(sentences):
-                keep = self._closed(sentence, budget, keep)
-            shares.spend(index, keep)
+            keep = self._mask(sentence, budget, own)
+            if index + 1 < len(parts):
+                keep = self._closed(sentence, budget, own, keep)
+            printed = polished(sentence, keep) if self.polish else sentence.text(keep)
+            printed = printed if budget.fits(sum(keep), len(printed)) else sentence.text(keep)
+            shares.spend(index, sum(keep), len(printed))
             if any(keep):
-                text += (line[previous_end : sentence.tokens[0].start] if text else "") + sentence.text(keep)
+                text += (line[previous_end : sentence.tokens[0].start] if text else "") + printed
                 spans += sentence.spans(keep)
+                warnings += own.warnings(keep) if own else []
             previous_end = sentence.tokens[-1].end
         if tokens and not text:
             raise CompsuiteError("no word fits the budget, with what must stay beside it; give a larger one")
-        return text, tuple(spans)
+        return Shortened(text, tuple(spans), tuple(warnings))
 
-    def _mask(self, sentence: RawSentence, budget: Budget) -> Sequence[bool]:
+    def _mask(self, sentence: RawSentence, budget: Budget, named: Faithful | None) -> Sequence[bool]:
         if not budget.free and budget.fits(len(sentence), len(sentence.text())):
             return [True] * len(sentence)
-        words = [token for token, word in enumerate(sentence.words) if is_word(word)] or range(len(sentence))
-        fitting = next(
-            (token for token in [*budget.keep, *words] if _can_stay(sentence, budget, token)), None
-        )
+        budget = named.within(budget) if named else budget
+        words = list(filter(sentence.is_word, range(len(sentence)))) or range(len(sentence))
+        fitting = next((token for token in [*budget.keep, *words] if can_stay(sentence, budget, token)), None)
         if fitting is None:
             return [False] * len(sentence)
+        if len(budget.needed_with()) == len(sentence):
+            return [True] * len(sentence)
         seen = self.parser.parse_one(sentence) if self.parser else sentence
         keep = self._ask(seen, budget)
         if stranded := stranded_articles(sentence, keep, budget):
-            keep = self._ask(seen, replace(budget, requires=(*budget.requires, *stranded)))
+            stricter = replace(budget, requires=(*budget.requires, *stranded))
+            keep = self._ask(seen, stricter) if can_stay(sentence, stricter, fitting) else keep
         if not any(keep[token] for token in words):
             keep = self._ask(seen, replace(budget, keep=(*budget.keep, fitting)))
         return tidy(sentence, keep, budget)
 
-    def _closed(self, sentence: RawSentence, budget: Budget, keep: Sequence[bool]) -> Sequence[bool]:
+    def _closed(
+        self, sentence: RawSentence, budget: Budget, named: Faithful | None, keep: Sequence[bool]
+    ) -> Sequence[bool]:
         """Give up a word for the closing stop, without which the output would run on into the next sentence."""
-        if not any(keep) or sentence.text(keep).rstrip(CLOSERS).endswith(tuple(STOPS)):
+        last = next((word for word in reversed(sentence.kept(keep)) if not closes(word)), ".")
+        if sentence.stop is None or last.endswith(tuple(STOPS)):
             return keep
-        stop = max(token for token, word in enumerate(sentence.words) if not word.strip(STOPS))
-        needs_stop = ((token, stop) for token in range(stop))
-        closed = self._mask(sentence, replace(budget, requires=(*budget.requires, *needs_stop)))
+        needs_stop = ((token, sentence.stop) for token in range(sentence.stop))
+        closed = self._mask(sentence, replace(budget, requires=(*budget.requires, *needs_stop)), named)
         return tidy(sentence, closed, budget) if any(closed) else keep
 
     def _ask(self, sentence: RawSentence, budget: Budget) -> Sequence[bool]:
@@ -96,11 +134,6 @@ class LineCompressor:
 
 
 def _guards(sentence: RawSentence, protected: set[int]) -> Budget:
-    tokens = enumerate(sentence.tokens)
+    tokens = enumerate(sentence.tokens if protected else ())
     keep = tuple(index for index, token in tokens if not protected.isdisjoint(range(token.start, token.end)))
     return Budget(0, len(sentence), free=True, keep=keep, requires=requirements(sentence))
-
-
-def _can_stay(sentence: RawSentence, budget: Budget, token: int) -> bool:
-    needed = budget.needed_with([token])
-    return budget.fits(len(needed), sum(sentence.widths[other] for other in needed) - 1)

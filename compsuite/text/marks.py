@@ -1,9 +1,10 @@
-"""Brackets and quotes that pair up, and the sentences that a line's marks divide it into."""
+"""Brackets, quotes and markup that pair up."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections import defaultdict
+from collections.abc import Sequence
 
-from compsuite.tokens.treebank import CLOSERS, OPENERS, STOPS, Token
+from compsuite.text.markup import ends, is_markup
+from compsuite.tokens.treebank import Token
 
 BRACKETS = {"(": ")", "[": "]", "{": "}", "（": "）", "「": "」"}
 _CLOSED_BY = BRACKETS | {"“": '”"', '"': '"”', "„": "“”", "«": "»", "‹": "›", "‘": "’'", "'": "'’"}
@@ -14,8 +15,17 @@ Pair = tuple[int, int]
 def paired_marks(tokens: Sequence[Token]) -> list[Pair]:
     """The tokens that hold the two ends of each pair. A single quote counts only at the edge of a word."""
     waiting: dict[str, list[int]] = {mark: [] for mark in _CLOSED_BY}
-    pairs = []
+    pairs, marked = [], defaultdict[str, list[int]](list)
     for index, token in enumerate(tokens):
+        if token.text in ("``", "''") or is_markup(token.text):
+            name, may_open, may_close = ends(token.text)
+            if may_close and marked[name]:
+                pairs.append((marked[name].pop(), index))
+            elif may_open:
+                marked[name].append(index)
+            continue
+        if token.text[0] == "`" or _MARKS.isdisjoint(token.text):
+            continue
         glued_left = index > 0 and tokens[index - 1].end == token.start
         glued_right = index + 1 < len(tokens) and tokens[index + 1].start == token.end
         for mark in filter(_MARKS.__contains__, token.text):
@@ -28,23 +38,3 @@ def paired_marks(tokens: Sequence[Token]) -> list[Pair]:
             elif mark in waiting and (glued_right or not single):
                 waiting[mark].append(index)
     return [(opening, closing) for opening, closing in pairs if opening != closing]
-
-
-def sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
-    """A sentence ends at a stop that a space and a capital follow, but never inside brackets or quotes."""
-    changes = [0] * len(tokens)
-    for opening, closing in paired_marks(tokens):
-        changes[opening] += 1
-        changes[closing] -= 1
-    start, stopped = 0, False
-    for index, (token, depth) in enumerate(zip(tokens[:-1], accumulate(changes))):
-        stopped = not token.text.strip(STOPS) or (stopped and token.text in CLOSERS)
-        following = tokens[index + 1]
-        begins = following.text[0] in OPENERS or (
-            following.text[0].isalnum() and not following.text[0].islower()
-        )
-        if stopped and begins and not depth and token.end < following.start:
-            yield tokens[start : index + 1]
-            start = index + 1
-    if tokens:
-        yield tokens[start:]

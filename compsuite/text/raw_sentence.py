@@ -7,7 +7,10 @@ from itertools import compress, pairwise
 from typing import Self
 
 from compsuite.sentence import Sentence
-from compsuite.tokens.treebank import Token
+from compsuite.text.marks import Pair, paired_marks
+from compsuite.text.markup import ends, is_markup
+from compsuite.text.splitting import DASHES, closes
+from compsuite.tokens.treebank import STOPS, Token, is_word
 
 _OPENING = frozenset("([{“‘„«‹¿¡\"'$£€¥")
 
@@ -26,12 +29,43 @@ class RawSentence(Sentence):
         return cls(words, (*map(bool, gaps[1:]), True), tokens=tuple(tokens), gaps=gaps)
 
     @cached_property
+    def pairs(self) -> list[Pair]:
+        return paired_marks(self.tokens)
+
+    @cached_property
+    def frame(self) -> frozenset[int]:
+        """The tokens that are no part of what is said: markup, and a speaker's dash or a bullet."""
+        found = {token for token, word in enumerate(self.words) if is_markup(word)}
+        first = next((token for token in range(len(self) - 1) if token not in found), None)
+        return frozenset(
+            found | ({first} if first is not None and not self.words[first].strip(DASHES + "•") else set())
+        )
+
+    @cached_property
+    def plain(self) -> list[int]:
+        return [token for token in range(len(self)) if token not in self.frame]
+
+    @cached_property
+    def stop(self) -> int | None:
+        """The closing stop, which only closing marks follow."""
+        last = next((token for token in reversed(range(len(self))) if not closes(self.words[token])), 0)
+        return None if self.words[last].strip(STOPS) else last
+
+    def is_word(self, token: int) -> bool:
+        return token not in self.frame and is_word(self.words[token])
+
+    @cached_property
     def openers(self) -> frozenset[int]:
         """The marks that lean on the token after them."""
         found: set[int] = set()
         for token in range(len(self) - 1):
             leads = token == 0 or self.gaps[token] or token - 1 in found
-            if leads and self.words[token] in _OPENING and not self.gaps[token + 1]:
+            word = self.words[token]
+            if (
+                leads
+                and not self.gaps[token + 1]
+                and (word in _OPENING or word == "``" or (is_markup(word) and ends(word)[1]))
+            ):
                 found.add(token)
         return frozenset(found)
 

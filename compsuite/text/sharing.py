@@ -15,13 +15,21 @@ _SHORTEST_IN_TOKENS, _SHORTEST_IN_CHARACTERS = 5, 28
 class Shares:
     """Ask for each sentence's `budget` in turn, and then `spend` it. What one leaves goes to those after it."""
 
-    def __init__(self, sentences: Sequence[RawSentence], guards: Sequence[Budget], limit: Budget) -> None:
+    def __init__(
+        self,
+        sentences: Sequence[RawSentence],
+        guards: Sequence[Budget],
+        limit: Budget,
+        wishes: Sequence[Budget],
+    ) -> None:
+        """`wishes` are the guards that each sentence has if there is room."""
         self._sentences, self._guards, self._free = sentences, guards, limit.free
         self._in_chars = limit.max_width is not None
         # A sentence pays for the gap before it. The first has none, and a width's limit has one more for that.
         self._gaps = [1, *(b.tokens[0].start - a.tokens[-1].end for a, b in pairwise(sentences))]
         self._sizes = [self._size(index, range(len(sentence))) for index, sentence in enumerate(sentences)]
         self._protected = [self._size(index, budget.needed_with()) for index, budget in enumerate(guards)]
+        self._wished = [self._size(index, budget.needed_with()) for index, budget in enumerate(wishes)]
         self._room, self._started = limit.max_width or limit.max_tokens, False
         if sum(self._protected) > self._room:
             raise CompsuiteError("the words to keep do not fit the budget; give a larger one, or keep fewer")
@@ -41,7 +49,7 @@ class Shares:
     def _share(self, first: int) -> int:
         """Protected words come first. Then each sentence gets enough to be read, until that is not possible.
 
-        The rest goes to those sentences in proportion to their sizes, and the others are left out.
+        The others are left out. Each then gets enough to be faithful, if it can, and the rest goes by their sizes.
         """
         shortest = _SHORTEST_IN_CHARACTERS if self._in_chars else _SHORTEST_IN_TOKENS
         sizes, shares = self._sizes[first:], self._protected[first:]
@@ -53,12 +61,13 @@ class Shares:
             shares[index], room = shares[index] + more, room - more
         if not shares[0]:
             return 0 if self._started else room
+        for index, wish in enumerate(self._wished[first:]):
+            if shares[index] and 0 < (more := wish - shares[index]) <= room:
+                shares[index], room = wish, room - more
         wanted = sum(size - share for size, share in zip(sizes, shares) if share)
         return shares[0] + room * (sizes[0] - shares[0]) // max(1, wanted)
 
-    def spend(self, index: int, keep: Sequence[bool]) -> None:
-        if any(keep):
-            self._room -= (
-                len(self._sentences[index].text(keep)) + self._gaps[index] if self._in_chars else sum(keep)
-            )
+    def spend(self, index: int, tokens: int, characters: int) -> None:
+        if tokens:
+            self._room -= characters + self._gaps[index] if self._in_chars else tokens
             self._started = True

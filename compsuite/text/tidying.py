@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 
 from compsuite.budget import Budget
-from compsuite.text.marks import paired_marks
 from compsuite.text.negation import AUXILIARIES
 from compsuite.text.raw_sentence import RawSentence
+from compsuite.text.splitting import closes
 from compsuite.tokens.treebank import PAUSES, STOPS, is_word
 
 _DASHES = "-–—"
@@ -39,8 +39,12 @@ def stranded_articles(sentence: RawSentence, keep: Sequence[bool], budget: Budge
 def _idle_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[int, ...]]:
     """Empty brackets and quotes, and a comma or stop that a deletion has moved to an edge or beside a stop."""
     words = sentence.words
-    for opening, closing in paired_marks(sentence.tokens):
-        bare = keep[opening] and len(words[opening]) == len(words[closing]) == 1 and closing > opening + 1
+    for opening, closing in sentence.pairs:
+        bare = (
+            keep[opening]
+            and not (sentence.is_word(opening) or sentence.is_word(closing))
+            and closing > opening + 1
+        )
         if bare and not any(keep[opening + 1 : closing]):
             yield opening, closing
     kept = list(compress(range(len(keep)), keep))
@@ -48,7 +52,7 @@ def _idle_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[i
         yield (kept[0],)
     for token, following in pairwise([*kept, len(keep)]):
         ends = following == len(keep) or not words[following].strip(STOPS + PAUSES + ")]")
-        if not keep[token] or following == token + 1:
+        if not keep[token] or following == token + 1 or token == sentence.stop:
             continue
         if ends and not words[token].strip(STOPS + PAUSES + _DASHES):
             yield (token,)
@@ -61,9 +65,10 @@ def _idle_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[i
 def _missing_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[int, ...]]:
     """The closing stop, a mark whose two neighbours are kept, and the quotes of words that are all kept."""
     words, kept = sentence.words, sentence.kept(keep)
-    if kept and not words[-1].strip(STOPS) and kept[-1][-1] not in STOPS:
-        yield (len(words) - 1,)
-    for opening, closing in paired_marks(sentence.tokens):
+    last = next((word for word in reversed(kept) if not closes(word)), ".")
+    if sentence.stop is not None and last[-1] not in STOPS:
+        yield (sentence.stop,)
+    for opening, closing in sentence.pairs:
         inside = [keep[token] for token in range(opening + 1, closing) if is_word(words[token])]
         if inside and all(inside) and not (keep[opening] or is_word(words[opening] + words[closing])):
             yield opening, closing

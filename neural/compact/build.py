@@ -5,7 +5,7 @@ predict tags, relations and the main verb, and so needs none when it runs.
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +24,7 @@ from compsuite.neural.training.loop import Trainable, Trainer, initialise
 from compsuite.neural.training.settings import Settings
 from compsuite.neural.training.vocabulary import Vocabulary
 from compsuite.parsing import Parser
-from compsuite.sentence import Example
+from compsuite.sentence import Example, Sentence
 
 SETTINGS = Settings(
     word_size=64,
@@ -39,7 +39,7 @@ SETTINGS = Settings(
 
 
 class CompactData(Sequences):
-    """The three features, then the label, the tag, the relation and whether the word is the main verb."""
+    """The three features and then the targets, with the root symbol first."""
 
     def batch(self, rows: Rows, device: torch.device) -> Tensor:
         return to_device(self._padded(rows, 1), device)
@@ -85,24 +85,31 @@ def _data(examples: Sequence[Example], known: Sequence[NDArray[np.int64]], synta
     return CompactData(np.array(fields, np.int32), np.fromiter(map(len, sentences), np.int64))
 
 
+def known_hashes(sentences: Sequence[Sentence], min_count: int) -> list[NDArray[np.int64]]:
+    seen = np.array([hashes(word) for sentence in sentences for word in sentence.words])
+    counted = (np.unique(column, return_counts=True) for column in seen.T)
+    return [values[counts >= min_count] for values, counts in counted]
+
+
+def tensors_of(weights: Mapping[str, Tensor], known: Sequence[NDArray[np.int64]]) -> dict[str, NDArray]:
+    """What `NumpyEncoder` reads."""
+    tables = {f"known.{name}": table for name, table in zip(FEATURES, known)}
+    return {name: tensor.half().numpy() for name, tensor in weights.items()} | tables
+
+
 def build(
     train: Sequence[Example], dev: Sequence[Example], file: Path, settings: Settings = SETTINGS
 ) -> CompactNetwork:
     """Train on parsed examples, and write the weights that `compact` reads, in half precision."""
-    seen = np.array([hashes(word) for example in train for word in example.sentence.words])
-    counted = (np.unique(column, return_counts=True) for column in seen.T)
-    known = [values[counts >= settings.min_count] for values, counts in counted]
+    known = known_hashes([example.sentence for example in train], settings.min_count)
     syntax = Vocabulary.count([example.sentence for example in train], settings.min_count)
     network = initialise(CompactNetwork, [len(table) + 2 for table in known] + syntax.sizes[1:], settings)
     training = Trainer(
         network, settings, _data(train, known, syntax), _data(dev, known, syntax), torch.device("cpu")
     )
     training.run("training compact")
-    weights = {
-        name: tensor.half().numpy() for name, tensor in network.state_dict().items() if "syntax" not in name
-    }
-    tables = {f"known.{name}": table for name, table in zip(FEATURES, known)}
-    save_file(weights | tables, file, {"format": str(FORMAT_VERSION)})
+    weights = {name: tensor for name, tensor in network.state_dict().items() if "syntax" not in name}
+    save_file(tensors_of(weights, known), file, {"format": str(FORMAT_VERSION)})
     return network
 
 

@@ -1,7 +1,7 @@
 """What the taggers and the encoder-decoders share: an encoder, and the losses."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -9,13 +9,8 @@ from torch import Tensor, nn
 from compsuite.neural.training.batches import Batch
 from compsuite.neural.training.layers import Encoder
 from compsuite.neural.training.loop import Trainable
-from compsuite.neural.training.muon import Muon
+from compsuite.neural.training.muon import muon_and_adam
 from compsuite.neural.training.settings import Settings
-
-# A word's vector gets few updates, so they are larger.
-_WORD_BOOST = 4
-# Narrower matrices, which read or give a few labels, are left to Adam.
-_LEAST_COLUMNS = 8
 
 
 class Prediction(NamedTuple):
@@ -36,15 +31,7 @@ class Network(Trainable):
         self._muon, self._width = settings.optimiser == "muon", settings.width
 
     def optimisers(self, fused: bool) -> list[torch.optim.Optimizer]:
-        if not self._muon:
-            return super().optimisers(fused)
-        words, *features = self.encoder.embeddings.parameters()
-        matrices, others = list[Tensor](), list[Tensor](features)
-        for weight in (weight for name, weight in self.named_parameters() if ".embeddings." not in name):
-            hidden = weight.ndim == 2 and len(weight) % self._width == 0 and weight.shape[1] >= _LEAST_COLUMNS
-            (matrices if hidden else others).append(weight)
-        groups: list[dict[str, Any]] = [{"params": others}, {"params": [words], "boost": _WORD_BOOST}]
-        return [torch.optim.Adam(groups, fused=fused), Muon(matrices, self._width)]
+        return muon_and_adam(self, self._width, fused) if self._muon else super().optimisers(fused)
 
     def losses(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """−log P(y | x), and the whole objective, which adds −λ Σ log A[t, p(t)]. Both are batch sums."""

@@ -16,7 +16,7 @@ from compsuite.neural.lstm.tagger import Tagger
 from compsuite.neural.training import saving
 from compsuite.sentence import Example, Sentence
 from compsuite.solvers.ilp import solve_in_order
-from compsuite.solvers.problem import Scores
+from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.solving import DEFAULT_BACKEND
 from compsuite.solvers.tree_pruning import TreePruning, required_relations
 from compsuite.solvers.tuning import best_on_dev, token_f1
@@ -85,6 +85,9 @@ class TaggerILP(Tagger):
 
     def probabilities(self, sentences: Sequence[Sentence]) -> list[Scores]:
         return [expit(log_odds) for log_odds in self.log_odds(sentences)]
+
+    def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
+        return self.pruning.problems(self.probabilities([sentence])[0] + self.bias(budget), sentence, budget)
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
         return [

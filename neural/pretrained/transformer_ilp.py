@@ -28,6 +28,7 @@ from compsuite.neural.training.settings import TrainingSettings
 from compsuite.options import Count, Positive, Share
 from compsuite.sentence import Example, Sentence
 from compsuite.solvers.clarke_lapata import constraint_stages
+from compsuite.solvers.constraints import Constraints
 from compsuite.solvers.ilp import solve_in_order, warm_up_backend
 from compsuite.solvers.problem import Problem
 from compsuite.solvers.rates import RateMatching
@@ -168,8 +169,11 @@ class TransformerILP(TransformerSettings, RateMatching):
             objectives.problem(scores, sentence, budget) if self.bigrams else objectives.tokens_alone(scores)
         )
         tokens = problem.tokens + self.bias(budget)
-        for constraints in constraint_stages(sentence) if self.constraints else [[]]:
+        for constraints in constraint_stages(sentence) if self.constraints else [Constraints()]:
             yield replace(problem, tokens=tokens, constraints=constraints).within(sentence, budget)
+
+    def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
+        return self._problems(self.scores([sentence])[0], sentence, budget)
 
     def decoder(
         self, sentences: Sequence[Sentence], budgets: Sequence[Budget]

@@ -13,6 +13,10 @@ _MOMENTUM, _ITERATIONS = 0.9, 4
 _A, _B, _C = 3.4445, -4.775, 2.0315
 _STEP_SIZE = 0.4
 """The root mean square of a step, in learning rates."""
+# A word's vector gets few updates, so they are larger.
+_WORD_BOOST = 4
+# Narrower matrices, which read or give a few labels, are left to Adam.
+_LEAST_COLUMNS = 8
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
@@ -42,3 +46,14 @@ class Muon(torch.optim.Optimizer):
             blocks = weight.grad.lerp(momentum, _MOMENTUM).unflatten(0, (-1, group["rows"]))
             size = group["lr"] * _STEP_SIZE * max(blocks.shape[1:]) ** 0.5
             weight.sub_(orthogonalised(blocks).reshape_as(weight) * size)
+
+
+def muon_and_adam(network: Any, width: int, fused: bool) -> list[torch.optim.Optimizer]:
+    """Muon for the hidden matrices of a network with an `encoder`, and Adam for the rest."""
+    words, *features = network.encoder.embeddings.parameters()
+    matrices, others = list[Tensor](), list[Tensor](features)
+    for weight in (weight for name, weight in network.named_parameters() if ".embeddings." not in name):
+        hidden = weight.ndim == 2 and len(weight) % width == 0 and weight.shape[1] >= _LEAST_COLUMNS
+        (matrices if hidden else others).append(weight)
+    groups: list[dict[str, Any]] = [{"params": others}, {"params": [words], "boost": _WORD_BOOST}]
+    return [torch.optim.Adam(groups, fused=fused), Muon(matrices, width)]

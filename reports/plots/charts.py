@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
+from compsuite.claims import TOLERANCE
 from compsuite.reports.comparison import SECTIONS, Comparison, first_seed
-from compsuite.reports.contests import TOLERANCE, Contest, contests
+from compsuite.reports.contests import Contest, contests
 from compsuite.reports.options import Options
 from compsuite.reports.plots import drawing
 from compsuite.reports.plots.drawing import Plot

@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from compsuite.compressor import FAILURES
+from compsuite.claims import REFUTED
+from compsuite.compressor import DEFAULT_TIMEOUT, FAILURES, STATUSES
 from compsuite.reports.comparison import Comparison
-from compsuite.reports.contests import TOLERANCE, Contest, contests
+from compsuite.reports.contests import Contest, contests
 from compsuite.reports.tables.layouts import significant
 from compsuite.reports.tables.scores import mark_best
 from compsuite.reports.tables.table import Cell, Column, Row, Table
 
+SHIFT = 0.01
+_NAMED = 5
 _LEGEND = (
-    "optimal: proved so. feasible: stopped early. agree: the objective is within one part in a million of "
-    "the best that any found. handed on: solved by another back end. fastest: proved optimal first."
+    "optimal: proved so. feasible: stopped early. heuristic: found with no bound. refuted: a solution of "
+    "the same problem shows that its optimal, infeasible or bound is false. agree: the objective is within "
+    "one part in a million of the best that any found. handed on: solved by another back end. fastest: "
+    "proved optimal first. gap: the mean "
+    f"distance from that best, and 100% with no solution. shifted: the geometric mean, shifted by {SHIFT} s. The best "
+    "time is marked among the back ends with no refuted claim and the most proofs."
 )
 
 
@@ -23,14 +32,11 @@ def backend_tables(comparison: Comparison) -> list[Table]:
 
 
 def _backend_table(comparison: Comparison, contest: Contest) -> Table:
-    status, seconds = contest.field("status"), contest.field("seconds").astype(float)
-    objectives, solvers = contest.field("objective").astype(float), contest.field("backend")
-    best = objectives.max(axis=1).to_numpy()[:, None]
-    counts = {
-        "optimal": status == "optimal",
-        "feasible": status == "feasible",
-        "failed": status.isin(FAILURES),
-        "agree": pd.DataFrame(np.isclose(objectives, best, TOLERANCE, TOLERANCE), columns=status.columns),
+    status, solvers = contest.statuses, contest.field("backend")
+    limit = comparison.run.manifest["experiment"].get("timeout") or DEFAULT_TIMEOUT
+    counts = {name: status == name for name in (*STATUSES, REFUTED)} | {
+        "failed": contest.field("status").isin(FAILURES),
+        "agree": contest.field("gap") == 0,
         "handed on": pd.DataFrame(
             {system: _handed_on(solvers[system], asked) for system, asked in contest.backends.items()}
         ),
@@ -42,9 +48,14 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
         }
         for name, flags in counts.items()
     }
-    for name in ("median", "mean", "max"):
-        times = {system: Cell(significant(t), t) for system, t in seconds.agg(name, skipna=False).items()}
-        cells[Column(f"{name}_seconds", name, "seconds", "times")] = mark_best(times, "low", times)
+    for name, label in (("gap", "gap, %"), ("nodes", "nodes")):
+        cells[Column(name, label, "mean", "means")] = _figures(contest.field(name).astype(float).mean())
+    proofs = counts["optimal"].sum()[~counts[REFUTED].any()]
+    for name, times in _times(
+        contest.field("seconds").astype(float).mask(status.isin([*FAILURES, REFUTED]), limit)
+    ):
+        column = Column(f"{name}_seconds", name, "seconds", "times")
+        cells[column] = mark_best(_figures(times), "low", proofs.index[proofs == proofs.max()])
     hardware = ", ".join(f"{key} {value}" for key, value in comparison.run.manifest["hardware"].items())
     hardware = "different hardware" if comparison.run.manifest.get("mixed_hardware") else hardware
     return Table(
@@ -52,15 +63,32 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
         comparison.corpus,
         comparison.budget,
         f"{comparison.title}: back ends of {contest.method}",
-        f"Times include model building, over {len(status):,} sentences.",
-        list(cells),
+        f"Times include model building, over {len(status):,} sentences. "
+        f"A failure or a refuted claim counts as the time limit, {limit:g} s.",
+        [column for column in cells if column.name != "failed"],
         [
             Row(backend, {column: own[system] for column, own in cells.items()})
             for system, backend in contest.backends.items()
         ],
-        [_LEGEND, f"Timed on: {hardware}.", *comparison.notes],
+        [*_refutations(contest), _LEGEND, f"Timed on: {hardware}.", *comparison.notes],
         comparison.signature(["seconds"]),
     )
+
+
+def _figures(values: pd.Series) -> dict[str, Cell]:
+    return {str(system): Cell(significant(value), value) for system, value in values.items()}
+
+
+def _times(seconds: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
+    yield "shifted", np.exp(np.log(seconds + SHIFT).mean(skipna=False)) - SHIFT
+    yield from ((name, seconds.agg(name, skipna=False)) for name in ("median", "mean", "max"))
+
+
+def _refutations(contest: Contest) -> Iterator[str]:
+    for system, backend in contest.backends.items():
+        if ids := list(contest.outputs.index[contest.statuses[system] == REFUTED]):
+            more = f" and {len(ids) - _NAMED:,} more" * (len(ids) > _NAMED)
+            yield f"Refuted: what {backend} claimed of the sentence(s) {', '.join(ids[:_NAMED])}{more}."
 
 
 def _handed_on(solvers: pd.Series, asked: str) -> pd.Series:

@@ -64,10 +64,11 @@ def layout(corpus: str) -> Layout:
 
 
 def default_metrics(run: Run, corpus: str) -> Sequence[str]:
-    """The experiment's own columns, or else the paper's; and then the plug-ins."""
+    """The experiment's own columns, or the paper's if it names only opt-in ones; and then the plug-ins."""
     known = run.manifest["metrics"]
-    chosen = run.manifest["experiment"].get("metrics") or layout(corpus).metrics
-    plugins = [name for name in known if name not in BUILT_IN]
+    named = run.manifest["experiment"].get("metrics") or ()
+    chosen = layout(corpus).metrics if all(known.get(name, {}).get("opt_in") for name in named) else named
+    plugins = [name for name in known if name not in BUILT_IN and not known[name].get("of_solver")]
     return [name for name in dict.fromkeys([*chosen, *plugins]) if name in known]
 
 

@@ -10,6 +10,7 @@ from itertools import product
 
 import numpy as np
 
+from compsuite.claims import REFUTED
 from compsuite.metrics.definitions import MERIT, NEED_POSITIONS
 from compsuite.reports import statistics
 from compsuite.reports.comparison import Comparison
@@ -28,6 +29,7 @@ _FLAGS = {
     "off_budget": "off budget: sentences whose output is outside the budget",
     "relaxed": "relaxed: sentences whose linguistic constraints were dropped to meet the budget",
     "not_deletion": "not deletion: sentences whose output adds, moves or changes words",
+    REFUTED: "refuted: sentences on which a solution shows that the back end's claim is false",
     REPAIRED: "repaired: sentences whose output was not a deletion, and was scored as the nearest one",
 }
 _COUNT_COLUMNS = [
@@ -66,19 +68,18 @@ class ScoreTables:
 
     def means(self) -> Table:
         comparison = self.comparison
-        contenders = [system for system, kind in comparison.kinds.items() if kind == "system"]
         cells = {
             column: mark_best(
                 {system: self._mean_cell(system, column) for system in comparison.systems},
                 comparison.run.manifest["metrics"][column.name]["best"],
-                contenders,
+                comparison.contenders(column.name),
             )
             for column in self.columns
         }
         counts = {
             column: self._count_cells(column.name)
             for column in _COUNT_COLUMNS
-            if column.name in comparison.scores
+            if column.name in comparison.scores and column.name not in comparison.run.manifest["metrics"]
         }
         flagged = [column for column, own in counts.items() if any(cell.value for cell in own.values())]
         rows = [
@@ -110,7 +111,7 @@ class ScoreTables:
 
     def _count_cells(self, flag: str) -> dict[str, Cell]:
         scores = self.comparison.scores
-        flagged = scores.loc[scores[flag].astype(bool), ["system", "id"]].groupby("system")["id"].nunique()
+        flagged = scores.loc[scores[flag] > 0, ["system", "id"]].groupby("system")["id"].nunique()
         counts = {system: int(flagged.get(system, 0)) for system in self.comparison.systems}
         return {system: Cell(str(count), count) for system, count in counts.items()}
 

@@ -14,11 +14,13 @@ def solve(problem: Problem, timeout: float) -> Solution:
     deadline = time.monotonic() + timeout
     program = formulate(problem)
     model = cp_model.CpModel()
-    variables = [model.new_bool_var("") for _ in program.scores]
+    variables = [model.new_bool_var("") for _ in range(program.binaries)]
+    variables += [model.new_int_var(0, program.capacity, "") for _ in range(program.flows)]
     for indices, coefficients, lower, upper in program.rows():
         total = cp_model.LinearExpr.weighted_sum([variables[index] for index in indices], coefficients)
         model.add_linear_constraint(total, int(max(lower, -_UNBOUNDED)), int(min(upper, _UNBOUNDED)))
-    model.maximize(cp_model.LinearExpr.weighted_sum(variables, program.scores.tolist()))
+    scale = program.scale
+    model.maximize(cp_model.LinearExpr.weighted_sum(variables, (scale * program.scores).tolist()))
 
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
@@ -31,6 +33,10 @@ def solve(problem: Problem, timeout: float) -> Solution:
     if status == cp_model.MODEL_INVALID:
         raise RuntimeError(f"CP-SAT refused the model: {model.validate()}")
     if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        return Solution(None, "infeasible" if status == cp_model.INFEASIBLE else "timeout")
+        return Solution(
+            None, "infeasible" if status == cp_model.INFEASIBLE else "timeout", nodes=solver.num_branches
+        )
     keep = [solver.boolean_value(variable) for variable in variables[: len(problem)]]
-    return Solution(keep, "optimal" if status == cp_model.OPTIMAL else "feasible")
+    if status == cp_model.OPTIMAL:
+        return Solution(keep, "optimal", nodes=solver.num_branches)
+    return Solution(keep, "feasible", bound=solver.best_objective_bound / scale, nodes=solver.num_branches)

@@ -14,16 +14,38 @@ from compsuite.solvers.problem import Problem, Scores
 
 Indices = NDArray[np.intp]
 MAX_VARIABLES = 1_000_000
+_LARGEST_SCORE = 2**24
 
 
 @dataclass(frozen=True)
 class Program:
-    """Maximise scores · x with lower ≤ matrix x ≤ upper, over 0/1 vectors x that begin with the n δs."""
+    """Maximise scores · x with lower ≤ matrix x ≤ upper, over vectors x that begin with the n δs.
+
+    The variables are 0 or 1, but for the last `flows`, which may be any number from 0 to `capacity`.
+    """
 
     scores: Scores
     matrix: sparse.csr_array
     lower: Scores
     upper: Scores
+    flows: int = 0
+    capacity: int = 0
+
+    @property
+    def binaries(self) -> int:
+        return len(self.scores) - self.flows
+
+    @property
+    def scale(self) -> float:
+        """A power of 2 that brings a typical score near 1, since solvers' tolerances are absolute.
+
+        It stops short where that would make the largest score huge.
+        """
+        sizes = np.abs(self.scores[self.scores != 0])
+        if not len(sizes):
+            return 1.0
+        wanted, room = (-math.frexp(size)[1] for size in (np.median(sizes), sizes.max() / _LARGEST_SCORE))
+        return 2.0 ** min(wanted + 2, max(0, room), 1000)
 
     def rows(self) -> list[tuple[list[int], list[int], float, float]]:
         """The variables, coefficients and bounds of each row."""
@@ -63,7 +85,7 @@ class _Builder:
             on_token = (positions >= 1) & (positions <= len(delta))
             self.put(rows[positions[on_token] - 1], variables[on_token])
 
-    def program(self) -> Program:
+    def program(self, flows: int = 0, capacity: int = 0) -> Program:
         scores = np.concatenate(self._scores)
         rows, variables, coefficients = (np.concatenate(part) for part in zip(*self._entries))
         matrix = sparse.csr_array(
@@ -71,7 +93,7 @@ class _Builder:
             shape=(len(self._bounds), len(scores)),
         )
         lower, upper = np.array(self._bounds, dtype=float).T
-        return Program(scores, matrix, lower, upper)
+        return Program(scores, matrix, lower, upper, flows, capacity)
 
 
 def count_variables(problem: Problem) -> int:
@@ -80,7 +102,7 @@ def count_variables(problem: Problem) -> int:
         sequence = n + math.comb(n + 2, 3)
     else:
         sequence = 0 if problem.bigrams is None else math.comb(n + 2, 2) - 1
-    return n + len(problem.pairs) + sequence
+    return n + len(problem.pairs) + sequence + (0 if problem.arcs is None else 2 * n * n)
 
 
 def formulate(problem: Problem) -> Program:
@@ -102,7 +124,11 @@ def formulate(problem: Problem) -> Program:
         _add_trigrams(builder, delta, bigrams, problem.trigrams)
     elif problem.bigrams is not None:
         _add_bigrams(builder, delta, problem.bigrams)
-    return builder.program()
+    if problem.arcs is None:
+        return builder.program()
+    most = min(len(problem), problem.max_length // min(problem.lengths))
+    _add_arcs(builder, delta, problem.arcs, most)
+    return builder.program(len(problem) ** 2, most)
 
 
 def _add_pairs(builder: _Builder, problem: Problem) -> None:
@@ -148,3 +174,24 @@ def _add_bigrams(builder: _Builder, delta: Indices, bigrams: Scores) -> None:
     builder.put(builder.rows(1, 1, 1), links[i == 0])
     builder.balance(delta, (links, j))
     builder.balance(delta, (links, i))
+
+
+def _add_arcs(builder: _Builder, delta: Indices, scores: Scores, most: int) -> None:
+    """Thadani and McKeown's tree: a head for each kept token, and a flow from the root that leaves a unit at each."""
+    n = len(delta)
+    h, m = np.nonzero((np.arange(n + 1) > 0) & ~np.eye(n + 1, dtype=bool))
+    arcs, flows = builder.variables(scores[h, m]), builder.variables(np.zeros(n * n))
+    builder.balance(delta, (arcs, m))
+    # z_hm + z_mh ≤ δ_h, which is tighter than the two on their own.
+    inner, rows = h > 0, np.zeros((n + 1, n + 1), np.intp)
+    rows[h[inner], m[inner]] = builder.rows(n * (n - 1), -math.inf, 0)
+    builder.put(rows[h, m][inner], delta[h[inner] - 1], -1)
+    builder.put(rows[h, m][inner], arcs[inner])
+    builder.put(rows[m, h][inner], arcs[inner])
+    carried = builder.rows(n * n, -math.inf, 0)
+    builder.put(carried, flows)
+    builder.put(carried, arcs, -most)
+    absorbed = builder.rows(n, 0, 0)
+    builder.put(absorbed, delta, -1)
+    builder.put(absorbed[m - 1], flows)
+    builder.put(absorbed[h[inner] - 1], flows[inner], -1)

@@ -8,14 +8,15 @@ Positions are those of `Problem.bigrams`: 0 is the start, and n + 1 is the end.
 
 import heapq
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
 
-from compsuite.solvers.problem import Constraint, Problem, Scores, Solution
+from compsuite.solvers.constraints import Constraint, Implication, split
+from compsuite.solvers.problem import Problem, Scores, Solution
 
 NODE_LIMIT = 500
 Flags = NDArray[np.bool_]
@@ -23,7 +24,8 @@ Flags = NDArray[np.bool_]
 
 def solve(problem: Problem, timeout: float) -> Solution:
     deadline = time.monotonic() + timeout
-    if not problem.pairs and problem.trigrams is None and (solution := _search(problem, deadline)):
+    plain = not problem.pairs and problem.trigrams is None and problem.arcs is None
+    if plain and (solution := _search(problem, deadline)):
         return solution
     from compsuite.solvers.backends import native
 
@@ -33,7 +35,8 @@ def solve(problem: Problem, timeout: float) -> Solution:
 
 def _search(problem: Problem, deadline: float) -> Solution | None:
     """Best-first branch and bound. None if it reaches the node limit."""
-    needs = _implications(len(problem), problem.constraints)
+    implications, constraints = split(problem.constraints)
+    needs = _implications(len(problem), implications, constraints)
     steps = _steps(problem, needs)
     lengths = np.array([0, *problem.lengths, 0])
     heap: list[tuple[float, int, Flags, Flags, list[bool]]] = []
@@ -45,17 +48,20 @@ def _search(problem: Problem, deadline: float) -> Solution | None:
             if bound > -np.inf:
                 heapq.heappush(heap, (-bound, next(numbers), kept, dropped, keep))
 
-    fixed = [token for c in problem.constraints if len(c.terms) == 1 and c.lower > 0 for token in c.terms]
+    fixed = [token for c in constraints if len(c.terms) == 1 and c.lower > 0 for token in c.terms]
     push(needs[fixed].sum(0) > 0, np.zeros(len(problem), bool))
-    for _ in range(NODE_LIMIT):
+    for nodes in range(NODE_LIMIT):
         if not heap:
-            return Solution(None, "infeasible")
-        _, _, kept, dropped, keep = heapq.heappop(heap)
-        broken = next((constraint for constraint in problem.constraints if not constraint.holds(keep)), None)
+            return Solution(None, "infeasible", nodes=nodes)
+        negated_bound, _, kept, dropped, keep = heapq.heappop(heap)
+        unmet = (Constraint.requires(a, b) for a, b in implications if keep[a] and not keep[b])
+        broken = next(
+            chain(unmet, (constraint for constraint in constraints if not constraint.holds(keep))), None
+        )
         if broken is None:
-            return Solution(keep, "optimal")
+            return Solution(keep, "optimal", nodes=nodes + 1)
         if time.monotonic() >= deadline:
-            return Solution(None, "timeout")
+            return Solution(None, "timeout", bound=-negated_bound, nodes=nodes + 1)
         if free := [token for token in broken.terms if not kept[token] and not dropped[token]]:
             token = max(free, key=lambda token: needs[:, token].sum())
             push(kept | needs[token], dropped)
@@ -63,17 +69,21 @@ def _search(problem: Problem, deadline: float) -> Solution | None:
     return None
 
 
-def _implications(n: int, constraints: Iterable[Constraint]) -> Flags:
+def _implications(n: int, pairs: Sequence[Implication], constraints: Iterable[Constraint]) -> Flags:
     """[a, b] is true if keeping a forces b in, by a chain of constraints on two tokens."""
-    needs = np.eye(n, dtype=bool)
+    needs = np.eye(n, dtype=np.float32)
+    if pairs:
+        needs[tuple(zip(*pairs))] = 1
     for constraint in constraints:
         if len(constraint.terms) == 2:
             a, b = constraint.terms
             for token, other in ((a, b), (b, a)):
-                needs[token, other] |= not constraint.lower <= constraint.terms[token] <= constraint.upper
-    for via in np.flatnonzero(needs.sum(0) > 1):
-        needs[needs[:, via]] |= needs[via]
-    return needs
+                needs[token, other] += not constraint.lower <= constraint.terms[token] <= constraint.upper
+    # Each squaring doubles the length of the chains that are followed.
+    known = n
+    while (found := np.count_nonzero(needs)) > known:
+        needs, known = np.minimum(needs @ needs, 1), found
+    return needs > 0
 
 
 def _steps(problem: Problem, needs: Flags) -> Scores:

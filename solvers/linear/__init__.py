@@ -1,1 +1,1 @@
-"""Hashed features, and the online learner that `mcdonald` and `filippova-altun` share."""
+"""Hashed features, and the online learner that `mcdonald`, `thadani` and `filippova-altun` share."""

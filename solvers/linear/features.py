@@ -1,82 +1,103 @@
-"""Hashed features of a parsed sentence's tokens, as arrays, for the learned linear models.
+"""Hashed features. A template joins up to three facts, and its value at a place is an index into the weights."""
 
-A column has one number for each position of `Problem.bigrams`: the start, the tokens and the end. A
-feature template joins some columns, and its value at a position is an index into the weights.
-"""
-
-import zlib
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from compsuite.sentence import Sentence
-from compsuite.solvers.relations import NEGATIONS, bracketed
+from compsuite.solvers.compiling import compiled
+from compsuite.solvers.linear.columns import TOKEN_FACTS, Table, text_hash
+from compsuite.solvers.problem import Scores
 
 BITS = 20
-Column = NDArray[np.uint64]
-Indices = NDArray[np.intp]
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+Indices = NDArray[np.int64]
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_SHIFT = np.uint64(64 - BITS)
+_OF_FIRST, _OF_SECOND, _OF_BOTH = 0, 1, 2
 
 
-@lru_cache(maxsize=2**17)
-def _hash(text: str) -> int:
-    return zlib.crc32(text.encode(errors="replace"))
+class Templates:
+    """Features of a pair of positions (i, j). A template is the names of its facts, with spaces between.
+
+    `i.tag` is a fact of i, and `j.tag` or `tag` one of j. The table has the rows of `TOKEN_FACTS`, of `more_facts`, and
+    then of `pair_facts`.
+    """
+
+    def __init__(
+        self, templates: Sequence[str], pair_facts: Sequence[str] = (), more_facts: Sequence[str] = ()
+    ) -> None:
+        singles = [*TOKEN_FACTS, *more_facts]
+        # Each fact's first row is a + b · size, and it is read by i, by j or by both.
+        places = {name: (len(singles), block, _OF_BOTH) for block, name in enumerate(pair_facts)}
+        for row, name in enumerate(singles):
+            places |= {f"i.{name}": (row, 0, _OF_FIRST)} | dict.fromkeys(
+                [f"j.{name}", name], (row, 0, _OF_SECOND)
+            )
+        self._plan = np.array(
+            [
+                [
+                    (text_hash(template), len(names), 0),
+                    *(places[name] for name in [*names, "zero", "zero"][:3]),
+                ]
+                for template, names in zip(templates, map(str.split, templates))
+            ],
+            np.int64,
+        )
+
+    def indices(self, table: Table, firsts: Indices, seconds: Indices) -> Indices:
+        """A row for each template, and a column for each of these pairs."""
+        found = np.empty((len(self._plan), len(seconds)), np.int64)
+        _index(self._plan, table, firsts, seconds, found)
+        return found
+
+    def token_scores(self, table: Table, weights: Scores) -> Scores:
+        """Each token's summed weights, for templates of j alone."""
+        scores = np.zeros((1, table.shape[1]))
+        _weigh(self._plan, table, weights, False, scores)
+        return scores[0, 1:-1]
+
+    def pair_scores(self, table: Table, weights: Scores, *, rising: bool) -> Scores:
+        """Each pair's summed weights. With `rising`, those without i < j are left at 0."""
+        scores = np.zeros((table.shape[1],) * 2)
+        _weigh(self._plan, table, weights, rising, scores)
+        return scores
 
 
-def of_texts(texts: Iterable[str]) -> Column:
-    return np.array([1, *map(_hash, texts), 2], np.uint64)
+@compiled(inline="always")
+def _strides(plan: Indices, template: int, place: int, size: int) -> tuple[int, int, int]:
+    """A fact of (i, j) is at start + i · a + j · b in the flattened table. This gives the three."""
+    row, block, kind = plan[template, place, 0], plan[template, place, 1], plan[template, place, 2]
+    return (row + block * size) * size, size if kind == _OF_BOTH else 1 - kind, 0 if kind == _OF_FIRST else 1
 
 
-def of_numbers(numbers: Sequence[int] | NDArray, most: int = 1) -> Column:
-    return np.concatenate(([most + 1], np.minimum(numbers, most), [most + 2])).astype(np.uint64)
+@compiled()
+def _index(plan: Indices, table: Table, firsts: Indices, seconds: Indices, found: Indices) -> None:
+    facts = table.ravel()
+    for template in range(len(plan)):
+        for pair in range(len(seconds)):
+            joined = np.uint64(plan[template, 0, 0])
+            for place in range(1, plan[template, 0, 1] + 1):
+                start, a, b = _strides(plan, template, place, table.shape[1])
+                joined = (
+                    joined ^ np.uint64(facts[start + firsts[pair] * a + seconds[pair] * b])
+                ) * MULTIPLIER
+            found[template, pair] = joined >> _SHIFT
 
 
-def join(name: str, *columns: NDArray) -> Column:
-    """One column for the conjunction of several. They broadcast, so a row and a column give a matrix."""
-    joined = np.full(1, _hash(name), np.uint64)
-    for column in columns:
-        joined = (joined ^ column.astype(np.uint64, copy=False)) * _MULTIPLIER
-    return joined
-
-
-def indices(columns: dict[str, Column], templates: Iterable[str]) -> Indices:
-    """A row of weight indices for each template, which is the names of its columns with spaces between."""
-    rows = np.broadcast_arrays(
-        *(join(names, *map(columns.__getitem__, names.split())) for names in templates)
-    )
-    return (np.stack(rows) >> np.uint64(64 - BITS)).astype(np.intp)
-
-
-def token_columns(sentence: Sentence, heads: Sequence[int]) -> dict[str, Column]:
-    """Each token's own facts; with `^` its head's, with `<` the token before's, and with `>` the next one's."""
-    n, above = len(sentence), np.array([0, *(head + 1 for head in heads), 0])
-    words, inside = [word.lower() for word in sentence.words], bracketed(sentence.words)
-    commas = np.cumsum([word == "," for word in words])
-    columns = {
-        "word": of_texts(words),
-        "stem": of_texts(word[:5] for word in words),
-        "tag": of_texts(sentence.tags),
-        "label": of_texts(sentence.deps),
-        "entity": of_texts(sentence.entities),
-        "capital": of_numbers([word[0].isupper() for word in sentence.words]),
-        "negation": of_numbers([word in NEGATIONS for word in words]),
-        "bracketed": of_numbers([token in inside for token in range(n)]),
-        "quoted": of_numbers(np.cumsum([word in ('"', "``", "''", "“", "”") for word in words]) % 2),
-        "letters": of_numbers([len(word) // 2 for word in words], 5),
-        "depth": of_numbers(sentence.depths, 8),
-        "children": of_numbers(np.bincount(above[1:-1], minlength=n + 1)[1:], 4),
-        "place": of_numbers(np.arange(n) * 8 // n, 8),
-        "index": of_numbers(np.arange(n) // 3, 10),
-        "commas": of_numbers(commas, 3),
-        "side": of_numbers(above[1:-1] > np.arange(1, n + 1)),
-    }
-    for name in ("word", "stem", "tag", "label", "capital", "children"):
-        own = columns[name]
-        columns |= {
-            f"^{name}": own[above],
-            f"<{name}": np.r_[own[:1], own[:-1]],
-            f">{name}": np.r_[own[1:], own[-1:]],
-        }
-    return columns | {"^^label": columns["^label"][above], "^^stem": columns["^stem"][above]}
+@compiled()
+def _weigh(plan: Indices, table: Table, weights: Scores, rising: bool, scores: Scores) -> None:
+    """`_index` with its innermost loop unrolled: a missing fact is 0, and is multiplied by 1."""
+    facts, size, one = table.ravel(), table.shape[1], np.uint64(1)
+    for template in range(len(plan)):
+        seed, count = np.uint64(plan[template, 0, 0]), plan[template, 0, 1]
+        x, xi, xj = _strides(plan, template, 1, size)
+        y, yi, yj = _strides(plan, template, 2, size)
+        z, zi, zj = _strides(plan, template, 3, size)
+        second, third = MULTIPLIER if count > 1 else one, MULTIPLIER if count > 2 else one
+        for i in range(len(scores)):
+            for j in range(i + 1 if rising else 0, size):
+                # Unsigned indices spare numba's check for negative ones.
+                joined = (seed ^ np.uint64(facts[np.uint64(x + i * xi + j * xj)])) * MULTIPLIER
+                joined = (joined ^ np.uint64(facts[np.uint64(y + i * yi + j * yj)])) * second
+                joined = (joined ^ np.uint64(facts[np.uint64(z + i * zi + j * zj)])) * third
+                scores[np.uint64(i), np.uint64(j)] += weights[joined >> _SHIFT]

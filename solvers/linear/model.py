@@ -1,4 +1,4 @@
-"""What `mcdonald` and `filippova-altun` share: weights on hashed features, learned online and averaged."""
+"""What the learned ILP methods share: weights on hashed features, learned online and averaged."""
 
 import math
 import random
@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, ClassVar, Protocol
+from typing import Annotated, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -15,7 +15,7 @@ from compsuite.budget import Budget
 from compsuite.errors import CompsuiteError
 from compsuite.options import Within
 from compsuite.progress import track
-from compsuite.sentence import Example, Sentence
+from compsuite.sentence import ROOT, Example, Mask, Sentence
 from compsuite.solvers.ilp import ILPCompressor
 from compsuite.solvers.linear.features import BITS, Indices
 from compsuite.solvers.problem import Problem, Scores
@@ -34,13 +34,23 @@ class Parts(Protocol):
         """F(output): each index as often as it occurs. `weights[F].sum()` is the problem's objective."""
 
 
+class Lesson(NamedTuple):
+    """F of the reference and of its strongest rival, and how many of the rival's parts are wrong."""
+
+    right: Indices
+    wrong: Indices
+    loss: float
+
+
 @dataclass(kw_only=True, eq=False)
 class LinearModel(ILPCompressor, RateMatching):
-    """By default it trains for 10 epochs, or for as many as make 50,000 steps if that is fewer."""
+    """By default it trains for `most_epochs`, or for as many as make `enough_steps` if that is fewer."""
 
     epochs: Annotated[int, Within(ge=1, le=1000)] | None = None
 
     needs = frozenset({"parse", "train"})
+    most_epochs: ClassVar[int] = 10
+    enough_steps: ClassVar[int] = 50_000
     margin: ClassVar[float]
     """What each wrong token adds to an output's score while training looks for the rival to the reference."""
 
@@ -54,7 +64,7 @@ class LinearModel(ILPCompressor, RateMatching):
 
     @abstractmethod
     def step_size(self, loss: float, lead: float, squared_norm: float) -> float:
-        """τ in w += τΔ, where Δ = F(reference) − F(rival), `lead` is w·Δ and `loss` counts wrong tokens."""
+        """τ in w += τΔ, where Δ = F(reference) − F(rival) and `lead` is w·Δ."""
 
     def problem(self, sentence: Sentence, bias: float = 0.0) -> Problem:
         if self._weights is None:
@@ -69,21 +79,35 @@ class LinearModel(ILPCompressor, RateMatching):
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         cases = [(example.sentence, mask) for example in train for mask in example.references if any(mask)]
-        epochs = self.epochs or min(10, math.ceil(50_000 / max(1, len(cases))))
+        epochs = self.epochs or min(self.most_epochs, math.ceil(self.enough_steps / max(1, len(cases))))
         shuffler = random.Random(self.seed)
         steps = [case for _ in range(epochs) for case in shuffler.sample(cases, len(cases))]
         weights, average = np.zeros((2, 2**BITS))
         for step, (sentence, reference) in enumerate(track(steps, f"training {type(self).__name__}")):
-            parts = self.parts(sentence)
-            problem = parts.problem(weights)
-            target = np.array(_nearest_allowed(problem, reference))
-            rival = solve(replace(problem, tokens=problem.tokens + self.margin * (1 - 2 * target))).keep
-            if rival is not None and (loss := (target != rival).sum()):
-                where, change = _difference(parts.features(target.tolist()), parts.features(rival))
-                change *= self.step_size(loss, weights[where] @ change, max(1.0, float(change @ change)))
+            if lesson := self.lesson(sentence, reference, weights, step):
+                where, change = _difference(lesson.right, lesson.wrong)
+                change *= self.step_size(
+                    lesson.loss, weights[where] @ change, max(1.0, float(change @ change))
+                )
                 weights[where] += change
                 average[where] += change * (1 - step / len(steps))
         self._weights = average
+
+    def lesson(self, sentence: Sentence, reference: Mask, weights: Scores, step: int) -> Lesson | None:
+        """None if the reference already wins by the margin."""
+        parts = self.parts(sentence)
+        problem = parts.problem(weights)
+        target = np.array(_nearest_allowed(problem, reference))
+        rival = solve(replace(problem, tokens=problem.tokens + self.margin * (1 - 2 * target))).keep
+        if rival is None or not (loss := (target != rival).sum()):
+            return None
+        return Lesson(parts.features(target.tolist()), parts.features(rival), loss)
+
+    def warm_up(self) -> None:
+        super().warm_up()
+        self.parts(Sentence(("warm",), tags=("JJ",), heads=(ROOT,), deps=("ROOT",))).problem(
+            np.zeros(2**BITS)
+        )
 
     def save(self, folder: Path) -> None:
         weights = np.zeros(0) if self._weights is None else self._weights

@@ -37,7 +37,7 @@ def test_a_byte_order_mark_and_line_ends_change_nothing(piped, start, end):
 
 def test_bad_lines_are_reported_by_number_and_the_rest_go_on(piped):
     lines = [LINE.encode(), b"caf\xe9 au lait", b"x" * 60, b"a " * 60_000, LINE.encode()]
-    code, out, error = piped(b"\n".join(lines), "--budget", "chars=50")
+    code, out, error = piped(b"\n".join(lines), "--budget", "chars=50", "--guards", "basic")
     assert code == 1
     assert [bool(line) for line in out.splitlines()] == [True, False, False, False, True]
     causes = ["line 2: it is not text in UTF-8", "line 3: no word fits", "line 4: it has over 100,000"]
@@ -76,7 +76,9 @@ def test_an_output_that_breaks_the_guards_is_never_printed(cli, tmp_path):
                 return compsuite.Compression([word != "not" for word in sentence.words])
         """,
     )
-    code, out, error = cli("compress", "It is not safe.", "--system", "careless", "--plugin", "careless.py")
+    code, out, error = cli(
+        "compress", "Well, it is not safe.", "--system", "careless", "--plugin", "careless.py"
+    )
     assert (code, out) == (1, "\n")
     assert "breaks the budget or its guards" in error
 

@@ -85,7 +85,7 @@ def make_run(systems, *, corpus="toy", budget="free", count=30, seeds=1, words=W
     return Run(
         manifest,
         pd.DataFrame(sentences, columns=SENTENCE_COLUMNS),
-        pd.DataFrame(outputs, columns=OUTPUT_COLUMNS),
+        pd.DataFrame(outputs, columns=OUTPUT_COLUMNS[:13]).reindex(columns=OUTPUT_COLUMNS),
         pd.DataFrame(scores, columns=[*KEYS, *FLAGS, *scorer.columns]),
         pd.DataFrame(columns=ATTENTION_COLUMNS),
     )

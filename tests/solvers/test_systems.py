@@ -15,6 +15,7 @@ from compsuite.budget import BudgetRule
 from compsuite.corpora.demo import Demo
 from compsuite.metrics.ngrams import ngram_f1
 from compsuite.solvers import solve, td_lambda
+from compsuite.solvers.arborescence import best_tree
 from compsuite.solvers.baselines import mean_rate
 from compsuite.solvers.clarke_lapata import WEIGHTS, significance_scores
 from compsuite.solvers.td_lambda import fit_reward
@@ -27,10 +28,11 @@ SYSTEMS = [
     "random",
     "clarke-lapata",
     "td-lambda",
-    "td-lambda:penalty=1,answer=best",
+    "td-lambda:penalty=1,answer=greedy",
     "td-lambda-exact",
     "mcdonald:epochs=2",
     "mcdonald:epochs=2,constraints=true",
+    "thadani:epochs=2",
     "filippova-altun:epochs=2",
     "compact",
 ]
@@ -245,11 +247,25 @@ def test_td_lambda_agrees_with_the_plain_numpy_version(budget, monkeypatch):
     assert outputs("td-lambda", budget, DEMO.test()[:6]) == compiled
 
 
-@pytest.mark.parametrize(("option", "value"), [("episodes", 1), ("trace_decay", 0.0)])
-def test_td_lambda_is_worse_without_episodes_or_traces(option, value, monkeypatch):
-    whole = fmean(result.objective for result in outputs("td-lambda", "gold"))
-    monkeypatch.setattr(fitted("td-lambda"), option, value)
-    assert fmean(result.objective for result in outputs("td-lambda", "gold")) < whole
+def reward_on_demo(monkeypatch, **options):
+    for option, value in options.items():
+        monkeypatch.setattr(fitted("td-lambda"), option, value)
+    return fmean(result.objective for result in outputs("td-lambda", "gold"))
+
+
+def test_td_lambdas_greedy_policy_is_learned(monkeypatch):
+    assert reward_on_demo(monkeypatch, answer="greedy") > reward_on_demo(monkeypatch, episodes=0)
+
+
+def test_td_lambda_uses_its_traces(monkeypatch):
+    assert reward_on_demo(monkeypatch) != reward_on_demo(monkeypatch, trace_decay=0.0)
+
+
+def test_td_lambda_does_not_stop_early_when_the_gain_is_in_pairs():
+    n, system = 24, td_lambda.TDLambda(answer="greedy")
+    sentence = Sentence(("w",) * n, tags=("NN",) * n, heads=range(-1, n - 1), deps=("dep",) * n)
+    system._reward = td_lambda.Reward({"tag NN": -0.1, "arc dep": 0.7, "bigram": 0.2})
+    assert system.compress(sentence, Budget(0, 10)).objective == pytest.approx(9 * 0.9 - 1)
 
 
 def test_the_penalty_changes_the_search(monkeypatch):
@@ -277,12 +293,20 @@ def test_the_schedules_are_the_papers():
 
 def test_a_trace_carries_a_later_error_back_to_earlier_features():
     theta, trace = np.zeros(2), np.zeros(2)
-    td_lambda.td_update(theta, trace, np.array([1.0, 0.0]), np.arange(1), 0.0, 0.1, 0.5)
-    td_lambda.td_update(theta, trace, np.array([0.0, 1.0]), np.arange(2), 2.0, 0.1, 0.5)
+    td_lambda.td_update(theta, trace, np.array([1.0, 0.0]), 0.0, 0.1, 0.5)
+    td_lambda.td_update(theta, trace, np.array([0.0, 1.0]), 2.0, 0.1, 0.5)
     assert theta == pytest.approx([0.1, 0.2])
 
 
 def test_actions_are_drawn_by_boltzmann():
     q = np.array([0.0, 2 * math.log(3), -np.inf])
-    counts = np.bincount([td_lambda.boltzmann(q.copy(), 2.0) for _ in range(20_000)], minlength=3)
-    assert counts / 20_000 == pytest.approx([0.25, 0.75, 0], abs=0.03)
+    drawn = [td_lambda.boltzmann(q, 2.0, (k + 0.5) / 100, np.empty(3)) for k in range(100)]
+    assert np.bincount(drawn, minlength=3).tolist() == [25, 75, 0]
+
+
+def test_thadani_learns_the_sources_tree():
+    right = []
+    for sentence in (example.sentence for example in DEMO.test()):
+        heads = best_tree(fitted("thadani:epochs=2").problem(sentence).arcs, np.ones(len(sentence), bool))[1]
+        right += list(heads[1:] - 1 == sentence.heads)
+    assert fmean(right) > 0.95

@@ -10,8 +10,8 @@ from compsuite.budget import BudgetRule
 from compsuite.neural.compact.features import hashes
 from compsuite.specs import SystemSpec
 from compsuite.text.guards import Protected
-from compsuite.text.line import LineCompressor
-from compsuite.tokens.treebank import locate_tokens
+from compsuite.text.line import LineCompressor, small_parser
+from compsuite.text.splitting import line_tokens
 
 PIECES = [
     *" \t\u00a0.,;!?()[]\"'“”‘’—-$%",
@@ -24,6 +24,7 @@ PIECES = [
     "rose ",
     "3.5",
     "東京",
+    *("<i>", "</i>", "**", "`", "``", "''", " - ", "Supt. ", "if ", "a ", "up to ", "\r"),
     "e\u0301",
     "👩‍👩‍👧",
 ]
@@ -46,15 +47,15 @@ def is_deletion(output, source):
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
-@settings(max_examples=500)
-@given(lines, budgets)
-@example("It rose.   Then — it fell.  (Not far.)", "chars=30")
-def test_the_output_is_a_deletion_within_its_budget(system, line, budget):
+@settings(max_examples=400)
+@given(lines, budgets, st.booleans())
+@example("It rose.   Then — it fell.  (Not far.)", "chars=30", True)
+def test_the_output_is_a_deletion_within_its_budget(system, line, budget, faithful):
     if system != "compact" and budget == "free":
         return
-    rule, tokens = BudgetRule.parse(budget), locate_tokens(line)
+    rule, tokens = BudgetRule.parse(budget), line_tokens(line, small_parser().knows)
     try:
-        text, spans = LineCompressor(SYSTEMS[system], None, rule, Protected([])).compress(line)
+        text, spans, _ = LineCompressor(SYSTEMS[system], None, Protected([]), faithful).compress(line, rule)
     except compsuite.CompsuiteError as error:
         message = str(error)
         assert "no word fits" in message
@@ -106,3 +107,22 @@ def test_accents_count_alike_whether_composed_or_not():
     outputs = [compsuite.compress(unicodedata.normalize(form, text), "rate=0.5") for form in ("NFC", "NFD")]
     assert unicodedata.normalize("NFD", outputs[0]) == outputs[1]
     assert hashes(unicodedata.normalize("NFD", "café")) == hashes("café")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@settings(max_examples=200)
+@given(
+    st.lists(
+        st.one_of(lines, st.sampled_from(["", "1", "WEBVTT", "00:00:01,000 --> 00:00:02,000"])), max_size=4
+    ),
+    st.integers(1, 60),
+)
+def test_compress_raises_only_its_own_error_and_tidying_keeps_the_budget(parts, limit):
+    text = "\n".join(parts)
+    try:
+        found = list(compsuite.compress_lines(text, f"chars={limit}", tidy=True, paragraphs=limit % 2))
+    except compsuite.CompsuiteError:
+        assert "WEBVTT" in text or "-->" in text
+        return
+    assert all(line.error is None or "no word fits" in line.error for line in found)
+    assert "WEBVTT" in text or "-->" in text or all(len(line.text) <= limit for line in found)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, overload
 
@@ -18,9 +18,12 @@ from compsuite.matrix.baselines.authors import Release, releases
 from compsuite.matrix.baselines.shelf import Entry, Shelf, checksums, read_shelf
 from compsuite.matrix.caching.data_keys import digest_examples
 from compsuite.matrix.data import Dataset
+from compsuite.matrix.experiment import validate
 from compsuite.matrix.manifest import absolute
 from compsuite.matrix.results import assemble, outside_system, save_with_tables
 from compsuite.matrix.workers.messages import Cell, Output, StrPath
+from compsuite.metrics.choosing import open_metrics
+from compsuite.metrics.definitions import Metric
 from compsuite.parsing import NO_PARSER, Parser
 from compsuite.plugins import load_plugins, plugin_files
 from compsuite.run_folder import Run, check_destination
@@ -36,6 +39,8 @@ def baselines(
     budget: str | None = None,
     *,
     systems: Sequence[str] | str | None = None,
+    metrics: Sequence[str] | str = (),
+    device: str | None = None,
     plugins: Sequence[StrPath] = (),
     out: StrPath | None = None,
 ) -> Run: ...
@@ -45,6 +50,8 @@ def baselines(
     budget: str | None = None,
     *,
     systems: Sequence[str] | str | None = None,
+    metrics: Sequence[str] | str = (),
+    device: str | None = None,
     plugins: Sequence[StrPath] = (),
     out: StrPath | None = None,
 ) -> Run | pd.DataFrame:
@@ -54,7 +61,7 @@ def baselines(
     what there is.
     """
     if corpus is None:
-        if budget or systems or out:
+        if budget or systems or metrics or out:
             raise CompsuiteError(f"give --corpus too: one of {', '.join(checksums())}")
         return _listing()
     corpus, names = os.fspath(corpus), [systems] if isinstance(systems, str) else list(systems or ())
@@ -63,7 +70,11 @@ def baselines(
     shelf = _shelf_for(corpus, budget, names)
     if out is not None:
         check_destination(Path(out))
-    result = _Gathering(corpus, shelf, [budget] if budget else shelf.budgets, names).run()
+    settings = validate({"name": "baselines", "systems": ["copy"], "metrics": metrics, "device": device})
+    measures = open_metrics(settings.metrics, settings.device)
+    result = _Gathering(corpus, shelf, [budget] if budget else shelf.budgets, names).run(
+        measures, settings.metrics
+    )
     result.manifest["inputs"] = absolute(plugin_files(plugins))
     if out is not None:
         save_with_tables(result, out)
@@ -136,7 +147,7 @@ class _Gathering:
         self._sources: list[dict[str, Any]] = []
         self._failures: list[str] = []
 
-    def run(self) -> Run:
+    def run(self, metrics: Mapping[str, Metric], named: list[str]) -> Run:
         corpus = self._dataset.label
         for budget in self._budgets:
             for entry in self._shelf.entries:
@@ -146,9 +157,18 @@ class _Gathering:
                 self._add_released(release, budget)
         if not self._cells:
             raise CompsuiteError(self._failures[0])
-        experiment = {"name": "baselines", "corpora": [corpus], "budgets": list(self._budgets), "metrics": []}
+        experiment = {
+            "name": "baselines",
+            "corpora": [corpus],
+            "budgets": list(self._budgets),
+            "metrics": named,
+        }
         result = assemble(
-            self._cells, [self._dataset], experiment | {"systems": list(self._systems)}, self._systems
+            self._cells,
+            [self._dataset],
+            experiment | {"systems": list(self._systems)},
+            self._systems,
+            metrics,
         )
         result.manifest["stored"] = self._sources
         record = result.manifest["corpora"][corpus]

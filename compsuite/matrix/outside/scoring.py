@@ -25,6 +25,7 @@ from compsuite.matrix.outside.adding import added_to
 from compsuite.matrix.outside.memory import read_memory
 from compsuite.matrix.results import assemble, check_size, outside_system, save_with_tables
 from compsuite.matrix.workers.messages import Cell, Output, StrPath
+from compsuite.metrics.choosing import open_metrics
 from compsuite.parsing import Parser
 from compsuite.plugins import load_plugins, plugin_files
 from compsuite.run_folder import Run, check_destination
@@ -37,6 +38,8 @@ def score(
     *,
     runs: bool = False,
     budget: str = "free",
+    metrics: Sequence[str] | str = (),
+    device: str | None = None,
     split: str = "test",
     limit: int | None = None,
     repair: bool = False,
@@ -60,8 +63,10 @@ def score(
         raise CompsuiteError("output_column is for files; give that column itself")
     BudgetRule.parse(budget)
     reading = {"source_column": source_column, "reference_column": reference_column, "skip_bad": skip_bad}
-    settings = validate({"name": "score", "systems": ["copy"], "split": split, "limit": limit} | reading)
+    choices = {"split": split, "limit": limit, "metrics": metrics, "device": device}
+    settings = validate({"name": "score", "systems": ["copy"]} | choices | reading)
     load_plugins(plugins)
+    measures = open_metrics(settings.metrics, settings.device)
     dataset = Dataset(corpus, Parser(os.fspath(parser)), settings.limit, split, settings.choices)
     require_files_for_choices([dataset])
     inputs = [*paths, *dataset.files, *plugin_files(plugins)]
@@ -89,8 +94,8 @@ def score(
         "output_column": output_column,
         **reading,
     }
-    experiment |= {"metrics": [], "files": list(map(os.fspath, paths))}
-    result = assemble(cells, [dataset], experiment, systems, repair)
+    experiment |= {"metrics": settings.metrics, "files": list(map(os.fspath, paths))}
+    result = assemble(cells, [dataset], experiment, systems, measures, repair)
     result.manifest["corpora"][dataset.label]["notes"] += [] if repair else _case_notes(cells, dataset)
     result.manifest["inputs"] = absolute(inputs)
     if out is not None:

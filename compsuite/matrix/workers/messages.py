@@ -66,6 +66,7 @@ class Traits:
     batch_size: int = 1
     threads: str | None = None
     backend: str | None = None
+    states_problems: bool = False
     saves: bool = False
     seed: int = 0
     options: dict[str, Any] = field(default_factory=dict)
@@ -112,6 +113,9 @@ class Output(NamedTuple):
     seconds: float | None = None
     error: str | None = None
     attention: list[list[float]] | None = None
+    bound: float | None = None
+    nodes: int | None = None
+    infeasible: int = 0
     words: tuple[str, ...] = ()
     notes: frozenset[Note] = frozenset()
 

@@ -18,7 +18,7 @@ import cloudpickle
 
 from compsuite import catalogue, models, registry
 from compsuite.cache import cache_folder, cache_root
-from compsuite.compressor import FAILURES, Compression, Compressor
+from compsuite.compressor import FAILURES, Compression, Compressor, NoFeasibleProblemError
 from compsuite.errors import CompsuiteError
 from compsuite.matrix.caching import watching
 from compsuite.matrix.workers.messages import Item, Output, Setup, TrainingData, Traits
@@ -93,6 +93,7 @@ def inspect(setup: Setup) -> Iterator[Traits]:
         batch_size=max(1, int(system.batch_size)) if batched else 1,
         threads=str(getattr(system, "threads", os.environ.get("OMP_NUM_THREADS"))),
         backend=backend if isinstance(backend, str) else None,
+        states_problems=callable(getattr(system, "problems", None)),
         saves=models.can_save(system),
         seed=int(system.seed),
         options={name: value for name, value in spec.plain_values().items() if name != "seed"},
@@ -159,7 +160,7 @@ def prepare(setup: Setup, source: bytes | TrainingData) -> Iterator[bytes | None
 
 
 def _warm_up(system: Compressor) -> None:
-    if "parse" in system.needs:
+    if "parse" in system.needs and not type(system).__module__.startswith("compsuite."):
         import_module("networkx")  # or the first sentence's tree would, inside that sentence's time
     system.warm_up()
 
@@ -213,7 +214,12 @@ def compress(items: Sequence[Item], batch_size: int) -> Iterator[list[Output]]:
 def _output(item: Item, result: object, seconds: float) -> Output:
     if isinstance(result, BaseException):
         status = "timeout" if isinstance(result, TimeoutError) else "error"
-        return Output.failure(item.sentence, explain(result), seconds, status)
+        failure = Output.failure(item.sentence, explain(result), seconds, status)
+        return (
+            failure._replace(infeasible=result.infeasible)
+            if isinstance(result, NoFeasibleProblemError)
+            else failure
+        )
     if isinstance(result, list | tuple) and all(isinstance(word, str) for word in result):
         result = " ".join(result)
     if isinstance(result, str):
@@ -223,24 +229,41 @@ def _output(item: Item, result: object, seconds: float) -> Output:
         raise CompsuiteError(
             f"compress returned {type(result).__name__}; return compsuite.Compression(keep=...), or the text"
         )
-    backend = None if result.backend is None else str(result.backend)
+    claims: dict[str, Any] = {
+        "backend": None if result.backend is None else str(result.backend),
+        "bound": _finite(result.bound),
+        "nodes": None if result.nodes is None else int(result.nodes),
+        "infeasible": int(result.infeasible),
+    }
     if result.status in FAILURES:
         error = (
             "no solution within the time limit"
             if result.status == "timeout"
             else "the system reported an error"
         )
-        return Output.failure(item.sentence, error, seconds, result.status)._replace(backend=backend)
+        return Output.failure(item.sentence, error, seconds, result.status)._replace(**claims)
     if len(result.keep) != len(item.sentence):
         raise CompsuiteError(
             f"keep has {len(result.keep)} values for {len(item.sentence)} words; give one for each word"
         )
-    objective = (
-        float(result.objective) if result.objective is not None and math.isfinite(result.objective) else None
-    )
     attention = None
     if item.keep_attention and result.attention is not None:
         attention = [[round(float(weight), 4) for weight in row] for row in result.attention]
-    return Output(
-        tuple(result.keep), result.status, bool(result.relaxed), objective, backend, seconds, None, attention
-    )
+    found = (tuple(result.keep), result.status, bool(result.relaxed), _finite(result.objective))
+    return Output(*found, seconds=seconds, attention=attention, **claims)
+
+
+def _finite(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+def write_problem(item: Item, file: Path) -> Iterator[tuple[str, float | None]]:
+    if item.references:
+        _system.reveal(item.references)
+    yield pkgutil.resolve_name(catalogue.PROBLEM_WRITER)(_system, item.sentence, item.budget, file)
+
+
+def false_claims(setup: Setup) -> Iterator[str | None]:
+    """Yields None for each problem on which the back end says nothing false, and else what it said."""
+    _install(setup)
+    yield from pkgutil.resolve_name(catalogue.CLAIM_CHECKER)(setup.traits.backend, setup.conditions.timeout)

@@ -10,6 +10,8 @@ from compsuite.matrix.workers import operations
 from compsuite.matrix.workers.messages import Item, Output, Product, Setup, TrainingData, Traits
 from compsuite.matrix.workers.process import Worker, WorkerError, worker_for
 
+_SECONDS_TO_WRITE, _SECONDS_TO_COMPILE = 300, 60
+
 
 class Prepared(NamedTuple):
     """What gives a worker a fitted system: the system itself as a message, or else its `source`."""
@@ -108,3 +110,24 @@ def compress(
             # After a failed batch, going one by one finds the sentence that is to blame.
             batch_size = 1
     return outputs
+
+
+def write_problem(prepared: Prepared, item: Item, file: Path) -> tuple[str, float | None, str | None]:
+    """The problem's status and objective, and why there is no file, if there is none."""
+    try:
+        _holding(prepared)
+        patience = _SECONDS_TO_WRITE + prepared.setup.conditions.timeout
+        [(status, objective)] = worker_for(prepared.setup).stream(
+            operations.write_problem, item, file, patience=patience
+        )
+    except WorkerError as error:
+        return "timeout" if error.kind == "timeout" else "error", None, error.message
+    return status, objective, None
+
+
+def false_claim(setup: Setup) -> str | None:
+    """The first that the system's back end makes."""
+    patience = _SECONDS_TO_COMPILE + setup.conditions.timeout
+    return next(
+        filter(None, list(worker_for(setup).stream(operations.false_claims, setup, patience=patience))), None
+    )

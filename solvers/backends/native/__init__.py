@@ -1,7 +1,7 @@
 """The default back end: exact dynamic programs, compiled with numba.
 
-Token and pair scores on a tree-like graph are solved in one pass by `elimination`. Everything else
-goes to `search`, a branch and bound around the dynamic program in `paths`.
+Token and pair scores on a tree-like graph are solved in one pass by `elimination`. Problems with arcs
+go to `joint`, and the rest to `search`. Both are a branch and bound around the dynamic program in `paths`.
 """
 
 import time
@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from compsuite.solvers.backends.native import elimination
 from compsuite.solvers.backends.native.arrays import to_arrays
+from compsuite.solvers.backends.native.joint import JointSearch
 from compsuite.solvers.backends.native.search import Search
 from compsuite.solvers.problem import Problem, Solution
 
@@ -19,6 +20,8 @@ HAND_OVER_VARIABLES = 250_000
 
 def solve(problem: Problem, timeout: float) -> Solution:
     deadline = time.monotonic() + timeout
+    if problem.arcs is not None:
+        return JointSearch(problem).run(deadline)
     arrays = to_arrays(problem)
     if problem.bigrams is None and problem.trigrams is None and (solution := elimination.solve(arrays)):
         return solution
@@ -35,9 +38,12 @@ def _hand_over(problem: Problem, found: Solution, deadline: float) -> Solution:
 
     if formulation.count_variables(problem) > HAND_OVER_VARIABLES:
         return found
-    other = replace(highs.solve(problem, deadline - time.monotonic()), backend="highs")
-    if found.keep is None or other.status == "optimal":
-        return other
-    return (
-        other if other.keep is not None and problem.score(other.keep) > problem.score(found.keep) else found
+    other = highs.solve(problem, deadline - time.monotonic())
+    improved = other.keep is not None and problem.score(other.keep) > problem.score(found.keep or other.keep)
+    winner = (
+        replace(other, backend="highs")
+        if found.keep is None or other.status == "optimal" or improved
+        else found
     )
+    bounds = [each.bound for each in (found, other) if each.bound is not None and other.status != "optimal"]
+    return replace(winner, bound=min(bounds, default=None), nodes=(found.nodes or 0) + (other.nodes or 0))

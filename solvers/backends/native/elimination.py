@@ -9,165 +9,205 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compsuite.solvers.backends.native.arrays import Arrays, Integers
-from compsuite.solvers.compiling import compiled
+from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper
 from compsuite.solvers.problem import Scores, Solution
 
+Flags = NDArray[np.bool_]
 _MAX_NEIGHBOURS = 10
 _MAX_CELLS = 20_000_000
+# The columns of a plan, which has a row for each token, and last one for a dummy that gathers the unconnected parts.
+_ORDER, _TURN, _PARENT, _DEGREE, _TABLE, _WIDTH, _UNMERGED, _UNMERGED_WIDTH, _LEFT, _SIZE, _SCOPE = range(11)
 
 
 def solve(arrays: Arrays) -> Solution | None:
     """The optimum, or None if the tokens are too densely joined for this method."""
-    order, scopes, sizes = _plan(arrays)
-    if len(order) == 0 or (1 << sizes).sum() * (arrays.max_length + 1) > _MAX_CELLS:
+    n = len(arrays.scores)
+    keep = np.zeros(n + 1, np.bool_)
+    if not _solve(arrays, keep):
         return None
-    keep = _eliminate(arrays, order, scopes, sizes)
-    return Solution(keep.tolist(), "optimal") if keep.any() else Solution(None, "infeasible")
+    mask = keep.tolist()[:n]
+    return Solution(mask, "optimal", nodes=1) if True in mask else Solution(None, "infeasible", nodes=1)
 
 
 @compiled()
-def _plan(arrays: Arrays) -> tuple[Integers, Integers, Integers]:
+def _solve(arrays: Arrays, keep: Flags) -> bool:
+    """Write the best mask, or one that keeps nothing if the problem is infeasible. False if it is too dense."""
+    size = len(keep)
+    plan = np.empty((size, _SCOPE + _MAX_NEIGHBOURS + 1), np.int64)
+    cells = _plan(arrays, plan, np.empty((size, size), np.int64))
+    if cells < 0:
+        return False
+    tables = np.empty(cells)
+    _eliminate(arrays, plan, tables, _own_tables(arrays, plan, tables, keep), keep)
+    _trace(arrays, plan, tables, keep)
+    return True
+
+
+@helper(**NO_ALLOCATION)
+def _plan(arrays: Arrays, plan: Integers, joined: Integers) -> int:
     """An order by fewest neighbours, and each token's scope: itself, then its neighbours at its turn.
 
-    A dummy token n comes last and gathers the unconnected parts. The order is empty if a scope is too wide.
+    Returns how many cells all tables take, or -1 if a scope is too wide.
     """
     n, rows = len(arrays.scores), arrays.rows
-    joined = np.zeros((n + 1, n + 1), np.bool_)
-    for i, j in arrays.pair_ends:
-        joined[i, j] = joined[j, i] = True
+    for i in range(n + 1):
+        plan[i, _ORDER] = plan[i, _TURN] = plan[i, _PARENT] = n
+        plan[i, _DEGREE], plan[i, _SIZE], plan[i, _SCOPE] = 0, 1, i
+        plan[i, _WIDTH] = min(arrays.lengths[i], arrays.max_length) + 1 if i < n else 1
+        for j in range(n + 1):
+            joined[i, j] = 0
+    for pair in range(len(arrays.pair_scores)):
+        _join(plan, joined, arrays.pair_ends[pair, 0], arrays.pair_ends[pair, 1])
     for row in range(len(rows.lower)):
-        for i in rows.tokens[rows.starts[row] : rows.starts[row + 1]]:
-            for j in rows.tokens[rows.starts[row] : rows.starts[row + 1]]:
-                joined[i, j] = i != j
-    degrees = np.zeros(n, np.int64)
-    for i in range(n):
-        for j in range(n):
-            degrees[i] += joined[i, j]
-    order = np.full(n + 1, n)
-    scopes = np.full((n + 1, _MAX_NEIGHBOURS + 1), n)
-    sizes = np.ones(n + 1, np.int64)
+        for term in range(rows.starts[row], rows.starts[row + 1]):
+            for other in range(rows.starts[row], term):
+                _join(plan, joined, rows.tokens[term], rows.tokens[other])
     for turn in range(n):
-        token = order[turn] = scopes[np.argmin(degrees), 0] = np.argmin(degrees)
-        if degrees[token] > _MAX_NEIGHBOURS:
-            return order[:0], scopes, sizes
-        degrees[token] = n + 1
+        token = np.int64(0)
+        for other in range(n):
+            if plan[other, _DEGREE] < plan[token, _DEGREE]:
+                token = other
+        if plan[token, _DEGREE] > _MAX_NEIGHBOURS:
+            return -1
+        plan[turn, _ORDER], plan[token, _TURN], plan[token, _DEGREE] = token, turn, n + 1
         for other in range(n):
             if joined[token, other]:
-                scopes[token, sizes[token]] = other
-                sizes[token] += 1
-                joined[other, token] = False
-                degrees[other] -= 1
-        for i in scopes[token, 1 : sizes[token]]:
-            for j in scopes[token, 1 : sizes[token]]:
-                if i != j and not joined[i, j]:
-                    joined[i, j] = True
-                    degrees[i] += 1
-    return order, scopes, sizes
+                for place in range(1, plan[token, _SIZE]):
+                    _join(plan, joined, other, plan[token, _SCOPE + place])
+                plan[token, _SCOPE + plan[token, _SIZE]] = other
+                plan[token, _SIZE] += 1
+                joined[other, token] = 0
+                plan[other, _DEGREE] -= 1
+
+    # A token's table is merged into that of its next neighbour to go, and each merge makes a wider one.
+    cells = 0
+    for token in range(n + 1):
+        cells += plan[token, _WIDTH] << plan[token, _SIZE]
+    for turn in range(n):
+        token, parent = plan[turn, _ORDER], n
+        for place in range(1, plan[token, _SIZE]):
+            parent = plan[min(plan[parent, _TURN], plan[plan[token, _SCOPE + place], _TURN]), _ORDER]
+        plan[token, _PARENT] = parent
+        plan[parent, _WIDTH] = min(arrays.max_length + 1, plan[parent, _WIDTH] + plan[token, _WIDTH] - 1)
+        cells += plan[parent, _WIDTH] << plan[parent, _SIZE]
+    return cells if cells <= _MAX_CELLS else -1
 
 
-@compiled()
-def _index(scope: Integers, size: int, keep: NDArray[np.bool_]) -> int:
-    """The table row for the values that `keep` gives to a scope."""
+@helper(**NO_ALLOCATION)
+def _join(plan: Integers, joined: Integers, i: int, j: int) -> None:
+    if not joined[i, j]:
+        joined[i, j] = joined[j, i] = 1
+        plan[i, _DEGREE] += 1
+        plan[j, _DEGREE] += 1
+
+
+@helper(**NO_ALLOCATION)
+def _assign(plan: Integers, token: int, index: int, keep: Flags) -> None:
+    """Give a token's scope the values of a row of its table."""
+    for bit in range(plan[token, _SIZE]):
+        keep[plan[token, _SCOPE + bit]] = index >> bit & 1
+
+
+@helper(**NO_ALLOCATION)
+def _index(plan: Integers, token: int, keep: Flags) -> int:
+    """The row of a token's table for the values that `keep` gives to its scope."""
     index = 0
-    for bit in range(size):
-        index |= keep[scope[bit]] << bit
+    for bit in range(plan[token, _SIZE]):
+        index |= keep[plan[token, _SCOPE + bit]] << bit
     return index
 
 
-@compiled()
-def _assign(scope: Integers, size: int, index: int, keep: NDArray[np.bool_]) -> None:
-    for bit in range(size):
-        keep[scope[bit]] = index >> bit & 1
+@helper(**NO_ALLOCATION)
+def _own_tables(arrays: Arrays, plan: Integers, tables: Scores, keep: Flags) -> int:
+    """Each token's table before any merging. A pair or a row belongs to its first token to be eliminated.
 
-
-@compiled()
-def _own_tables(
-    arrays: Arrays, order: Integers, turns: Integers, scopes: Integers, sizes: Integers
-) -> list[Scores]:
-    """Each token's table before any merging. A pair or a row belongs to its first token to be eliminated."""
-    n, rows = len(arrays.scores), arrays.rows
-    keep = np.zeros(n + 1, np.bool_)
-    scores = np.zeros((n + 1, 1 << sizes.max()))
-    for pair, (i, j) in enumerate(arrays.pair_ends):
-        token = order[min(turns[i], turns[j])]
-        for index in range(1 << sizes[token]):
-            _assign(scopes[token], sizes[token], index, keep)
-            scores[token, index] += arrays.pair_scores[pair] * (keep[i] and keep[j])
+    A row of a table has one finite cell: its first if the token is dropped, and its last if it is kept.
+    Returns how many cells are used.
+    """
+    n, rows, used = len(arrays.scores), arrays.rows, 0
+    for token in range(n + 1):
+        width = min(arrays.lengths[token], arrays.max_length) + 1 if token < n else 1
+        plan[token, _TABLE], plan[token, _WIDTH] = used, width
+        for index in range(1 << plan[token, _SIZE]):
+            for length in range(width):
+                tables[used + length] = -np.inf
+            if index % 2 == 0 or (token < n and arrays.lengths[token] <= arrays.max_length):
+                tables[used + index % 2 * (width - 1)] = 0.0
+            used += width
+    for pair in range(len(arrays.pair_scores)):
+        i, j = arrays.pair_ends[pair, 0], arrays.pair_ends[pair, 1]
+        token = i if plan[i, _TURN] < plan[j, _TURN] else j
+        for index in range(1 << plan[token, _SIZE]):
+            _assign(plan, token, index, keep)
+            if keep[i] and keep[j]:
+                tables[plan[token, _TABLE] + (index + 1) * plan[token, _WIDTH] - 1] += arrays.pair_scores[
+                    pair
+                ]
     for row in range(len(rows.lower)):
         token = n
-        for other in rows.tokens[rows.starts[row] : rows.starts[row + 1]]:
-            token = order[min(turns[token], turns[other])]
-        for index in range(1 << sizes[token]):
-            _assign(scopes[token], sizes[token], index, keep)
-            total = 0.0
+        for term in range(rows.starts[row], rows.starts[row + 1]):
+            token = plan[min(plan[token, _TURN], plan[rows.tokens[term], _TURN]), _ORDER]
+        for index in range(1 << plan[token, _SIZE]):
+            _assign(plan, token, index, keep)
+            total, width = 0.0, plan[token, _WIDTH]
             for term in range(rows.starts[row], rows.starts[row + 1]):
                 total += rows.coefficients[term] * keep[rows.tokens[term]]
             if not rows.lower[row] <= total <= rows.upper[row]:
-                scores[token, index] = -np.inf
-    tables = []
-    for token in range(n + 1):
-        length = arrays.lengths[token] if token < n else 0
-        table = np.full((1 << sizes[token], min(length, arrays.max_length) + 1), -np.inf)
-        for index in range(0, len(table), 2):
-            table[index, 0] = scores[token, index]
-            if token < n and length <= arrays.max_length:
-                table[index + 1, length] = scores[token, index + 1] + arrays.scores[token]
-        tables.append(table)
-    return tables
+                tables[plan[token, _TABLE] + index * width + index % 2 * (width - 1)] = -np.inf
+    for token in range(n):
+        for index in range(1, 1 << plan[token, _SIZE], 2):
+            tables[plan[token, _TABLE] + (index + 1) * plan[token, _WIDTH] - 1] += arrays.scores[token]
+    return used
 
 
-@compiled()
-def _eliminate(arrays: Arrays, order: Integers, scopes: Integers, sizes: Integers) -> NDArray[np.bool_]:
-    """The best mask, or one that keeps nothing if the problem is infeasible."""
-    n = len(arrays.scores)
-    turns = np.empty(n + 1, np.int64)
-    for turn, token in enumerate(order):
-        turns[token] = turn
-    tables = _own_tables(arrays, order, turns, scopes, sizes)
-    keep = np.zeros(n + 1, np.bool_)
-    parents = np.full(n, n)
-    unmerged = []
-
-    # Each token's table is merged into that of its next neighbour to go, by a max-plus convolution.
-    for token in order[:n]:
-        for other in scopes[token, 1 : sizes[token]]:
-            parents[token] = order[min(turns[parents[token]], turns[other])]
-        parent = parents[token]
-        child, before = tables[token], tables[parent]
-        width = min(arrays.max_length + 1, before.shape[1] + child.shape[1] - 1)
-        merged = np.full((len(before), width), -np.inf)
-        for index in range(len(before)):
-            _assign(scopes[parent], sizes[parent], index, keep)
-            dropped = _index(scopes[token], sizes[token], keep) & ~1
-            for used in range(child.shape[1]):
-                gain = max(child[dropped, used], child[dropped + 1, used])
+@helper(**NO_ALLOCATION)
+def _eliminate(arrays: Arrays, plan: Integers, tables: Scores, used: int, keep: Flags) -> None:
+    """Merge each token's table into its parent's, by a max-plus convolution."""
+    for turn in range(len(arrays.scores)):
+        token = plan[turn, _ORDER]
+        parent, own = plan[token, _PARENT], plan[token, _WIDTH]
+        before, old = plan[parent, _TABLE], plan[parent, _WIDTH]
+        width = min(arrays.max_length + 1, old + own - 1)
+        plan[token, _UNMERGED], plan[token, _UNMERGED_WIDTH] = before, old
+        plan[parent, _TABLE], plan[parent, _WIDTH] = used, width
+        for index in range(1 << plan[parent, _SIZE]):
+            _assign(plan, parent, index, keep)
+            dropped = plan[token, _TABLE] + (_index(plan, token, keep) & ~1) * own
+            for length in range(width):
+                tables[used + length] = -np.inf
+            for length in range(own):
+                gain = max(tables[dropped + length], tables[dropped + own + length])
                 if gain > -np.inf:
-                    for rest in range(min(before.shape[1], width - used)):
-                        merged[index, used + rest] = max(
-                            merged[index, used + rest], gain + before[index, rest]
+                    for rest in range(min(old, width - length)):
+                        # Unsigned indices spare numba's check for negative ones.
+                        target, source = (
+                            np.uint64(used + length + rest),
+                            np.uint64(before + index * old + rest),
                         )
-        unmerged.append(before)
-        tables[parent] = merged
+                        tables[target] = max(tables[target], gain + tables[source])
+            used += width
 
-    keep[:] = False
-    remaining = np.zeros(n + 1, np.int64)
-    remaining[n] = arrays.min_length + np.argmax(tables[n][0, arrays.min_length :])
-    if tables[n][0, remaining[n]] == -np.inf:
-        return keep[:n]
-    # Undo the merges in reverse, splitting each parent's length between it and the child.
+
+@helper(**NO_ALLOCATION)
+def _trace(arrays: Arrays, plan: Integers, tables: Scores, keep: Flags) -> None:
+    """Undo the merges in reverse, splitting each parent's length between it and the child."""
+    n, best = len(arrays.scores), -np.inf
+    for token in range(n + 1):
+        keep[token] = False
+    for length in range(arrays.min_length, plan[n, _WIDTH]):
+        if tables[plan[n, _TABLE] + length] > best:
+            best, plan[n, _LEFT] = tables[plan[n, _TABLE] + length], length
+    if best == -np.inf:
+        return
     for turn in range(n - 1, -1, -1):
-        token = order[turn]
-        parent = parents[token]
-        child, before = tables[token], unmerged[turn]
-        index = _index(scopes[parent], sizes[parent], keep)
-        dropped = _index(scopes[token], sizes[token], keep)
-        best = -np.inf
-        for used in range(
-            max(0, remaining[parent] + 1 - before.shape[1]), min(child.shape[1], remaining[parent] + 1)
-        ):
+        token = plan[turn, _ORDER]
+        parent, own, old = plan[token, _PARENT], plan[token, _WIDTH], plan[token, _UNMERGED_WIDTH]
+        before = plan[token, _UNMERGED] + _index(plan, parent, keep) * old
+        dropped = plan[token, _TABLE] + _index(plan, token, keep) * own
+        left, best = plan[parent, _LEFT], -np.inf
+        for length in range(max(0, left + 1 - old), min(own, left + 1)):
             for kept in range(2):
-                value = child[dropped + kept, used] + before[index, remaining[parent] - used]
+                value = tables[dropped + kept * own + length] + tables[before + left - length]
                 if value > best:
-                    best, remaining[token], keep[token] = value, used, kept
-        remaining[parent] -= remaining[token]
-    return keep[:n]
+                    best, plan[token, _LEFT], keep[token] = value, length, kept
+        plan[parent, _LEFT] -= plan[token, _LEFT]

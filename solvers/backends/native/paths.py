@@ -12,10 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from compsuite.solvers.backends.native.arrays import Integers
-from compsuite.solvers.backends.native.propagation import IN, NO_ALLOCATION, OUT, ConstraintGraph, State, fix
-from compsuite.solvers.compiling import compiled
-from compsuite.solvers.problem import Scores
+from compsuite.solvers.backends.native.arrays import Arrays, Integers
+from compsuite.solvers.backends.native.propagation import FREE, IN, OUT, ConstraintGraph, State, connect, fix
+from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper
+from compsuite.solvers.problem import Problem, Scores
+
+_NO_TRIGRAMS = np.zeros((0, 0, 0))
 
 
 class Chart(NamedTuple):
@@ -33,14 +35,35 @@ class Chart(NamedTuple):
     steps: NDArray[np.int16]
 
 
-def empty_chart(n: int, second_order: bool, min_length: int, max_length: int, total: int) -> Chart:
+class Paths(NamedTuple):
+    """All that stays the same from one node of a search to the next."""
+
+    bigrams: Scores
+    trigrams: Scores
+    lengths: Integers
+    min_length: int
+    max_length: int
+    network: ConstraintGraph
+    chart: Chart
+
+
+def paths_of(problem: Problem, arrays: Arrays) -> Paths:
+    n, second_order = len(arrays.scores), problem.trigrams is not None
     cells = (n + 2) * (n + 1) // 2 + 1 if second_order else n + 2
-    size = cells * (min(max_length, total - min_length) + 1)
-    least, most, offsets = np.empty((3, n + 2 if second_order else 1, n + 2), np.int64)
-    return Chart(least, most, offsets, np.empty(size), np.empty(size, np.int16))
+    size = cells * (min(arrays.max_length, sum(problem.lengths) - arrays.min_length) + 1)
+    spans = np.empty((3, n + 2 if second_order else 1, n + 2), np.int64)
+    return Paths(
+        np.zeros((n + 2, n + 2)) if problem.bigrams is None else problem.bigrams,
+        _NO_TRIGRAMS if problem.trigrams is None else problem.trigrams,
+        arrays.lengths,
+        arrays.min_length,
+        arrays.max_length,
+        connect(arrays.rows, n),
+        Chart(spans[0], spans[1], spans[2], np.empty(size), np.empty(size, np.int16)),
+    )
 
 
-@compiled(**NO_ALLOCATION)
+@helper(**NO_ALLOCATION)
 def _fill(
     chart: Chart,
     cell: tuple[int, int],
@@ -78,27 +101,20 @@ def _fill(
 
 
 @compiled()
-def best_path(
-    scores: Scores,
-    bigrams: Scores,
-    trigrams: Scores,
-    lengths: Integers,
-    min_length: int,
-    max_length: int,
-    network: ConstraintGraph,
-    fixed: State,
-    chart: Chart,
-) -> tuple[float, NDArray[np.bool_]]:
+def best_path(scores: Scores, paths: Paths, fixed: State) -> tuple[float, NDArray[np.bool_]]:
     """An upper bound on the masks that agree with `fixed`, and a mask that scores it. -inf if there is none."""
+    bigrams, trigrams, lengths, min_length, max_length, network, chart = paths
     n, end, second_order = len(scores), len(scores) + 1, len(chart.least) > 1
-    nexts, gains, state = np.empty(end, np.int64), np.empty(end), fixed.copy()
-    chart.most[:] = -1
-    chart.least[:, end], chart.offsets[:, end], chart.values[0] = 0, 0, 0.0
-    used = 1
+    nexts, gains, state = np.empty(end, np.int64), np.empty(end), np.empty(n, np.int8)
+    for i in range(len(chart.most)):
+        for j in range(end + 1):
+            chart.most[i, j] = -1
+        chart.least[i, end] = chart.offsets[i, end] = 0
+    chart.values[0], used, zero = 0.0, np.int64(1), np.int64(0)
     for i in range(n, -1, -1):
         for token in range(n):
             state[token] = fixed[token]
-        if i and not fix(network, state, i - 1, IN):
+        if i and not fix(network, state, i - 1, np.int64(IN)):
             continue
         # What the tokens before i must and can add to the length.
         must = can = 0
@@ -108,13 +124,13 @@ def best_path(
         length, score = (lengths[i - 1], scores[i - 1]) if i else (0, 0.0)
 
         # Try each j as the position after i, and then drop it to try the next.
-        links = 0
+        links = zero
         for j in range(i + 1, end + 1):
             if j == end:
                 chart.most[i if second_order else 0, end] = 0
             if j == end or state[j - 1] != OUT:
                 if second_order and j < end:
-                    count = 0
+                    count = zero
                     for k in range(j + 1, end + 1):
                         if chart.most[j, k] >= 0 and (k == end or state[k - 1] != OUT):
                             nexts[count], gains[count] = k, scores[j - 1] + bigrams[j, k] + trigrams[i, j, k]
@@ -126,7 +142,9 @@ def best_path(
                 elif not second_order and chart.most[0, j] >= 0:
                     nexts[links], gains[links] = j, score + bigrams[i, j]
                     links += 1
-            if j < end and not fix(network, state, j - 1, OUT):
+            if j < end and state[j - 1] == FREE and network.starts[j - 1] == network.starts[j]:
+                state[j - 1] = OUT  # as `fix` would, without the cost of a call
+            elif j < end and state[j - 1] != OUT and not fix(network, state, j - 1, np.int64(OUT)):
                 break
         if second_order and i == 0:
             for j in range(1, end):
@@ -135,14 +153,16 @@ def best_path(
                     links += 1
         if i == 0 or not second_order:
             used = _fill(
-                chart, (0, i), nexts, gains, links, length, (min_length - can, max_length - must), used
+                chart, (zero, i), nexts, gains, links, length, (min_length - can, max_length - must), used
             )
-    return _trace(chart, lengths)
+    keep = np.empty(n, np.bool_)
+    return _trace(chart, lengths, keep), keep
 
 
-@compiled()
-def _trace(chart: Chart, lengths: Integers) -> tuple[float, NDArray[np.bool_]]:
-    keep = np.zeros(len(lengths), np.bool_)
+@helper(**NO_ALLOCATION)
+def _trace(chart: Chart, lengths: Integers, keep: NDArray[np.bool_]) -> float:
+    for token in range(len(keep)):
+        keep[token] = False
     best, remaining = -np.inf, 0
     if chart.most[0, 0] >= 0:
         for r in range(chart.least[0, 0], chart.most[0, 0] + 1):
@@ -155,4 +175,4 @@ def _trace(chart: Chart, lengths: Integers) -> tuple[float, NDArray[np.bool_]]:
             keep[j - 1] = True
             remaining -= lengths[j - 1]
         i, j = j if len(chart.least) > 1 else 0, step
-    return best, keep
+    return best

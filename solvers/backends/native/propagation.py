@@ -1,17 +1,16 @@
 """Unit propagation: what the constraints force once some tokens are fixed in or out."""
 
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from compsuite.solvers.backends.native.arrays import Integers, Rows
-from compsuite.solvers.compiling import compiled
+from compsuite.solvers.compiling import NO_ALLOCATION, compiled
 
 State = NDArray[np.int8]
 OUT, IN, FREE = 0, 1, 2
-# Spares a small, hot function the reference counting of every array in its arguments.
-NO_ALLOCATION: dict[str, Any] = {"_nrt": False}
 
 
 class ConstraintGraph(NamedTuple):
@@ -23,19 +22,32 @@ class ConstraintGraph(NamedTuple):
     queue: Integers  # scratch space
 
 
-@compiled()
 def connect(rows: Rows, n: int) -> ConstraintGraph:
-    starts = np.zeros(n + 2, np.int64)
-    for token in rows.tokens:
-        starts[token + 2] += 1
-    for token in range(n):
-        starts[token + 2] += starts[token + 1]
-    uses = np.empty(len(rows.tokens), np.int64)
+    if not len(rows.lower):
+        return ConstraintGraph(rows, _no_uses(n), rows.tokens, rows.tokens)
+    network = ConstraintGraph(
+        rows, np.zeros(n + 2, np.int64), np.empty_like(rows.tokens), np.empty(n, np.int64)
+    )
+    _find_uses(network)
+    return network
+
+
+@lru_cache(maxsize=256)
+def _no_uses(n: int) -> Integers:
+    return np.zeros(n + 2, np.int64)
+
+
+@compiled(**NO_ALLOCATION)
+def _find_uses(network: ConstraintGraph) -> None:
+    rows, starts = network.rows, network.starts
+    for term in range(len(rows.tokens)):
+        starts[rows.tokens[term] + 2] += 1
+    for token in range(2, len(starts)):
+        starts[token] += starts[token - 1]
     for row in range(len(rows.lower)):
-        for token in rows.tokens[rows.starts[row] : rows.starts[row + 1]]:
-            uses[starts[token + 1]] = row
-            starts[token + 1] += 1
-    return ConstraintGraph(rows, starts, uses, np.empty(n, np.int64))
+        for term in range(rows.starts[row], rows.starts[row + 1]):
+            network.uses[starts[rows.tokens[term] + 1]] = row
+            starts[rows.tokens[term] + 1] += 1
 
 
 @compiled(**NO_ALLOCATION)
@@ -43,8 +55,10 @@ def fix(network: ConstraintGraph, state: State, token: int, value: int) -> bool:
     """Fix a token, and all that this forces. False if a constraint can no longer hold."""
     if state[token] != FREE:
         return state[token] == value
-    rows, queue = network.rows, network.queue
-    state[token], queue[0], waiting = value, token, 1
+    rows, queue, state[token] = network.rows, network.queue, value
+    if network.starts[token] == network.starts[token + 1]:
+        return True
+    queue[0], waiting = token, 1
     while waiting:
         waiting -= 1
         token = queue[waiting]
@@ -69,10 +83,21 @@ def fix(network: ConstraintGraph, state: State, token: int, value: int) -> bool:
     return True
 
 
-@compiled()
-def probe(network: ConstraintGraph, state: State) -> bool:
-    """Fix each token that can take only one value. False if one can take neither."""
-    trial = state.copy()
+def fixed(network: ConstraintGraph, state: State, token: int, value: int) -> State | None:
+    """A copy of the state after `fix`, or None if that fails."""
+    state = state.copy()
+    return state if fix(network, state, token, value) else None
+
+
+def first_state(network: ConstraintGraph, n: int) -> State | None:
+    """Each token is free, unless it can take only one value. None if one can take neither."""
+    state = np.empty(n, np.int8)
+    state.fill(FREE)
+    return state if not len(network.uses) or _probe(network, state, state.copy()) else None
+
+
+@compiled(**NO_ALLOCATION)
+def _probe(network: ConstraintGraph, state: State, trial: State) -> bool:
     for token in range(len(state)):
         for value in range(2):
             if state[token] == FREE:
@@ -83,7 +108,7 @@ def probe(network: ConstraintGraph, state: State) -> bool:
     return True
 
 
-@compiled()
+@compiled(**NO_ALLOCATION)
 def culprit(network: ConstraintGraph, state: State, keep: NDArray[np.bool_]) -> int:
     """A free token to branch on, whose change would help a violated row: the one in most rows.
 

@@ -1,18 +1,24 @@
 import itertools
 import math
+from dataclasses import replace
+from functools import cache
 
+import networkx as nx
 import numpy as np
 import pytest
 
 import compsuite
 from compsuite import CompsuiteError
 from compsuite.solvers import Constraint, Problem, Solution, solve
+from compsuite.solvers.arborescence import best_tree
 from compsuite.solvers.backends import formulation, native
 from compsuite.solvers.backends.native import elimination
 from compsuite.solvers.backends.native.arrays import to_arrays
+from compsuite.solvers.constraints import Constraints
 
 GENERAL = ["cbc", "cpsat", "highs"]
 KINDS = ["tokens", "pairs", "bigrams", "trigrams", "pairs bigrams", "pairs bigrams trigrams"]
+WITH_ARCS = ["arcs", "bigrams arcs", "pairs trigrams arcs"]
 
 
 def random_constraint(rng, n):
@@ -33,7 +39,7 @@ def random_constraint(rng, n):
 
 def random_problem(seed, kind, n=None):
     rng = np.random.default_rng(seed)
-    n = n or int(rng.integers(1, 9))
+    n = n or int(rng.integers(1, 7 if "arcs" in kind else 9))
     # Whole-number scores give many ties.
     draw = rng.normal if seed % 3 else lambda size=None: rng.integers(-2, 3, size) * 1.0
     lengths = rng.integers(1, 6, n) if seed % 4 == 0 else np.ones(n, int)
@@ -48,7 +54,20 @@ def random_problem(seed, kind, n=None):
         low,
         low if seed % 2 else high,
         lengths.tolist(),
+        draw(size=(n + 1,) * 2) if "arcs" in kind else None,
     )
+
+
+def tree_score(arcs, places):
+    """The best tree, by growing every subset of the places one leaf at a time."""
+
+    @cache
+    def best(inside):
+        return max(
+            (best(inside - {m}) + max(arcs[h, m] for h in {0, *inside} - {m}) for m in inside), default=0.0
+        )
+
+    return best(frozenset(places))
 
 
 def brute_force(problem):
@@ -69,6 +88,8 @@ def brute_force(problem):
                 score += sum(problem.bigrams[step] for step in itertools.pairwise(path))
             if problem.trigrams is not None:
                 score += sum(problem.trigrams[step] for step in zip(path, path[1:], path[2:]))
+            if problem.arcs is not None:
+                score += tree_score(problem.arcs, path[1:-1])
             best = score if best is None else max(best, score)
     return best
 
@@ -85,7 +106,7 @@ def check_against_brute_force(backend, kind, seeds):
     assert statuses == {"optimal", "infeasible"}
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS + WITH_ARCS)
 @pytest.mark.parametrize("backend", ["native", *GENERAL])
 def test_back_ends_match_brute_force(backend, kind):
     check_against_brute_force(backend, kind, range(500 if backend == "native" else 30))
@@ -151,7 +172,7 @@ def test_constraints_without_terms_or_without_room(backend):
     assert solve(Problem(np.ones(2), constraints=[Constraint.requires(1, 1)]), backend).objective == 2
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS + WITH_ARCS)
 def test_variables_are_counted_without_building(kind):
     problem = random_problem(1, kind, n=7)
     assert formulation.count_variables(problem) == len(formulation.formulate(problem).scores)
@@ -190,3 +211,103 @@ def test_answers_are_checked_and_rescored():
 def test_a_malformed_problem_is_refused(fields):
     with pytest.raises(CompsuiteError):
         Problem(**({"tokens": np.ones(2)} | fields))
+
+
+def test_the_best_tree_is_that_of_networkx():
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        arcs, members = rng.integers(-9, 9, (16, 16)) * 1.0, rng.random(15) < 0.8
+        arcs[0] -= 20  # so that there are many cycles to contract
+        places = (np.flatnonzero(members) + 1).tolist()
+        graph = nx.DiGraph(
+            (h, m, {"weight": arcs[h, m] + 99}) for h in [0, *places] for m in places if h != m
+        )
+        total, heads = best_tree(arcs, members)
+        assert total == sum(arcs[arc] for arc in nx.maximum_spanning_arborescence(graph).edges)
+        assert total == sum(arcs[heads[m], m] for m in places)
+        assert nx.is_arborescence(nx.DiGraph((heads[m], m) for m in places))
+
+
+@pytest.mark.parametrize("kind", ["pairs", "bigrams", *WITH_ARCS])
+def test_lagrangian_brackets_the_optimum_and_says_optimal_only_at_it(kind):
+    proofs = 0
+    for seed in range(200):
+        problem = random_problem(seed, kind)
+        expected, found = brute_force(problem), solve(problem, "lagrangian")
+        assert (found.status == "infeasible") == (expected is None), seed
+        if expected is not None:
+            assert found.objective - 1e-9 <= expected <= found.bound + 1e-9, seed
+            assert (found.status == "optimal") == (found.bound == found.objective), seed
+            proofs += found.status == "optimal"
+    assert proofs > 50
+
+
+def joint_problem(seed, n):
+    rng = np.random.default_rng(seed)
+    arcs = rng.normal(size=(n + 1,) * 2) - 3 * (np.arange(n + 1) == 0)[:, None]
+    return Problem(
+        np.zeros(n), bigrams=rng.normal(size=(n + 2,) * 2), min_length=n // 2, max_length=n // 2, arcs=arcs
+    )
+
+
+def test_native_branches_where_the_bound_is_not_met():
+    problems = (joint_problem(seed, 12) for seed in range(100))
+    problem = next(each for each in problems if solve(each, "lagrangian").status == "feasible")
+    found = solve(problem)
+    assert found.nodes > 1
+    assert found.objective == pytest.approx(solve(problem, "highs").objective)
+    assert solve(problem, "viterbi").objective == found.objective
+
+
+@pytest.mark.parametrize("backend", ["native", *GENERAL])
+@pytest.mark.parametrize("factor", [1e-7, 1e-12, 1e9])
+def test_the_size_of_the_scores_changes_nothing(backend, factor):
+    for seed in range(3):
+        joint = joint_problem(seed, 7)
+        dense = dense_problem(8 + seed)
+        pairs = {pair: factor * score for pair, score in dense.pairs.items()}
+        for problem, scaled in [
+            (joint, replace(joint, bigrams=factor * joint.bigrams, arcs=factor * joint.arcs)),
+            (
+                dense,
+                replace(dense, tokens=factor * dense.tokens, pairs=pairs, bigrams=np.zeros((10 + seed,) * 2)),
+            ),
+        ]:
+            assert solve(scaled, backend).objective / factor == pytest.approx(solve(problem).objective)
+
+
+@pytest.mark.parametrize("backend", ["native", *GENERAL])
+def test_a_search_that_is_stopped_gives_its_bound(backend):
+    solution = solve(dense_problem(40), backend, timeout=1)
+    assert solution.status == "timeout" or solution.bound > solution.objective
+    assert solution.status == "timeout" or solution.nodes >= 0
+
+
+def test_a_back_end_gets_arcs_only_if_it_says_that_it_takes_them():
+    compsuite.register_backend("old")(lambda problem, timeout: Solution([1, 1, 0, 0], "optimal"))
+    compsuite.register_backend("new", arcs=True)(lambda problem, timeout: Solution([1, 1, 0, 0], "heuristic"))
+    assert solve(Problem(np.ones(4)), "old").objective == 2
+    assert solve(joint_problem(0, 4), "new").status == "heuristic"
+    with pytest.raises(CompsuiteError, match="old does not take problems with arcs"):
+        solve(joint_problem(0, 4), "old")
+
+
+def test_a_plug_in_keeps_a_name_that_was_built_in_later():
+    compsuite.register_backend("lagrangian")(lambda problem, timeout: Solution([1, 0], "heuristic"))
+    assert solve(Problem(np.ones(2)), "lagrangian").objective == 1
+
+
+@pytest.mark.parametrize("backend", ["native", "viterbi", "highs"])
+@pytest.mark.parametrize("kind", ["tokens", "bigrams"])
+def test_implications_held_as_pairs_are_the_same_constraints(backend, kind):
+    for seed in range(40):
+        problem = random_problem(seed, kind, n=6)
+        pairs = [tuple(np.random.default_rng([seed, k]).permutation(6)[:2].tolist()) for k in range(3)]
+        packed = replace(problem, constraints=Constraints(pairs, problem.constraints[: seed % 3]))
+        plain = [*(Constraint.requires(*pair) for pair in pairs), *problem.constraints[: seed % 3]]
+        assert (list(packed.constraints), packed.constraints[-1], len(packed.constraints)) == (
+            plain,
+            plain[-1],
+            len(plain),
+        )
+        assert solve(packed, backend).objective == pytest.approx(brute_force(packed), abs=1e-6)

@@ -7,10 +7,12 @@ import pytest
 
 from compsuite import Budget, Sentence
 from compsuite.metrics.ngrams import positional_f1
+from compsuite.solvers.arborescence import best_tree
 from compsuite.solvers.filippova_altun import FilippovaAltun, transformed_heads
 from compsuite.solvers.linear.features import BITS
 from compsuite.solvers.mcdonald import McDonald
 from compsuite.solvers.oracle_tree import OracleTree
+from compsuite.solvers.thadani import Thadani
 from tests.helpers import parsed
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -72,3 +74,17 @@ def test_the_oracle_matches_brute_force(seed):
     assert positional_f1(found, reference) == pytest.approx(
         max(positional_f1(k, reference) for k in subtrees)
     )
+
+
+@pytest.mark.parametrize(("kind", "total"), [(McDonald, 34_050_401_210), (FilippovaAltun, 18_615_438_625)])
+def test_features_have_the_indices_that_saved_models_know_them_by(kind, total, demo):
+    assert sum(int(kind().parts(e.sentence).features(e.references[0]).sum()) for e in demo.test()) == total
+
+
+def test_a_joint_outputs_features_add_up_to_its_objective(demo):
+    weights = np.random.default_rng(0).normal(size=2**BITS)
+    for example in demo.test()[:30]:
+        parts, [keep] = Thadani().parts(example.sentence), example.references[:1]
+        problem = parts.problem(weights)
+        heads = best_tree(problem.arcs, np.array(keep))[1]
+        assert weights[parts.features_with(keep, heads)].sum() == pytest.approx(problem.score(keep))

@@ -1,0 +1,42 @@
+"""Tags, Markdown's emphasis and code, and the Treebank's quotes: stretches of a line that are each one token."""
+
+import regex
+
+from compsuite.tokens.treebank import Token
+
+TAG = r"</?[A-Za-z][\w.:-]{0,50}(?:\s[^<>]{0,500})?/?>|<[\d:.]{9,12}>|\{\\[^{}]{1,200}\}"
+_EMPHASIS = r"\*{1,3}|_{1,3}|~~"
+_WHOLE = regex.compile(rf"{TAG}|``|''(?!\w)|(?<![\w`])`[^`\s](?:[^`]{{0,500}}[^`\s])?`(?![\w`])")
+_EMPHASISED = regex.compile(
+    rf"(?s)(?<![\w*~])({_EMPHASIS})(?=[^\s*_~]).{{1,2000}}?(?<=[^\s*_~])(\1)(?![\w*~])"
+)
+_MARKUP = regex.compile(f"{TAG}|{_EMPHASIS}")
+_NAME = regex.compile(r"</?([A-Za-z]\w*)")
+
+
+def marked_tokens(line: str) -> tuple[list[Token], str]:
+    """Those tokens, and the line with spaces in their place."""
+    tokens: list[Token] = []
+
+    def blank(found: regex.Match) -> str:
+        text = found[0]
+        for start, end in found.regs[1:] or [found.span()]:
+            tokens.append(Token(line[start:end], start, end))
+            text = text[: start - found.start()] + " " * (end - start) + text[end - found.start() :]
+        return text
+
+    rest = _WHOLE.sub(blank, line)
+    for _ in range(2):  # bold may hold italics
+        rest = _EMPHASISED.sub(blank, rest)
+    return tokens, rest
+
+
+def is_markup(word: str) -> bool:
+    return word[0] in "<{*_~" and bool(_MARKUP.fullmatch(word))
+
+
+def ends(word: str) -> tuple[str, bool, bool]:
+    """For markup or a Treebank quote: what it shares with its other end, and whether it may open and may close."""
+    if name := _NAME.match(word):
+        return name[1].lower(), word[1] != "/", word[1] == "/"
+    return ("``", word == "``", True) if word in ("``", "''") else (word, True, True)

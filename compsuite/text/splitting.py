@@ -1,0 +1,79 @@
+"""From a line to its tokens and sentences."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+
+import regex
+
+from compsuite.text.marks import paired_marks
+from compsuite.text.markup import ends, is_markup, marked_tokens
+from compsuite.tokens.treebank import CLOSERS, OPENERS, STOPS, Token, locate_tokens
+
+DASHES = "-‐–—"
+# The short forms that are also words, or common in news, and so cannot be told by being unknown.
+_SHORT_FORMS = frozenset(
+    "Adm Amb App Art Atty Aug Brig Ch Chap Cllr Cmdr Comm Const Cpl Det Eq Esq Est Ex Fr Ft Hon Insp Maj "
+    "Messrs Mme Msgr No Nos Op Par Para Pres Pt Pvt Ref Reg Reps Rt Sec Sect Sens Sep Ste Supt Univ".split()
+)
+_SHORT = regex.compile(r"\p{Lu}\p{Ll}{1,4}")
+_OPENS_A_SENTENCE = frozenset(
+    "A An And As At But Do He Her His How I If In It Its My No On Our She So That The Their Then There "
+    "These They This We What When Where Who Why Yes You Your".split()
+)
+
+
+def line_tokens(line: str, knows: Callable[[str], bool]) -> list[Token]:
+    """`knows` says whether a word is common. A short name that is not, before a stop and a name, is an abbreviation."""
+    marked, rest = marked_tokens(line)
+    tokens: list[Token] = []
+    found = sorted([*marked, *locate_tokens(rest)], key=lambda token: token.start)
+    for token, following in zip(found, [*(each.text for each in found[1:]), ""]):
+        word = tokens[-1] if token.text == "." and tokens and tokens[-1].end == token.start else None
+        if (
+            word
+            and following[:1].isalnum()
+            and following not in _OPENS_A_SENTENCE
+            and _is_short(word.text, following, knows)
+        ):
+            tokens[-1] = Token(word.text + ".", word.start, token.end)
+        else:
+            tokens.append(token)
+    return tokens
+
+
+def _is_short(word: str, following: str, knows: Callable[[str], bool]) -> bool:
+    if word in _SHORT_FORMS:
+        return word != "No" or following[0].isdigit()
+    return bool(_SHORT.fullmatch(word)) and not knows(word)
+
+
+def sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
+    """A sentence ends at a stop that a space and a capital follow, but never inside brackets, quotes or tags."""
+    changes = [0] * len(tokens)
+    for opening, closing in paired_marks(tokens):
+        changes[opening] += 1
+        changes[closing] -= 1
+    start, stopped = 0, False
+    for index, (token, depth) in enumerate(zip(tokens[:-1], accumulate(changes))):
+        stopped = not token.text.strip(STOPS) or (stopped and closes(token.text))
+        if (
+            stopped
+            and not depth
+            and token.end < tokens[index + 1].start
+            and _begins(tokens[index + 1 : index + 3])
+        ):
+            yield tokens[start : index + 1]
+            start, stopped = index + 1, False
+    if tokens:
+        yield tokens[start:]
+
+
+def closes(word: str) -> bool:
+    return not word.strip(CLOSERS) or (is_markup(word) and ends(word)[2])
+
+
+def _begins(tokens: Sequence[Token]) -> bool:
+    """A speaker's dash may come first."""
+    text = " ".join(token.text for token in tokens).lstrip(DASHES + " ")
+    opens = text[:1] in OPENERS + "`" or (is_markup(tokens[0].text) and ends(tokens[0].text)[1])
+    return bool(text) and (opens or (text[0].isalnum() and not text[0].islower()))

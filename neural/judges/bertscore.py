@@ -1,0 +1,46 @@
+"""`bertscore` (Zhang et al. 2020): F1 of each piece's best cosine on the other side, with no idf and no rescaling."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from compsuite.errors import CompsuiteError
+from compsuite.metrics.definitions import Pair
+from compsuite.neural.judges.judge import Judge, Texts
+
+# The layers that its authors chose.
+_LAYERS = {"roberta-base": 10, "roberta-large": 17, "bert-base-uncased": 9, "distilbert-base-uncased": 5}
+
+
+class BERTScore(Judge):
+    model_class = "AutoModel"
+
+    def __init__(self, model: str, layer: str | None = None, **options: Any) -> None:
+        super().__init__(model, **options)
+        depth = self.model.config.num_hidden_layers
+        layer = layer or str(_LAYERS.get(PurePath(model).name, depth))
+        if not (layer.isdecimal() and int(layer) <= depth):
+            raise CompsuiteError(f"{model!r} has no layer {layer}; give one from 0 to {depth}")
+        if self.tokeniser.cls_token_id is None:
+            raise CompsuiteError(f"{model!r} is not an encoder like BERT or RoBERTa; name one")
+        self.settings["layer"] = int(layer)
+
+    def texts(self, pair: Pair) -> Texts:
+        return " ".join(pair.reference), " ".join(pair.output)
+
+    def score(self, batch: Sequence[Texts]) -> list[float]:
+        texts = list(dict.fromkeys(text for case in batch for text in case))
+        inputs = self.encode(texts)
+        states = self.model(**inputs, output_hidden_states=True).hidden_states[self.settings["layer"]]
+        units = torch.nn.functional.normalize(states, dim=2)
+        vectors = {text: own[mask.bool()] for text, own, mask in zip(texts, units, inputs["attention_mask"])}
+        return [_f1(vectors[reference] @ vectors[output].T) for reference, output in batch]
+
+
+def _f1(cosines: Tensor) -> float:
+    """The opening and closing symbols can be matched, but need no match."""
+    recall, precision = cosines[1:-1].amax(1).mean(), cosines[:, 1:-1].amax(0).mean()
+    return (200 * precision * recall / (precision + recall)).nan_to_num().item()

@@ -1,0 +1,100 @@
+"""What the model metrics share: opening a model, batches of like length, and a cache by text and revision."""
+
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import closing
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from nltk.tokenize.treebank import TreebankWordDetokenizer
+
+from compsuite.cache import cache_folder, digest, digest_files
+from compsuite.metrics.definitions import Pair
+from compsuite.neural.pretrained.encoders import fetch, open_model
+from compsuite.neural.training.devices import repeatable, resolve_device
+from compsuite.neural.training.memory import each_piece
+
+Texts = tuple[str, ...]
+"""What a model reads to score one output. The output is last."""
+MAX_PIECES = 512
+_BATCH = 16
+_CODE = digest([digest_files(file) for file in sorted(Path(__file__).parent.glob("*.py"))])
+
+
+class Judge(ABC):
+    """A batched metric. An empty output scores 0."""
+
+    model_class: ClassVar[str]
+
+    def __init__(self, model: str, *, device: str = "auto", cache: bool = True) -> None:
+        self.device, self._cache = resolve_device(device), cache
+        self.tokeniser, self.model = fetch("AutoTokenizer", model), open_model(self.model_class, model).eval()
+        self.name, self.revision = model, _revision(model)
+        self.settings: dict[str, Any] = {}
+
+    @property
+    def identity(self) -> str:
+        return " ".join(
+            [f"{self.name}@{self.revision[:12]}", *(f"{k} {v}" for k, v in self.settings.items())]
+        )
+
+    @abstractmethod
+    def texts(self, pair: Pair) -> Texts: ...
+
+    @abstractmethod
+    def score(self, batch: Sequence[Texts]) -> list[float]: ...
+
+    def __call__(self, pairs: Sequence[Pair]) -> list[float]:
+        cases = [self.texts(pair) if pair.output else () for pair in pairs]
+        file = f"{digest(_CODE, type(self).__name__, self.revision, self.settings)}.sqlite"
+        with closing(
+            sqlite3.connect(cache_folder("metrics") / file if self._cache else ":memory:", 60)
+        ) as store:
+            store.execute("CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, value REAL)")
+            found: dict[Texts, float] = {(): 0.0}
+            for case in dict.fromkeys(cases):
+                for (value,) in store.execute("SELECT value FROM scores WHERE key = ?", [digest(case)]):
+                    found[case] = value
+            missing = sorted(set(cases) - found.keys(), key=lambda case: (sum(map(len, case)), case))
+            found.update(zip(missing, self._computed(missing)))
+            with store:
+                store.executemany(
+                    "REPLACE INTO scores VALUES (?, ?)", [(digest(c), found[c]) for c in missing]
+                )
+        return [found[case] for case in cases]
+
+    def _computed(self, cases: Sequence[Texts]) -> list[float]:
+        groups = [np.arange(len(cases))[first : first + _BATCH] for first in range(0, len(cases), _BATCH)]
+        with repeatable(self.device, torch.get_num_threads()), torch.no_grad():
+            self.model.to(self.device)
+            return each_piece(lambda rows: self.score([cases[row] for row in rows]), groups)
+
+    def encode(self, *columns: Sequence[str]) -> Any:
+        """One padded batch, of texts or of pairs of them. A long one is cut."""
+        most = min(MAX_PIECES, self.tokeniser.model_max_length)
+        options = {"padding": True, "truncation": True, "max_length": most, "return_tensors": "pt"}
+        return self.tokeniser(*map(list, columns), **options).to(self.device)
+
+
+def _revision(model: str) -> str:
+    """The hub's commit, or a hash of the folder."""
+    from transformers.utils import cached_file
+
+    return (
+        digest_files(Path(model))
+        if Path(model).is_dir()
+        else Path(str(cached_file(model, "config.json"))).parent.name
+    )
+
+
+@lru_cache(maxsize=2**12)
+def as_prose(words: tuple[str, ...]) -> str:
+    """Tokens as a model has met text: marks and clitics joined on, and a capital first."""
+    text = TreebankWordDetokenizer().detokenize(
+        [word.replace("’", "'") for word in words], convert_parentheses=True
+    )
+    return text[:1].upper() + text[1:]

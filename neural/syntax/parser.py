@@ -1,0 +1,55 @@
+"""The bundled parser, run in NumPy so that it starts at once. `build` trains the same network in torch."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compsuite.neural.compact.encoder import NumpyEncoder, Vectors
+from compsuite.sentence import Sentence
+
+FORMAT_VERSION = 1
+WEIGHTS = Path(__file__).with_name("syntax.safetensors")
+
+
+class SmallParser(NumpyEncoder):
+    def __init__(self, file: Path = WEIGHTS) -> None:
+        super().__init__(file, FORMAT_VERSION)
+        # The first two classes are the root symbol's and the unknown's.
+        self._tags, self._relations = (
+            ["X", "dep", *self.about[name].split()] for name in ("tags", "relations")
+        )
+
+    def parse(self, words: Sequence[str]) -> Sentence:
+        [states] = self.encode([words])
+        below, above, of_dependent, of_head = np.hsplit(self.linear("roles", states), 4)
+        heads = _tree(self.linear("arcs", np.maximum(below, 0)) @ np.maximum(above, 0).T)[1:]
+        labels = self.linear("relations", np.maximum(of_dependent[1:] + of_head[heads], 0)).argmax(1)
+        return Sentence(
+            tuple(words),
+            tags=tuple(self._tags[tag] for tag in self.linear("tags", states[1:]).argmax(1).tolist()),
+            heads=tuple((heads - 1).tolist()),
+            deps=tuple(self._relations[label] for label in labels.tolist()),
+        )
+
+
+def _tree(scores: Vectors) -> NDArray[np.intp]:
+    """Each position's best head, with one word under the root. A cycle is opened where that costs least."""
+    np.fill_diagonal(scores, -np.inf)
+    scores = scores - scores.max(1, keepdims=True)
+    scores -= np.log(np.exp(scores).sum(1, keepdims=True))
+    top = 1 + scores[1:, 0].argmax()
+    scores[:, 0] = -np.inf
+    heads = scores.argmax(1)
+    heads[[0, top]] = 0
+    while True:
+        ends = heads
+        for _ in range(len(heads).bit_length()):
+            ends = ends[ends]
+        if not ends.any():
+            return heads
+        in_cycles = np.unique(ends)[1:]
+        losses = np.where(ends == 0, scores[in_cycles, heads[in_cycles], None] - scores[in_cycles], np.inf)
+        token, head = np.unravel_index(losses.argmin(), losses.shape)
+        heads[in_cycles[token]] = head

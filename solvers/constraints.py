@@ -1,0 +1,119 @@
+"""Linear constraints on which tokens are kept."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from compsuite.errors import CompsuiteError
+
+Implication = tuple[int, int]
+"""Two different tokens, of which the first may stay only with the second."""
+
+
+@dataclass(frozen=True, slots=True)
+class Constraint:
+    """lower ≤ Σ coefficient · δ_token ≤ upper, where `terms` maps 0-based tokens to whole numbers."""
+
+    terms: Mapping[int, int]
+    lower: float = -math.inf
+    upper: float = math.inf
+
+    @classmethod
+    def requires(cls, token: int, other: int) -> Constraint:
+        """δ_token ≤ δ_other."""
+        return cls({token: 1, other: -1} if token != other else {}, upper=0)
+
+    @classmethod
+    def together(cls, token: int, other: int) -> Constraint:
+        """δ_token = δ_other."""
+        return cls({token: 1, other: -1} if token != other else {}, 0, 0)
+
+    @classmethod
+    def fix(cls, token: int, kept: bool) -> Constraint:
+        """δ_token = kept."""
+        return cls({token: 1}, int(kept), int(kept))
+
+    @classmethod
+    def any_of(cls, tokens: Iterable[int]) -> Constraint:
+        """Σ δ ≥ 1 over `tokens`."""
+        return cls(dict.fromkeys(tokens, 1), lower=1)
+
+    def holds(self, keep: Sequence[bool]) -> bool:
+        total = 0
+        for token, coefficient in self.terms.items():
+            if keep[token]:
+                total += coefficient
+        return self.lower <= total <= self.upper
+
+
+class Constraints(Sequence[Constraint]):
+    """A list of constraints that holds implications as plain pairs, until someone reads them.
+
+    Most constraints are implications, and making an object of each would take longer than solving.
+    """
+
+    __slots__ = ("implications", "others")
+
+    def __init__(self, implications: Sequence[Implication] = (), others: Sequence[Constraint] = ()) -> None:
+        self.implications, self.others = implications, others
+
+    @classmethod
+    def joined(cls, groups: Iterable[Sequence[Constraint]]) -> Constraints:
+        implications, others = list[Implication](), list[Constraint]()
+        for pairs, rest in map(split, groups):
+            implications += pairs
+            others += rest
+        return cls(implications, others)
+
+    def __len__(self) -> int:
+        return len(self.implications) + len(self.others)
+
+    def __iter__(self) -> Iterator[Constraint]:
+        yield from (Constraint.requires(*pair) for pair in self.implications)
+        yield from self.others
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self)[index]
+
+    def __add__(self, more: Sequence[Constraint]) -> Constraints:
+        return Constraints.joined([self, more])
+
+    def __radd__(self, first: Sequence[Constraint]) -> list[Constraint]:
+        return [*first, *self]
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+def split(constraints: Sequence[Constraint]) -> tuple[Sequence[Implication], Sequence[Constraint]]:
+    """Those that are held as pairs, and the rest."""
+    return (
+        (constraints.implications, constraints.others)
+        if type(constraints) is Constraints
+        else ((), constraints)
+    )
+
+
+def all_hold(constraints: Sequence[Constraint], keep: Sequence[bool]) -> bool:
+    implications, others = split(constraints)
+    for token, needed in implications:
+        if keep[token] and not keep[needed]:
+            return False
+    return all(constraint.holds(keep) for constraint in others)
+
+
+def check_tokens(constraints: Sequence[Constraint], n: int) -> None:
+    implications, others = split(constraints)
+    valid = True
+    for token, needed in implications:
+        if not (0 <= token < n and 0 <= needed < n):
+            valid = False
+    for constraint in others:
+        for token, coefficient in constraint.terms.items():
+            if not 0 <= token < n or coefficient % 1:
+                valid = False
+    if not valid:
+        raise CompsuiteError(f"a Constraint must map tokens from 0 to {n - 1} to whole numbers")
