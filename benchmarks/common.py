@@ -1,6 +1,9 @@
-"""What the benchmarks share: parsed sentences and fitted systems."""
+"""What the benchmarks share: parsed sentences, fitted systems and earlier commits."""
 
+import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,6 +15,7 @@ from compsuite.sentence import Example
 from compsuite.specs import SystemSpec
 
 C = TypeVar("C", bound=Compressor)
+ROOT = Path(__file__).parents[1]
 EXACT_SYSTEMS = ("clarke-lapata", "td-lambda-exact")
 
 
@@ -40,3 +44,14 @@ def trained(spec: str, corpus: str) -> Compressor:
 
 def is_native_proof(output: Compression | str) -> bool:
     return isinstance(output, Compression) and (output.status, output.backend) == ("optimal", "native")
+
+
+@contextmanager
+def checkout(commit: str) -> Iterator[Path]:
+    """A folder with the project's files at that commit."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = subprocess.run(
+            ["git", "archive", commit], cwd=ROOT, check=True, stdout=subprocess.PIPE
+        ).stdout
+        subprocess.run(["tar", "-x"], cwd=folder, input=files, check=True)
+        yield Path(folder)

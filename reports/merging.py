@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from compsuite.claims import with_verdicts
+from compsuite.claims import REFUTED, with_verdicts
 from compsuite.errors import CompsuiteError
 from compsuite.reports.comparison import split_of
 from compsuite.reports.limited import on_common_sentences
@@ -33,7 +33,7 @@ def merge(runs: Sequence[Run]) -> Run:
     merged = runs[0]
     for run, name in zip(runs[1:], names[1:]):
         merged = _join(merged, _rename_rivals(run, merged, name))
-    return with_verdicts(merged)
+    return merged if len(runs) == 1 and REFUTED in merged.scores else with_verdicts(merged)
 
 
 def _differences(a: dict[str, Any], b: dict[str, Any]) -> list[str]:

@@ -102,7 +102,7 @@ def all_hold(constraints: Sequence[Constraint], keep: Sequence[bool]) -> bool:
     for token, needed in implications:
         if keep[token] and not keep[needed]:
             return False
-    return all(constraint.holds(keep) for constraint in others)
+    return not others or all(constraint.holds(keep) for constraint in others)
 
 
 def check_tokens(constraints: Sequence[Constraint], n: int) -> None:

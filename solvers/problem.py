@@ -78,11 +78,11 @@ class Problem:
         lengths: Sequence[int] = (),
     ) -> Problem:
         """A copy with more constraints and another window. `replace` would check every score again."""
-        check_tokens(more, len(self.tokens))
         problem, own = object.__new__(type(self)), self.constraints
-        constraints = (
-            (own + more if more else own) if type(own) is Constraints else [*own, *more] if more else [*own]
-        )
+        constraints = own if type(own) is Constraints else list(own)
+        if more:
+            check_tokens(more, len(self.tokens))
+            constraints += more
         vars(problem).update(vars(self), constraints=constraints, name=name or self.name)
         problem._set_window(min_length, max_length, lengths)
         return problem
@@ -95,17 +95,18 @@ class Problem:
 
         `fill` is for an objective that would keep almost nothing: an upper limit becomes the length.
         """
-        others = [Constraint.fix(token, True) for token in budget.keep]
-        guards = Constraints([(a, b) for a, b in budget.requires if a != b], others)
+        guards: Sequence[Constraint] = ()
+        if budget.keep or budget.requires:
+            fixed = [Constraint.fix(token, True) for token in budget.keep]
+            guards = Constraints([(a, b) for a, b in budget.requires if a != b], fixed)
         if budget.free:
             return self._limited(budget.name, guards, self.min_length, self.max_length, self.lengths)
         if budget.max_width is None:
             least = budget.max_tokens if fill else budget.min_tokens
             return self._limited(budget.name, guards, least, budget.max_tokens)
         if budget.min_tokens > 1 or budget.max_tokens < len(self):
-            others.append(
-                Constraint(dict.fromkeys(range(len(self)), 1), budget.min_tokens, budget.max_tokens)
-            )
+            count = Constraint(dict.fromkeys(range(len(self)), 1), budget.min_tokens, budget.max_tokens)
+            guards = Constraints.joined([guards, [count]])
             fill = False
         least = _nearly_full(sentence.widths, budget.max_width) if fill else 1
         return self._limited(budget.name, guards, least, budget.max_width, sentence.widths)
@@ -138,7 +139,8 @@ class Problem:
 def _checked(name: str, given: Scores, shape: tuple[int, ...]) -> Scores:
     """The scores in the one layout that compiled code takes."""
     scores = np.asarray(given, np.float64, "C")
-    if scores.shape != shape or not math.isfinite(np.add.reduce(scores, None)):
+    # The dot product is the quickest look at every score, but it overflows before they do.
+    if scores.shape != shape or not (math.isfinite(np.vdot(scores, scores)) or np.isfinite(scores).all()):
         raise CompsuiteError(f"a Problem's {name} must be finite scores of shape {shape}")
     return scores if scores.flags.writeable else scores.copy()
 

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
 from compsuite.budget import Budget
-from compsuite.sentence import ROOT, Example, Sentence
+from compsuite.sentence import MAX_TOKENS, ROOT, Example, Sentence
 from compsuite.solvers.constraints import Constraints, Implication
 from compsuite.solvers.problem import Problem, Scores
 
@@ -61,6 +61,14 @@ class TreePruning:
     min_rate: float = 0.0
     max_rate: float = 1.0
 
+    @cached_property
+    def _required(self) -> frozenset[str]:
+        return frozenset(self.required)
+
+    @cached_property
+    def _depth_costs(self) -> Scores:
+        return self.depth_weight * (np.arange(MAX_TOKENS + 1) - 1.0)
+
     def window(self, n: int) -> tuple[int, int]:
         """γn ≤ Σ δ_i ≤ βn, rounded inwards but never empty."""
         (a, b), (c, d) = _as_written(self.min_rate), _as_written(self.max_rate)
@@ -71,10 +79,10 @@ class TreePruning:
         """The problem, and then with less to meet: the window's upper end, T′, and last the tree."""
         scores = probabilities - self.threshold
         if self.depth_weight:
-            scores -= self.depth_weight * (np.array(sentence.depths, float) - 1)
+            scores -= self._depth_costs.take(sentence.depths)
         least, most = self.window(len(sentence))
         tree = keeps_its_head(sentence)
-        constraints = Constraints(tree + keeps_required_dependents(sentence, self.required))
+        constraints = Constraints(tree + keeps_required_dependents(sentence, self._required))
         problem = Problem(scores, constraints=constraints, min_length=least, max_length=most)
         yield problem.within(sentence, budget)
         if budget.free:

@@ -52,7 +52,9 @@ def run(
         str | None, Option(metavar="METRIC", help="Run each grid on dev, and only its best member on test.")
     ] = None,
     limit: Limit = None,
-    jobs: Annotated[int | None, Option(metavar="N", help="Worker processes; 1 by default.")] = None,
+    jobs: Annotated[
+        int | None, Option(metavar="N", help="Worker processes; 1 by default, and 2 for the demo.")
+    ] = None,
     timeout: Timeout = None,
     fit_timeout: FitTimeout = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,6 +31,7 @@ from compsuite.matrix.workers import tasks
 from compsuite.matrix.workers.messages import Conditions, Setup, StrPath
 from compsuite.matrix.workers.pools import LocalPool, Pool, open_pools
 from compsuite.matrix.workers.process import WorkerError
+from compsuite.metrics import rouge
 from compsuite.metrics.choosing import open_metrics
 from compsuite.metrics.definitions import Metric
 from compsuite.plugins import load_plugins
@@ -95,6 +97,9 @@ def run(
         raise CompsuiteError(
             "run takes corpora by name or path; save the DataFrame with to_csv, and give that file"
         )
+    if experiment == "demo" and all(given is None for given in (systems, corpora, jobs)):
+        # A first run is mostly compiling and training, which can go side by side.
+        overrides["jobs"] = min(2, os.cpu_count() or 1)
     built_in = experiment in catalogue.EXPERIMENTS
     with registered(systems) as named:
         settings = load_experiment(experiment, overrides | {"systems": named})
@@ -213,7 +218,7 @@ def _compute(stage: Stage, experiment: Experiment, rows: Sequence[tuple[Dataset,
     check_size(sum(len(d.split(d.scored)) * len(system.seeds(experiment.seeds)) for d, _, system in rows))
     jobs, cells = plan_jobs(rows, experiment.seeds)
     dispatcher = Dispatcher(jobs, stage.store, stage.local, stage.pool)
-    outputs = dispatcher.run()
+    outputs = dispatcher.run(when_idle=rouge.english)
     stage.inputs.extend(Path(note.name) for note in dispatcher.notes if note.is_of_a_file)
     if len(dispatcher.refused) == len(cells):
         raise CompsuiteError(dispatcher.refused[cells[0]])

@@ -21,7 +21,7 @@ class Score(NamedTuple):
 
 
 @cache
-def _english() -> Callable[[str], list[str]]:
+def english() -> Callable[[str], list[str]]:
     from rouge_score.tokenizers import DefaultTokenizer
 
     return DefaultTokenizer(use_stemmer=True).tokenize
@@ -29,7 +29,7 @@ def _english() -> Callable[[str], list[str]]:
 
 @lru_cache(maxsize=200_000)
 def _ascii_tokens(word: str) -> list[str]:
-    return _english()(word)
+    return english()(word)
 
 
 @lru_cache(maxsize=200_000)

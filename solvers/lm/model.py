@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from compsuite.solvers.compiling import compiled
+from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper
 from compsuite.solvers.problem import Scores
 
 Keys = NDArray[np.int64]
@@ -44,7 +44,14 @@ class LanguageModel:
         """A `Problem`'s bigrams and trigrams, such that each output scores its log-probability."""
         known, unknown = self.vocabulary, self.vocabulary[UNKNOWN]
         numbers = [known[word] if word in known else known.get(word.lower(), unknown) for word in words]
-        return _look_up(self.tables, np.array([known[START], *numbers, known[END]], dtype=np.int64))
+        size = len(words) + 2
+        (bigrams, backoffs), trigrams = np.zeros((2, size, size)), np.zeros((size, size, size))
+        _look_up(
+            self.tables, np.array([known[START], *numbers, known[END]], np.int64), bigrams, backoffs, trigrams
+        )
+        # Only the first word is predicted by a bigram.
+        bigrams[1:] = 0
+        return bigrams, trigrams
 
     def save(self, folder: Path) -> None:
         (folder / "lm.json").write_text(json.dumps(self.vocabulary), encoding="utf-8")
@@ -57,7 +64,7 @@ class LanguageModel:
         )
 
 
-@compiled()
+@helper(**NO_ALLOCATION)
 def _bisect(keys: Keys, key: int, low: int, high: int) -> int:
     """The first place from `low` up to `high` whose key is at least `key`."""
     while low < high:
@@ -66,17 +73,15 @@ def _bisect(keys: Keys, key: int, low: int, high: int) -> int:
     return low
 
 
-@compiled()
-def _look_up(lm: Tables, words: Keys) -> tuple[Scores, Scores]:
-    size = len(words)
-    bigrams, backoffs = np.zeros((size, size)), np.zeros((size, size))
-    trigrams = np.zeros((size, size, size))
+@compiled(**NO_ALLOCATION)
+def _look_up(lm: Tables, words: Keys, bigrams: Scores, backoffs: Scores, trigrams: Scores) -> None:
+    size, zero = len(words), np.int64(0)
     # From the right, so that the bigram scores that a trigram backs off to are ready.
     for a in range(size - 2, -1, -1):
         context = words[a] << WORD_BITS
-        low = _bisect(lm.bigram_keys, context, 0, len(lm.bigram_keys))
+        low = _bisect(lm.bigram_keys, context, zero, len(lm.bigram_keys))
         high = _bisect(lm.bigram_keys, context + WORD_MASK, low, len(lm.bigram_keys))
-        low3 = _bisect(lm.trigram_keys, context << WORD_BITS, 0, len(lm.trigram_keys))
+        low3 = _bisect(lm.trigram_keys, context << WORD_BITS, zero, len(lm.trigram_keys))
         high3 = _bisect(lm.trigram_keys, (context + WORD_MASK) << WORD_BITS, low3, len(lm.trigram_keys))
         for b in range(a + 1, size):
             key = context + words[b]
@@ -94,6 +99,3 @@ def _look_up(lm: Tables, words: Keys) -> tuple[Scores, Scores]:
                     place = _bisect(lm.trigram_keys, (key << WORD_BITS) + words[c], first, last)
                     if place < last and lm.trigram_keys[place] == (key << WORD_BITS) + words[c]:
                         trigrams[a, b, c] = lm.trigrams[place]
-    # Only the first word is predicted by a bigram.
-    bigrams[1:] = 0
-    return bigrams, trigrams

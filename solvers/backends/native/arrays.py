@@ -55,10 +55,10 @@ def _implication_rows(count: int) -> Rows:
 def _rows(constraints: Sequence[Constraint]) -> Rows:
     implications, others = split(constraints)
     starts, _, coefficients, lower, upper = rows = _implication_rows(len(implications))
-    if not constraints:
+    if not (implications or others):
         return rows
     terms = [constraint.terms for constraint in others]
-    tokens = np.fromiter(chain(*implications, *terms), np.int64)
+    tokens = np.fromiter(chain.from_iterable([*implications, *terms]), np.int64)
     if others:
         starts = np.concatenate((starts[:-1], [*accumulate(map(len, terms), initial=len(coefficients))]))
         coefficients = np.concatenate((coefficients, np.fromiter(chain(*(t.values() for t in terms)), float)))

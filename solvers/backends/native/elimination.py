@@ -175,16 +175,20 @@ def _eliminate(arrays: Arrays, plan: Integers, tables: Scores, used: int, keep: 
             dropped = plan[token, _TABLE] + (_index(plan, token, keep) & ~1) * own
             for length in range(width):
                 tables[used + length] = -np.inf
-            for length in range(own):
+            # Most rows are finite at few lengths, or at none.
+            first, last = before + index * old, before + (index + 1) * old
+            while first < last and tables[first] == -np.inf:
+                first += 1
+            while first < last and tables[last - 1] == -np.inf:
+                last -= 1
+            skipped = first - before - index * old
+            for length in range(own if first < last else 0):
                 gain = max(tables[dropped + length], tables[dropped + own + length])
                 if gain > -np.inf:
-                    for rest in range(min(old, width - length)):
+                    for rest in range(min(last - first, width - length - skipped)):
                         # Unsigned indices spare numba's check for negative ones.
-                        target, source = (
-                            np.uint64(used + length + rest),
-                            np.uint64(before + index * old + rest),
-                        )
-                        tables[target] = max(tables[target], gain + tables[source])
+                        target = np.uint64(used + length + skipped + rest)
+                        tables[target] = max(tables[target], gain + tables[np.uint64(first + rest)])
             used += width
 
 

@@ -1,0 +1,52 @@
+"""The demo with empty caches, in this checkout and in an earlier commit, turn about.
+
+    python -m benchmarks.cold_demo COMMIT [--runs 1]
+
+Each run has new folders for compsuite's cache and numba's. Python's own bytecode is there, as after an install.
+It exits 1 if this checkout takes over half the time.
+"""
+
+import argparse
+import compileall
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.common import ROOT, checkout
+
+
+def seconds(code: Path) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        places = {
+            "PYTHONPATH": str(code),
+            "COMPSUITE_CACHE": f"{scratch}/own",
+            "NUMBA_CACHE_DIR": f"{scratch}/numba",
+        }
+        started = time.perf_counter()
+        command = [sys.executable, "-m", "compsuite", "run"]
+        subprocess.run(command, cwd=scratch, env=os.environ | places, check=True, capture_output=True)
+        return time.perf_counter() - started
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("commit")
+    options.add_argument("--runs", type=int, default=1)
+    arguments = options.parse_args()
+    with checkout(arguments.commit) as earlier:
+        for code in (earlier, ROOT):
+            for folder in ("compsuite", "solvers", "neural", "reports"):
+                compileall.compile_dir(code / folder, quiet=2)
+        then, now = map(
+            statistics.median, zip(*((seconds(earlier), seconds(ROOT)) for _ in range(arguments.runs)))
+        )
+    print(f"{arguments.commit}: {then:.1f} s; this checkout: {now:.1f} s, which is {now / then:.2f} of that")
+    sys.exit(now > then / 2)
+
+
+if __name__ == "__main__":
+    main()
