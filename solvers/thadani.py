@@ -94,20 +94,22 @@ class Thadani(McDonald):
         """Every other step is at the reference's length, for `gold`. The rest teach what to do under `free`."""
         parts, n = self.parts(sentence), len(sentence)
         heads, path = parts.projected_heads(reference), np.flatnonzero([True, *reference, True])
-        wrong_bigrams, wrong_arcs = np.ones((n + 2, n + 2)), np.ones((n + 1, n + 1))
-        wrong_bigrams[path[:-1], path[1:]] = wrong_arcs[heads[path[1:-1]], path[1:-1]] = 0
-        problem = parts.problem(weights)
-        arcs = problem.arcs + wrong_arcs
+        # A wrong part and a missing one each cost a half. If only wrong ones did, it would learn to keep too little.
+        bigram_costs, arc_costs = np.full((n + 2, n + 2), 0.5), np.full((n + 1, n + 1), 0.5)
+        bigram_costs[path[:-1], path[1:]] = arc_costs[heads[path[1:-1]], path[1:-1]] = -0.5
+        scores = parts.problem(weights)
+        tokens = scores.tokens + np.where(reference, -1, 1)
+        bigrams, arcs = scores.bigrams + bigram_costs, scores.arcs + arc_costs
         least, most = (sum(reference),) * 2 if step % 2 else (1, n)
-        tokens = problem.tokens + np.where(reference, -1, 1)
-        problem = Problem(
-            tokens, {}, problem.bigrams + wrong_bigrams, min_length=least, max_length=most, arcs=arcs
-        )
+        problem = Problem(tokens, bigrams=bigrams, min_length=least, max_length=most, arcs=arcs)
         # Any strong rival teaches, so a few steps towards the strongest are enough.
         rival = JointSearch(problem).run(math.inf, _STEPS_IN_TRAINING, prove=False).keep or reference
         its_heads, its_path = best_tree(arcs, np.array(rival))[1], np.flatnonzero([True, *rival, True])
-        loss = np.not_equal(reference, rival).sum() + wrong_bigrams[its_path[:-1], its_path[1:]].sum()
-        loss += wrong_arcs[its_heads[its_path[1:-1]], its_path[1:-1]].sum()
+        loss = np.not_equal(reference, rival).sum() + sum(reference) + 0.5
+        loss += (
+            bigram_costs[its_path[:-1], its_path[1:]].sum()
+            + arc_costs[its_heads[its_path[1:-1]], its_path[1:-1]].sum()
+        )
         if not loss:
             return None
         return Lesson(parts.features_with(reference, heads), parts.features_with(rival, its_heads), loss)
