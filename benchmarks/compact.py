@@ -1,20 +1,24 @@
 """`compact` against `llmlingua-2` on one thread, and how soon `compsuite compress` answers.
 
-    python -m benchmarks.compact [--sentences 300]
+    python -m benchmarks.compact [--sentences 300] [--against COMMIT]
 
 Each system compresses the first Google test sentences under `free`, in batches of 32, in a process of its
-own. Loading is not timed. It needs the transformers extra, and exits 1 if a target is missed.
+own. Then `compress` takes them as lines of text, with each system and all the guards. Loading is not timed. `--against`
+also times an earlier commit's start. It needs the transformers extra, and exits 1 if a target is missed.
 """
 
 import argparse
 import multiprocessing
+import os
 import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+from benchmarks.common import ROOT, checkout
 from benchmarks.memory import peak_gigabytes
-from compsuite import Budget, Sentence
+from compsuite import Budget, Sentence, compress_lines
 from compsuite.corpora.google import Google
 from compsuite.specs import SystemSpec
 
@@ -35,28 +39,44 @@ def measure(name: str, sentences: list[Sentence]) -> tuple[float, float]:
     return speed, peak_gigabytes()
 
 
-def first_answer() -> float:
+def lines_a_second(name: str, sentences: list[Sentence]) -> float:
+    lines = compress_lines(iter([TEXT, *(sentence.text() for sentence in sentences)]), system=name)
+    next(lines)
+    started = time.perf_counter()
+    return len(list(lines)) / (time.perf_counter() - started)
+
+
+def first_answer(code: Path) -> float:
     started = time.perf_counter()
     command = [sys.executable, "-m", "compsuite", "compress", TEXT, "--budget", "chars=60"]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        command, check=True, capture_output=True, cwd=code, env=os.environ | {"PYTHONPATH": str(code)}
+    )
     return time.perf_counter() - started
 
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--sentences", type=int, default=300)
-    sentences = [example.sentence for example in Google().test()[: options.parse_args().sentences]]
+    options.add_argument("--against", default="HEAD")
+    arguments = options.parse_args()
+    sentences = [example.sentence for example in Google().test()[: arguments.sentences]]
     found = {}
     for name in ("compact", "llmlingua-2"):
         with multiprocessing.get_context("spawn").Pool(1) as pool:
-            found[name] = speed, gigabytes = pool.apply(measure, (name, sentences))
-        print(f"{name}: {speed:,.1f} sentences a second, {gigabytes:.2f} GB")
-    ratio, start = (
-        found["compact"][0] / found["llmlingua-2"][0],
-        statistics.median(first_answer() for _ in range(5)),
-    )
-    print(f"compact is {ratio:.1f} times as fast; the command answers in {start:.2f} s (median of 5)")
-    sys.exit(ratio < LEAST_RATIO or found["compact"][1] >= MOST_GIGABYTES or start > MOST_START_SECONDS)
+            speed, gigabytes = pool.apply(measure, (name, sentences))
+            found[name] = speed, gigabytes, (lines := pool.apply(lines_a_second, (name, sentences)))
+        print(
+            f"{name}: {speed:,.1f} sentences a second in {gigabytes:.2f} GB; in compress, {lines:,.1f} lines a second"
+        )
+    batched, _, by_line = (ours / theirs for ours, theirs in zip(*found.values()))
+    print(f"compact is {batched:.1f} times as fast, and in compress {by_line:.1f} times")
+    with checkout(arguments.against) as earlier:
+        times = [(first_answer(earlier), first_answer(ROOT)) for _ in range(6)][1:]
+    then, now = map(statistics.median, zip(*times))
+    print(f"the command answers in {now:.2f} s, and at {arguments.against} in {then:.2f} s (medians of 5)")
+    slow = min(batched, by_line) < LEAST_RATIO or now > min(MOST_START_SECONDS, 2 * then)
+    sys.exit(slow or found["compact"][1] >= MOST_GIGABYTES)
 
 
 if __name__ == "__main__":

@@ -18,10 +18,13 @@ import pandas as pd
 
 import compsuite
 from compsuite import CompsuiteError, Run
+from compsuite.cache import digest
 from compsuite.metrics.definitions import BUILT_IN, MERIT
+from compsuite.reports.comparison import first_seed
 from compsuite.reports.tables import published
 
 ROOT = Path(__file__).parents[1]
+MEANING = ROOT / "docs" / "tables" / "meaning.csv"
 README_PART = re.compile(r"(?s)(?<=<!-- results -->\n).*(?=<!-- end of results -->)")
 Column = tuple[str, str, str, Sequence[str]]
 """A heading, a corpus, a budget and the metrics to join in a cell."""
@@ -113,6 +116,28 @@ def paper(short: str, row: str, slice: str = "all") -> list[str]:
     return found["rows"][row][slice].replace("-", "−").split()
 
 
+def first_outputs(corpus: str, budget: str) -> dict[str, list[list[int]]]:
+    """The masks of each system's first seed. Of authors' outputs, only those of the two best known."""
+    outputs = first_seed(stored(corpus, budget).outputs).groupby("system", sort=False)["keep"]
+    best_known = ("kamigaito2020/slahan_w_syn", "puzikov2021/bert-uni")
+    return {str(name): list(own) for name, own in outputs if "/" not in str(name) or name in best_known}
+
+
+def outputs_key(masks: list[list[int]]) -> str:
+    return digest(masks)[:12]
+
+
+def meaning(corpus: str) -> dict[str, dict[str, Any]]:
+    """What `stored_meaning` measured, by system. A system whose outputs have changed since is left out."""
+    rows = pd.read_csv(MEANING, dtype={"outputs": str}).query("corpus == @corpus").set_index("system")
+    outputs = first_outputs(corpus, rows["budget"].iloc[0])
+    return {
+        name: row
+        for name, row in rows.to_dict("index").items()
+        if row["outputs"] == outputs_key(outputs.get(name, []))
+    }
+
+
 def machines() -> list[str]:
     sources = (
         s for corpus in ("nw", "google") for s in stored(corpus, "free").manifest["stored"] if "hardware" in s
@@ -136,9 +161,23 @@ def pages() -> dict[Path, str]:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    functions = (summary, mean, printed, figures, systems, best, table, differences, paper, machines, tuple)
+    functions = (
+        summary,
+        mean,
+        printed,
+        figures,
+        systems,
+        best,
+        table,
+        differences,
+        paper,
+        meaning,
+        machines,
+        tuple,
+    )
     templates.globals |= {function.__name__: function for function in functions}
     templates.tests["matched"] = lambda name: "match_rate=true" in name
+    templates.tests["varied"] = lambda name: ":" in name
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     return {
         ROOT / "docs" / "results.md": templates.get_template("results.md.jinja").render(),

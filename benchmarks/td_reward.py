@@ -1,20 +1,24 @@
-"""Separate the quality of TD(λ)'s search from the quality of its reward, on nw at gold-max.
+"""Separate the quality of TD(λ)'s search from the quality of its reward, by default on nw at gold-max.
 
-    python -m benchmarks.td_reward [--seeds 5]
+    python -m benchmarks.td_reward [--seeds 5] [--corpus nw] [--split test] [--sentences N]
 
 It prints the mean reward and n-gram F1 of td-lambda, of the best of 100 random masks of the limit's
-length, and of the exact optimum. It needs the nw corpus and the parser.
+length, and of the exact optimum. It needs the corpus and the parser.
 """
 
 import argparse
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import fitted, parsed_test
+from benchmarks.common import fitted
+from compsuite import Budget, Sentence
 from compsuite.budget import BudgetRule
+from compsuite.matrix.data import Dataset
 from compsuite.metrics.ngrams import ngram_f1
+from compsuite.parsing import Parser
 from compsuite.progress import track
 from compsuite.solvers import solve
 from compsuite.solvers.td_lambda import TDLambda
@@ -22,11 +26,23 @@ from compsuite.solvers.td_lambda import TDLambda
 RANDOM_MASKS = 100
 
 
+def masked(
+    system: TDLambda, sentence: Sentence, budget: Budget, answer: Literal["greedy", "best"], episodes: int
+) -> Sequence[bool]:
+    system.answer, system.episodes = answer, episodes
+    return system.compress(sentence, budget).keep
+
+
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--seeds", type=int, default=5)
-    system, test, rows = fitted(TDLambda(), "nw"), parsed_test("nw"), []
-    for seed in track(range(options.parse_args().seeds), "seeds"):
+    options.add_argument("--corpus", default="nw")
+    options.add_argument("--split", default="test")
+    options.add_argument("--sentences", type=int)
+    arguments, rows = options.parse_args(), []
+    system = fitted(TDLambda(), arguments.corpus)
+    test = Dataset(arguments.corpus, Parser()).split(arguments.split, parsed=True)[: arguments.sentences]
+    for seed in track(range(arguments.seeds), "seeds"):
         system.seed, generator = seed, np.random.default_rng(seed)
         for example in test:
             sentence, budget = example.sentence, BudgetRule("gold-max").resolve(example)
@@ -38,7 +54,9 @@ def main() -> None:
             masks: dict[str, Sequence[bool]] = {
                 "one random mask": draws[0],
                 f"best of {RANDOM_MASKS} random masks": max(draws, key=problem.score),
-                "td-lambda": system.compress(sentence, budget).keep,
+                "greedy, before learning": masked(system, sentence, budget, "greedy", 0),
+                "greedy, after learning": masked(system, sentence, budget, "greedy", TDLambda.episodes),
+                "td-lambda": masked(system, sentence, budget, "best", TDLambda.episodes),
                 "exact optimum": solve(problem).keep or (),
             }
             reference = sentence.kept(example.references[0])

@@ -1,7 +1,7 @@
 """numba's decorators, with the compiled code kept wherever it can be.
 
 A user's first run waits for the compiler. So compiled code has loops in the place of NumPy's reductions, each of which
-would be compiled too, and hands on `np.int64(1)` and not `1`, for which numba would compile the callee once more.
+would be compiled too.
 """
 
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 from compsuite.cache import cache_folder
 from compsuite.errors import CompsuiteError
@@ -16,6 +17,8 @@ from compsuite.errors import CompsuiteError
 F = TypeVar("F", bound=Callable[..., Any])
 # Spares a small, hot function the reference counting of every array in its arguments.
 NO_ALLOCATION: dict[str, Any] = {"_nrt": False}
+# Hand on `variable(1)` and not `1`, for which numba would compile the callee once more.
+variable = cast(Callable[[int], int], np.int64)
 
 
 def compiled(**options: Any) -> Callable[[F], F]:
@@ -35,4 +38,5 @@ def compiled(**options: Any) -> Callable[[F], F]:
 
 def helper(**options: Any) -> Callable[[F], F]:
     """For a function that only compiled code calls. It is kept as a part of its callers."""
-    return cast(Callable[[F], F], numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options))
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Callable[[F], F], numba.njit(**options))

@@ -82,7 +82,9 @@ class Problem:
         constraints = own if type(own) is Constraints else list(own)
         if more:
             check_tokens(more, len(self.tokens))
-            constraints += more
+            constraints = (
+                constraints + more if isinstance(constraints, Constraints) else [*constraints, *more]
+            )
         vars(problem).update(vars(self), constraints=constraints, name=name or self.name)
         problem._set_window(min_length, max_length, lengths)
         return problem

@@ -17,7 +17,7 @@ def check_tuning(experiment: Experiment, metrics: Mapping[str, Metric]) -> None:
         raise CompsuiteError(
             f"{experiment.tune} compares back ends; tune by another metric, such as ngram2_f1"
         )
-    if metrics[experiment.tune].best not in MERIT:
+    if metrics[str(experiment.tune)].best not in MERIT:
         raise CompsuiteError(
             f"no value of {experiment.tune} is best; tune by another metric, such as ngram2_f1"
         )

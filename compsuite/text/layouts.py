@@ -75,7 +75,7 @@ def _cues(text: str, format: str) -> list[tuple[str, float]]:
 
         return [
             (cue.raw_text, _seconds(cue.end) - _seconds(cue.start))
-            for cue in webvtt.from_string(text.lstrip())
+            for cue in webvtt.from_string(text.lstrip()).captions
         ]
     except Exception as error:
         raise CompsuiteError(

@@ -83,7 +83,7 @@ class Tree:
                 )
                 above = self.heads[token] if self.tags[token] == "JJ" and token != root else token
                 tops.update(self.under(token, *_DENIED) if is_verb else [above])
-            elif word in known.CONDITIONS:
+            elif word in known.CONDITIONS or word in ("until", "till", "before", "once"):
                 tops.add(self.verb_over(token) if self.deps[token] in ("mark", "advmod") else token)
             elif (word in known.QUANTIFIERS or self.tags[token] in ("JJS", "RBS")) and token != root:
                 head = self.heads[token]
@@ -179,7 +179,12 @@ def _why_needed(tree: Tree, token: int) -> str | None:
         return "attribution" if "according" in phrase else "hedge"
     if _is_limit(tree, token, phrase) and not is_aside:
         return "limit"
-    if is_aside or _is_address(tree, token) or _is_further_clause(tree, token):
+    if (
+        is_aside
+        or _is_address(tree, token)
+        or _is_afterthought(tree, token, phrase)
+        or _is_further_clause(tree, token)
+    ):
         return None
     if label == "prep" and _is_complement(tree, token):
         return "grammar"
@@ -228,6 +233,14 @@ def _is_address(tree: Tree, token: int) -> bool:
     """A name or a title that the speaker calls someone by."""
     plain = all(tree.tags[at] != "CD" and tree.words[at] not in known.TIMES for at in tree.phrases[token])
     return tree.deps[token] == "npadvmod" and plain and tree.is_set_off(token)
+
+
+def _is_afterthought(tree: Tree, token: int, phrase: list[str]) -> bool:
+    """A phrase between commas, or after one, that adds to a statement and sets it no terms."""
+    kinds = ("including", "despite", "with", "at", "in", "together", "along", "plus")
+    adds = tree.deps[token] in ("npadvmod", "advmod") or (tree.deps[token] == "prep" and phrase[0] in kinds)
+    is_late = len(phrase) > 1 and tree.word(min(tree.phrases[token]) - 1) == ","
+    return adds and is_late and tree.is_set_off(token) and known.SETS_TERMS.isdisjoint(phrase)
 
 
 def _is_further_clause(tree: Tree, token: int) -> bool:
@@ -291,11 +304,16 @@ def _only_adds(tree: Tree, token: int) -> bool:
             return bool(has_more) and (word in known.PLAIN_ADVERBS or word.endswith("ly"))
         case "npadvmod":
             return is_past and head == verb and _is_time(tree, token)
-        case "prep" if _is_time(tree, _object_of(tree, token)):
+        case "prep" if _is_time(tree, _object_of(tree, token)) and word != "for":
             return is_past and word in ("in", "on", "at", "during", "over", "through", "since")
         case "prep" if head == verb:
             needs_it = tree.words[head] in known.NEED_A_PLACE and word in known.OF_PLACE | {"on"}
-            return word in known.OF_CIRCUMSTANCE and (token < head or not needs_it)
+            is_circumstance = word in known.OF_CIRCUMSTANCE or (word in ("for", "by") and is_whole)
+            return (
+                is_circumstance
+                and (token < head or not needs_it)
+                and known.SETS_TERMS.isdisjoint(map(tree.word, tree.phrases[token]))
+            )
         case "prep":
             # "Prices in the south rose" does not say that prices rose.
             is_plain = tree.words[head] not in known.VAGUE_NOUNS and not known.TAKES_A_PHRASE.fullmatch(
@@ -319,6 +337,13 @@ def _only_adds(tree: Tree, token: int) -> bool:
                 and tree.words[head] not in known.NEED_A_PLACE
             )
             return is_purpose or (tag == "VBG" and tree.is_set_off(token))
+        case "conj" if head == verb:
+            return tag[:2] == "VB" and is_whole
         case "conj":
-            return head == verb and tag == tree.tags[head] and bool(tree.under(head, *_COMPLEMENTS))
+            is_object = tree.deps[head] in ("dobj", "pobj") and head > verb
+            return (
+                is_object
+                and tree.word(tree.heads[head]) not in ("between", "of")
+                and not tree.under(head, "preconj")
+            )
     return False

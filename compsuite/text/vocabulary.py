@@ -47,7 +47,9 @@ CONDITIONS = _words(
     "contingent pending barring permitting"
 )
 QUANTIFIERS = _words("all any every each both most first second third last next only")
-MODALS = _words("may shall must can ca should entitled allowed permitted required obliged")
+MODALS = _words(
+    "may shall must can ca should entitled allowed permitted required obliged grants licence license liable responsible"
+)
 BOUNDS = _words(
     "up to at least most more less fewer than over under about around nearly almost some approximately roughly "
     "only just as many much no not maximum minimum of between from"
@@ -92,4 +94,9 @@ TAKE_AN_INFINITIVE = _words(
 CLASSIFYING = _words(
     "other same many several such own prime chief vice civil foreign human real high general public private social "
     "central nuclear criminal legal mental natural minor half"
+)
+SETS_TERMS = (
+    HEDGES
+    | LIMITS
+    | _words("opinion view theory principle case event absence exception condition worst best")
 )

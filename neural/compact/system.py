@@ -23,6 +23,7 @@ from compsuite.solvers.rates import RateMatching
 FORMAT_VERSION = 1
 WEIGHTS = Path(__file__).with_name("compact.safetensors")
 _FREE_BONUS, _BONUS_UNDER_A_LIMIT, _MAIN_VERB_BONUS = 0.1, 1.0, 5.0
+_CROWDING = 1.5
 _GROUP = 8  # sentences that step together: a small group needs little padding
 
 
@@ -77,7 +78,9 @@ class Compact(ILPCompressor, RateMatching):
 
     def _problem(self, scores: tuple[Scores, Scores], sentence: Sentence, budget: Budget) -> Problem:
         steps, main_verb = scores
-        bonus = _FREE_BONUS + self.bias(budget) if budget.free else _BONUS_UNDER_A_LIMIT
+        # Words that guards force in draw their neighbours in too, since a gap costs. This offsets that.
+        crowding = _CROWDING * len(budget.needed_with()) / len(sentence)
+        bonus = _FREE_BONUS + self.bias(budget) - crowding if budget.free else _BONUS_UNDER_A_LIMIT
         return Problem(bonus + _MAIN_VERB_BONUS * main_verb, bigrams=steps, constraints=Constraints()).within(
             sentence, budget
         )

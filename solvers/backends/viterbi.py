@@ -81,7 +81,7 @@ def _implications(n: int, pairs: Sequence[Implication], constraints: Iterable[Co
                 needs[token, other] += not constraint.lower <= constraint.terms[token] <= constraint.upper
     # Each squaring doubles the length of the chains that are followed.
     known = n
-    while (found := np.count_nonzero(needs)) > known:
+    while (found := int(np.count_nonzero(needs))) > known:
         needs, known = np.minimum(needs @ needs, 1), found
     return needs > 0
 

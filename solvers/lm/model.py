@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper
+from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper, variable
 from compsuite.solvers.problem import Scores
 
 Keys = NDArray[np.int64]
@@ -75,7 +75,7 @@ def _bisect(keys: Keys, key: int, low: int, high: int) -> int:
 
 @compiled(**NO_ALLOCATION)
 def _look_up(lm: Tables, words: Keys, bigrams: Scores, backoffs: Scores, trigrams: Scores) -> None:
-    size, zero = len(words), np.int64(0)
+    size, zero = len(words), variable(0)
     # From the right, so that the bigram scores that a trigram backs off to are ready.
     for a in range(size - 2, -1, -1):
         context = words[a] << WORD_BITS

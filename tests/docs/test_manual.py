@@ -143,6 +143,8 @@ def check_result(arguments, out, err):
         assert (
             json.loads((written[0] / "system.json").read_bytes())["system"] == arguments[1].partition(":")[0]
         )
+    elif arguments[:2] == ["export", "problems"]:
+        assert (written[0] / "index.csv").read_text("utf-8").count(",optimal\n") == len(Few().test())
     elif command == "export":
         assert (written[0] / "sources.txt").read_text("utf-8").split("\n")[0].split() == list(
             Few().test()[0].sentence.words

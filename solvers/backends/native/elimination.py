@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compsuite.solvers.backends.native.arrays import Arrays, Integers
-from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper
+from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper, variable
 from compsuite.solvers.problem import Scores, Solution
 
 Flags = NDArray[np.bool_]
@@ -63,7 +63,7 @@ def _plan(arrays: Arrays, plan: Integers, joined: Integers) -> int:
             for other in range(rows.starts[row], term):
                 _join(plan, joined, rows.tokens[term], rows.tokens[other])
     for turn in range(n):
-        token = np.int64(0)
+        token = variable(0)
         for other in range(n):
             if plan[other, _DEGREE] < plan[token, _DEGREE]:
                 token = other

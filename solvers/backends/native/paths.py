@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from compsuite.solvers.backends.native.arrays import Arrays, Integers
 from compsuite.solvers.backends.native.propagation import FREE, IN, OUT, ConstraintGraph, State, connect, fix
-from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper
+from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper, variable
 from compsuite.solvers.problem import Problem, Scores
 
 _NO_TRIGRAMS = np.zeros((0, 0, 0))
@@ -110,11 +110,11 @@ def best_path(scores: Scores, paths: Paths, fixed: State) -> tuple[float, NDArra
         for j in range(end + 1):
             chart.most[i, j] = -1
         chart.least[i, end] = chart.offsets[i, end] = 0
-    chart.values[0], used, zero = 0.0, np.int64(1), np.int64(0)
+    chart.values[0], used, zero = 0.0, variable(1), variable(0)
     for i in range(n, -1, -1):
         for token in range(n):
             state[token] = fixed[token]
-        if i and not fix(network, state, i - 1, np.int64(IN)):
+        if i and not fix(network, state, i - 1, variable(IN)):
             continue
         # What the tokens before i must and can add to the length.
         must = can = 0
@@ -144,7 +144,7 @@ def best_path(scores: Scores, paths: Paths, fixed: State) -> tuple[float, NDArra
                     links += 1
             if j < end and state[j - 1] == FREE and network.starts[j - 1] == network.starts[j]:
                 state[j - 1] = OUT  # as `fix` would, without the cost of a call
-            elif j < end and state[j - 1] != OUT and not fix(network, state, j - 1, np.int64(OUT)):
+            elif j < end and state[j - 1] != OUT and not fix(network, state, j - 1, variable(OUT)):
                 break
         if second_order and i == 0:
             for j in range(1, end):
