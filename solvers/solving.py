@@ -1,5 +1,7 @@
 """The one way to call a back end: its answer is checked against the problem and rescored."""
 
+import math
+
 from compsuite import registry
 from compsuite.compressor import DEFAULT_TIMEOUT, STATUSES, as_mask
 from compsuite.errors import CompsuiteError, unknown
@@ -31,12 +33,16 @@ def solve(problem: Problem, backend: str = DEFAULT_BACKEND, timeout: float = DEF
     backend, status = answer.backend or backend, answer.status
     bound = None if answer.bound is None else float(answer.bound)
     nodes = None if answer.nodes is None else int(answer.nodes)
+    if (bound is not None and math.isnan(bound)) or (nodes or 0) < 0:
+        raise RuntimeError(
+            f"the back end {backend} gave the bound {bound} and {nodes} nodes; give None for no value"
+        )
     if status in ("infeasible", "timeout"):
         return Solution(None, status, None, backend, bound, nodes)
     if answer.keep is None:
         raise RuntimeError(f"the back end {backend} found no solution")
     if status not in STATUSES:
-        raise unknown("status", status, STATUSES)
+        raise unknown("status", status, ["optimal", "feasible", "heuristic", "infeasible", "timeout"])
     keep = as_mask(answer.keep)
     if not problem.allows(keep):
         raise RuntimeError(f"the back end {backend} returned a mask that breaks the problem's constraints")

@@ -61,6 +61,8 @@ def compress(
         plugins=plugin or (),
     )
     failed = False
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="surrogateescape")  # a cue that is not UTF-8 comes back as it was
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(

@@ -138,7 +138,7 @@ def _result(
     if piece.fixed or (rule.kind == "cps" and not str(piece.text).strip().strip("0123456789")):
         return Line(piece.number, piece.text, ((0, len(piece.text)),) if piece.text else ())
     if rule.kind == "cps" and piece.seconds is None:
-        raise CompsuiteError("the budget cps=N is for subtitles; give SRT or WebVTT, or use chars=N")
+        raise CompsuiteError("the budget cps=N is for subtitles; give SRT or WebVTT in UTF-8, or use chars=N")
     try:
         if not isinstance(piece.text, str):
             raise CompsuiteError(f"it is {type(piece.text).__name__}, not str")
@@ -160,7 +160,9 @@ def _at_speed(cue: Piece, shorten: Callable[[str, BudgetRule], Shortened], speed
     def tags(text: str) -> int:
         return sum(map(len, regex.findall(TAG, text)))
 
-    limit, room = max(1, math.floor(speed * Fraction(f"{cue.seconds:.3f}"))), tags(cue.text)
+    limit, room = math.floor(speed * Fraction(f"{cue.seconds:.3f}")), tags(cue.text)
+    if limit < 1:
+        raise CompsuiteError("the cue is shown for too short a time to read anything; correct its times")
     while True:
         found = shorten(cue.text, BudgetRule("chars", Fraction(limit + room)))
         if len(found.text) - tags(found.text) <= limit:

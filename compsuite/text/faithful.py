@@ -49,9 +49,9 @@ class Faithful:
         return fitted
 
     def warnings(self, keep: Sequence[bool]) -> list[str]:
-        """One for each guard that a mask breaks. A sentence that is left out whole breaks none."""
+        """One for each guard that a mask breaks."""
         if not any(keep):
-            return []
+            return [f"a sentence was left out to meet the limit: {self._sentence.text()[:60]!r}"]
         lost = {name: [b for a, b in pairs if keep[a] and not keep[b]] for name, pairs in self._pairs.items()}
         lost["grammar"][:0] = [main for main in self.mains[:1] if not keep[main]]
         return [

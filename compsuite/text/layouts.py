@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from compsuite.errors import CompsuiteError, describe
+from compsuite.errors import CompsuiteError
 
 FORMATS = ("text", "srt", "vtt")
 MAX_SUBTITLE_LINES = 500_000
-_TIME = r"\d+:\d\d(?::\d\d)?[,.]\d+"
-_TIMES = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
-_OPENS_AN_ITEM = re.compile(r"\s*(?:[-*•#>]+|\d+[.)]|\([a-z\d]+\))\s")
+# Loose, so that a line of times with a slip in it is refused, and never cut as text.
+_TIMES = re.compile(r"\s*\d+:\d[\d:.,]*\s*[-–—]+ ?>\s*\d")
+_OPENS_AN_ITEM = re.compile(r"\s*(?:[-*•#>]+|\d\d?[.)]|\([a-z\d]+\))\s")
 
 
 class Piece(NamedTuple):
@@ -50,12 +50,12 @@ def _bare(line: str, number: int) -> str:
 
 
 def _paragraphs(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
-    """A blank line ends a paragraph, and an item of a list begins one."""
+    """A blank line or a heading ends a paragraph, and an item of a list begins one."""
     first, held = 0, list[str]()
     for number, line in chain(lines, [(0, "")]):
         is_text = isinstance(line, str) and bool(line.strip())
-        if held and (not is_text or _OPENS_AN_ITEM.match(line)):
-            yield Piece(first, " ".join(held))
+        if held and (not is_text or _OPENS_AN_ITEM.match(line) or held[0].startswith("#")):
+            yield Piece(first, re.sub(r"(?<=\w-)\n(?=\w)", "", "\n".join(held)).replace("\n", " "))
             held = []
         if is_text:
             first = first if held else number
@@ -64,48 +64,45 @@ def _paragraphs(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
             yield Piece(number, line)
 
 
-def _cues(text: str, format: str) -> list[tuple[str, float]]:
-    """Each cue's text and seconds."""
+def _seconds(times: str, format: str, number: int) -> float:
+    """How long a cue is shown."""
     try:
         if format == "srt":
             import srt
 
-            return [(cue.content, (cue.end - cue.start).total_seconds()) for cue in srt.parse(text)]
+            [cue] = srt.parse(f"1\n{times.strip()}\ntext")
+            return (cue.end - cue.start).total_seconds()
         import webvtt
 
-        return [
-            (cue.raw_text, _seconds(cue.end) - _seconds(cue.start))
-            for cue in webvtt.from_string(text.lstrip()).captions
-        ]
+        [caption] = webvtt.from_string(f"WEBVTT\n\n{times.strip()}\ntext").captions
+        ends = zip(caption.start_time.to_tuple(), caption.end_time.to_tuple(), (3600, 60, 1, 0.001))
+        return sum((end - start) * unit for start, end, unit in ends)
     except Exception as error:
+        example = "00:00:01,000 --> 00:00:03,500".replace(",", "," if format == "srt" else ".")
         raise CompsuiteError(
-            f"cannot read the input as {format} ({describe(error)[:200]}); correct it"
+            f"line {number}: cannot read its times as {format}; write them as in {example}"
         ) from error
 
 
-def _seconds(time: str) -> float:
-    return sum(float(part) * 60**place for place, part in enumerate(reversed(time.split(":"))))
-
-
 def _subtitles(lines: list[str], format: str) -> Iterator[Piece]:
-    """The libraries only read. Each cue is found again in the input, so that all else comes back as it was."""
+    """The libraries are given one cue at a time. Given a file, they drop or merge cues that are carelessly laid out."""
     if len(lines) > MAX_SUBTITLE_LINES:
         raise CompsuiteError(
             f"subtitles may have {MAX_SUBTITLE_LINES:,} lines, and these have more; split the file"
         )
-    cues = [
-        (text.strip().split("\n\n")[0].split("\n"), seconds)
-        for text, seconds in _cues("\n".join(lines), format)
-    ]
-    waiting, at = [cue for cue in reversed(cues) if cue[0] != [""]], 0
-    while at < len(lines):
-        own, seconds = waiting[-1] if waiting and at and "-->" in lines[at - 1] else ([], 0.0)
-        found = lines[at : at + len(own)]
-        if own and list(map(str.strip, found)) == list(map(str.strip, own)):
-            yield Piece(at + 1, "\n".join(found), seconds)
-            at += len(waiting.pop()[0])
-        else:
-            yield Piece(at + 1, lines[at], fixed=True)
-            at += 1
-    if waiting:
-        raise CompsuiteError(f"the cue {waiting[-1][0][0][:50]!r} is not right under its times; put it there")
+    timed = {at: _seconds(line, format, at + 1) for at, line in enumerate(lines) if _TIMES.match(line)}
+    if not timed and not any(line.startswith("WEBVTT") for line in lines):
+        raise CompsuiteError(
+            f"cannot read the input as {format}: it has no line of times; leave out --format"
+        )
+    done = 0
+    for at, end in pairwise([*timed, len(lines)]):
+        if end < len(lines) and lines[end - 1].strip("\ufeff \t").isdecimal():
+            end -= 1
+        if format == "vtt" and "" in lines[at:end]:  # a note or the next cue's name may follow
+            end = lines.index("", at)
+        if own := [place for place in range(at + 1, end) if lines[place].strip()]:
+            yield from (Piece(place + 1, lines[place], fixed=True) for place in range(done, own[0]))
+            done = own[-1] + 1
+            yield Piece(own[0] + 1, "\n".join(lines[own[0] : done]), timed[at])
+    yield from (Piece(place + 1, lines[place], fixed=True) for place in range(done, len(lines)))

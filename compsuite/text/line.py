@@ -84,7 +84,7 @@ class LineCompressor:
             if any(keep):
                 text += (line[previous_end : sentence.tokens[0].start] if text else "") + printed
                 spans += sentence.spans(keep)
-                warnings += own.warnings(keep) if own else []
+            warnings += own.warnings(keep) if own else []
             previous_end = sentence.tokens[-1].end
         if tokens and not text:
             raise CompsuiteError("no word fits the budget, with what must stay beside it; give a larger one")

@@ -1,4 +1,4 @@
-"""Tags, Markdown's emphasis and code, and the Treebank's quotes: stretches of a line that are each one token."""
+"""Stretches of a line that are each one token: tags, emphasis, code, Treebank quotes and a speaker's dash."""
 
 import regex
 
@@ -6,7 +6,9 @@ from compsuite.tokens.treebank import Token
 
 TAG = r"</?[A-Za-z][\w.:-]{0,50}(?:\s[^<>]{0,500})?/?>|<[\d:.]{9,12}>|\{\\[^{}]{1,200}\}"
 _EMPHASIS = r"\*{1,3}|_{1,3}|~~"
-_WHOLE = regex.compile(rf"{TAG}|``|''(?!\w)|(?<![\w`])`[^`\s](?:[^`]{{0,500}}[^`\s])?`(?![\w`])")
+_WHOLE = regex.compile(
+    rf"{TAG}|(?<!\S)[-‐–—](?=\p{{Lu}}\p{{Ll}}|I\b)|``|''(?!\w)|(?<![\w`])`[^`\s](?:[^`]{{0,500}}[^`\s])?`(?![\w`])"
+)
 _EMPHASISED = regex.compile(
     rf"(?s)(?<![\w*~])({_EMPHASIS})(?=[^\s*_~]).{{1,2000}}?(?<=[^\s*_~])(\1)(?![\w*~])"
 )

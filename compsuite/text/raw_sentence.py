@@ -12,7 +12,7 @@ from compsuite.text.markup import ends, is_markup
 from compsuite.text.splitting import DASHES, closes
 from compsuite.tokens.treebank import STOPS, Token, is_word
 
-_OPENING = frozenset("([{“‘„«‹¿¡\"'$£€¥")
+_OPENING = frozenset("([{“‘„«‹¿¡\"'$£€¥" + DASHES)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 A dependent is spared only if it is of a kind that is listed here, so a parser's error mostly keeps too much.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -103,7 +104,7 @@ def structure_guards(tree: Tree) -> Iterator[Guard]:
     tied: set[int] = set()
     for token in tree.top_down[1:]:
         head, word = tree.heads[token], tree.words[token]
-        if word in _PAUSES or tree.deps[token] == "cc":
+        if word in _PAUSES or word in ("(", ")", "[", "]") or tree.deps[token] == "cc":
             continue
         if token == len(tree.words) - 1 and not word.strip(STOPS):
             head = tree.main
@@ -112,6 +113,10 @@ def structure_guards(tree: Tree) -> Iterator[Guard]:
         if name:
             yield name, head, token
         if name != "grammar" and tree.phrases[token]:
+            # "In smokers over 60": the second phrase may belong to the first, whatever the tree says.
+            following = max(tree.phrases[token]) + 1
+            if tree.deps[token] == "prep" and tree.deps[following : following + 1] == ("prep",):
+                yield "modifier", following, token
             for mark in _own_marks(tree, token):
                 tied.add(mark)
                 yield from (("grammar", token, mark), ("grammar", mark, token))
@@ -122,6 +127,8 @@ def structure_guards(tree: Tree) -> Iterator[Guard]:
             yield from (("grammar", token, partner), ("grammar", partner, token))
         elif word in _PAUSES and token not in tied:
             yield from (("grammar", token + 1, token), ("grammar", token, max(0, tree.heads[token])))
+        elif word in ("(", "[") or (word.endswith(".") and tree.phrases[token] and tree.words[-1] == "."):
+            yield "modifier", token, token + 1
         elif word in ("a", "an") and any(
             _is_vowel(w) != _is_vowel(tree.words[token + 1])
             for w in tree.words[token + 1 : tree.heads[token] + 1]
@@ -151,7 +158,7 @@ def _why_needed(tree: Tree, token: int) -> str | None:
     phrase = [tree.words[at] for at in sorted(tree.phrases[token])]
     if " ".join(phrase) in known.FILLER_PHRASES and (tree.is_set_off(token) or label in ("prep", "advmod")):
         return None
-    if label == "intj" and (tree.is_set_off(token) or word == "please"):
+    if label == "intj" and word not in ("yes", "no") and (tree.is_set_off(token) or word == "please"):
         return None
     if label == "advmod" and phrase == [word] and _is_filler(tree, token):
         return None
@@ -168,8 +175,14 @@ def _why_needed(tree: Tree, token: int) -> str | None:
         return "grammar"
     if word in known.NEGATIONS or (label == "conj" and "or" in map(tree.word, tree.under(head, "cc"))):
         return "hedge"
+    if label == "advcl" and tree.tags[head][:2] in ("RB", "JJ") and not tree.is_set_off(token):
+        return "grammar"
+    if label in ("conj", "relcl", "acl", "appos", "advcl") and not known.TAKES_BACK.isdisjoint(phrase):
+        return "attribution"
     is_aside = label in ("appos", "relcl", "acl") and tree.is_set_off(token)
-    if not is_aside and not known.CONDITIONS.isdisjoint(phrase):
+    if not is_aside and (
+        not known.CONDITIONS.isdisjoint(phrase) or re.search(r"\b[as][so] (?:long|soon)\b", " ".join(phrase))
+    ):
         return "grammar" if tree.tags[token] == "WRB" else "condition"
     if (
         word in known.HEDGES
@@ -289,6 +302,14 @@ def _only_adds(tree: Tree, token: int) -> bool:
     )
     determiners = set(map(tree.word, tree.under(head, "det")))
     is_whole = bool([other for other in tree.under(head, *_COMPLEMENTS - {"auxpass"}) if other < token])
+    if label == "prep":
+        # "In mice" and "by accident" say where the statement holds.
+        noun = _object_of(tree, token)
+        is_a_kind = word == "in" and tree.tags[noun] == "NNS" and not tree.under(noun, "det", "poss")
+        if is_a_kind or not known.SETS_TERMS.isdisjoint(map(tree.word, tree.phrases[token])):
+            return False
+    if not is_past and (word in ("after", "following") or (label == "advcl" and tree.under(token, "mark"))):
+        return False
     match label:
         case "amod":
             is_generic = head < verb and not (determiners or tree.under(head, "poss"))
@@ -309,11 +330,7 @@ def _only_adds(tree: Tree, token: int) -> bool:
         case "prep" if head == verb:
             needs_it = tree.words[head] in known.NEED_A_PLACE and word in known.OF_PLACE | {"on"}
             is_circumstance = word in known.OF_CIRCUMSTANCE or (word in ("for", "by") and is_whole)
-            return (
-                is_circumstance
-                and (token < head or not needs_it)
-                and known.SETS_TERMS.isdisjoint(map(tree.word, tree.phrases[token]))
-            )
+            return is_circumstance and (token < head or not needs_it)
         case "prep":
             # "Prices in the south rose" does not say that prices rose.
             is_plain = tree.words[head] not in known.VAGUE_NOUNS and not known.TAKES_A_PHRASE.fullmatch(
@@ -343,6 +360,7 @@ def _only_adds(tree: Tree, token: int) -> bool:
             is_object = tree.deps[head] in ("dobj", "pobj") and head > verb
             return (
                 is_object
+                and "CD" not in (tree.tags[at] for at in tree.phrases[token])
                 and tree.word(tree.heads[head]) not in ("between", "of")
                 and not tree.under(head, "preconj")
             )

@@ -33,7 +33,7 @@ HEDGES = _words(
     "rumored apparent possible probable potential presumed so-called self-styled would-be former late fake "
     "false bogus counterfeit mock artificial attempted failed proposed planned expected estimated "
     "projected future prospective unconfirmed unproven unfounded imaginary fictional virtual interim acting "
-    "deputy provisional temporary according reputedly accused"
+    "deputy provisional temporary according reputedly accused simulated staged jokingly"
 )
 LIMITS = _words(
     "only few little fewer less least most solely merely exclusively almost nearly virtually practically "
@@ -99,4 +99,10 @@ SETS_TERMS = (
     HEDGES
     | LIMITS
     | _words("opinion view theory principle case event absence exception condition worst best")
+)
+SETS_TERMS |= _words(
+    "words dream film novel story accident mistake error self-defence self-defense effigy jest receipt"
+)
+TAKES_BACK = DENIALS | _forms(
+    "overturn quash acquit clear retract withdraw withdrew withdrawn reverse revoke repeal debunk disprove recant"
 )

@@ -2,6 +2,7 @@
 
 import io
 import re
+import subprocess
 import sys
 
 import pytest
@@ -124,7 +125,7 @@ def test_where_sentences_end(parts):
 
 def test_each_speaker_keeps_a_dash_and_a_closing_mark():
     assert re.fullmatch(
-        r"- Did .*\? - .*\.",
+        r"- Did .*\? - No, .*\.",
         compsuite.compress("- Did you sell the old boat to him? - No, I kept it in the shed."),
     )
 
@@ -162,3 +163,36 @@ def test_a_stray_carriage_return_makes_no_line_of_its_own(tmp_path):
 def test_an_impossible_speed_is_refused():
     with pytest.raises(CompsuiteError, match="as in cps=17"):
         compsuite.compress(srt(1), "cps=0")
+
+
+T, U, LONG = (
+    "00:00:01,000 --> 00:00:03,000",
+    "00:00:04,000 --> 00:00:06,000",
+    "Well, the ferry left the harbour at noon on Friday.",
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"1\n{T}\n2\n{U}\n{LONG}\n",
+        f"1\n{T}\n{LONG}\n\ufeff1\n{U}\n{LONG}",
+        f"{T}\n{LONG}\n\n{U}\n\n{LONG}\n",
+        f"WEBVTT\n\n{T}\n \n{LONG}\n\nNOTE well, a note\n\nname\n{U}\n{LONG}\n".replace(",0", ".0"),
+    ],
+)
+def test_carelessly_laid_out_cues_are_all_shortened_and_nothing_else_changes(text):
+    assert compsuite.compress(text, "cps=17") == text.replace(LONG, compsuite.compress(LONG, "chars=34"))
+
+
+def test_bad_times_are_refused_by_line_and_a_cue_that_fails_comes_back():
+    with pytest.raises(CompsuiteError, match="line 6: cannot read its times"):
+        compsuite.compress(f"1\n{T}\n{LONG}\n\n2\n{U[:12]} -> 7\n{LONG}")
+    command = [sys.executable, "-m", "compsuite", "compress", "--budget", "cps=17"]
+    given = f"1\n{T}\nThe café shut.\n\n2\n{U[:12]} --> {U[:12]}\n{LONG}\n".encode("cp1252")
+    done = subprocess.run(command, input=given, capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr.count(b"\n")) == (1, given, 2)
+
+
+def test_a_dash_with_no_space_stays_with_its_speaker():
+    assert "? -No" in compsuite.compress("-Did you sell the old boat? -No, I kept it in the shed.")

@@ -21,6 +21,12 @@ CHANGEABLE = [
     "Police have arrested a man who is <alleged> to have {set} fire to a barn near the village on Sunday.",
     "Don't {start} the pump <unless you see the green light come on twice>.",
     "The scheme could save the town <up to> {40} tonnes of salt every winter.",
+    "We will {refund} you <as long as the goods are unused>.",
+    "We will {refund} you <after the goods arrive>.",
+    "He was {convicted} of murder and later <acquitted>.",
+    "The vote {passed}, but the court later <overturned> it.",
+    "The drug {doubled} the risk of stroke <in smokers> over 60.",
+    "The senator is a {crook}, <in the words of his rival>.",
     "The journey takes between {three} <and five hours> in good weather.",
 ]
 
@@ -105,3 +111,19 @@ def test_paragraphs_are_joined_and_items_are_not():
         (5, "- It rained."),
         (6, "- It snowed."),
     ]
+
+
+def test_a_sentence_that_is_left_out_is_a_warning():
+    [line] = compsuite.compress_lines(["Take two tablets. Do not drive afterwards."], "chars=20")
+    assert line.warnings == ("a sentence was left out to meet the limit: 'Do not drive afterwards.'",)
+
+
+@pytest.mark.parametrize(
+    ("text", "budget", "flaw"),
+    [
+        ("The tablets are safe (but not for children).", "rate=0.7", "()"),
+        ("We met at 3 p.m. in Room 4.", "free", ".."),
+    ],
+)
+def test_no_mark_is_left_idle(text, budget, flaw):
+    assert flaw not in next(compsuite.compress_lines([text], budget)).text
