@@ -20,5 +20,12 @@ def test_a_format_1_run_opens_whole():
 def test_a_format_1_experiment_and_its_models_give_the_stored_outputs(tmp_path):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     columns = ["system", "seed", "id", "keep", "status"]
-    outputs = compsuite.run("experiment.toml").outputs[columns]
-    pd.testing.assert_frame_equal(outputs, compsuite.Run.load("run").outputs[columns])
+    now, then = compsuite.run("experiment.toml").outputs, compsuite.Run.load("run").outputs
+    # td-lambda's model is its reward. That release's search for the best mask was weaker.
+    searched = then["system"].str.startswith("td-lambda")
+    pd.testing.assert_frame_equal(now[columns][~searched], then[columns][~searched])
+    assert (now["objective"] >= then["objective"] - 1e-9)[searched].tolist() == [True, True]
+
+
+def test_a_format_1_run_gets_the_solvers_columns():
+    assert "gap" in compsuite.report(STORED / "run", metrics=["gap"], format="csv").partition("\n")[0]

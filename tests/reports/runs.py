@@ -122,7 +122,8 @@ def every_kind(**settings):
     change(run, "td-lambda", status="heuristic", backend=None)
     change(run, "td-lambda", range(3), objective=1.0)
     change(run, "ilp:backend=highs", [1], status="timeout", failed=1, objective=math.nan, error="<i>slow</i>")
-    change(run, "ilp:backend=native", [2, 3], relaxed=1)
+    for backend in ("native", "highs"):
+        change(run, f"ilp:backend={backend}", [2, 3], relaxed=1)
     first = run.outputs.iloc[0]
     size = len(first["keep"])
     run.attention.loc[0] = [*first[KEYS], np.eye(size, size + 1).tolist()]
