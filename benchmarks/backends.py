@@ -13,7 +13,6 @@ import resource
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -34,8 +33,10 @@ Method = Callable[[Budget], Iterator[Problem]]
 
 
 def methods(system: Compressor, examples: Sequence[Example]) -> list[Method]:
-    """For a new copy of each sentence, what states its problems. The tagger's network runs here, outside the times."""
-    sentences = [replace(example.sentence) for example in examples]
+    """For each sentence, what states its problems. The tagger's network runs here, outside the times."""
+    sentences = [example.sentence for example in examples]
+    for sentence in sentences:
+        sentence.depths  # noqa: B018 - in a run they come with the parse
     if isinstance(system, TaggerILP):
         return [
             partial(system.pruning.problems, *pair)

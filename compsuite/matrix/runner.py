@@ -217,6 +217,8 @@ def _execute(stage: Stage, experiment: Experiment) -> Run:
 def _compute(stage: Stage, experiment: Experiment, rows: Sequence[tuple[Dataset, str, System]]) -> Run:
     check_size(sum(len(d.split(d.scored)) * len(system.seeds(experiment.seeds)) for d, _, system in rows))
     jobs, cells = plan_jobs(rows, experiment.seeds)
+    for dataset, _, _ in rows:
+        dataset.depths  # noqa: B018 - the slices need them anyway, and they then reach workers with the parse
     dispatcher = Dispatcher(jobs, stage.store, stage.local, stage.pool)
     outputs = dispatcher.run(when_idle=rouge.english)
     stage.inputs.extend(Path(note.name) for note in dispatcher.notes if note.is_of_a_file)
