@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 from compsuite import catalogue
@@ -14,7 +15,8 @@ from compsuite.errors import CompsuiteError, unknown
 
 T = TypeVar("T")
 _loading: str | None = None
-_resolve = cache(pkgutil.resolve_name)
+# Every call of a back end looks it up.
+_module = cache(import_module)
 
 
 class Registry:
@@ -59,7 +61,10 @@ class Registry:
 
     def get(self, name: str) -> Any:
         self.require(name)
-        return self.added[name] if name in self.added else _resolve(self._built_in[name][0])
+        if name in self.added:
+            return self.added[name]
+        module, _, attribute = self._built_in[name][0].partition(":")
+        return getattr(_module(module), attribute)
 
     def summaries(self) -> dict[str, str]:
         """Each name with one line about it."""

@@ -98,11 +98,13 @@ class _Checker:
             yield Finding("loads and fits", error.message)
             return
         yield Finding("loads and fits")
+        answers = False
         for budget in _BUDGETS:
-            yield Finding(f"budget {budget}", self._try(prepared, self._examples, budget))
+            yield (finding := Finding(f"budget {budget}", self._try(prepared, self._examples, budget)))
+            answers |= finding.problem is None
             if self._hung:
                 return
-        if of_backend or traits.backend in registry.backends.added:
+        if answers and (of_backend or traits.backend in registry.backends.added):
             yield Finding("its claims agree with brute force", self._false_claim(prepared))
         for name, words in _AWKWARD.items():
             yield Finding(f"a sentence of {name}", self._try(prepared, [_awkward(words)], "rate=0.5"))
