@@ -1,5 +1,6 @@
 """A worker process's main loop: it runs the generator functions that it is sent, and streams what they yield."""
 
+import gc
 import os
 import pickle
 import sys
@@ -29,6 +30,8 @@ def explain(error: BaseException) -> str:
 
 
 def main() -> None:
+    # Importing torch and compiling make millions of objects that stay, so looking for cycles among them is waste.
+    gc.set_threshold(50_000)
     # The messages get private copies of the pipes, so a system may print or read without harm.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
