@@ -237,7 +237,7 @@ def test_a_built_in_layout_sets_the_stored_baselines_beside_the_published_figure
     ours, theirs = re.findall(rf"(?m)^{row}\\textsuperscript.*?& (?:\\textbf{{)?([\d.]+)", latex)
     corpus, budget, metric = column.split(":")
     stored = (
-        baselines(corpus, budget, systems={"3-LM": "clarke-lapata", "Base": "base"}[row])
+        baselines(corpus, budget, systems={"3-LM": "clarke-lapata", "Base": "base@210k"}[row])
         .table(metric)
         .iloc[0, 0]
     )
