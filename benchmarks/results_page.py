@@ -17,13 +17,13 @@ import jinja2
 import pandas as pd
 
 import compsuite
+from benchmarks.common import ROOT
 from compsuite import CompsuiteError, Run
 from compsuite.cache import digest
 from compsuite.metrics.definitions import BUILT_IN, MERIT
 from compsuite.reports.comparison import first_seed
 from compsuite.reports.tables import published
 
-ROOT = Path(__file__).parents[1]
 MEANING = ROOT / "docs" / "tables" / "meaning.csv"
 README_PART = re.compile(r"(?s)(?<=<!-- results -->\n).*(?=<!-- end of results -->)")
 Column = tuple[str, str, str, Sequence[str]]

@@ -95,7 +95,7 @@ BACKENDS = {
     ),
     "lagrangian": (
         "compsuite.solvers.backends.lagrangian:solve",
-        "subgradient steps with no branching; gives a bound",
+        "subgradient steps; gives a bound",
     ),
     "cbc": ("compsuite.solvers.backends.cbc:solve", "CBC, through PuLP"),
     "cpsat": ("compsuite.solvers.backends.cpsat:solve", "CP-SAT, from OR-Tools"),

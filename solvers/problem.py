@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Literal
 
@@ -91,6 +91,10 @@ class Problem:
 
     def __len__(self) -> int:
         return len(self.tokens)
+
+    def biased(self, bias: float) -> Problem:
+        """This problem with `bias` added to each token's score."""
+        return replace(self, tokens=self.tokens + bias) if bias else self
 
     def within(self, sentence: Sentence, budget: Budget, *, fill: bool = False) -> Problem:
         """This problem with the budget's name, guards and length window. Under `free` it keeps its own window.

@@ -10,7 +10,7 @@ from functools import cached_property
 from compsuite.sentence import ROOT, Sentence
 from compsuite.text import vocabulary as known
 from compsuite.text.splitting import DASHES
-from compsuite.tokens.treebank import STOPS
+from compsuite.tokens.treebank import STOPS, is_word
 
 Guard = tuple[str, int, int]
 """A guard's name, and two tokens: the first may stay only with the second."""
@@ -36,9 +36,7 @@ class Tree:
             if head != ROOT:
                 self.children[head].append(token)
         # Each token's phrase, without the marks in it.
-        self.phrases = [
-            [token] if any(map(str.isalnum, word)) else [] for token, word in enumerate(self.words)
-        ]
+        self.phrases = [[token] if is_word(word) else [] for token, word in enumerate(self.words)]
         for token in reversed(self.top_down[1:]):
             self.phrases[self.heads[token]] += self.phrases[token]
 

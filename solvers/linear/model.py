@@ -69,8 +69,7 @@ class LinearModel(ILPCompressor, RateMatching):
     def problem(self, sentence: Sentence, bias: float = 0.0) -> Problem:
         if self._weights is None:
             raise CompsuiteError(f"{type(self).__name__} has no weights yet; call fit or load first")
-        problem = self.parts(sentence).problem(self._weights)
-        return replace(problem, tokens=problem.tokens + bias) if bias else problem
+        return self.parts(sentence).problem(self._weights).biased(bias)
 
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         problem = self.problem(sentence, self.bias(budget))
