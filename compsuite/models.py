@@ -1,6 +1,7 @@
 """Saved models: the folder that `compsuite train` writes and `model=DIR` opens."""
 
 import json
+from collections.abc import Iterable
 from importlib import resources
 from inspect import Parameter
 from pathlib import Path
@@ -100,7 +101,18 @@ def restore(system: Compressor, folder: Path) -> None:
         ) from error
 
 
-def _folder(system: str, typed: str) -> Path:
+def go_on_from(system: Compressor, name: str, folder: Path, shape: Iterable[str]) -> None:
+    """Load a saved model of the system `name`, to train it further. The options in `shape` must be its own."""
+    record = read_record(folder)
+    if record["system"] != name:
+        raise CompsuiteError(f"{folder} holds a {record['system']} model; start from a model of {name}")
+    fitted = SystemSpec(name, record["options"]).plain_values() | record.get("values", {})
+    if other := [f"{key}={_as_typed(fitted[key])}" for key in shape if getattr(system, key) != fitted[key]]:
+        raise CompsuiteError(f"{folder} was fitted with {','.join(other)}; give the same to start from it")
+    restore(system, folder)
+
+
+def locate(system: str, typed: str) -> Path:
     """`bundled` names the package's own model, unless the user has one in a folder of that name."""
     if typed != "bundled" or Path(typed, RECORD).exists():
         return Path(typed).expanduser()
@@ -121,7 +133,7 @@ def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, SystemSpec, 
     if "model" not in spec.options or spec.takes("model"):
         return spec.build(seed), spec, None
     options = dict(spec.options)
-    folder = _folder(spec.name, options.pop("model"))
+    folder = locate(spec.name, options.pop("model"))
     record = read_record(folder)
     if record["system"] != spec.name:
         raise CompsuiteError(

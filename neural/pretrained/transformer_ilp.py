@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import torch
 from torch import Tensor, nn
 
-from compsuite import registry
+from compsuite import models, registry
 from compsuite.budget import Budget
 from compsuite.compressor import Compression
 from compsuite.errors import CompsuiteError
@@ -25,7 +25,7 @@ from compsuite.neural.training.layers import pick
 from compsuite.neural.training.loop import Trainable, Trainer, initialise
 from compsuite.neural.training.memory import each_piece
 from compsuite.neural.training.settings import TrainingSettings
-from compsuite.options import Count, Positive, Share
+from compsuite.options import Count, Positive, Share, Within
 from compsuite.sentence import Example, Sentence
 from compsuite.solvers.clarke_lapata import constraint_stages
 from compsuite.solvers.constraints import Constraints
@@ -35,18 +35,23 @@ from compsuite.solvers.rates import RateMatching
 from compsuite.solvers.solving import DEFAULT_BACKEND
 
 _DEV_FOR_STOPPING, _DEV_FOR_TUNING = 300, 1000
-_BATCH = 8
+_NAME, _BATCH = "transformer-ilp", 8
 _OF_ADAPTERS = ("encoder", "tuned_layers", "rank")
 
 
 @dataclass(kw_only=True, eq=False)
 class TransformerSettings(TrainingSettings):
-    """Only the encoder's last `tuned_layers` layers are trained: whole, or by adapters of this `rank`."""
+    """Only the encoder's last `tuned_layers` layers are trained: whole, or by adapters of this `rank`.
+
+    `start` is a saved model to go on from, and `skip_pairs` leaves out pairs that it has read.
+    """
 
     encoder: str = "FacebookAI/roberta-base"
     tuned_layers: Count = 7
     rank: Count | None = None
+    start: Path | None = None
     max_pairs: Count = 100_000
+    skip_pairs: Annotated[int, Within(ge=0)] = 0
     batch: Count | None = 16
     learning_rate: Positive = 1e-4
     threads: Count = 2
@@ -56,6 +61,11 @@ class TransformerSettings(TrainingSettings):
 
     def parts_for(self, sentences: int) -> int:
         return math.ceil(sentences / 7_000)
+
+    def chosen(self, train: Sequence[Example]) -> list[Example]:
+        """The last `max_pairs` pairs, once the `skip_pairs` before the `final_pairs` are left out."""
+        final = max(0, len(train) - self.final_pairs)
+        return [*train[: max(0, final - self.skip_pairs)], *train[final:]][-self.max_pairs :]
 
 
 class TransformerNetwork(Trainable):
@@ -111,7 +121,8 @@ class TransformerILP(TransformerSettings, RateMatching):
         registry.backends.require(self.backend)
         self.needs = frozenset({"train", "parse"} if self.constraints else {"train"})
         super().__post_init__()
-        self.depends_on = [self.encoder] if Path(self.encoder).is_dir() else []
+        self.start = self.start and models.locate(_NAME, str(self.start))
+        self.depends_on = [path for path in (self.encoder, self.start) if path and Path(path).is_dir()]
         self.objectives = Objectives()
         self._network: TransformerNetwork | None = None
 
@@ -122,7 +133,7 @@ class TransformerILP(TransformerSettings, RateMatching):
         return self._network
 
     def _open(self, encoder: str, revision: str | None = None) -> None:
-        self._tokeniser = open_tokeniser(encoder, revision=revision)
+        self._tokeniser, self._revision = open_tokeniser(encoder, revision=revision), revision
         pretrained = (open_model("AutoModel", encoder, revision=revision), self._tokeniser)
         self._network = initialise(
             TransformerNetwork, pretrained, TransformerSettings.taken_from(self)
@@ -135,9 +146,14 @@ class TransformerILP(TransformerSettings, RateMatching):
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         if not train:
             raise CompsuiteError("transformer-ilp needs training sentences; give --train-corpus")
-        self._open(self.encoder)
+        if not (train := self.chosen(train)):
+            raise CompsuiteError(f"skip_pairs={self.skip_pairs} leaves no training sentences; give fewer")
+        if self.start is None:
+            self._open(self.encoder)
+        else:
+            models.go_on_from(self, _NAME, self.start, _OF_ADAPTERS)
         settings, device = TransformerSettings.taken_from(self), resolve_device(self.device)
-        data = self._pieces(train[-self.max_pairs :])
+        data = self._pieces(train)
         training = Trainer(self.network, settings, data, self._pieces(dev[:_DEV_FOR_STOPPING]), device)
         # Dropout slows a step, and a single pass sees no sentence twice.
         self.network.dropout = settings.epochs_for(len(data)) > 1
@@ -199,7 +215,8 @@ class TransformerILP(TransformerSettings, RateMatching):
             self._tokeniser.save_pretrained(folder)
             saving.save_model(folder, description, self.network.head.state_dict())
         else:
-            description["adapters"] = {name: getattr(self, name) for name in _OF_ADAPTERS}
+            adapters = {name: getattr(self, name) for name in _OF_ADAPTERS}
+            description["adapters"] = adapters | {"revision": self._revision}
             saving.save_model(folder, description, self.network.trained_weights())
 
     def load(self, folder: Path) -> None:

@@ -1,6 +1,7 @@
 """`transformer-ilp` and `llmlingua-2`, on a tiny encoder with random weights and room for 28 pieces."""
 
 import copy
+import shutil
 from dataclasses import replace
 from statistics import fmean
 
@@ -9,13 +10,14 @@ import pytest
 import torch
 from safetensors.numpy import load_file
 
-from compsuite import Budget, CompsuiteError, Sentence
+from compsuite import Budget, CompsuiteError, Sentence, models
 from compsuite.budget import BudgetRule
 from compsuite.neural.paths.expected_matches import SentenceScores, tune
 from compsuite.neural.pretrained.encoders import open_model
 from compsuite.neural.pretrained.llmlingua import LLMLingua2
 from compsuite.neural.pretrained.transformer_ilp import TransformerILP
 from compsuite.solvers.clarke_lapata import constraint_stages
+from compsuite.specs import SystemSpec
 
 BUDGETS = ["free", "gold", "gold-max", "rate=0.3", "tokens=1", "chars=25"]
 DROPPED = {"the", "a", "of", "in", "to", ","}
@@ -128,6 +130,55 @@ def test_only_the_last_max_pairs_are_read(encoder, train):
     limited.fit(train, [])
     cut.fit(train[-8:], [])
     assert limited.network.head.ends.equal(cut.network.head.ends)
+
+
+@pytest.mark.parametrize(
+    ("final", "skip", "most", "read"),
+    [(2, 3, 5, [2, 3, 4, 8, 9]), (0, 3, 2, [5, 6]), (2, 99, 5, [8, 9]), (99, 3, 2, [8, 9])],
+)
+def test_skipped_pairs_are_those_before_the_final_ones(final, skip, most, read):
+    assert TransformerILP(final_pairs=final, skip_pairs=skip, max_pairs=most).chosen(range(10)) == read
+
+
+def test_skipping_every_pair_is_refused(encoder, train):
+    with pytest.raises(CompsuiteError, match="skip_pairs=999 leaves no training sentences"):
+        TransformerILP(encoder=encoder, skip_pairs=999).fit(train, [])
+
+
+def saved(folder, examples, **options):
+    spec = SystemSpec("transformer-ilp", {"epochs": "1", "threads": "1"} | options)
+    system = spec.build()
+    system.fit(examples, [])
+    models.save_model(system, spec, folder, {})
+    return system
+
+
+@pytest.mark.parametrize("shape", [{}, {"rank": "4"}])
+def test_a_training_goes_on_from_start_and_its_model_does_not_need_that(encoder, train, tmp_path, shape):
+    options = {"encoder": encoder} | shape
+    first = saved(tmp_path / "a", train[:32], learning_rate="0.01", **options).network.trained_weights()
+    second = saved(tmp_path / "b", train[:8], learning_rate="1e-5", start=str(tmp_path / "a"), **options)
+    gaps = [(weight - first[name]).abs().max() for name, weight in second.network.trained_weights().items()]
+    assert 0 < max(gaps) < 1e-4
+
+    shutil.rmtree(tmp_path / "a")
+    loaded, _, folder = models.construct(SystemSpec("transformer-ilp", {"model": str(tmp_path / "b")}))
+    models.restore(loaded, folder)
+    [ours], [theirs] = (each.scores([train[0].sentence]) for each in (second, loaded))
+    np.testing.assert_array_equal(ours.steps, theirs.steps)
+
+
+@pytest.mark.parametrize(
+    ("start", "message"),
+    [
+        ("bundled", "was fitted with rank=16; give the same"),
+        ("absent", "absent is not a saved model"),
+        (models.locate("hisan", "bundled"), "holds a hisan model; start from a model of transformer-ilp"),
+    ],
+)
+def test_a_start_that_does_not_fit_is_refused(train, start, message):
+    with pytest.raises(CompsuiteError, match=message):
+        TransformerILP(start=start).fit(train, [])
 
 
 def test_an_encoder_saved_in_half_precision_runs_in_float32(encoder, tmp_path):
