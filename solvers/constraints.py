@@ -76,7 +76,10 @@ class Constraints(Sequence[Constraint]):
         yield from self.others
 
     def __getitem__(self, index: Any) -> Any:
-        return list(self)[index]
+        if isinstance(index, slice):
+            return list(self)[index]
+        place, pairs = range(len(self))[index], len(self.implications)
+        return Constraint.requires(*self.implications[place]) if place < pairs else self.others[place - pairs]
 
     def __add__(self, more: Sequence[Constraint]) -> Constraints:
         return Constraints.joined([self, more])

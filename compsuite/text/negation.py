@@ -7,32 +7,28 @@ auxiliary and the first word that it denies, so that it is never left on its own
 from collections.abc import Iterator, Sequence
 
 from compsuite.text.marks import Pair
+from compsuite.text.vocabulary import word_set
 from compsuite.tokens.treebank import is_word
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 _APOSTROPHES, _EMPHASIS = str.maketrans("’ʼ‘`´", "'''''"), "*_~"
-_OF_VERBS = _words(
+_OF_VERBS = word_set(
     "not cannot never hardly scarcely barely rarely seldom "
     "aint arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont wouldnt"
 )
-_OF_NOUNS = _words("no none nobody no-one nothing nowhere neither nor without")
-AUXILIARIES = _words(
+_OF_NOUNS = word_set("no none nobody no-one nothing nowhere neither nor without")
+AUXILIARIES = word_set(
     "am is are was were be been being do does did have has had having will would shall should can could may "
     "might must need dare ought ca wo sha ai 's 're 've 'll 'd 'm"
 )
-_ADVERBS = _words(
+_ADVERBS = word_set(
     "yet even ever always still also just quite very so too much more longer again once now then often "
     "however therefore thus indeed perhaps almost already long far all at in fact"
 )
-_PRONOUNS = _words("i you he she it we they there")
-_PASSED_OVER = AUXILIARIES | _ADVERBS | _PRONOUNS | _words("a an the any one to going able \" “ ' ‘ ( )")
-_NEW_CLAUSE = _words("but because although though whereas while ; : . ! ?")
-_BREAKS = _words(", - – — --")
-_BEGINS_NO_VERB = (_PRONOUNS | _NEW_CLAUSE) | _words(
+_PRONOUNS = word_set("i you he she it we they there")
+_PASSED_OVER = AUXILIARIES | _ADVERBS | _PRONOUNS | word_set("a an the any one to going able \" “ ' ‘ ( )")
+_NEW_CLAUSE = word_set("but because although though whereas while ; : . ! ?")
+_BREAKS = word_set(", - – — --")
+_BEGINS_NO_VERB = (_PRONOUNS | _NEW_CLAUSE) | word_set(
     "a an the my your his her its our their who whom whose which where when and or nor as if unless about "
     "according after against among at before between by despite during for from in including like of on "
     "over since through under unlike until with"

@@ -305,9 +305,6 @@ def test_implications_held_as_pairs_are_the_same_constraints(backend, kind):
         pairs = [tuple(np.random.default_rng([seed, k]).permutation(6)[:2].tolist()) for k in range(3)]
         packed = replace(problem, constraints=Constraints(pairs, problem.constraints[: seed % 3]))
         plain = [*(Constraint.requires(*pair) for pair in pairs), *problem.constraints[: seed % 3]]
-        assert (list(packed.constraints), packed.constraints[-1], len(packed.constraints)) == (
-            plain,
-            plain[-1],
-            len(plain),
-        )
+        assert (list(packed.constraints), packed.constraints[1:]) == (plain, plain[1:])
+        assert [packed.constraints[k] for k in range(-len(plain), len(packed.constraints))] == 2 * plain
         assert solve(packed, backend).objective == pytest.approx(brute_force(packed), abs=1e-6)
