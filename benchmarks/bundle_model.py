@@ -15,6 +15,7 @@ from compsuite.cache import digest_files
 from compsuite.neural.training import saving
 
 FOLDER = Path(__file__).parents[1] / "neural" / "bundled"
+_OF_THE_TRAINER = ("threads", "start")
 
 
 def revision(encoder: str) -> str:
@@ -36,7 +37,7 @@ def bundle(source: Path) -> None:
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir()
     saving.save_model(target, description, {name: weight.half() for name, weight in weights.items()})
-    record["options"].pop("threads", None)
+    record["options"] = {key: value for key, value in record["options"].items() if key not in _OF_THE_TRAINER}
     record["corpus"] = PurePath(record["corpus"]).name
     record["files"] = {name: digest_files(target / name) for name in record["files"]}
     (target / models.RECORD).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")

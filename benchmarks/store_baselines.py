@@ -1,21 +1,22 @@
 """Put the outputs of finished runs into the package's stored baselines, and write the results page again.
 
-    python -m benchmarks.store_baselines RUN...
+    python -m benchmarks.store_baselines [--name-by OPTION] RUN...
 
 A system's rows for a corpus and budget replace those that are stored, with all their seeds, and the others stay.
 Of several runs that have the same rows, the last wins. A system that learned from a folder `google-210k`, as
-`restored_corpus` makes it, is stored as NAME@210k, with its options in the provenance alone.
+`restored_corpus` makes it, is stored as NAME@210k, with its options in the provenance alone. `--name-by epochs`
+stores it beside that row, as NAME@210k:epochs=1.
 """
 
 import argparse
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
 
 from benchmarks import results_page
-from compsuite import CompsuiteError, Run, catalogue
+from compsuite import CompsuiteError, Run, catalogue, models
 from compsuite.matrix.baselines.shelf import Entry, Shelf, checksums, encode, read_shelf, write_shelf
 from compsuite.matrix.workers.messages import Output
 from compsuite.specs import SystemSpec
@@ -57,6 +58,16 @@ def learns(system: str, budget: str) -> bool:
     return bool({"train", "dev"} & {*needs}) or ("train-if-free" in needs and budget == "free")
 
 
+def trainings(start: str | None) -> list[str]:
+    """The commands that make the saved model that a training went on from."""
+    if start is None:
+        return []
+    record = models.read_record(Path(start))
+    system, corpus = SystemSpec(record["system"], record["options"]), PurePath(record["corpus"]).name
+    flags = ["--corpus", corpus, "--seed", str(record["seed"]), "--out", start]
+    return [*trainings(system.options.get("start")), shlex.join(["compsuite", "train", str(system), *flags])]
+
+
 def provenance(run: Run, corpus: str, budget: str, system: str, seeds: int) -> dict[str, Any]:
     record = run.manifest["corpora"][corpus]
     teacher = PurePath(record["train_corpus"]).name if learns(system, budget) else None
@@ -66,6 +77,8 @@ def provenance(run: Run, corpus: str, budget: str, system: str, seeds: int) -> d
     # A default that is a path lies inside the package, wherever that was installed.
     paths = {name for name, value in SystemSpec.parse(system).values().items() if isinstance(value, Path)}
     options, restored = run.manifest["systems"][system]["options"], teacher == RESTORED
+    commands = [f"python -m benchmarks.restored_corpus {RESTORED}"] * restored
+    commands += [*trainings(options.get("start")), shlex.join(command)]
     return {
         "options": {
             name: PurePath(value).name if name in paths else value for name, value in options.items()
@@ -76,15 +89,18 @@ def provenance(run: Run, corpus: str, budget: str, system: str, seeds: int) -> d
         "libraries": run.manifest["libraries"],
         "hardware": {name: run.manifest["hardware"][name] for name in ("processor", "cores", "memory_gb")},
         "created": run.manifest["created"],
-        "command": f"python -m benchmarks.restored_corpus {RESTORED} && " * restored + shlex.join(command),
+        "command": " && ".join(commands),
     } | (RESTORED_ROWS if restored else {})
 
 
-def entries(run: Run, corpus: str) -> Iterator[Entry]:
+def entries(run: Run, corpus: str, name_by: Sequence[str]) -> Iterator[Entry]:
     for (budget, system), own in run.outputs[run.outputs["corpus"] == corpus].groupby(["budget", "system"]):
         about = provenance(run, corpus, budget, system, own["seed"].nunique())
         record = run.manifest["systems"][system] | {"options": about["options"]}
-        name = record["name"] + SUFFIX if about["train_corpus"] == RESTORED else system
+        named = {key: value for key, value in SystemSpec.parse(system).options.items() if key in name_by}
+        name = (
+            str(SystemSpec(record["name"] + SUFFIX, named)) if about["train_corpus"] == RESTORED else system
+        )
         for seed, rows in own.groupby("seed"):
             outputs = [Output(tuple(row.keep), row.status, row.relaxed) for row in rows.itertuples()]
             yield Entry(budget, name, int(seed), record, about, *encode(outputs))
@@ -95,18 +111,18 @@ def place(entry: Entry) -> tuple[Any, ...]:
     return (
         budgets.index(entry.budget),
         entry.budget,
-        entry.system.endswith(SUFFIX),
+        SUFFIX in entry.system,
         systems.index(entry.record["name"]),
         entry.system,
         entry.seed,
     )
 
 
-def add(run: Run) -> None:
+def add(run: Run, name_by: Sequence[str] = ()) -> None:
     check(run)
     for corpus, record in run.manifest["corpora"].items():
         depths = run.sentences[run.sentences["corpus"] == corpus]["depth"].astype(int).tolist()
-        new = list(entries(run, corpus))
+        new = list(entries(run, corpus, name_by))
         shelf = Shelf(record["hashes"]["test"], record["parser"], depths, [])
         if corpus in checksums():
             shelf = read_shelf(corpus)
@@ -125,9 +141,11 @@ def add(run: Run) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("runs", nargs="+", metavar="RUN", help="a folder that `compsuite run` wrote")
+    parser.add_argument("--name-by", action="append", default=[], metavar="OPTION", help="see above")
+    arguments = parser.parse_args()
     try:
-        for folder in parser.parse_args().runs:
-            add(Run.load(folder))
+        for folder in arguments.runs:
+            add(Run.load(folder), arguments.name_by)
         results_page.main()
     except CompsuiteError as error:
         parser.exit(2, f"{error}\n")

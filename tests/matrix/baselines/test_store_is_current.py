@@ -1,7 +1,9 @@
 """The stored masks against today's code, and the script that stores them."""
 
+import json
 import shutil
 from functools import cache
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -98,6 +100,31 @@ def test_the_script_adds_and_replaces_rows_and_refuses_a_part_of_a_test_set(tmp_
     assert list(found) == list(run.outputs.query("budget == 'chars=30'")["keep"])
     with pytest.raises(CompsuiteError, match="less than a whole test set"):
         store_baselines.add(compsuite.run(corpora="nw", systems="lead", limit=2))
+
+
+@pytest.mark.usefixtures("mirror", "parser")
+@pytest.mark.parametrize(("name_by", "name"), [([], "random@210k"), (["seed"], "random@210k:seed=3")])
+def test_a_row_from_the_restored_corpus_shows_only_the_options_asked_for(name_by, name):
+    run = compsuite.run(corpora="nw", systems="random:seed=3", budgets=["free"])
+    run.manifest["corpora"]["nw"]["train_corpus"] = store_baselines.RESTORED
+    assert [entry.system for entry in store_baselines.entries(run, "nw", name_by)] == [name]
+
+
+def test_the_command_of_a_row_begins_with_the_trainings_that_it_went_on_from():
+    for folder, options in {"a": {"rank": "4"}, "b": {"start": "a"}}.items():
+        record = {
+            "format_version": 1,
+            "system": "transformer-ilp",
+            "options": options,
+            "seed": 2,
+            "files": {},
+        }
+        Path(folder).mkdir()
+        Path(folder, models.RECORD).write_text(json.dumps(record | {"corpus": "data/c"}), encoding="utf-8")
+    assert store_baselines.trainings("b") == [
+        "compsuite train transformer-ilp:rank=4 --corpus c --seed 2 --out a",
+        "compsuite train transformer-ilp:start=a --corpus c --seed 2 --out b",
+    ]
 
 
 @pytest.mark.usefixtures("mirror", "parser")
