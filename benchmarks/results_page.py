@@ -11,6 +11,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import jinja2
@@ -138,6 +139,12 @@ def meaning(corpus: str) -> dict[str, dict[str, Any]]:
     }
 
 
+def rates(corpus: str, split: str, block: int) -> list[float]:
+    """The percentage of words that the references keep, in each whole block of so many sentences."""
+    kept = [100 * fmean(example.references[0]) for example in compsuite.load_corpus(corpus, split)]
+    return [fmean(kept[end - block : end]) for end in range(block, len(kept) + 1, block)]
+
+
 def machines() -> list[str]:
     sources = (
         s for corpus in ("nw", "google") for s in stored(corpus, "free").manifest["stored"] if "hardware" in s
@@ -172,6 +179,7 @@ def pages() -> dict[Path, str]:
         differences,
         paper,
         meaning,
+        rates,
         machines,
         tuple,
     )

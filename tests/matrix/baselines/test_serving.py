@@ -14,6 +14,7 @@ from compsuite import CompsuiteError, Run, catalogue
 from compsuite.corpora.google import SLAHAN, TEST_SOURCES, Google
 from compsuite.matrix.baselines import shelf
 from compsuite.parsing import Parser
+from compsuite.specs import SystemSpec
 from tests.helpers import means, write
 
 SLAHAN_ROW, PUZIKOV_ROW = "kamigaito2020/slahan_w_syn", "puzikov2021/bert-uni"
@@ -49,7 +50,7 @@ def test_every_system_is_stored_on_every_corpus_and_budget_and_listed(cli):
     ]
     expected = dict.fromkeys([*budgets, ("nw", "gold-max")], frozenset(catalogue.SYSTEMS) - {"llm"})
     networks = ("tagger", "tagger-ilp", "bilstm", "bilstm-dep", "attn", "base", "hisan", "slahan")
-    matched = (*networks, "clarke-lapata", "mcdonald", "thadani", "filippova-altun", "compact")
+    matched = [name for name in catalogue.SYSTEMS if SystemSpec(name).takes("match_rate")]
     expected["nw", "free"] |= {f"{name}:match_rate=true" for name in matched}
     expected["nw", "gold"] |= {"clarke-lapata:constraints=false", "mcdonald:constraints=true"}
     for budget in ("gold", "free"):
