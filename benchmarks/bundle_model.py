@@ -38,7 +38,10 @@ def bundle(source: Path) -> None:
     target.mkdir()
     saving.save_model(target, description, {name: weight.half() for name, weight in weights.items()})
     record["options"] = {key: value for key, value in record["options"].items() if key not in _OF_THE_TRAINER}
-    record["corpus"] = PurePath(record["corpus"]).name
+    for training in (record, *record.get("earlier", [])):
+        training["corpus"] = PurePath(training["corpus"]).name
+        for given in (training["options"], training.get("values", {})):
+            given |= {"start": PurePath(given["start"]).name} if given.get("start") else {}
     record["files"] = {name: digest_files(target / name) for name in record["files"]}
     (target / models.RECORD).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
 

@@ -32,6 +32,8 @@ RESTORED_ROWS = {
 
 def check(run: Run) -> None:
     systems, corpora = run.manifest["systems"].values(), run.manifest["corpora"]
+    teachers = [record["train_corpus"] for record in corpora.values()]
+    teachers += [each["corpus"] for name in run.manifest["systems"] for _, each in earlier(name)]
     faults = {
         "failed outputs": run.failed > 0,
         "stored outputs": bool(run.manifest.get("stored")),
@@ -41,9 +43,7 @@ def check(run: Run) -> None:
         "a saved model": any("model" in SystemSpec.parse(name).options for name in run.manifest["systems"]),
         "a corpus that is not built in": not corpora.keys() <= catalogue.CORPORA.keys(),
         "training data that users cannot make": any(
-            record["train_corpus"] not in catalogue.CORPORA
-            and PurePath(record["train_corpus"]).name != RESTORED
-            for record in corpora.values()
+            name not in catalogue.CORPORA and PurePath(name).name != RESTORED for name in teachers
         ),
         "less than a whole test set": any(record["split"] != "test" for record in corpora.values()),
         "no parse": not all(record["parser"] for record in corpora.values()),
@@ -58,14 +58,23 @@ def learns(system: str, budget: str) -> bool:
     return bool({"train", "dev"} & {*needs}) or ("train-if-free" in needs and budget == "free")
 
 
-def trainings(start: str | None) -> list[str]:
-    """The commands that make the saved model that a training went on from."""
-    if start is None:
+def earlier(system: str) -> list[tuple[str, dict[str, Any]]]:
+    """Each training that the system went on from, with the folder that it wrote."""
+    if (start := SystemSpec.parse(system).options.get("start")) is None:
         return []
-    record = models.read_record(Path(start))
-    system, corpus = SystemSpec(record["system"], record["options"]), PurePath(record["corpus"]).name
-    flags = ["--corpus", corpus, "--seed", str(record["seed"]), "--out", start]
-    return [*trainings(system.options.get("start")), shlex.join(["compsuite", "train", str(system), *flags])]
+    trainings = models.trainings(Path(start))
+    folders = [*(each["options"].get("start", "bundled") for each in trainings[1:]), start]
+    if any(folder == "bundled" or folder != PurePath(folder).name for folder in folders):
+        raise CompsuiteError(f"{system} cannot be stored; start from folders that lie in this one")
+    return list(zip(folders, trainings))
+
+
+def training_commands(system: str) -> list[str]:
+    return [
+        shlex.join(["compsuite", "train", str(SystemSpec(SystemSpec.parse(system).name, each["options"]))])
+        + f" --corpus {PurePath(each['corpus']).name} --seed {each['seed']} --out {shlex.quote(folder)}"
+        for folder, each in earlier(system)
+    ]
 
 
 def provenance(run: Run, corpus: str, budget: str, system: str, seeds: int) -> dict[str, Any]:
@@ -77,8 +86,9 @@ def provenance(run: Run, corpus: str, budget: str, system: str, seeds: int) -> d
     # A default that is a path lies inside the package, wherever that was installed.
     paths = {name for name, value in SystemSpec.parse(system).values().items() if isinstance(value, Path)}
     options, restored = run.manifest["systems"][system]["options"], teacher == RESTORED
-    commands = [f"python -m benchmarks.restored_corpus {RESTORED}"] * restored
-    commands += [*trainings(options.get("start")), shlex.join(command)]
+    commands = [*training_commands(system), shlex.join(command)]
+    if any(f"corpus {RESTORED}" in each for each in commands):
+        commands.insert(0, f"python -m benchmarks.restored_corpus {RESTORED}")
     return {
         "options": {
             name: PurePath(value).name if name in paths else value for name, value in options.items()
@@ -97,7 +107,10 @@ def entries(run: Run, corpus: str, name_by: Sequence[str]) -> Iterator[Entry]:
     for (budget, system), own in run.outputs[run.outputs["corpus"] == corpus].groupby(["budget", "system"]):
         about = provenance(run, corpus, budget, system, own["seed"].nunique())
         record = run.manifest["systems"][system] | {"options": about["options"]}
-        named = {key: value for key, value in SystemSpec.parse(system).options.items() if key in name_by}
+        typed = SystemSpec.parse(system).options
+        for key in (key for key in name_by if key not in typed):
+            raise CompsuiteError(f"{system} gives no {key}; give --name-by one of its options")
+        named = {key: typed[key] for key in name_by}
         name = (
             str(SystemSpec(record["name"] + SUFFIX, named)) if about["train_corpus"] == RESTORED else system
         )

@@ -37,7 +37,7 @@ def save_model(system: Compressor, spec: SystemSpec, folder: Path, about: dict[s
             "seed": system.seed,
             "files": files,
         }
-        record |= about
+        record |= {"earlier": trainings(start_of(system))} | about
         (into / RECORD).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
 
     replace_folder(folder, write, _own_names(folder))
@@ -107,9 +107,24 @@ def go_on_from(system: Compressor, name: str, folder: Path, shape: Iterable[str]
     if record["system"] != name:
         raise CompsuiteError(f"{folder} holds a {record['system']} model; start from a model of {name}")
     fitted = SystemSpec(name, record["options"]).plain_values() | record.get("values", {})
-    if other := [f"{key}={_as_typed(fitted[key])}" for key in shape if getattr(system, key) != fitted[key]]:
-        raise CompsuiteError(f"{folder} was fitted with {','.join(other)}; give the same to start from it")
+    if other := {key: fitted[key] for key in shape if getattr(system, key) != fitted[key]}:
+        changes = [f"leave out {k}" if v is None else f"give {k}={_as_typed(v)}" for k, v in other.items()]
+        raise CompsuiteError(f"the start was fitted with other options; {' and '.join(changes)}")
     restore(system, folder)
+
+
+def start_of(system: Compressor) -> Path | None:
+    """The saved model that the system's training goes on from."""
+    start = getattr(system, "start", None)
+    return start if isinstance(start, Path) and (start / RECORD).exists() else None
+
+
+def trainings(folder: Path | None) -> list[dict[str, Any]]:
+    """The corpus, options and seed of each training that went into a saved model, in their order."""
+    if folder is None:
+        return []
+    record = read_record(folder)
+    return [*record.get("earlier", []), {key: record.get(key) for key in ("corpus", "options", "seed")}]
 
 
 def locate(system: str, typed: str) -> Path:

@@ -152,8 +152,8 @@ class Dataset:
         with _reading(self.label):
             return list(map(tuple, self.corpus.text()))
 
-    def require_unseen(self, teacher: str | None) -> None:
-        if teacher in self.corpus.overlaps:
+    def require_unseen(self, *teachers: str | None) -> None:
+        for teacher in (teacher for teacher in teachers if teacher in self.corpus.overlaps):
             raise CompsuiteError(
                 f"{teacher}'s training data holds test sentences of {self.label}; "
                 f"train on {self.corpus.trains_on or 'another corpus'} for it"

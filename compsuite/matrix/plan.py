@@ -53,7 +53,7 @@ def plan_jobs(rows: Iterable[tuple[Dataset, str, System]], seeds: int) -> tuple[
     cells = []
     for dataset, budget, system in rows:
         rule, typed = BudgetRule.parse(budget), system.setup.system
-        dataset.require_unseen(system.traits.trained_on)
+        dataset.require_unseen(*system.traits.trained_on)
         for seed in system.seeds(seeds):
             job, member = job_for(system, dataset.teacher, rule, seed)
             job = jobs.setdefault((job.setup.key, None if job.saves else typed), job)

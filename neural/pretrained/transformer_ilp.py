@@ -122,7 +122,9 @@ class TransformerILP(TransformerSettings, RateMatching):
         self.needs = frozenset({"train", "parse"} if self.constraints else {"train"})
         super().__post_init__()
         self.start = self.start and models.locate(_NAME, str(self.start))
-        self.depends_on = [path for path in (self.encoder, self.start) if path and Path(path).is_dir()]
+        self.depends_on = [
+            path for path in (self.encoder, models.start_of(self)) if path and Path(path).is_dir()
+        ]
         self.objectives = Objectives()
         self._network: TransformerNetwork | None = None
 

@@ -76,8 +76,8 @@ class Traits:
     """The paths that its options and `depends_on` name."""
     declares_files: bool = False
     uses_torch: bool = False
-    trained_on: str | None = None
-    """The corpus of its saved model."""
+    trained_on: tuple[str, ...] = ()
+    """The corpora of the saved model that it is, or starts from."""
 
 
 class Product(NamedTuple):

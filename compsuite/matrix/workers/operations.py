@@ -105,7 +105,7 @@ def inspect(setup: Setup) -> Iterator[Traits]:
             if each is not Compressor
         ),
         uses_torch=any(hasattr(sys.modules.get(base.__module__), "torch") for base in cls.__mro__),
-        trained_on=models.read_record(saved).get("corpus") if saved else None,
+        trained_on=tuple(each["corpus"] for each in models.trainings(saved or models.start_of(system))),
     )
 
 

@@ -16,6 +16,7 @@ from compsuite.matrix.data import Dataset
 from compsuite.parsing import Parser
 from compsuite.solvers import ILPCompressor
 from compsuite.specs import SystemSpec
+from tests.helpers import write
 
 with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
     from benchmarks import store_baselines
@@ -108,23 +109,21 @@ def test_a_row_from_the_restored_corpus_shows_only_the_options_asked_for(name_by
     run = compsuite.run(corpora="nw", systems="random:seed=3", budgets=["free"])
     run.manifest["corpora"]["nw"]["train_corpus"] = store_baselines.RESTORED
     assert [entry.system for entry in store_baselines.entries(run, "nw", name_by)] == [name]
+    with pytest.raises(CompsuiteError, match="gives no sed"):
+        list(store_baselines.entries(run, "nw", ["sed"]))
 
 
 def test_the_command_of_a_row_begins_with_the_trainings_that_it_went_on_from():
-    for folder, options in {"a": {"rank": "4"}, "b": {"start": "a"}}.items():
-        record = {
-            "format_version": 1,
-            "system": "transformer-ilp",
-            "options": options,
-            "seed": 2,
-            "files": {},
-        }
-        Path(folder).mkdir()
-        Path(folder, models.RECORD).write_text(json.dumps(record | {"corpus": "data/c"}), encoding="utf-8")
-    assert store_baselines.trainings("b") == [
-        "compsuite train transformer-ilp:rank=4 --corpus c --seed 2 --out a",
+    first = {"options": {"rank": "4"}, "corpus": "nw", "seed": 1}
+    second = {"options": {"start": "a"}, "corpus": "data/c", "seed": 2, "earlier": [first]}
+    record = {"format_version": 1, "system": "transformer-ilp", "files": {}} | second
+    write(Path("b", models.RECORD), json.dumps(record))
+    assert store_baselines.training_commands("transformer-ilp:start=b") == [
+        "compsuite train transformer-ilp:rank=4 --corpus nw --seed 1 --out a",
         "compsuite train transformer-ilp:start=a --corpus c --seed 2 --out b",
     ]
+    with pytest.raises(CompsuiteError, match="start from folders that lie in this one"):
+        store_baselines.training_commands(f"transformer-ilp:start={Path('b').absolute()}")
 
 
 @pytest.mark.usefixtures("mirror", "parser")

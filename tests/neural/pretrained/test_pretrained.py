@@ -3,6 +3,7 @@
 import copy
 import shutil
 from dataclasses import replace
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 import torch
 from safetensors.numpy import load_file
 
+import compsuite
 from compsuite import Budget, CompsuiteError, Sentence, models
 from compsuite.budget import BudgetRule
 from compsuite.neural.paths.expected_matches import SentenceScores, tune
@@ -145,11 +147,11 @@ def test_skipping_every_pair_is_refused(encoder, train):
         TransformerILP(encoder=encoder, skip_pairs=999).fit(train, [])
 
 
-def saved(folder, examples, **options):
+def saved(folder, examples, corpus="demo", **options):
     spec = SystemSpec("transformer-ilp", {"epochs": "1", "threads": "1"} | options)
     system = spec.build()
     system.fit(examples, [])
-    models.save_model(system, spec, folder, {})
+    models.save_model(system, spec, folder, {"corpus": corpus})
     return system
 
 
@@ -171,7 +173,7 @@ def test_a_training_goes_on_from_start_and_its_model_does_not_need_that(encoder,
 @pytest.mark.parametrize(
     ("start", "message"),
     [
-        ("bundled", "was fitted with rank=16; give the same"),
+        ("bundled", "other options; give rank=16$"),
         ("absent", "absent is not a saved model"),
         (models.locate("hisan", "bundled"), "holds a hisan model; start from a model of transformer-ilp"),
     ],
@@ -179,6 +181,20 @@ def test_a_training_goes_on_from_start_and_its_model_does_not_need_that(encoder,
 def test_a_start_that_does_not_fit_is_refused(train, start, message):
     with pytest.raises(CompsuiteError, match=message):
         TransformerILP(start=start).fit(train, [])
+
+
+def test_a_start_that_has_no_adapters_takes_no_rank(encoder, train, tmp_path):
+    saved(tmp_path / "a", train[:2], encoder=encoder)
+    with pytest.raises(CompsuiteError, match=r"other options; leave out rank$"):
+        TransformerILP(encoder=encoder, start=tmp_path / "a", rank=4).fit(train, [])
+
+
+@pytest.mark.parametrize("system", ["transformer-ilp:start=a", "transformer-ilp:model=b"])
+def test_a_model_that_began_on_nw_is_never_tested_on_bnc(mirror, encoder, train, system):
+    saved(Path("a"), train[:2], "nw", encoder=encoder)
+    saved(Path("b"), train[:2], encoder=encoder, start="a")
+    with pytest.raises(CompsuiteError, match="nw's training data holds test sentences of bnc"):
+        compsuite.run(corpora="bnc", systems=system, parser="none", limit=1)
 
 
 def test_an_encoder_saved_in_half_precision_runs_in_float32(encoder, tmp_path):
