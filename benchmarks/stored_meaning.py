@@ -3,7 +3,8 @@
     python -m benchmarks.stored_meaning [--sentences 100]
 
 It takes each system's first seed on sentences spread evenly over the test set: `nw` at `gold`, and `google` at `free`.
-It needs the transformers extra. Scores are cached, so after a change to the store only new outputs take time.
+It needs the transformers extra. A row is kept if its outputs and models are unchanged: after a change to a metric's
+code, delete the table.
 """
 
 import argparse
@@ -27,28 +28,54 @@ WITHOUT_CONSTRAINTS = {
     "clarke-lapata": "clarke-lapata:constraints=false",
     "mcdonald:constraints=true": "mcdonald",
 }
+Row = dict[Any, Any]
 
 
-def rows(corpus: str, count: int, metrics: dict[str, Metric]) -> Iterator[dict[str, Any]]:
+def still_true(labels: dict[str, Row]) -> dict[str, Row]:
+    """The table's rows that have these labels. Of two systems that are tested against each other, both or neither."""
+    table = pd.read_csv(MEANING, dtype={"outputs": str}).to_dict("records") if MEANING.exists() else []
+    found = {name: row for name, own in labels.items() for row in table if own.items() <= row.items()}
+    stale = labels.keys() - found.keys()
+    stale |= {name for pair in WITHOUT_CONSTRAINTS.items() if stale & {*pair} for name in pair}
+    return {name: row for name, row in found.items() if name not in stale}
+
+
+def rows(corpus: str, count: int, metrics: dict[str, Metric]) -> Iterator[Row]:
     examples, outputs = compsuite.load_corpus(corpus), first_outputs(corpus, CELLS[corpus])
     places = np.linspace(0, len(examples) - 1, count).round().astype(int).tolist()
     masks = {name: [own[place] for place in places] for name, own in outputs.items()}
     masks["the reference"] = [examples[place].references[0] for place in places]
+    models = "; ".join(str(metric.model) for metric in metrics.values())
+    labels = {
+        name: {"corpus": corpus, "budget": CELLS[corpus], "system": name, "sentences": count}
+        | {"outputs": outputs_key(outputs.get(name, [])), "models": models}
+        for name in masks
+    }
+    kept = still_true(labels)
+    answers = {
+        name: [((), tuple(map(bool, mask)), None) for mask in own]
+        for name, own in masks.items()
+        if name not in kept
+    }
     scorer = Scorer(metrics=metrics | {"seconds": open_metrics()["seconds"]})
-    answers = [[((), tuple(map(bool, mask)), None) for mask in own] for own in masks.values()]
-    scores = dict(
-        zip(masks, scorer.score_corpus([examples[place] for place in places], answers)[..., : len(METRICS)])
+    values = (
+        scorer.score_corpus([examples[place] for place in places], list(answers.values())) if answers else []
     )
+    scores = {name: own[:, : len(METRICS)] for name, own in zip(answers, values)}
     assert not scorer.problems, scorer.problems
-    for name, own in scores.items():
-        row = {"corpus": corpus, "budget": CELLS[corpus], "system": name, "sentences": count}
-        row |= dict(zip(METRICS, own.mean(0))) | {"outputs": outputs_key(outputs.get(name, []))}
+    for name, row in labels.items():
+        if name in kept:
+            yield kept[name]
+            continue
+        row |= dict(zip(METRICS, scores[name].mean(0)))
         if (rival := WITHOUT_CONSTRAINTS.get(name)) in scores:
-            ours, theirs = (statistics.Sample(each, np.ones_like(each)) for each in (own, scores[rival]))
+            ours, theirs = (
+                statistics.Sample(scores[each], np.ones_like(scores[each])) for each in (name, rival)
+            )
             row |= {"against": rival} | dict(
                 zip((f"{m}:p" for m in METRICS), statistics.randomisation_test(ours, theirs, 10_000))
             )
-        yield row | {"models": "; ".join(str(metric.model) for metric in metrics.values())}
+        yield row
 
 
 def main() -> None:

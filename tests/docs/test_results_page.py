@@ -1,7 +1,9 @@
 from unittest import mock
 
+import pandas as pd
+
 with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
-    from benchmarks import results_page
+    from benchmarks import results_page, stored_meaning
 
 
 def test_the_results_page_and_the_readmes_table_are_those_of_the_store(mirror):
@@ -9,3 +11,14 @@ def test_the_results_page_and_the_readmes_table_are_those_of_the_store(mirror):
     assert all("| `transformer-ilp` |" in text for text in pages.values())
     for path, text in pages.items():
         assert path.read_text(encoding="utf-8") == text, "run python -m benchmarks.results_page"
+
+
+def test_only_changed_outputs_and_their_rivals_are_scored_for_meaning_again():
+    table = pd.read_csv(results_page.MEANING, dtype={"outputs": str}).query("corpus == 'nw'")
+    labels = {
+        row["system"]: row for row in table[["corpus", "system", "outputs", "models"]].to_dict("records")
+    }
+    assert stored_meaning.still_true(labels).keys() == labels.keys()
+    labels["lead"]["models"], labels["mcdonald"]["outputs"] = "another", "changed"
+    stale = labels.keys() - stored_meaning.still_true(labels).keys()
+    assert stale == {"lead", "mcdonald", "mcdonald:constraints=true"}
