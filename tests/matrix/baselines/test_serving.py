@@ -55,11 +55,11 @@ def test_every_system_is_stored_on_every_corpus_and_budget_and_listed(cli):
     expected["nw", "gold"] |= {"clarke-lapata:constraints=false", "mcdonald:constraints=true"}
     for budget in ("gold", "free"):
         expected["google", budget] |= {f"{name}@210k" for name in (*networks, "transformer-ilp")}
-        expected["google", budget] |= {"hisan@210k:epochs=1"}
+        expected["google", budget] |= {f"{name}@210k:epochs=1" for name in ("bilstm", "bilstm-dep", "hisan")}
     assert ours.to_dict() == expected
     assert set(listing.query("system in ['random', 'td-lambda', 'mcdonald', 'tagger']")["runs"]) == {3}
     code, out, _ = cli("baselines")
-    assert (code, "--corpus google --budget free: 43 systems" in out, f"{SLAHAN_ROW}×3" in out) == (
+    assert (code, "--corpus google --budget free: 45 systems" in out, f"{SLAHAN_ROW}×3" in out) == (
         0,
         True,
         True,
@@ -88,7 +88,7 @@ def test_a_scored_file_is_tested_against_slahans_own_outputs(cli, mirror):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert imported & {"pandas", "torch", "spacy"} == {"pandas"}
     run = Run.load("b")
-    assert run.outputs["system"].nunique() == 43
+    assert run.outputs["system"].nunique() == 45
     assert len(run.sentences.query("depth >= 8")) == 410
     held = run.scores[run.scores["system"] != "copy"]
     assert held[["failed", "off_budget"]].sum().sum() == 0
