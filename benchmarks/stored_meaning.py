@@ -58,10 +58,10 @@ def rows(corpus: str, count: int, metrics: dict[str, Metric]) -> Iterator[Row]:
         if name not in kept
     }
     scorer = Scorer(metrics=metrics | {"seconds": open_metrics()["seconds"]})
-    values = (
-        scorer.score_corpus([examples[place] for place in places], list(answers.values())) if answers else []
-    )
-    scores = {name: own[:, : len(METRICS)] for name, own in zip(answers, values)}
+    scores: dict[str, np.ndarray] = {}
+    if answers:
+        values = scorer.score_corpus([examples[place] for place in places], list(answers.values()))
+        scores = dict(zip(answers, values[..., : len(METRICS)]))
     assert not scorer.problems, scorer.problems
     for name, row in labels.items():
         if name in kept:
