@@ -190,7 +190,10 @@ def test_a_start_that_has_no_adapters_takes_no_rank(encoder, train, tmp_path):
 
 
 @pytest.mark.parametrize("system", ["transformer-ilp:start=a", "transformer-ilp:model=b"])
-def test_a_model_that_began_on_nw_is_never_tested_on_bnc(mirror, encoder, train, system):
+def test_a_model_that_began_on_nw_is_never_tested_on_bnc(
+    mirror, encoder, train, system, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
     saved(Path("a"), train[:2], "nw", encoder=encoder)
     saved(Path("b"), train[:2], encoder=encoder, start="a")
     with pytest.raises(CompsuiteError, match="nw's training data holds test sentences of bnc"):
