@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from compsuite import registry
+from compsuite.systems import registry
 
 MOST_BYTES = 25_000_000
 RUN = 10

@@ -20,9 +20,9 @@ import pandas as pd
 from benchmarks.common import parsed_test, trained
 from benchmarks.memory import peak_gigabytes
 from compsuite import Budget, Compressor, Example
-from compsuite.budget import BudgetRule
+from compsuite.core.budget import BudgetRule
+from compsuite.core.progress import track
 from compsuite.neural.lstm.tagger_ilp import TaggerILP
-from compsuite.progress import track
 from compsuite.solvers import ILPCompressor, Problem, solve
 
 SYSTEMS = ["clarke-lapata", "tagger-ilp", "mcdonald"]

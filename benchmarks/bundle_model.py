@@ -10,9 +10,10 @@ import json
 import shutil
 from pathlib import Path, PurePath
 
-from compsuite import CompsuiteError, catalogue, models
-from compsuite.cache import digest_files
+from compsuite import CompsuiteError
+from compsuite.core.cache import digest_files
 from compsuite.neural.training import saving
+from compsuite.systems import catalogue, models
 
 FOLDER = Path(__file__).parents[1] / "neural" / "bundled"
 _OF_THE_TRAINER = ("threads", "start")

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TypeVar
 
 import compsuite
-from compsuite.compressor import Compression, Compressor
+from compsuite.core.compressor import Compression, Compressor
+from compsuite.core.sentence import Example
 from compsuite.matrix.data import Dataset
-from compsuite.parsing import Parser
-from compsuite.sentence import Example
-from compsuite.specs import SystemSpec
+from compsuite.systems.specs import SystemSpec
+from compsuite.tokens.parsing import Parser
 
 C = TypeVar("C", bound=Compressor)
 ROOT = Path(__file__).parents[1]

@@ -20,7 +20,7 @@ from benchmarks.common import ROOT, checkout
 from benchmarks.memory import peak_gigabytes
 from compsuite import Budget, Sentence, compress_lines
 from compsuite.corpora.google import Google
-from compsuite.specs import SystemSpec
+from compsuite.systems.specs import SystemSpec
 
 LEAST_RATIO, MOST_GIGABYTES, MOST_START_SECONDS = 20, 1, 3
 TEXT = "The city council, which met in private on Tuesday, has approved a new bridge over the river."

@@ -19,7 +19,7 @@ import pandas as pd
 
 from benchmarks.common import ROOT, checkout
 from compsuite import Pair, Sentence
-from compsuite.metrics.choosing import open_metrics
+from compsuite.metrics.selection import open_metrics
 from compsuite.tokens.treebank import locate_tokens
 
 FOLDER = Path(__file__).with_name("meaning")

@@ -20,9 +20,9 @@ import pandas as pd
 from benchmarks.common import EXACT_SYSTEMS, fitted, is_native_proof, parsed_test
 from benchmarks.memory import peak_gigabytes
 from compsuite import Budget, Example, Sentence
-from compsuite.parsing import Parser
-from compsuite.sentence import MAX_TOKENS
-from compsuite.specs import SystemSpec
+from compsuite.core.sentence import MAX_TOKENS
+from compsuite.systems.specs import SystemSpec
+from compsuite.tokens.parsing import Parser
 
 LENGTHS = (25, 50, 100, 200, 300, 400, MAX_TOKENS)
 MOST_GIGABYTES = 2

@@ -16,7 +16,7 @@ import pandas as pd
 from bert_score import score as their_score
 
 from benchmarks.faithfulness import pair, read
-from compsuite.metrics.choosing import open_metrics
+from compsuite.metrics.selection import open_metrics
 
 SENTENCES = 40
 DAMAGE = {

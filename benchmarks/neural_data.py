@@ -4,8 +4,8 @@ import argparse
 import gzip
 import json
 
-from compsuite import registry
-from compsuite.parsing import Parser
+from compsuite.systems import registry
+from compsuite.tokens.parsing import Parser
 
 FIELDS = ("words", "tags", "heads", "deps")
 

@@ -22,15 +22,15 @@ import numpy as np
 import torch
 
 from benchmarks.memory import peak_gigabytes
-from compsuite import progress
-from compsuite.budget import Budget
-from compsuite.errors import CompsuiteError
+from compsuite.core import progress
+from compsuite.core.budget import Budget
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import Example, Mask, Sentence
 from compsuite.neural.lstm import baselines, hisan, slahan, tagger
 from compsuite.neural.lstm.compressor import Model, NeuralCompressor
 from compsuite.neural.lstm.network import Network
 from compsuite.neural.training.batches import ParsedSequences
 from compsuite.neural.training.devices import resolve_device
-from compsuite.sentence import Example, Mask, Sentence
 
 SYSTEMS = {
     "tagger": tagger.Tagger,

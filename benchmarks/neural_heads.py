@@ -8,7 +8,7 @@ import argparse
 import numpy as np
 
 from benchmarks.common import parsed_test, trained
-from compsuite.budget import Budget
+from compsuite.core.budget import Budget
 from compsuite.neural.lstm.encoder_decoder import EncoderDecoder
 
 

@@ -12,8 +12,8 @@ import time
 import pandas as pd
 
 from benchmarks.common import EXACT_SYSTEMS, fitted, is_native_proof, parsed_test
-from compsuite.budget import BudgetRule
-from compsuite.specs import SystemSpec
+from compsuite.core.budget import BudgetRule
+from compsuite.systems.specs import SystemSpec
 
 TARGET_SHARE = 0.999
 

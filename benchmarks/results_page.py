@@ -20,7 +20,7 @@ import pandas as pd
 import compsuite
 from benchmarks.common import ROOT
 from compsuite import CompsuiteError, Run
-from compsuite.cache import digest
+from compsuite.core.cache import digest
 from compsuite.metrics.definitions import BUILT_IN, MERIT
 from compsuite.reports.comparison import first_seed
 from compsuite.reports.tables import published

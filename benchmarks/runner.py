@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 import compsuite
-from compsuite.cache import cache_folder
+from compsuite.core.cache import cache_folder
 from compsuite.corpora.demo import Demo
 
 SIZES = (10_000, 100_000)

@@ -16,10 +16,11 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from benchmarks import results_page
-from compsuite import CompsuiteError, Run, catalogue, models
+from compsuite import CompsuiteError, Run
 from compsuite.matrix.baselines.shelf import Entry, Shelf, checksums, encode, read_shelf, write_shelf
 from compsuite.matrix.workers.messages import Output
-from compsuite.specs import SystemSpec
+from compsuite.systems import catalogue, models
+from compsuite.systems.specs import SystemSpec
 
 BUDGET_ORDER = ["gold", "gold-max", "free"]
 RESTORED, SUFFIX = "google-210k", "@210k"

@@ -17,9 +17,9 @@ import pandas as pd
 import compsuite
 from benchmarks import results_page
 from benchmarks.results_page import MEANING, first_outputs, outputs_key
-from compsuite.metrics.choosing import open_metrics
 from compsuite.metrics.definitions import Metric
 from compsuite.metrics.scorer import Scorer
+from compsuite.metrics.selection import open_metrics
 from compsuite.reports import statistics
 
 METRICS = ["entailment", "fluency", "bertscore"]

@@ -15,13 +15,13 @@ import pandas as pd
 
 from benchmarks.common import fitted
 from compsuite import Budget, Sentence
-from compsuite.budget import BudgetRule
+from compsuite.core.budget import BudgetRule
+from compsuite.core.progress import track
 from compsuite.matrix.data import Dataset
 from compsuite.metrics.ngrams import ngram_f1
-from compsuite.parsing import Parser
-from compsuite.progress import track
 from compsuite.solvers import solve
-from compsuite.solvers.td_lambda import TDLambda
+from compsuite.solvers.methods.td_lambda import TDLambda
+from compsuite.tokens.parsing import Parser
 
 RANDOM_MASKS = 100
 

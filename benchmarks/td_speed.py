@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.common import fitted, parsed_test
-from compsuite.budget import BudgetRule
-from compsuite.progress import track
-from compsuite.solvers import td_lambda
-from compsuite.solvers.td_lambda import FRONTIER_SIZE, ROOM_SIZE, SearchSettings, Task, TDLambda
+from compsuite.core.budget import BudgetRule
+from compsuite.core.progress import track
+from compsuite.solvers.methods import td_lambda
+from compsuite.solvers.methods.td_lambda import FRONTIER_SIZE, ROOM_SIZE, SearchSettings, Task, TDLambda
 
 TARGET_RATIO = 20
 

@@ -4,27 +4,29 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from compsuite.alignment import align
-    from compsuite.budget import Budget
-    from compsuite.compressor import Compression, Compressor
-    from compsuite.corpora.corpus import Corpus
-    from compsuite.errors import CompsuiteError
-    from compsuite.matrix.baselines.serving import baselines
-    from compsuite.matrix.checking import check
-    from compsuite.matrix.outside.exporting import export_corpus, load_corpus
-    from compsuite.matrix.outside.problems import export_problems
-    from compsuite.matrix.outside.scoring import score
-    from compsuite.matrix.runner import run
-    from compsuite.matrix.training import train
-    from compsuite.metrics import Pair, register_metric
-    from compsuite.registry import register, register_backend, register_corpus
-    from compsuite.reports import report
-    from compsuite.run_folder import Run
-    from compsuite.sentence import Document, Example, Sentence
-    from compsuite.text.compressing import compress, compress_lines
+from compsuite.core.version import VERSION
 
-__version__ = "0.1.0"
+if TYPE_CHECKING:
+    from compsuite.api.baselines import baselines
+    from compsuite.api.check import check
+    from compsuite.api.export_corpus import export_corpus, load_corpus
+    from compsuite.api.export_problems import export_problems
+    from compsuite.api.report import report
+    from compsuite.api.score import score
+    from compsuite.api.train import train
+    from compsuite.core.budget import Budget
+    from compsuite.core.compressor import Compression, Compressor
+    from compsuite.core.errors import CompsuiteError
+    from compsuite.core.sentence import Document, Example, Sentence
+    from compsuite.corpora.corpus import Corpus
+    from compsuite.matrix.runner import run
+    from compsuite.metrics import Pair, register_metric
+    from compsuite.results.run import Run
+    from compsuite.systems.registry import register, register_backend, register_corpus
+    from compsuite.text.compressing import compress, compress_lines
+    from compsuite.tokens.alignment import align
+
+__version__ = VERSION
 
 __all__ = [
     "Budget",
@@ -56,24 +58,24 @@ __all__ = [
 ]
 
 _HOMES = {
-    "alignment": ["align"],
-    "budget": ["Budget"],
-    "compressor": ["Compression", "Compressor"],
+    "api.baselines": ["baselines"],
+    "api.check": ["check"],
+    "api.export_corpus": ["export_corpus", "load_corpus"],
+    "api.export_problems": ["export_problems"],
+    "api.report": ["report"],
+    "api.score": ["score"],
+    "api.train": ["train"],
+    "core.budget": ["Budget"],
+    "core.compressor": ["Compression", "Compressor"],
+    "core.errors": ["CompsuiteError"],
+    "core.sentence": ["Document", "Example", "Sentence"],
     "corpora.corpus": ["Corpus"],
-    "errors": ["CompsuiteError"],
-    "matrix.baselines.serving": ["baselines"],
-    "matrix.checking": ["check"],
     "matrix.runner": ["run"],
-    "matrix.outside.exporting": ["export_corpus", "load_corpus"],
-    "matrix.outside.problems": ["export_problems"],
-    "matrix.outside.scoring": ["score"],
-    "matrix.training": ["train"],
     "metrics": ["Pair", "register_metric"],
-    "registry": ["register", "register_backend", "register_corpus"],
-    "reports": ["report"],
-    "run_folder": ["Run"],
-    "sentence": ["Document", "Example", "Sentence"],
+    "results.run": ["Run"],
+    "systems.registry": ["register", "register_backend", "register_corpus"],
     "text.compressing": ["compress", "compress_lines"],
+    "tokens.alignment": ["align"],
 }
 
 # In a checkout, solvers/, neural/ and reports/ lie beside this folder; a wheel has them inside it.

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compsuite.claims import REFUTED
-from compsuite.errors import unknown
+from compsuite.core.errors import unknown
 from compsuite.reports.statistics import Sample
 from compsuite.reports.tables.table import Cell, Column, Kind, Row
-from compsuite.run_folder import Run
-from compsuite.summary import slices
+from compsuite.results.claims import REFUTED
+from compsuite.results.run import Run
+from compsuite.results.summary import slices
 
 SECTIONS: dict[Kind, str] = {"system": "", "off-budget": "Not held to the budget", "oracle": "Oracles"}
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from compsuite.claims import REFUTED, judge, method_and_backend
 from compsuite.reports.comparison import Comparison, first_seed
-from compsuite.summary import KEYS
+from compsuite.results.claims import REFUTED, judge, method_and_backend
+from compsuite.results.summary import KEYS
 
 _SHORTEST_TIME = 1e-9
 

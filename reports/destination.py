@@ -6,11 +6,11 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.files import check_spared, replacing
 from compsuite.corpora.files import FileCorpus
-from compsuite.errors import CompsuiteError
-from compsuite.models import is_model_file
-from compsuite.run_folder import Run, is_run_file
-from compsuite.storage import check_spared, replace_file
+from compsuite.results.run import Run, is_run_file
+from compsuite.systems.models import is_model_file
 
 
 def check_out(out: Path, runs: Sequence[Run], *, folder: bool) -> None:
@@ -63,4 +63,5 @@ def write(files: Mapping[Path, bytes], runs: Sequence[Run]) -> None:
     for path in files:
         _check_file(path, runs)
     for path, content in files.items():
-        replace_file(path, content)
+        with replacing(path) as new:
+            new.write_bytes(content)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from compsuite.errors import CompsuiteError, unknown
+from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.reports.tables.layouts import default_metrics, layout
-from compsuite.run_folder import Run
-from compsuite.summary import slices
+from compsuite.results.run import Run
+from compsuite.results.summary import slices
 
 RESAMPLES = 10_000
 MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from compsuite.solvers.compiling import compiled
+from compsuite.solvers.jit import compiled
 
 _NEW, _ON_THE_PATH, _ROOTED = 0, 1, 2
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
 
 Implication = tuple[int, int]
 """Two different tokens, of which the first may stay only with the second."""

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from compsuite import registry
-from compsuite.budget import Budget
-from compsuite.compressor import Compression, Compressor, NoFeasibleProblemError
-from compsuite.sentence import Sentence
+from compsuite.core.budget import Budget
+from compsuite.core.compressor import Compression, Compressor, NoFeasibleProblemError
+from compsuite.core.sentence import Sentence
 from compsuite.solvers.constraints import Constraint
 from compsuite.solvers.problem import Problem
 from compsuite.solvers.solving import DEFAULT_BACKEND, solve
+from compsuite.systems import registry
 
 
 def solve_in_order(problems: Iterable[Problem], backend: str, timeout: float) -> Compression:

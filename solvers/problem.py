@@ -11,9 +11,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from compsuite.budget import Budget
-from compsuite.errors import CompsuiteError
-from compsuite.sentence import Sentence
+from compsuite.core.budget import Budget
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import Sentence
 from compsuite.solvers.constraints import Constraint, Constraints, all_hold, check_tokens
 
 Scores = NDArray[np.float64]

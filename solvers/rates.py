@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from compsuite.budget import Budget
-from compsuite.compressor import Compression, Compressor
-from compsuite.errors import CompsuiteError
-from compsuite.progress import track
-from compsuite.sentence import Example, Sentence
+from compsuite.core.budget import Budget
+from compsuite.core.compressor import Compression, Compressor
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.progress import track
+from compsuite.core.sentence import Example, Sentence
 
 DEV_SENTENCES = 1000
 _STEPS, _NEAR_ENOUGH = 30, 0.001

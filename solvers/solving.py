@@ -2,10 +2,10 @@
 
 import math
 
-from compsuite import registry
-from compsuite.compressor import DEFAULT_TIMEOUT, STATUSES, as_mask
-from compsuite.errors import CompsuiteError, unknown
+from compsuite.core.compressor import DEFAULT_TIMEOUT, STATUSES, as_mask
+from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.solvers.problem import Problem, Solution
+from compsuite.systems import registry
 
 DEFAULT_BACKEND = "native"
 

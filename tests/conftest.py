@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from compsuite import registry
 from compsuite.cli import main
 from compsuite.corpora.demo import Demo
-from compsuite.parsing import Parser
+from compsuite.systems import registry
+from compsuite.tokens.parsing import Parser
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -10,9 +10,10 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from compsuite import __version__, progress
-from compsuite.cli import baselines, check, compress, export, listing, report, run, score, train
-from compsuite.errors import CompsuiteError, refusing_bad_paths, unknown
+from compsuite.cli import baselines, check, compress, export, names, report, run, score, train
+from compsuite.core import progress
+from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
+from compsuite.core.version import VERSION
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
@@ -26,7 +27,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(export.app, name="export")
-app.command("list")(listing.list_names)
+app.command("list")(names.list_names)
 
 # Typer exports no name for the base of its usage errors, and newer releases bring their own click.
 _UsageError: Any = typer.BadParameter.__base__
@@ -39,7 +40,7 @@ def _top(
 ) -> None:
     """Compare sentence compressors. Start with `compsuite run`."""
     if version or context.invoked_subcommand is None:
-        print(f"compsuite {__version__}" if version else context.get_help())
+        print(f"compsuite {VERSION}" if version else context.get_help())
         raise typer.Exit
 
 
@@ -77,7 +78,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     match arguments:
         # Typer imports pydantic to convert any value, which would double the time of a plain `list`.
         case ["list", kind] if kind.isalpha():
-            listing.list_names(kind)
+            names.list_names(kind)
             return 0
         case _:
             return app(arguments, prog_name="compsuite", standalone_mode=False) or 0

@@ -8,8 +8,8 @@ from typer import Option
 
 import compsuite
 from compsuite.cli.flags import RUNS, Device, Metrics, Plugins
-from compsuite.cli.showing import show
-from compsuite.errors import CompsuiteError
+from compsuite.cli.printout import show
+from compsuite.core.errors import CompsuiteError
 
 
 def baselines(

@@ -11,9 +11,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import compsuite
-from compsuite.catalogue import DEFAULT_FOR_TEXT, DEFAULT_PARSER
 from compsuite.cli.flags import Parser, Plugins
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
+from compsuite.systems.catalogue import DEFAULT_FOR_TEXT, DEFAULT_PARSER
 
 
 def compress(

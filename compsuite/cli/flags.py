@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from compsuite.catalogue import DEFAULT_PARSER
+from compsuite.systems.catalogue import DEFAULT_PARSER
 
 RUNS = Path("runs")
 

@@ -41,12 +41,12 @@ def report(
     ] = None,
 ) -> None:
     """Make tables, plots or a web page from finished runs."""
-    from compsuite import reports
+    from compsuite.api.report import report
     from compsuite.reports.options import RESAMPLES
 
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        text = reports.report(
+        text = report(
             folders or [],
             layout=layout,
             systems=system,

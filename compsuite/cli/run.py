@@ -6,8 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 import compsuite
-from compsuite import catalogue
-from compsuite.budget import BUDGETS
 from compsuite.cli.flags import (
     RUNS,
     Device,
@@ -25,7 +23,9 @@ from compsuite.cli.flags import (
     Timeout,
     TrainCorpus,
 )
-from compsuite.cli.showing import show
+from compsuite.cli.printout import show
+from compsuite.core.budget import BUDGETS
+from compsuite.systems import catalogue
 
 
 def run(

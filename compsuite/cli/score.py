@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 import compsuite
-from compsuite.catalogue import DEFAULT_PARSER
 from compsuite.cli.flags import (
     RUNS,
     Corpus,
@@ -21,7 +20,8 @@ from compsuite.cli.flags import (
     SourceColumn,
     Split,
 )
-from compsuite.cli.showing import show
+from compsuite.cli.printout import show
+from compsuite.systems.catalogue import DEFAULT_PARSER
 
 
 def score(

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from compsuite.core.sentence import Example
 from compsuite.corpora.corpus import Corpus, tokenised_example
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google import SLAHAN
-from compsuite.sentence import Example
 
 FILES = [
     RemoteFile(f"{SLAHAN}/bcn/{name}", checksum)

@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from compsuite.alignment import align
-from compsuite.errors import CompsuiteError
-from compsuite.sentence import Document, Example, Sentence
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import Document, Example, Sentence
+from compsuite.tokens.alignment import align
 
 
 class Corpus(ABC):

@@ -10,9 +10,9 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from compsuite.core.sentence import Document, Example, Sentence
 from compsuite.corpora.corpus import Corpus
-from compsuite.parsing import Parser
-from compsuite.sentence import Document, Example, Sentence
+from compsuite.tokens.parsing import Parser
 
 _DATA = Path(__file__).with_name("data")
 _PARSE_FIELDS = ("tags", "heads", "deps", "entities")

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from compsuite import progress
-from compsuite.cache import cache_folder, replacing
-from compsuite.errors import CompsuiteError
+from compsuite.core import progress
+from compsuite.core.cache import cache_folder
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.files import replacing
 
 ORIGIN = "https://raw.githubusercontent.com"
 _CONNECT_SECONDS = 20

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import Example
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.forms import jsonl, table
 from compsuite.corpora.forms.columns import Choices, no_columns
@@ -13,8 +15,6 @@ from compsuite.corpora.forms.parallel import is_source_file, name_words, read_pa
 from compsuite.corpora.forms.records import Record
 from compsuite.corpora.forms.text import read_text
 from compsuite.corpora.forms.treebank import read_conllu
-from compsuite.errors import CompsuiteError
-from compsuite.sentence import Example
 
 _SPLIT_WORDS = {
     "train": {"train", "training"},

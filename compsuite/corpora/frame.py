@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from compsuite.core.sentence import Example
 from compsuite.corpora.files import FileCorpus
 from compsuite.corpora.forms.columns import Choices, find_columns, no_columns
 from compsuite.corpora.forms.examples import to_examples
 from compsuite.corpora.forms.records import named_records
-from compsuite.sentence import Example
 
 LABEL = "DataFrame"
 

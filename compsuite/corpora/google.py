@@ -7,12 +7,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from compsuite.cache import cache_folder, cached_json, digest, digest_files
+from compsuite.core.cache import cache_folder, cached_json, digest, digest_files
+from compsuite.core.progress import track
+from compsuite.core.sentence import Example, Sentence
 from compsuite.corpora.corpus import Corpus, tokenised_example
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google_labels import label, nltk_words
-from compsuite.progress import track
-from compsuite.sentence import Example, Sentence
 
 SLAHAN = "kamigaito/SLAHAN/5ef981f1713f4586e2ec42c226555e95d7904147/share"
 TEST_SOURCES = RemoteFile(
@@ -71,7 +71,7 @@ class Google(Corpus):
     def _labelled(self) -> dict[str, list[Any]]:
         """For train and dev, rows of id, tokenised text, and a string of 0s and 1s or None."""
         here = Path(__file__)
-        recipe = [here, here.with_name("google_labels.py"), here.parent.with_name("alignment.py")]
+        recipe = [here, here.with_name("google_labels.py"), here.parents[1] / "tokens" / "alignment.py"]
         key = digest([digest_files(file) for file in recipe], metadata.version("nltk"))
         return cached_json(cache_folder("corpora") / f"google-{key}.json", _label_splits)
 

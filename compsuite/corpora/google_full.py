@@ -13,13 +13,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TextIO
 
-from compsuite.cache import cache_folder, cached_json, digest, digest_files
+from compsuite.core.cache import cache_folder, cached_json, digest, digest_files
+from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.progress import track
+from compsuite.core.sentence import MAX_TOKENS, ROOT, Example, Sentence
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google import sentence_key
-from compsuite.errors import CompsuiteError, describe
-from compsuite.progress import track
-from compsuite.sentence import MAX_TOKENS, ROOT, Example, Sentence
 
 _DATA = "google-research-datasets/sentence-compression/f03882c806888835822ed9ac57c117b80d17e932/data"
 _EVALUATION_BLOB = "6a79130ff719fff00742df93498ff0542aa96928"

@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from compsuite.alignment import align
-from compsuite.sentence import Mask
+from compsuite.core.sentence import Mask
+from compsuite.tokens.alignment import align
 
 _NEVER_KEPT = frozenset({",", ":", ";"})
 _SUBJECT_PRONOUNS = frozenset({"he", "she", "it", "they"})

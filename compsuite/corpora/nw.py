@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib import resources
 
+from compsuite.core.sentence import Document, Example
 from compsuite.corpora.corpus import Corpus, tokenised_example
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google import Google
-from compsuite.sentence import Document, Example
 
 FILE = RemoteFile(
     "complementizer/rl-sentence-compression/c319cd03c26bc848426cc440438a7d18927d730b/data/test-data/bnc.jsonl",

@@ -13,20 +13,20 @@ from typing import Any
 
 import pandas as pd
 
-from compsuite import registry
-from compsuite.cache import digest
-from compsuite.catalogue import DEFAULT_PARSER
+from compsuite.core.cache import digest
+from compsuite.core.errors import CompsuiteError, describe, unknown
+from compsuite.core.sentence import Example
 from compsuite.corpora import frame
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.files import FileCorpus
 from compsuite.corpora.forms.columns import Choices
 from compsuite.corpora.forms.examples import Reading
-from compsuite.errors import CompsuiteError, describe, unknown
 from compsuite.matrix.caching.data_keys import digest_examples, sentence_keys
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.workers.messages import StrPath, TrainingData
-from compsuite.parsing import NO_PARSER, Parser
-from compsuite.sentence import Example
+from compsuite.systems import registry
+from compsuite.systems.catalogue import DEFAULT_PARSER
+from compsuite.tokens.parsing import NO_PARSER, Parser
 
 
 def open_corpus(label: str, choices: Choices) -> Corpus:

@@ -11,9 +11,9 @@ from concurrent.futures import CancelledError
 from functools import partial
 from typing import Any, NamedTuple
 
-from compsuite import progress
-from compsuite.budget import BudgetRule, named
-from compsuite.errors import CompsuiteError, describe
+from compsuite.core import progress
+from compsuite.core.budget import BudgetRule, named
+from compsuite.core.errors import CompsuiteError, describe
 from compsuite.matrix.backlog import Backlog
 from compsuite.matrix.caching.notes import Note
 from compsuite.matrix.caching.store import OutputLog, Store

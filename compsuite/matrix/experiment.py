@@ -12,13 +12,13 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from compsuite import catalogue
-from compsuite.catalogue import DEFAULT_PARSER
-from compsuite.compressor import DEFAULT_TIMEOUT
+from compsuite.core.compressor import DEFAULT_TIMEOUT
+from compsuite.core.errors import CompsuiteError, suggestion, unknown
+from compsuite.core.version import check_version
 from compsuite.corpora.forms.columns import Choices
-from compsuite.errors import CompsuiteError, suggestion, unknown
-from compsuite.specs import SystemSpec
-from compsuite.storage import check_version
+from compsuite.systems import catalogue
+from compsuite.systems.catalogue import DEFAULT_PARSER
+from compsuite.systems.specs import SystemSpec
 
 FORMAT_VERSION = 1
 MAX_CELLS = 10_000
@@ -192,7 +192,7 @@ def _read(path: Path) -> dict[str, Any]:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise CompsuiteError(f"cannot read {path} as TOML in UTF-8 ({error}); correct it") from error
-    check_version({"format_version": values.pop("format_version", FORMAT_VERSION)}, FORMAT_VERSION, path)
+    check_version(values.pop("format_version", FORMAT_VERSION), FORMAT_VERSION, path)
 
     def beside(value: Any) -> Any:
         """A path in the file is relative to the file."""

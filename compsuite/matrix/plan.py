@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from compsuite.budget import BudgetRule
+from compsuite.core.budget import BudgetRule
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.systems import System
 from compsuite.matrix.workers.messages import Cell, Setup

@@ -13,19 +13,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compsuite.budget import BudgetRule
-from compsuite.claims import with_verdicts
-from compsuite.compressor import FAILURES
-from compsuite.errors import CompsuiteError
+from compsuite.api.report import report
+from compsuite.core.budget import BudgetRule
+from compsuite.core.compressor import FAILURES
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import Example, Mask
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.manifest import manifest
 from compsuite.matrix.workers.messages import Cell, Output
 from compsuite.metrics.definitions import Metric
 from compsuite.metrics.scorer import Scorer
-from compsuite.reports import report
-from compsuite.run_folder import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
-from compsuite.sentence import Example, Mask
-from compsuite.summary import FLAGS, KEYS, REPAIRED
+from compsuite.results.claims import with_verdicts
+from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
+from compsuite.results.summary import FLAGS, KEYS, REPAIRED
 from compsuite.tokens.outputs import nearest_deletion
 
 Cells = Mapping[Cell, Sequence[Output]]

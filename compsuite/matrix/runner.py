@@ -14,14 +14,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from compsuite import catalogue, registry
-from compsuite.budget import BudgetRule
-from compsuite.errors import CompsuiteError, refusing_bad_paths
+from compsuite.core.budget import BudgetRule
+from compsuite.core.errors import CompsuiteError, refusing_bad_paths
 from compsuite.matrix.caching.store import Store
 from compsuite.matrix.data import Dataset, open_datasets
 from compsuite.matrix.dispatch import Dispatcher
 from compsuite.matrix.experiment import Experiment, load_experiment
-from compsuite.matrix.given import Given, registered
 from compsuite.matrix.manifest import absolute
 from compsuite.matrix.plan import plan_jobs
 from compsuite.matrix.results import assemble, check_size, save_with_tables
@@ -32,11 +30,13 @@ from compsuite.matrix.workers.messages import Conditions, Setup, StrPath
 from compsuite.matrix.workers.pools import LocalPool, Pool, open_pools
 from compsuite.matrix.workers.process import WorkerError
 from compsuite.metrics import rouge
-from compsuite.metrics.choosing import open_metrics
 from compsuite.metrics.definitions import Metric
-from compsuite.plugins import load_plugins
-from compsuite.run_folder import Run, check_destination
-from compsuite.specs import SystemSpec
+from compsuite.metrics.selection import open_metrics
+from compsuite.results.run import Run, check_destination
+from compsuite.systems import catalogue, registry
+from compsuite.systems.objects import Given, registered
+from compsuite.systems.plugins import load_plugins
+from compsuite.systems.specs import SystemSpec
 
 
 @refusing_bad_paths()

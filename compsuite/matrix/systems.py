@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from compsuite import catalogue, registry
-from compsuite.budget import BudgetRule
-from compsuite.cache import digest
-from compsuite.errors import CompsuiteError
+from compsuite.core.budget import BudgetRule
+from compsuite.core.cache import digest
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.progress import track
 from compsuite.matrix.caching.code import library_versions
 from compsuite.matrix.caching.notes import take_note
 from compsuite.matrix.workers import tasks
@@ -19,8 +19,8 @@ from compsuite.matrix.workers.messages import Conditions, Setup, Traits
 from compsuite.matrix.workers.pools import LocalPool
 from compsuite.matrix.workers.process import WorkerError
 from compsuite.matrix.workers.shipping import pack
-from compsuite.progress import track
-from compsuite.specs import SystemSpec
+from compsuite.systems import catalogue, registry
+from compsuite.systems.specs import SystemSpec
 
 
 @dataclass(frozen=True)

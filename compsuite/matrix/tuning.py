@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
 from compsuite.matrix.experiment import Experiment
 from compsuite.metrics.definitions import MERIT, Metric
-from compsuite.run_folder import TUNING_COLUMNS, Run
+from compsuite.results.run import TUNING_COLUMNS, Run
 
 
 def check_tuning(experiment: Experiment, metrics: Mapping[str, Metric]) -> None:

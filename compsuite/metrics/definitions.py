@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, TypeVar, get_args
 
-from compsuite import registry
-from compsuite.errors import CompsuiteError, unknown
+from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.core.sentence import Mask, Sentence
 from compsuite.metrics import ngrams, rouge
-from compsuite.sentence import Mask, Sentence
+from compsuite.systems import registry
 
 Best = Literal["high", "low", "zero", "none"]
 MERIT: dict[str, Callable[[float], float]] = {

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from compsuite.errors import describe
-from compsuite.metrics.choosing import open_metrics
+from compsuite.core.errors import describe
+from compsuite.core.progress import track
+from compsuite.core.sentence import Example, Mask
 from compsuite.metrics.definitions import BUILT_IN, Metric, Pair
-from compsuite.progress import track
-from compsuite.sentence import Example, Mask
+from compsuite.metrics.selection import open_metrics
 
 Answer = tuple[tuple[str, ...], Mask | None, float | None]
 """An output's words if it has no mask, its mask, and its time."""

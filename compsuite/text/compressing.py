@@ -11,18 +11,18 @@ from typing import NamedTuple
 
 import regex
 
-from compsuite import models
-from compsuite.budget import BudgetRule
-from compsuite.catalogue import DEFAULT_FOR_TEXT, DEFAULT_PARSER
-from compsuite.compressor import Compressor
-from compsuite.errors import CompsuiteError, describe, unknown
-from compsuite.parsing import Parser
-from compsuite.plugins import load_plugins
-from compsuite.specs import SystemSpec
+from compsuite.core.budget import BudgetRule
+from compsuite.core.compressor import Compressor
+from compsuite.core.errors import CompsuiteError, describe, unknown
+from compsuite.systems import models
+from compsuite.systems.catalogue import DEFAULT_FOR_TEXT, DEFAULT_PARSER
+from compsuite.systems.plugins import load_plugins
+from compsuite.systems.specs import SystemSpec
 from compsuite.text.guards import Protected
 from compsuite.text.layouts import FORMATS, Piece, pieces
 from compsuite.text.line import LineCompressor, Shortened, Span
 from compsuite.text.markup import TAG
+from compsuite.tokens.parsing import Parser
 
 GUARDS = ("full", "basic")
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from compsuite.budget import Budget
-from compsuite.sentence import Sentence
+from compsuite.core.budget import Budget
+from compsuite.core.sentence import Sentence
 from compsuite.text import vocabulary as known
 from compsuite.text.guards import can_stay, numeric
 from compsuite.text.raw_sentence import RawSentence

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import regex
 
-from compsuite.budget import Budget
-from compsuite.errors import CompsuiteError
+from compsuite.core.budget import Budget
+from compsuite.core.errors import CompsuiteError
 from compsuite.text.marks import BRACKETS
 from compsuite.text.negation import negation_guards
 from compsuite.text.raw_sentence import RawSentence

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
 
 FORMATS = ("text", "srt", "vtt")
 MAX_SUBTITLE_LINES = 500_000

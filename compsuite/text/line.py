@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from compsuite import catalogue
-from compsuite.alignment import align_text
-from compsuite.budget import Budget, BudgetRule
-from compsuite.compressor import FAILURES, Compression, Compressor
-from compsuite.errors import CompsuiteError
-from compsuite.parsing import Parser
+from compsuite.core.budget import Budget, BudgetRule
+from compsuite.core.compressor import FAILURES, Compression, Compressor
+from compsuite.core.errors import CompsuiteError
+from compsuite.systems import catalogue
 from compsuite.text.faithful import Faithful
 from compsuite.text.guards import Protected, can_stay, requirements
 from compsuite.text.polishing import polished
@@ -19,6 +17,8 @@ from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.sharing import Shares
 from compsuite.text.splitting import closes, line_tokens, sentences
 from compsuite.text.tidying import stranded_articles, tidy
+from compsuite.tokens.alignment import align_text
+from compsuite.tokens.parsing import Parser
 from compsuite.tokens.treebank import STOPS
 
 MAX_LINE = 100_000

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import compress, pairwise
 from typing import Self
 
-from compsuite.sentence import Sentence
+from compsuite.core.sentence import Sentence
 from compsuite.text.marks import Pair, paired_marks
 from compsuite.text.markup import ends, is_markup
 from compsuite.text.splitting import DASHES, closes

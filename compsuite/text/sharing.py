@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from compsuite.budget import Budget
-from compsuite.errors import CompsuiteError
+from compsuite.core.budget import Budget
+from compsuite.core.errors import CompsuiteError
 from compsuite.text.raw_sentence import RawSentence
 
 # Below this size, what is left of a sentence is seldom worth reading.

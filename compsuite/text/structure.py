@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from compsuite.sentence import ROOT, Sentence
+from compsuite.core.sentence import ROOT, Sentence
 from compsuite.text import vocabulary as known
 from compsuite.text.splitting import DASHES
 from compsuite.tokens.treebank import STOPS, is_word

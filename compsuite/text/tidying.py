@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 
-from compsuite.budget import Budget
+from compsuite.core.budget import Budget
 from compsuite.text.negation import AUXILIARIES
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.splitting import closes

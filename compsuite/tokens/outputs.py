@@ -6,9 +6,9 @@ from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
-from compsuite.alignment import align, align_text
-from compsuite.errors import CompsuiteError
-from compsuite.sentence import MAX_CHARS, Mask, Sentence
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import MAX_CHARS, Mask, Sentence
+from compsuite.tokens.alignment import align, align_text
 from compsuite.tokens.raw import tokenise
 from compsuite.tokens.treebank import locate_tokens
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import save_file
 from torch import Tensor, nn
 
-from compsuite import registry
+from compsuite.core.sentence import Example, Sentence
 from compsuite.neural.compact.features import FEATURES, feature_rows, hashes
 from compsuite.neural.compact.system import FORMAT_VERSION, WEIGHTS
 from compsuite.neural.paths.head import PathHead, path_losses
@@ -23,8 +23,8 @@ from compsuite.neural.training.layers import Encoder, dropout
 from compsuite.neural.training.loop import Trainable, Trainer, initialise
 from compsuite.neural.training.settings import Settings
 from compsuite.neural.training.vocabulary import Vocabulary
-from compsuite.parsing import Parser
-from compsuite.sentence import Example, Sentence
+from compsuite.systems import registry
+from compsuite.tokens.parsing import Parser
 
 SETTINGS = Settings(
     word_size=64,
@@ -117,3 +117,7 @@ def main() -> None:
     corpus, parser = registry.corpora.get("google")(), Parser()
     file = Path(sys.argv[1]) if sys.argv[1:] else WEIGHTS
     build(parser.parse(corpus.train()), parser.parse(corpus.dev()), file)
+
+
+if __name__ == "__main__":
+    main()

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError
 
-from compsuite.budget import Budget
-from compsuite.compressor import Compression
-from compsuite.errors import CompsuiteError, describe
+from compsuite.core.budget import Budget
+from compsuite.core.compressor import Compression
+from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.sentence import Sentence
 from compsuite.neural.compact.encoder import NumpyEncoder, Vectors
-from compsuite.sentence import Sentence
 from compsuite.solvers.constraints import Constraints
 from compsuite.solvers.ilp import ILPCompressor, solve_in_order
 from compsuite.solvers.problem import Problem, Scores
@@ -73,7 +73,7 @@ class Compact(ILPCompressor, RateMatching):
             self.network = NumpyNetwork(self.weights)
         except (OSError, SafetensorError, KeyError, ValueError) as error:
             raise CompsuiteError(
-                f"cannot load {self.weights} ({describe(error)}); give a file that compact_build wrote"
+                f"cannot load {self.weights} ({describe(error)}); give a file that compsuite.neural.compact.build wrote"
             ) from error
 
     def _problem(self, scores: tuple[Scores, Scores], sentence: Sentence, budget: Budget) -> Problem:

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
 from compsuite.metrics.definitions import Pair
 from compsuite.neural.judges.judge import Judge, Texts
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
 from compsuite.metrics.definitions import Pair
 from compsuite.neural.judges.judge import Judge, Texts, as_prose
 

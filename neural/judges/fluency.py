@@ -10,10 +10,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from compsuite import registry
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
 from compsuite.metrics.definitions import Pair
 from compsuite.neural.judges.judge import MAX_PIECES, Judge, Texts, as_prose
+from compsuite.systems import registry
 
 _SENTENCES_FOR_UNIGRAMS = 64
 

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from nltk.tokenize.treebank import TreebankWordDetokenizer
 
-from compsuite.cache import cache_folder, digest, digest_files
+from compsuite.core.cache import cache_folder, digest, digest_files
 from compsuite.metrics.definitions import Pair
 from compsuite.neural.pretrained.encoders import fetch, open_model
 from compsuite.neural.training.devices import repeatable, resolve_device

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from compsuite.alignment import align_text
-from compsuite.budget import Budget
-from compsuite.sentence import Example, Sentence
+from compsuite.core.budget import Budget
+from compsuite.core.sentence import Example, Sentence
+from compsuite.tokens.alignment import align_text
 
 TEMPLATE = (
     "Shorten the sentence below by deleting words, so that it stays grammatical and keeps its main point. "

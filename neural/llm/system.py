@@ -12,14 +12,15 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from compsuite.budget import Budget
-from compsuite.cache import digest, replacing
-from compsuite.compressor import Compressor
+from compsuite.core.budget import Budget
+from compsuite.core.cache import digest
+from compsuite.core.compressor import Compressor
+from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.files import replacing
+from compsuite.core.options import Count, Within
+from compsuite.core.sentence import MAX_CHARS, Example, Sentence
 from compsuite.corpora.forms.text import read_text
-from compsuite.errors import CompsuiteError, describe
 from compsuite.neural.llm import prompts
-from compsuite.options import Count, Within
-from compsuite.sentence import MAX_CHARS, Example, Sentence
 
 _LEAST_SECRET = 8  # a shorter key, such as "none" for a local server, would be blanked out of ordinary words
 
@@ -123,7 +124,7 @@ class LLM(Compressor):
                 "the model's answer was too long" if found else "the model's answer was empty"
             )
         if kept:
-            with suppress(OSError), replacing(kept) as scratch:
+            with suppress(CompsuiteError), replacing(kept) as scratch:
                 scratch.write_text(json.dumps(answer), encoding="utf-8")
         return found
 

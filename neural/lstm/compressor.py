@@ -13,9 +13,10 @@ from typing import ClassVar, TypeVar, cast
 
 import torch
 
-from compsuite.budget import Budget
-from compsuite.compressor import Compression
-from compsuite.errors import CompsuiteError
+from compsuite.core.budget import Budget
+from compsuite.core.compressor import Compression
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import ROOT, Example, Sentence
 from compsuite.neural.lstm.network import Network
 from compsuite.neural.training.batches import Batch, ParsedSequences, Rows
 from compsuite.neural.training.devices import autocast, has_bfloat16, repeatable, resolve_device
@@ -23,7 +24,6 @@ from compsuite.neural.training.loop import Trainer, initialise
 from compsuite.neural.training.memory import each_piece
 from compsuite.neural.training.settings import Settings
 from compsuite.neural.training.vocabulary import Vocabulary
-from compsuite.sentence import ROOT, Example, Sentence
 from compsuite.solvers.rates import RateMatching
 
 T = TypeVar("T")

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from compsuite.budget import Budget
+from compsuite.core.budget import Budget
+from compsuite.core.sentence import Sentence
 from compsuite.neural.lstm.seq2seq import Seq2Seq
 from compsuite.neural.training.batches import DELETE, KEEP, Batch, to_device
-from compsuite.sentence import Sentence
 
 _UNLIMITED = 2**40
 # A beam holds only the top of the distribution, so its weights are flattened.

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, cast
 
-from compsuite.budget import Budget
-from compsuite.compressor import Compression
+from compsuite.core.budget import Budget
+from compsuite.core.compressor import Compression
+from compsuite.core.options import Within
+from compsuite.core.sentence import Sentence
 from compsuite.neural.lstm.compressor import NeuralCompressor
 from compsuite.neural.lstm.decoding import Limits, decode
 from compsuite.neural.lstm.seq2seq import Seq2Seq
 from compsuite.neural.training.batches import Batch, Rows
-from compsuite.options import Within
-from compsuite.sentence import Sentence
 
 _BEAM = 16
 

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
-from compsuite.budget import Budget
-from compsuite.compressor import Compression
+from compsuite.core.budget import Budget
+from compsuite.core.compressor import Compression
+from compsuite.core.options import Count
+from compsuite.core.sentence import Sentence
 from compsuite.neural.lstm.compressor import NeuralCompressor
 from compsuite.neural.lstm.network import Network, Prediction
 from compsuite.neural.training.batches import Batch
 from compsuite.neural.training.settings import Settings
-from compsuite.options import Count
-from compsuite.sentence import Sentence
-from compsuite.solvers.selection import select
+from compsuite.solvers.methods.selection import select
 
 
 class TaggerNetwork(Network):

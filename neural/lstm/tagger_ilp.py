@@ -9,17 +9,17 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import expit
 
-from compsuite import registry
-from compsuite.budget import Budget, BudgetRule
-from compsuite.compressor import DEFAULT_TIMEOUT, Compression
+from compsuite.core.budget import Budget, BudgetRule
+from compsuite.core.compressor import DEFAULT_TIMEOUT, Compression
+from compsuite.core.sentence import Example, Sentence
 from compsuite.neural.lstm.tagger import Tagger
 from compsuite.neural.training import saving
-from compsuite.sentence import Example, Sentence
 from compsuite.solvers.ilp import solve_in_order
+from compsuite.solvers.methods.tree_pruning import TreePruning, required_relations
+from compsuite.solvers.methods.tuning import best_on_dev, token_f1
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.solving import DEFAULT_BACKEND
-from compsuite.solvers.tree_pruning import TreePruning, required_relations
-from compsuite.solvers.tuning import best_on_dev, token_f1
+from compsuite.systems import registry
 
 PRUNING_FILE = "pruning.json"
 WANG = TreePruning(threshold=0.0, depth_weight=0.5, min_rate=0.2, max_rate=0.7)

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from scipy.special import expit
 
-from compsuite.budget import Budget, BudgetRule
+from compsuite.core.budget import Budget, BudgetRule
+from compsuite.core.sentence import Example, Sentence
 from compsuite.neural.paths.posterior import step_probabilities
-from compsuite.sentence import Example, Sentence
+from compsuite.solvers.methods.tuning import best_on_dev, ngrams_up_to
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.solving import solve
-from compsuite.solvers.tuning import best_on_dev, ngrams_up_to
 
 # Of settings that score alike on dev, the first wins.
 _TEMPERATURES = (1.0, 1.5, 2.0, 3.0)

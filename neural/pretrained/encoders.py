@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from compsuite.errors import CompsuiteError, describe
+from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.sentence import Mask, Sentence
 from compsuite.neural.training.batches import Rows, Sequences, to_device
-from compsuite.sentence import Mask, Sentence
 
 MAX_PIECES_A_WORD = 32
 _MAX_WINDOW = 512

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 import torch
 
-from compsuite.budget import Budget
-from compsuite.compressor import Compression
-from compsuite.errors import CompsuiteError
+from compsuite.core.budget import Budget
+from compsuite.core.compressor import Compression
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.options import Count
+from compsuite.core.sentence import Sentence
 from compsuite.neural.pretrained.encoders import Pieces, Windows, open_model, open_tokeniser
 from compsuite.neural.training.batches import Rows
 from compsuite.neural.training.devices import repeatable, resolve_device
 from compsuite.neural.training.memory import each_piece
-from compsuite.options import Count
-from compsuite.sentence import Sentence
+from compsuite.solvers.methods.selection import select
 from compsuite.solvers.problem import Scores
 from compsuite.solvers.rates import RateMatching
-from compsuite.solvers.selection import select
 
 
 @lru_cache(maxsize=1)

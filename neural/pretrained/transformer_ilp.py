@@ -9,10 +9,11 @@ from typing import Annotated, Any, Self
 import torch
 from torch import Tensor, nn
 
-from compsuite import models, registry
-from compsuite.budget import Budget
-from compsuite.compressor import Compression
-from compsuite.errors import CompsuiteError
+from compsuite.core.budget import Budget
+from compsuite.core.compressor import Compression
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.options import Count, Positive, Share, Within
+from compsuite.core.sentence import Example, Sentence
 from compsuite.neural.paths.expected_matches import Objective, Objectives, SentenceScores, tune
 from compsuite.neural.paths.head import PathHead, PathScores, path_losses
 from compsuite.neural.pretrained.adapters import adapt
@@ -25,14 +26,13 @@ from compsuite.neural.training.layers import pick
 from compsuite.neural.training.loop import Trainable, Trainer, initialise
 from compsuite.neural.training.memory import each_piece
 from compsuite.neural.training.settings import TrainingSettings
-from compsuite.options import Count, Positive, Share, Within
-from compsuite.sentence import Example, Sentence
-from compsuite.solvers.clarke_lapata import constraint_stages
 from compsuite.solvers.constraints import Constraints
 from compsuite.solvers.ilp import solve_in_order, warm_up_backend
+from compsuite.solvers.methods.clarke_lapata import constraint_stages
 from compsuite.solvers.problem import Problem
 from compsuite.solvers.rates import RateMatching
 from compsuite.solvers.solving import DEFAULT_BACKEND
+from compsuite.systems import models, registry
 
 _DEV_FOR_STOPPING, _DEV_FOR_TUNING = 300, 1000
 _NAME, _BATCH = "transformer-ilp", 8

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import save_file
 from torch import Tensor, nn
 
-from compsuite import registry
+from compsuite.core.sentence import Example, Sentence
 from compsuite.neural.compact.build import CompactData, known_hashes, tensors_of
 from compsuite.neural.compact.features import feature_rows
 from compsuite.neural.syntax.parser import FORMAT_VERSION, WEIGHTS
@@ -24,8 +24,8 @@ from compsuite.neural.training.loop import Trainable, Trainer, initialise
 from compsuite.neural.training.muon import muon_and_adam
 from compsuite.neural.training.settings import Settings
 from compsuite.neural.training.vocabulary import Vocabulary
-from compsuite.parsing import Parser
-from compsuite.sentence import Example, Sentence
+from compsuite.systems import registry
+from compsuite.tokens.parsing import Parser
 from compsuite.tokens.treebank import locate_tokens
 
 SETTINGS = Settings(

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from compsuite.core.sentence import Sentence
 from compsuite.neural.compact.encoder import NumpyEncoder, Vectors
-from compsuite.sentence import Sentence
 
 FORMAT_VERSION = 1
 WEIGHTS = Path(__file__).with_name("syntax.safetensors")

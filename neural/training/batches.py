@@ -15,8 +15,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from compsuite.core.sentence import Example, Mask, Sentence
 from compsuite.neural.training.vocabulary import Vocabulary
-from compsuite.sentence import Example, Mask, Sentence
 
 DELETE, KEEP, START = 0, 1, 2
 Rows = NDArray[np.intp]

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from compsuite.errors import describe
+from compsuite.core.errors import describe
 
 # All networks share one step, and each needs several variants: training, decoding, a batch of one.
 _VARIANTS = 64

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 
-from compsuite.errors import CompsuiteError, unknown
+from compsuite.core.errors import CompsuiteError, unknown
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3

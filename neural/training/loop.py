@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.progress import track
 from compsuite.neural.training.batches import Rows, Sequences
 from compsuite.neural.training.devices import autocast, has_bfloat16, repeatable, reuse_freed_memory
 from compsuite.neural.training.memory import in_pieces
 from compsuite.neural.training.schedule import stages
 from compsuite.neural.training.settings import TrainingSettings
-from compsuite.progress import track
 
 _DEV_BATCH = 64
 

@@ -9,8 +9,8 @@ import safetensors.torch
 from safetensors import SafetensorError
 from torch import Tensor
 
-from compsuite.cache import replacing
-from compsuite.errors import CompsuiteError, describe
+from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.files import replacing
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE, DESCRIPTION_FILE = "network.safetensors", "network.json"

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, fields, replace
 from typing import Annotated, Literal, Self
 
-from compsuite.options import Count, Positive, Share, Within
+from compsuite.core.options import Count, Positive, Share, Within
 
 
 @dataclass(kw_only=True, eq=False)

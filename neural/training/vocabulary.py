@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from compsuite.errors import CompsuiteError
-from compsuite.sentence import Sentence
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import Sentence
 
 ROOT_ID, UNKNOWN_ID, _FIRST_ID = 0, 1, 2
 

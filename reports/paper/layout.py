@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
+from compsuite.core.errors import CompsuiteError, suggestion, unknown
+from compsuite.core.version import check_version
 from compsuite.corpora.forms.text import read_text
-from compsuite.errors import CompsuiteError, suggestion, unknown
-from compsuite.storage import check_version
 
 FORMAT_VERSION = 1
 BUILT_IN = ("matsumoto", "kamigaito")
@@ -101,7 +101,7 @@ def read_layout(path: Path) -> PaperLayout:
     except tomllib.TOMLDecodeError as fault:
         advice = _QUOTES if "escape" in str(fault) else "correct it"
         raise CompsuiteError(f"cannot read {path} as TOML ({fault}); {advice}") from fault
-    check_version({"format_version": values.pop("format_version", FORMAT_VERSION)}, FORMAT_VERSION, path)
+    check_version(values.pop("format_version", FORMAT_VERSION), FORMAT_VERSION, path)
     try:
         layout = PaperLayout.model_validate(values)
     except pydantic.ValidationError as invalid:

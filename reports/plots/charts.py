@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from compsuite.claims import TOLERANCE
 from compsuite.reports.comparison import SECTIONS, Comparison, first_seed
 from compsuite.reports.contests import Contest, contests
 from compsuite.reports.options import Options
@@ -18,6 +17,7 @@ from compsuite.reports.plots import drawing
 from compsuite.reports.plots.drawing import Plot
 from compsuite.reports.plots.gaps import reward_gaps
 from compsuite.reports.tables.layouts import heading
+from compsuite.results.claims import TOLERANCE
 
 _BINS = 6
 _AXES = {"depth": "tree depth", "length": "sentence length in tokens"}

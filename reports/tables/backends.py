@@ -7,13 +7,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from compsuite.claims import REFUTED
-from compsuite.compressor import DEFAULT_TIMEOUT, FAILURES, STATUSES
+from compsuite.core.compressor import DEFAULT_TIMEOUT, FAILURES, STATUSES
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.contests import Contest, contests
 from compsuite.reports.tables.layouts import significant
 from compsuite.reports.tables.scores import mark_best
 from compsuite.reports.tables.table import Cell, Column, Row, Table
+from compsuite.results.claims import REFUTED
 
 SHIFT = 0.01
 _NAMED = 5

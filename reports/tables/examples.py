@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import compress
 from typing import Any
 
-from compsuite.compressor import FAILURES
+from compsuite.core.compressor import FAILURES
 from compsuite.reports.comparison import Comparison, first_seed
 from compsuite.reports.options import Options
 from compsuite.reports.tables.layouts import figure, heading

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from compsuite.metrics.definitions import BUILT_IN
-from compsuite.run_folder import Run
+from compsuite.results.run import Run
 
 NGRAMS = ("ngram1_f1", "ngram2_f1", "ngram3_f1")
 

@@ -10,7 +10,6 @@ from itertools import product
 
 import numpy as np
 
-from compsuite.claims import REFUTED
 from compsuite.metrics.definitions import MERIT, NEED_POSITIONS
 from compsuite.reports import statistics
 from compsuite.reports.comparison import Comparison
@@ -18,7 +17,8 @@ from compsuite.reports.options import Options
 from compsuite.reports.tables.layouts import figure, heading
 from compsuite.reports.tables.published import published_rows
 from compsuite.reports.tables.table import SIGNIFICANT, Cell, Column, Table
-from compsuite.summary import DEEP, LONG, REPAIRED
+from compsuite.results.claims import REFUTED
+from compsuite.results.summary import DEEP, LONG, REPAIRED
 
 Place = tuple[str, Column]
 """A system and a column."""

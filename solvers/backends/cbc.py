@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pulp
 
-from compsuite.errors import CompsuiteError, describe
+from compsuite.core.errors import CompsuiteError, describe
 from compsuite.solvers.backends.formulation import formulate
 from compsuite.solvers.backends.pulp_model import pulp_model, without_deprecations
 from compsuite.solvers.problem import Problem, Solution

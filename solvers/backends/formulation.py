@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
 from compsuite.solvers.problem import Problem, Scores
 
 Indices = NDArray[np.intp]

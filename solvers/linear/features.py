@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from compsuite.solvers.compiling import compiled
+from compsuite.solvers.jit import compiled
 from compsuite.solvers.linear.columns import TOKEN_FACTS, Table, text_hash
 from compsuite.solvers.problem import Scores
 

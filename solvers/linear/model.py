@@ -11,11 +11,11 @@ from typing import Annotated, ClassVar, NamedTuple, Protocol
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from compsuite.budget import Budget
-from compsuite.errors import CompsuiteError
-from compsuite.options import Within
-from compsuite.progress import track
-from compsuite.sentence import ROOT, Example, Mask, Sentence
+from compsuite.core.budget import Budget
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.options import Within
+from compsuite.core.progress import track
+from compsuite.core.sentence import ROOT, Example, Mask, Sentence
 from compsuite.solvers.ilp import ILPCompressor
 from compsuite.solvers.linear.features import BITS, Indices
 from compsuite.solvers.problem import Problem, Scores

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
 from compsuite.solvers.lm.model import END, MAX_WORDS, START, UNKNOWN, WORD_BITS, LanguageModel, Tables
 
 MAX_NGRAMS = 100_000_000

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
 from compsuite.solvers.lm.model import (
     END,
     MAX_WORDS,

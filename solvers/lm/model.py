@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper, variable
+from compsuite.solvers.jit import NO_ALLOCATION, compiled, helper, variable
 from compsuite.solvers.problem import Scores
 
 Keys = NDArray[np.int64]

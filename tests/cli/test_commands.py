@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from compsuite import Run, catalogue
+from compsuite import Run
+from compsuite.systems import catalogue
 from tests.helpers import means, write
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from compsuite import CompsuiteError, Run
-from compsuite.storage import replace_folder
+from compsuite.core.files import replacing
 from tests.helpers import write
 
 PLUGIN = """
@@ -199,23 +199,21 @@ def test_a_model_says_how_to_go_on_from_a_truncated_record_and_ignores_litter(cl
 
 
 def test_what_a_killed_write_left_goes_with_the_next_but_a_live_writes_stays(tmp_path):
-    script = "import os, sys, pathlib; from compsuite.storage import replace_folder as f; "
-    subprocess.run(
-        [
-            sys.executable,
-            "-c",
-            script + "f(pathlib.Path(sys.argv[1]), lambda new: os._exit(9))",
-            tmp_path / "run",
-        ]
-    )
+    script = """if True:
+        import os, pathlib, sys
+        from compsuite.core.files import replacing
+        with replacing(pathlib.Path(sys.argv[1])) as new:
+            new.mkdir()
+            os._exit(9)
+    """
+    subprocess.run([sys.executable, "-c", script, tmp_path / "run"])
     write(tmp_path / ".run.my_notes" / "a.txt", "mine")
     assert len(list(tmp_path.iterdir())) == 2
 
-    def outer(new):
-        replace_folder(tmp_path / "run", lambda inner: write(inner / "inner", ""))
-        write(new / "outer", "").stat()
-
-    replace_folder(tmp_path / "run", outer)
+    with replacing(tmp_path / "run") as outer:
+        write(outer / "outer", "")
+        with replacing(tmp_path / "run") as inner:
+            write(inner / "inner", "")
     assert sorted(path.name for path in tmp_path.rglob("*")) == [".run.my_notes", "a.txt", "outer", "run"]
 
 

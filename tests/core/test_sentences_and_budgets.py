@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from compsuite import Budget, Compression, CompsuiteError, Example, Sentence
-from compsuite.alignment import align, align_text
-from compsuite.budget import BudgetRule
+from compsuite.core.budget import BudgetRule
+from compsuite.tokens.alignment import align, align_text
 from tests.helpers import parsed
 
 

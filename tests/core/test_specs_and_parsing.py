@@ -6,8 +6,8 @@ import pytest
 
 import compsuite
 from compsuite import CompsuiteError, Example, Sentence
-from compsuite.parsing import Parser
-from compsuite.specs import SystemSpec
+from compsuite.systems.specs import SystemSpec
+from compsuite.tokens.parsing import Parser
 
 
 class Base(compsuite.Compressor):

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
+from compsuite.core.errors import CompsuiteError
 from compsuite.corpora import google_full
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google import Google
 from compsuite.corpora.google_full import GoogleFull, git_blob_id, read_record, records
-from compsuite.errors import CompsuiteError
 
 REAL_RECORD = "nhittt/Compression-Fi2015/2caae4a4643cfd1366265db17ef6e5c29a39dab6/testdata.json"
 

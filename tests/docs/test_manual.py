@@ -15,16 +15,17 @@ import numpy as np
 import pytest
 
 import compsuite
-from compsuite import catalogue
+from compsuite.api import baselines as serving
 from compsuite.corpora.demo import Demo
-from compsuite.matrix.baselines import serving, shelf
+from compsuite.matrix.baselines import shelf
 from compsuite.matrix.caching.data_keys import digest_examples
 from compsuite.matrix.results import outside_system
 from compsuite.matrix.workers.messages import Output
 from compsuite.neural.pretrained.llmlingua import LLMLingua2
 from compsuite.neural.pretrained.transformer_ilp import TransformerILP
-from compsuite.parsing import Parser
-from compsuite.summary import KEYS
+from compsuite.results.summary import KEYS
+from compsuite.systems import catalogue
+from compsuite.tokens.parsing import Parser
 from tests.conftest import require
 from tests.helpers import write
 

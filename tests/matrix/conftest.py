@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from compsuite.cache import cache_folder
+from compsuite.core.cache import cache_folder
 from tests.helpers import write
 from tests.matrix.support import COUNTING, WORDS
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import compsuite
-from compsuite import CompsuiteError, registry
+from compsuite import CompsuiteError
+from compsuite.systems import registry
 from tests.helpers import means, write
 from tests.matrix.support import calls
 

@@ -1,9 +1,10 @@
 import pytest
 
 import compsuite
-from compsuite import CompsuiteError, catalogue
+from compsuite import CompsuiteError
 from compsuite.matrix.experiment import load_experiment
-from compsuite.specs import SystemSpec
+from compsuite.systems import catalogue
+from compsuite.systems.specs import SystemSpec
 from tests.helpers import write
 
 

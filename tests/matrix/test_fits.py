@@ -7,15 +7,16 @@ from pathlib import Path
 import pytest
 
 import compsuite
-from compsuite import CompsuiteError, models
-from compsuite.budget import BudgetRule
+from compsuite import CompsuiteError
+from compsuite.core.budget import BudgetRule
 from compsuite.matrix.dispatch import Dispatcher
 from compsuite.matrix.experiment import validate
 from compsuite.matrix.plan import job_for
 from compsuite.matrix.runner import staged
 from compsuite.matrix.systems import inspect_systems
 from compsuite.matrix.workers import tasks
-from compsuite.specs import SystemSpec
+from compsuite.systems import models
+from compsuite.systems.specs import SystemSpec
 from tests.helpers import write
 from tests.matrix.support import calls, decided
 

@@ -10,7 +10,7 @@ import pytest
 import compsuite
 from compsuite import Budget, CompsuiteError, Run, Sentence
 from compsuite.neural.llm.prompts import compression_in
-from compsuite.specs import SystemSpec
+from compsuite.systems.specs import SystemSpec
 from tests.helpers import write
 from tests.matrix.support import WORDS, leftovers, wait_for
 

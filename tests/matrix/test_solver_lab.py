@@ -8,8 +8,8 @@ import pytest
 
 import compsuite
 from compsuite import CompsuiteError, Run
-from compsuite.plugins import load_plugins
-from compsuite.solvers.auditing import false_claims
+from compsuite.solvers.audit import false_claims
+from compsuite.systems.plugins import load_plugins
 from tests.helpers import means, write
 from tests.reports.runs import sheet
 

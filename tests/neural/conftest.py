@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from compsuite.specs import SystemSpec
+from compsuite.systems.specs import SystemSpec
 
 NETWORKS = ["tagger", "bilstm", "bilstm-dep", "attn", "base", "hisan", "slahan"]
 TINY = {"word_size": 8, "tag_size": 6, "relation_size": 6, "width": 12, "min_count": 2, "epochs": 2}

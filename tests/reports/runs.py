@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from compsuite import __version__, report
+from compsuite.core.sentence import Example, Sentence
 from compsuite.metrics.scorer import Scorer
-from compsuite.run_folder import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
-from compsuite.sentence import Example, Sentence
-from compsuite.summary import FLAGS, KEYS
+from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
+from compsuite.results.summary import FLAGS, KEYS
 
 HOSTILE = ["50%_a&b#1^~{x}", "<b> Δ|$"]
 WORDS = "the a council river mayor said opened new bridge old town on Monday after long storm".split()

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from compsuite.solvers import Problem, solve
-from compsuite.solvers.clarke_lapata import RULES, constraint_stages
 from compsuite.solvers.ilp import solve_in_order
+from compsuite.solvers.methods.clarke_lapata import RULES, constraint_stages
 from tests.helpers import parsed
 
 CATS = parsed("The/DT/3/det old/JJ/3/amod cats/NNS/4/nsubj slept/VBD/0/ROOT ././4/punct")

@@ -15,7 +15,7 @@ from tests.helpers import write
 def test_code_is_compiled_where_neither_the_install_nor_the_home_folder_can_be_written(tmp_path, cache):
     """A file stands where each folder would be, since root may write to any folder."""
     source = """
-        from compsuite.solvers.compiling import compiled
+        from compsuite.solvers.jit import compiled
         print(compiled()(lambda x: x + 1)(1))
         """
     for name in ("__pycache__", "file"):

@@ -11,15 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compsuite import Budget, Document, Example, Sentence
-from compsuite.budget import BudgetRule
+from compsuite.core.budget import BudgetRule
 from compsuite.corpora.demo import Demo
 from compsuite.metrics.ngrams import ngram_f1
-from compsuite.solvers import solve, td_lambda
+from compsuite.solvers import solve
 from compsuite.solvers.arborescence import best_tree
-from compsuite.solvers.baselines import mean_rate
-from compsuite.solvers.clarke_lapata import WEIGHTS, significance_scores
-from compsuite.solvers.td_lambda import fit_reward
-from compsuite.specs import SystemSpec
+from compsuite.solvers.methods import td_lambda
+from compsuite.solvers.methods.baselines import mean_rate
+from compsuite.solvers.methods.clarke_lapata import WEIGHTS, significance_scores
+from compsuite.solvers.methods.td_lambda import fit_reward
+from compsuite.systems.specs import SystemSpec
 from tests.helpers import parsed
 
 DEMO = Demo()

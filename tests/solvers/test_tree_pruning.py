@@ -4,10 +4,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from compsuite.budget import Budget
-from compsuite.sentence import Example, Sentence
+from compsuite.core.budget import Budget
+from compsuite.core.sentence import Example, Sentence
 from compsuite.solvers.ilp import solve_in_order
-from compsuite.solvers.tree_pruning import TreePruning, required_relations
+from compsuite.solvers.methods.tree_pruning import TreePruning, required_relations
 
 SENTENCE = Sentence(
     ("The", "old", "dog", "barked", "at", "a", "van", "."),

@@ -6,9 +6,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import compsuite
-from compsuite.budget import BudgetRule
+from compsuite.core.budget import BudgetRule
 from compsuite.neural.compact.features import hashes
-from compsuite.specs import SystemSpec
+from compsuite.systems.specs import SystemSpec
 from compsuite.text.guards import Protected
 from compsuite.text.line import LineCompressor, small_parser
 from compsuite.text.splitting import line_tokens

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from compsuite.errors import CompsuiteError, suggestion
+from compsuite.core.errors import CompsuiteError, suggestion
 
 SOURCE_NAMES = ("source", "original", "sentence", "text")
 REFERENCE_NAMES = (

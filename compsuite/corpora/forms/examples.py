@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from compsuite.alignment import align_text
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.progress import track
+from compsuite.core.sentence import MAX_CHARS, Document, Example, Mask, Sentence
 from compsuite.corpora.forms.records import Record, text_mask
-from compsuite.errors import CompsuiteError
-from compsuite.progress import track
-from compsuite.sentence import MAX_CHARS, Document, Example, Mask, Sentence
+from compsuite.tokens.alignment import align_text
 from compsuite.tokens.raw import detach_marks, looks_tokenised, tokenise
 
 _LINES_TO_NAME = 10

@@ -7,9 +7,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from compsuite.core.errors import CompsuiteError
 from compsuite.corpora.forms.columns import plain
 from compsuite.corpora.forms.records import KEEP_LABELS, Record, sentence_at
-from compsuite.errors import CompsuiteError
 
 _TOKEN_NAMES = ("token", "word", "form")
 _LABEL_NAMES = ("label", "keep", "kept", "mask")

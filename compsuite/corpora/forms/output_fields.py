@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import Example
 from compsuite.corpora.forms.columns import (
     ID_NAMES,
     SOURCE_NAMES,
@@ -12,8 +14,6 @@ from compsuite.corpora.forms.columns import (
     places_of,
     plain,
 )
-from compsuite.errors import CompsuiteError
-from compsuite.sentence import Example
 
 MASK_NAMES = ("keep", "mask")
 _OWN_NAMES = (*MASK_NAMES, "output", "prediction", "pred", "predicted", "hypothesis", "hyp")

@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import Example
 from compsuite.corpora.forms import jsonl, table
 from compsuite.corpora.forms.columns import ID_NAMES, listed, no_such_column, places_of, plain
 from compsuite.corpora.forms.output_fields import MASK_NAMES, Row, choose_fields, is_output_name
 from compsuite.corpora.forms.records import as_mask, text_mask
 from compsuite.corpora.forms.text import read_lines, read_objects
-from compsuite.errors import CompsuiteError
-from compsuite.sentence import Example
 from compsuite.tokens.outputs import Kept, resolve
 
 T = TypeVar("T")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import MAX_TOKENS, Mask, Sentence
 from compsuite.corpora.forms.columns import Columns
-from compsuite.errors import CompsuiteError
-from compsuite.sentence import MAX_TOKENS, Mask, Sentence
 
 KEEP_LABELS = {"1": True, "k": True, "keep": True, "true": True, "yes": True}
 KEEP_LABELS |= {

@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from compsuite.core.errors import CompsuiteError
 from compsuite.corpora.forms.columns import Choices, find_columns
 from compsuite.corpora.forms.records import Record, named_records
-from compsuite.errors import CompsuiteError
 
 T = TypeVar("T")
 SUFFIXES = (".csv", ".tsv")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
 
 MAX_FILE_BYTES = 200 * 2**20
 

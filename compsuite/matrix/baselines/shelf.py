@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from compsuite.cache import replacing
-from compsuite.errors import CompsuiteError, describe
+from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.files import replacing
+from compsuite.core.version import check_version
 from compsuite.matrix.workers.messages import Output
-from compsuite.storage import check_version
 
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).with_name("data")
@@ -86,7 +86,7 @@ def checksums() -> dict[str, str]:
     """The corpora that have a shelf, each with its file's hash."""
     try:
         index = json.loads((FOLDER / "index.json").read_bytes())
-        check_version(index, FORMAT_VERSION, FOLDER)
+        check_version(index["format_version"], FORMAT_VERSION, FOLDER)
         return dict(index["corpora"])
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise _damaged("index.json", describe(error)) from error

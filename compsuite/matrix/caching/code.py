@@ -16,7 +16,7 @@ from typing import Any
 import cloudpickle
 
 import compsuite
-from compsuite.cache import digest
+from compsuite.core.cache import digest
 
 _LIBRARIES = (
     "networkx nltk numba numpy ortools pandas pulp rouge-score scipy spacy torch transformers".split()

@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Iterable
 
-from compsuite.cache import digest
-from compsuite.sentence import Document, Example, Sentence
+from compsuite.core.cache import digest
+from compsuite.core.sentence import Document, Example, Sentence
 
 
 def digest_examples(examples: Iterable[Example]) -> str:

@@ -11,7 +11,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from compsuite.cache import digest, digest_files, is_litter
+from compsuite.core.cache import digest, digest_files
+from compsuite.core.files import is_litter
 from compsuite.matrix.caching.code import digest_source
 
 Kind = Literal["path", "listing", "tree", "variable", "library", "unseen"]

@@ -9,14 +9,14 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from compsuite import models
-from compsuite.cache import cache_folder
-from compsuite.compressor import FAILURES
-from compsuite.errors import CompsuiteError
+from compsuite.core.cache import cache_folder
+from compsuite.core.compressor import FAILURES
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.files import replacing
 from compsuite.matrix.caching.notes import Note
 from compsuite.matrix.workers.messages import Output, Product, Setup
 from compsuite.matrix.workers.shipping import archive, extract
-from compsuite.storage import replace_folder
+from compsuite.systems import models
 
 
 class Store:
@@ -45,7 +45,8 @@ class Store:
         # A full disk costs the next run some time, and must not end this one.
         with suppress(CompsuiteError):
             if model.content:
-                replace_folder(self._models / setup.key, write)
+                with replacing(self._models / setup.key) as into:
+                    write(into)
             if checkpoint := setup.checkpoint():
                 checkpoint.unlink(missing_ok=True)
 

@@ -8,11 +8,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from compsuite.budget import Budget
-from compsuite.cache import cache_folder
+from compsuite.core.budget import Budget
+from compsuite.core.cache import cache_folder
+from compsuite.core.sentence import Example, Mask, Sentence
 from compsuite.matrix.caching.code import own_code
 from compsuite.matrix.caching.notes import Note
-from compsuite.sentence import Example, Mask, Sentence
 
 if TYPE_CHECKING:
     from compsuite.matrix.workers.shipping import Parcel

@@ -16,15 +16,15 @@ from typing import Any
 
 import cloudpickle
 
-from compsuite import catalogue, models, registry
-from compsuite.cache import cache_folder, cache_root
-from compsuite.compressor import FAILURES, Compression, Compressor, NoFeasibleProblemError
-from compsuite.errors import CompsuiteError
+from compsuite.core.cache import cache_folder, cache_root
+from compsuite.core.compressor import FAILURES, Compression, Compressor, NoFeasibleProblemError
+from compsuite.core.errors import CompsuiteError, StopRunError
 from compsuite.matrix.caching import watching
 from compsuite.matrix.workers.messages import Item, Output, Setup, TrainingData, Traits
 from compsuite.matrix.workers.shipping import archive, extract
 from compsuite.matrix.workers.worker import explain
-from compsuite.specs import SystemSpec, parameters
+from compsuite.systems import catalogue, models, registry
+from compsuite.systems.specs import SystemSpec, parameters
 from compsuite.tokens.outputs import resolve
 
 _system: Compressor
@@ -212,6 +212,8 @@ def compress(items: Sequence[Item], batch_size: int) -> Iterator[list[Output]]:
 
 
 def _output(item: Item, result: object, seconds: float) -> Output:
+    if isinstance(result, StopRunError):
+        raise result
     if isinstance(result, BaseException):
         status = "timeout" if isinstance(result, TimeoutError) else "error"
         failure = Output.failure(item.sentence, explain(result), seconds, status)

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from compsuite import progress
-from compsuite.errors import CompsuiteError, describe
+from compsuite.core import progress
+from compsuite.core.errors import CompsuiteError, describe
 from compsuite.matrix.workers.process import end_run
 
 T = TypeVar("T")

@@ -18,9 +18,9 @@ from typing import IO, Any
 
 import psutil
 
-from compsuite import progress
-from compsuite.cache import cache_root
-from compsuite.errors import CompsuiteError
+from compsuite.core import progress
+from compsuite.core.cache import cache_root
+from compsuite.core.errors import CompsuiteError, StopRunError
 from compsuite.matrix.caching.code import own_code
 from compsuite.matrix.caching.notes import Note, take_note
 from compsuite.matrix.workers.keeper import kill_descendants
@@ -94,7 +94,7 @@ class Worker:
         If `lenient`, a report of progress counts as a sign of life.
         """
         assert self._process.stdin
-        with suppress(BrokenPipeError, ValueError):  # a dead worker is noticed below
+        with suppress(OSError, ValueError):  # a dead worker is noticed below
             pickle.dump((function, arguments), self._process.stdin)
             self._process.stdin.flush()
         bars = set()
@@ -107,11 +107,13 @@ class Worker:
                     progress.update(label, *value[1:])
                 elif kind == "notes":
                     self._add_notes(value)
+                elif kind == "stop":
+                    raise StopRunError(f"{self.setup.system}: {value}")
                 elif kind == "value":
                     yield value
                 else:
                     raise WorkerError(kind, value)
-                if lenient or kind == "value":
+                if lenient or kind == "value" or (kind == "progress" and value[0] == progress.WAITING):
                     deadline = time.monotonic() + patience
         finally:
             for label in bars:

@@ -19,11 +19,11 @@ from pathlib import Path
 
 import cloudpickle
 
-from compsuite import registry
-from compsuite.errors import CompsuiteError, describe
+from compsuite.core.errors import CompsuiteError, describe
 from compsuite.matrix.caching.code import digest_object, digest_source, library_of
-from compsuite.plugins import MODULE_PREFIX, load_file
-from compsuite.specs import parameters
+from compsuite.systems import registry
+from compsuite.systems.plugins import MODULE_PREFIX, load_file
+from compsuite.systems.specs import parameters
 
 _REGISTRIES = {each.kind: each for each in (registry.systems, registry.backends)}
 _USES_DEVICE = re.compile(rb"""(?m)^[^#\n]*[."']device\b""")

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from compsuite import progress
-from compsuite.errors import CompsuiteError, describe
+from compsuite.core import progress
+from compsuite.core.errors import CompsuiteError, StopRunError, describe
 from compsuite.matrix.caching import watching
 from compsuite.matrix.caching.code import library_of
 
@@ -56,6 +56,8 @@ def main() -> None:
                         del watching.taken[:count]
                     send("value", value)
                 send("done", None)
+            except StopRunError as error:
+                send("stop", describe(error))
             except BaseException as error:
                 send("bad input" if isinstance(error, CompsuiteError) else "error", explain(error))
     os._exit(0)

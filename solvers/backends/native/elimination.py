@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compsuite.solvers.backends.native.arrays import Arrays, Integers
-from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper, variable
+from compsuite.solvers.jit import NO_ALLOCATION, compiled, helper, variable
 from compsuite.solvers.problem import Scores, Solution
 
 Flags = NDArray[np.bool_]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from compsuite.solvers.backends.native.arrays import Arrays, Integers
 from compsuite.solvers.backends.native.propagation import FREE, IN, OUT, ConstraintGraph, State, connect, fix
-from compsuite.solvers.compiling import NO_ALLOCATION, compiled, helper, variable
+from compsuite.solvers.jit import NO_ALLOCATION, compiled, helper, variable
 from compsuite.solvers.problem import Problem, Scores
 
 _NO_TRIGRAMS = np.zeros((0, 0, 0))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compsuite.solvers.backends.native.arrays import Integers, Rows
-from compsuite.solvers.compiling import NO_ALLOCATION, compiled
+from compsuite.solvers.jit import NO_ALLOCATION, compiled
 
 State = NDArray[np.int8]
 OUT, IN, FREE = 0, 1, 2

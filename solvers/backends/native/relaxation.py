@@ -18,7 +18,7 @@ from compsuite.solvers.arborescence import best_tree
 from compsuite.solvers.backends.native.arrays import Arrays, Integers
 from compsuite.solvers.backends.native.paths import Paths, best_path
 from compsuite.solvers.backends.native.propagation import FREE, OUT, State, culprit
-from compsuite.solvers.compiling import compiled, helper
+from compsuite.solvers.jit import compiled, helper
 from compsuite.solvers.problem import Scores
 
 Flags = NDArray[np.bool_]

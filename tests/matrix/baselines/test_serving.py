@@ -10,11 +10,12 @@ import pandas as pd
 import pytest
 
 import compsuite
-from compsuite import CompsuiteError, Run, catalogue
+from compsuite import CompsuiteError, Run
 from compsuite.corpora.google import SLAHAN, TEST_SOURCES, Google
 from compsuite.matrix.baselines import shelf
-from compsuite.parsing import Parser
-from compsuite.specs import SystemSpec
+from compsuite.systems import catalogue
+from compsuite.systems.specs import SystemSpec
+from compsuite.tokens.parsing import Parser
 from tests.helpers import means, write
 
 SLAHAN_ROW, PUZIKOV_ROW = "kamigaito2020/slahan_w_syn", "puzikov2021/bert-uni"

@@ -9,13 +9,14 @@ from unittest import mock
 import pytest
 
 import compsuite
-from compsuite import CompsuiteError, catalogue, models
-from compsuite.budget import BudgetRule
+from compsuite import CompsuiteError
+from compsuite.core.budget import BudgetRule
 from compsuite.matrix.baselines import shelf
 from compsuite.matrix.data import Dataset
-from compsuite.parsing import Parser
 from compsuite.solvers import ILPCompressor
-from compsuite.specs import SystemSpec
+from compsuite.systems import catalogue, models
+from compsuite.systems.specs import SystemSpec
+from compsuite.tokens.parsing import Parser
 from tests.helpers import write
 
 with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported

@@ -7,11 +7,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compsuite.budget import Budget, BudgetRule
+from compsuite.core.budget import Budget, BudgetRule
+from compsuite.core.sentence import Sentence
 from compsuite.metrics.ngrams import positional_f1
 from compsuite.neural.training.batches import ParsedSequences
-from compsuite.sentence import Sentence
-from compsuite.solvers.selection import select
+from compsuite.solvers.methods.selection import select
 
 SHORT = Sentence(
     ("The", "enormous", "cat", "slept", "peacefully", "."),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from compsuite.budget import Budget
+from compsuite.core.budget import Budget
 from compsuite.neural.lstm.hisan import ancestor_attention, ancestor_states
 from compsuite.neural.lstm.slahan import descendant_states
 from compsuite.neural.training.batches import KEEP, START, ParsedSequences

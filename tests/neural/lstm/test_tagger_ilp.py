@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from compsuite.budget import Budget
+from compsuite.core.budget import Budget
 from compsuite.neural.lstm.tagger_ilp import WANG
 
 

@@ -12,14 +12,15 @@ import torch
 from safetensors.numpy import load_file
 
 import compsuite
-from compsuite import Budget, CompsuiteError, Sentence, models
-from compsuite.budget import BudgetRule
+from compsuite import Budget, CompsuiteError, Sentence
+from compsuite.core.budget import BudgetRule
 from compsuite.neural.paths.expected_matches import SentenceScores, tune
 from compsuite.neural.pretrained.encoders import open_model
 from compsuite.neural.pretrained.llmlingua import LLMLingua2
 from compsuite.neural.pretrained.transformer_ilp import TransformerILP
-from compsuite.solvers.clarke_lapata import constraint_stages
-from compsuite.specs import SystemSpec
+from compsuite.solvers.methods.clarke_lapata import constraint_stages
+from compsuite.systems import models
+from compsuite.systems.specs import SystemSpec
 
 BUDGETS = ["free", "gold", "gold-max", "rate=0.3", "tokens=1", "chars=25"]
 DROPPED = {"the", "a", "of", "in", "to", ","}

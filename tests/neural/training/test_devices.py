@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import torch
 
-from compsuite.budget import Budget
-from compsuite.errors import CompsuiteError
+from compsuite.core.budget import Budget
+from compsuite.core.errors import CompsuiteError
 from compsuite.neural.lstm.decoding import Limits, decode
 from compsuite.neural.lstm.seq2seq import Seq2Seq
 from compsuite.neural.training.batches import ParsedSequences

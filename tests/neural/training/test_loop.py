@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 import torch
 
-from compsuite.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError
 from compsuite.neural.training.batches import ParsedSequences
 from compsuite.neural.training.loop import Trainer
 from compsuite.neural.training.muon import orthogonalised
-from compsuite.specs import SystemSpec
+from compsuite.systems.specs import SystemSpec
 
 
 @pytest.fixture

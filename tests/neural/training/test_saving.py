@@ -3,9 +3,9 @@ import json
 import cloudpickle
 import pytest
 
-from compsuite.budget import Budget
-from compsuite.errors import CompsuiteError
-from compsuite.specs import SystemSpec
+from compsuite.core.budget import Budget
+from compsuite.core.errors import CompsuiteError
+from compsuite.systems.specs import SystemSpec
 
 
 def outputs(system, sentences):

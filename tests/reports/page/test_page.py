@@ -152,7 +152,7 @@ def test_twenty_systems_on_a_thousand_sentences_take_under_ten_megabytes():
 
 
 def test_too_large_a_page_is_refused(monkeypatch):
-    monkeypatch.setattr("compsuite.reports.page.rendering.MAX_OUTPUTS", 59)
+    monkeypatch.setattr("compsuite.reports.page.document.MAX_OUTPUTS", 59)
     with pytest.raises(CompsuiteError, match="would have 60"):
         report(make_run({"a": 0.1, "b": 0.2}), format="html")
 

@@ -10,10 +10,10 @@ from matplotlib.colors import to_rgb
 
 from compsuite import report
 from compsuite.reports.comparison import comparisons
-from compsuite.reports.merging import merge
 from compsuite.reports.options import Options
 from compsuite.reports.plots import drawing
 from compsuite.reports.plots.charts import draw
+from compsuite.results.merge import merge
 from tests.reports.runs import HOSTILE, change, every_kind, make_run
 
 

@@ -8,11 +8,11 @@ import pytest
 from compsuite import Budget, Sentence
 from compsuite.metrics.ngrams import positional_f1
 from compsuite.solvers.arborescence import best_tree
-from compsuite.solvers.filippova_altun import FilippovaAltun, transformed_heads
 from compsuite.solvers.linear.features import BITS
-from compsuite.solvers.mcdonald import McDonald
-from compsuite.solvers.oracle_tree import OracleTree
-from compsuite.solvers.thadani import Thadani
+from compsuite.solvers.methods.filippova_altun import FilippovaAltun, transformed_heads
+from compsuite.solvers.methods.mcdonald import McDonald
+from compsuite.solvers.methods.oracle_tree import OracleTree
+from compsuite.solvers.methods.thadani import Thadani
 from tests.helpers import parsed
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -1,0 +1,217 @@
+"""`compsuite.check`: try a system against the interface and the budgets, on the demo corpus."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from compsuite.core.budget import BudgetRule
+from compsuite.core.errors import refusing_bad_paths, unknown
+from compsuite.core.sentence import Example, Sentence
+from compsuite.matrix.experiment import validate
+from compsuite.matrix.runner import Stage, staged
+from compsuite.matrix.workers import tasks
+from compsuite.matrix.workers.messages import Item, Output, Setup, StrPath, TrainingData
+from compsuite.matrix.workers.process import WorkerError
+from compsuite.matrix.workers.shipping import archive
+from compsuite.systems import registry
+from compsuite.systems.plugins import load_plugins
+from compsuite.systems.specs import SystemSpec
+
+_BUDGETS = ("free", "gold", "gold-max", "rate=0.4", "tokens=1", "chars=40")
+_SENTENCES = 12
+_AWKWARD = {
+    "one word": ["Yes"],
+    "only punctuation": ["!", "?", "."],
+    "a repeated word": ["no"] * 8,
+    "other scripts": ["Мэр", "открыл", "café", "東京", "🙂", "."],
+    "60 words": ["the", "long", "river", "rose", "and"] * 12,
+}
+
+
+class Finding(NamedTuple):
+    """One check. `problem` is None if it passed, and otherwise says what is wrong and what to do."""
+
+    check: str
+    problem: str | None = None
+
+
+@refusing_bad_paths()
+def check(system: str, *, plugins: Sequence[StrPath] = (), timeout: float = 10) -> list[Finding]:
+    """The findings, in order. Checks that depend on a failed one, or that repeat its error, are left out.
+
+    A back end's name stands for `td-lambda-exact` on it, whose problems any back end should take. Its claims
+    are also tried against brute force.
+    """
+    load_plugins(plugins)
+    if is_backend := system in registry.backends and system not in registry.systems:
+        system = f"td-lambda-exact:backend={system}"
+    elif (name := SystemSpec.parse(system).name) not in registry.systems:
+        raise unknown(
+            "system or back end", name, [*registry.systems.summaries(), *registry.backends.summaries()]
+        )
+    experiment = validate(
+        {"name": "check", "systems": [system], "plugins": plugins, "timeout": timeout, "cache": False}
+    )
+    with staged(experiment) as stage:
+        # One thread owns one worker, so the whole check runs on one.
+        return _each_error_once(
+            stage.local.submit(lambda: list(_Checker(stage).findings(is_backend))).result()
+        )
+
+
+def _each_error_once(findings: Sequence[Finding]) -> list[Finding]:
+    """Errors are the same if they differ only in their sentence and their numbers."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in findings:
+        error = finding.problem and re.sub(r"^on (['\"]).*?\1: |(?<!line )\b\d+", "", finding.problem)
+        groups.setdefault(error or finding, []).append(finding)
+    return [
+        first._replace(problem=f"{first.problem} (also in: {', '.join(each.check for each in more)})")
+        if more
+        else first
+        for first, *more in groups.values()
+    ]
+
+
+class _Checker:
+    def __init__(self, stage: Stage) -> None:
+        [self._system], [demo] = stage.systems, stage.datasets
+        needs = self._system.needs(BudgetRule("free"))
+        self._parsed = "parse" in needs
+        self._training = demo.training(needs)
+        self._dev = demo.calibration(self._system.setup.system, needs)
+        self._examples = demo.examples[:_SENTENCES]
+        self._hung = False
+
+    def findings(self, of_backend: bool) -> Iterator[Finding]:
+        traits = self._system.traits
+        try:
+            if self._system.error:
+                raise WorkerError("error", self._system.error)
+            prepared = self._prepare("first", 0)
+        except WorkerError as error:
+            yield Finding("loads and fits", error.message)
+            return
+        yield Finding("loads and fits")
+        answers = False
+        for budget in _BUDGETS:
+            yield (finding := Finding(f"budget {budget}", self._try(prepared, self._examples, budget)))
+            answers |= finding.problem is None
+            if self._hung:
+                return
+        if answers and (of_backend or traits.backend in registry.backends.added):
+            yield Finding("its claims agree with brute force", self._false_claim(prepared))
+        for name, words in _AWKWARD.items():
+            yield Finding(f"a sentence of {name}", self._try(prepared, [_awkward(words)], "rate=0.5"))
+            if self._hung:
+                return
+
+        items = self._items(self._examples, "rate=0.4")
+        if any(output.error for output in tasks.compress(prepared, items)):
+            return
+        expected = _masks(self._prepare("reference", 0), items)
+
+        def compare(check: str, advice: str, other: tasks.Prepared, *, step: int = 1) -> Finding:
+            differing = sum(a != b for a, b in zip(expected, _masks(other, items[::step])[::step]))
+            return Finding(
+                check, f"{differing} of {len(items)} outputs differ; {advice}" if differing else None
+            )
+
+        repeats = compare(
+            "repeats in a new process, in another order",
+            "draw random numbers from self.seed and the sentence alone, and keep no state between sentences",
+            self._prepare("reversed", 0),
+            step=-1,
+        )
+        yield repeats
+        if repeats.problem:
+            return
+        copy = prepared._replace(setup=replace(prepared.setup, key="copy"))
+        yield compare("works in a second worker", "keep all that fit learns on self", copy)
+        if traits.deterministic:
+            yield compare(
+                "is deterministic, as it says", "set deterministic = False", self._prepare("reseeded", 1)
+            )
+        if traits.batch_size > 1:
+            batched = prepared._replace(batch_size=traits.batch_size)
+            yield compare("compress_batch agrees with compress", "let no sentence affect another", batched)
+        if traits.saves and self._training != TrainingData():
+            with tempfile.TemporaryDirectory() as scratch:
+                try:
+                    restored = self._saved(Path(scratch, "model"))
+                    yield compare("load restores what save wrote", "save all that fit learns", restored)
+                except WorkerError as error:
+                    yield Finding("load restores what save wrote", error.message)
+
+    def _false_claim(self, prepared: tasks.Prepared) -> str | None:
+        try:
+            return tasks.false_claim(prepared.setup)
+        except WorkerError as error:
+            return error.message
+
+    def _setup(self, key: str, seed: int) -> Setup:
+        return replace(self._system.setup, key=key, seed=seed, dev=self._dev)
+
+    def _prepare(self, key: str, seed: int) -> tasks.Prepared:
+        setup = self._setup(key, seed)
+        return tasks.Prepared(setup, self._training, message=tasks.prepare(setup, self._training).content)
+
+    def _saved(self, folder: Path) -> tasks.Prepared:
+        tasks.save(self._setup("saved", 0), self._training, folder, {})
+        setup, model = self._setup("restored", 0), archive(folder)
+        tasks.prepare(setup, model)
+        return tasks.Prepared(setup, model)
+
+    def _items(self, examples: Sequence[Example], budget: str) -> list[Item]:
+        """Without the need `parse` a system gets no parse here, as on a machine with no parser."""
+        rule = BudgetRule.parse(budget)
+        return [
+            Item(
+                e.sentence if self._parsed else Sentence(e.sentence.words, document=e.sentence.document),
+                rule.resolve(e),
+                references=e.references if "references" in self._system.traits.needs else (),
+            )
+            for e in examples
+        ]
+
+    def _try(self, prepared: tasks.Prepared, examples: Sequence[Example], budget: str) -> str | None:
+        """The first thing that goes wrong under this budget."""
+        for item in self._items(examples, budget):
+            [output] = tasks.compress(prepared, [item])
+            self._hung = output.status == "timeout"
+            if problem := self._problem(item, output):
+                return f"on {item.sentence.text()[:50]!r}: {problem}"
+        return None
+
+    def _problem(self, item: Item, output: Output) -> str | None:
+        sentence, budget, keep = item.sentence, item.budget, output.keep or ()
+        if output.error:
+            unparsed = not self._parsed and ("IndexError" in output.error or "keep has 0" in output.error)
+            return output.error + ('; if it reads the parse, declare needs = {"parse"}' if unparsed else "")
+        tokens = len(output.words) if output.keep is None else sum(keep)
+        chars = len(" ".join(output.words) if output.keep is None else sentence.text(keep))
+        if budget.fits(tokens, chars) or not self._system.traits.honours_budget:
+            return None
+        if tokens > budget.max_tokens:
+            return f"kept {tokens} tokens; keep at most budget.max_tokens, here {budget.max_tokens}"
+        if tokens < budget.min_tokens:
+            return f"kept {tokens} tokens; keep at least budget.min_tokens, here {budget.min_tokens}"
+        return f"printed {chars} characters; print at most budget.max_chars, here {budget.max_chars}"
+
+
+def _masks(prepared: tasks.Prepared, items: Sequence[Item]) -> list:
+    return [(output.keep, output.words) for output in tasks.compress(prepared, items)]
+
+
+def _awkward(words: Sequence[str]) -> Example:
+    """An example whose every word hangs from the first."""
+    n = len(words)
+    sentence = Sentence(
+        tuple(words), tags=("NN",) * n, heads=(-1,) + (0,) * (n - 1), deps=("ROOT",) + ("dep",) * (n - 1)
+    )
+    return Example("awkward", sentence, ((True,) * n,))

@@ -1,0 +1,106 @@
+"""`compsuite.export_problems`: a system's problems as files for other solvers."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from compsuite.api.train import source_for
+from compsuite.core.budget import BudgetRule, named
+from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
+from compsuite.core.files import check_folder, check_spared, replacing
+from compsuite.core.progress import track
+from compsuite.matrix.experiment import validate
+from compsuite.matrix.plan import job_for
+from compsuite.matrix.runner import staged
+from compsuite.matrix.workers import tasks
+from compsuite.matrix.workers.messages import Item, StrPath
+from compsuite.matrix.workers.process import WorkerError
+from compsuite.reports.formats.as_csv import as_text
+
+FORMATS = ("mps", "lp")
+INDEX, COLUMNS = "index.csv", ["file", "id", "objective", "status"]
+MAX_PROBLEMS = 20_000
+
+
+@refusing_bad_paths()
+def export_problems(
+    system: str,
+    corpus: StrPath,
+    budget: str,
+    out: StrPath,
+    *,
+    format: str = "mps",
+    limit: int | None = None,
+    split: str = "test",
+    train_corpus: StrPath | None = None,
+    timeout: float | None = None,
+    parser: StrPath | None = None,
+    plugins: Sequence[StrPath] = (),
+) -> pd.DataFrame:
+    """Write a file for each sentence's problem into the folder `out`, with `index.csv`, and give that index.
+
+    A sentence that fails has the status `error` or `timeout`, and its cause in a further column, `error`.
+    """
+    if (format := format.lower()) not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    settings = {
+        "limit": limit,
+        "split": split,
+        "train_corpus": train_corpus,
+        "timeout": timeout,
+        "parser": parser,
+    }
+    matrix = {"systems": [system], "corpora": [corpus], "budgets": [budget], "plugins": plugins}
+    experiment, folder = validate({"name": "export"} | matrix | settings), Path(out).expanduser()
+    own = _check_destination(folder)
+    with staged(experiment) as stage:
+        [dataset], [found], rule = stage.datasets, stage.systems, BudgetRule.parse(budget)
+        check_spared(folder, stage.inputs)
+        if found.error:
+            raise CompsuiteError(f"{system} {found.error}")
+        if not found.traits.states_problems:
+            raise CompsuiteError(
+                f"{system} states no problems; name an ILP method, such as clarke-lapata or thadani"
+            )
+        if (count := len(dataset.split(split))) > MAX_PROBLEMS:
+            raise CompsuiteError(
+                f"these are {count:,} problems, and the limit is {MAX_PROBLEMS:,}; give --limit"
+            )
+        dataset.require_unseen(*found.traits.trained_on)
+        examples = dataset.split(split, parsed="parse" in found.needs(rule))
+        job, member = job_for(found, dataset.teacher, rule, found.seeds(1)[0])
+        try:
+            prepared = tasks.Prepared(member.setup, source_for(job, stage))
+            stage.local.submit(tasks.prepare, prepared.setup, prepared.source).result()
+        except WorkerError as error:
+            raise CompsuiteError(f"{system} could not be fitted or loaded: {error.message}") from None
+        rows = []
+        with replacing(folder, own) as into:
+            into.mkdir()
+            for number, example in enumerate(track(examples, "exporting"), 1):
+                references = example.references if "references" in found.traits.needs else ()
+                limits = named(rule.resolve(example), dataset.label, example.id, budget)
+                file = into / f"{number:05}.{format}"
+                item = Item(example.sentence, limits, references=references)
+                status, objective, error = stage.local.submit(
+                    tasks.write_problem, prepared, item, file
+                ).result()
+                if error:
+                    file.unlink(missing_ok=True)
+                rows.append((None if error else file.name, example.id, objective, status, error))
+            index = pd.DataFrame([row[:-1] for row in rows], columns=COLUMNS)
+            index.assign(id=index["id"].map(as_text)).to_csv(into / INDEX, index=False, lineterminator="\n")
+    return pd.DataFrame(rows, columns=[*COLUMNS, "error"])
+
+
+def _check_destination(folder: Path) -> set[str]:
+    """Refuse a folder that holds anything but an earlier export, and give that one's files."""
+    own: set[str] = set()
+    if (folder / INDEX).is_file():
+        with (folder / INDEX).open(encoding="utf-8", errors="replace", newline="") as lines:
+            rows = list(filter(None, csv.reader(lines)))
+        own = {INDEX, *(row[0] for row in rows[1:])} if rows[:1] == [COLUMNS] else set()
+    check_folder(folder, own, "an export")
+    return own

@@ -1,0 +1,41 @@
+"""`compsuite list`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from compsuite.cli.flags import Plugins
+from compsuite.core.budget import BUDGETS
+from compsuite.core.errors import unknown
+from compsuite.systems import catalogue, registry
+
+
+def _metric_summaries() -> dict[str, str]:
+    from compsuite.metrics.selection import summaries
+
+    return summaries()
+
+
+_LISTS = {
+    "systems": registry.systems.summaries,
+    "corpora": registry.corpora.summaries,
+    "metrics": _metric_summaries,
+    "experiments": catalogue.EXPERIMENTS.copy,
+    "backends": registry.backends.summaries,
+    "budgets": BUDGETS.copy,
+}
+
+
+def list_names(
+    kind: Annotated[str, Argument(metavar="KIND", help=", ".join(_LISTS) + ".")] = "systems",
+    plugin: Plugins = None,
+) -> None:
+    """List the known names of one kind."""
+    from compsuite.systems.plugins import load_plugins
+
+    if kind not in _LISTS:
+        raise unknown("list", kind, _LISTS)
+    load_plugins(plugin or ())
+    summaries = _LISTS[kind]()
+    width = max(map(len, summaries))
+    print("\n".join(f"{name:{width}}  {summary}" for name, summary in summaries.items()))

@@ -1,0 +1,36 @@
+"""What a command prints about the run that it made."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from typer import Exit
+
+import compsuite
+
+if TYPE_CHECKING:
+    from compsuite.results.run import Run
+
+_FAILURES_TO_SHOW = 10
+
+
+def show(result: "Run") -> None:
+    print(compsuite.report(result).rstrip("\n"), flush=True)
+    if reused := result.manifest.get("outputs_from_cache"):
+        print(f"{reused:,} of {len(result.outputs):,} outputs came from the cache", file=sys.stderr)
+    print(f"The run is in {result.folder}", file=sys.stderr)
+    if result.tuning is not None and (failed := result.tuning["failed"].sum()):
+        print(
+            f"{failed} dev sentence(s) failed while tuning, and were scored as empty; see tuning.csv",
+            file=sys.stderr,
+        )
+    failures = result.outputs[result.outputs["error"].notna()].groupby(["system", "error"], sort=False)["id"]
+    for (system, error), ids in list(failures)[:_FAILURES_TO_SHOW]:
+        print(
+            f"{system} failed on {ids.nunique()} sentence(s), first on {ids.iloc[0]}: {error}",
+            file=sys.stderr,
+        )
+    if result.failed:
+        print(
+            f"{result.failed} output(s) failed and were scored as empty; see outputs.jsonl", file=sys.stderr
+        )
+        raise Exit(1)

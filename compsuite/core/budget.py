@@ -1,0 +1,128 @@
+"""Length budgets: the rule that a user types, and the limits that it gives for one sentence."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+
+from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.core.sentence import Example, Sentence
+
+BUDGETS = {
+    "free": "the system chooses",
+    "gold": "exactly the reference's token count",
+    "gold-max": "at most the reference's token count",
+    "rate=R": "at most max(1, floor(R n)) of n tokens",
+    "tokens=N": "at most N tokens",
+    "chars=N": "at most N characters of printed output",
+}
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The limits for one sentence.
+
+    `max_tokens` is always a number, at most the sentence's length. `free` is true when the user
+    set no limit, and only then may a method apply a length window of its own.
+
+    The guards hold under `free` too. `keep` has the positions of tokens that must stay, and a pair
+    (a, b) in `requires` says that token a may stay only with token b. In a run, `name` is CORPUS/ID/BUDGET.
+    """
+
+    min_tokens: int
+    max_tokens: int
+    max_chars: int | None = None
+    free: bool = False
+    keep: tuple[int, ...] = ()
+    requires: tuple[tuple[int, int], ...] = ()
+    name: str = field(default="", compare=False, repr=False)
+
+    def allows(self, sentence: Sentence, keep: Sequence[bool]) -> bool:
+        """Whether a keep-mask is within the limits and the guards."""
+        guarded = all(keep[token] for token in self.keep) and all(
+            keep[b] for a, b in self.requires if keep[a]
+        )
+        return guarded and self.fits(sum(keep), 0 if self.max_chars is None else len(sentence.text(keep)))
+
+    def needed_with(self, tokens: Iterable[int] = ()) -> set[int]:
+        """These tokens, and all that the guards then force in."""
+        needed: set[int] = set()
+        waiting = [*tokens, *self.keep]
+        while waiting:
+            if (token := waiting.pop()) not in needed:
+                needed.add(token)
+                waiting += self._required.get(token, ())
+        return needed
+
+    @cached_property
+    def _required(self) -> dict[int, list[int]]:
+        required: dict[int, list[int]] = {}
+        for token, other in self.requires:
+            required.setdefault(token, []).append(other)
+        return required
+
+    def fits(self, tokens: int, chars: int) -> bool:
+        """Whether an output of this size is within the limits."""
+        within_chars = self.max_chars is None or chars <= self.max_chars
+        return self.free or (self.min_tokens <= tokens <= self.max_tokens and within_chars)
+
+    @property
+    def max_width(self) -> int | None:
+        """The character limit as a bound on the sum of `sentence.widths` over kept tokens."""
+        return None if self.max_chars is None else self.max_chars + 1
+
+
+def named(budget: Budget, corpus: str, id: str, rule: str) -> Budget:
+    return replace(budget, name=f"{corpus}/{id}/{rule}")
+
+
+@dataclass(frozen=True)
+class BudgetRule:
+    """A budget as it is typed, such as `gold` or `rate=0.4`."""
+
+    kind: str
+    amount: Fraction = Fraction(0)
+
+    @classmethod
+    def parse(cls, text: str) -> BudgetRule:
+        kind, equals, value = (part.strip() for part in text.partition("="))
+        if not equals and kind in BUDGETS:
+            return cls(kind)
+        if kind not in ("rate", "tokens", "chars"):
+            raise unknown("budget", text, BUDGETS)
+        try:
+            # A fraction keeps floor(0.29 * 100) at 29, where a float gives 28.
+            amount = Fraction(repr(float(value)))
+        except ValueError:
+            amount = Fraction(0)
+        if kind == "rate" and not 0 < amount <= 1:
+            raise CompsuiteError(
+                f"impossible budget {text!r}: give a rate above 0 and up to 1, as in rate=0.4"
+            )
+        if kind != "rate" and (amount < 1 or amount.denominator != 1):
+            raise CompsuiteError(f"impossible budget {text!r}: give a whole number from 1, as in {kind}=20")
+        return cls(kind, amount)
+
+    def resolve(self, example: Example) -> Budget:
+        """The limits for this example's sentence."""
+        if self.needs_reference:
+            return Budget(example.gold_length if self.kind == "gold" else 0, example.gold_length)
+        return self.for_length(len(example.sentence))
+
+    @property
+    def needs_reference(self) -> bool:
+        return self.kind in ("gold", "gold-max")
+
+    def for_length(self, n: int) -> Budget:
+        """The limits for n tokens, under a rule that needs no reference."""
+        match self.kind:
+            case "rate":
+                return Budget(0, max(1, math.floor(self.amount * n)))
+            case "tokens":
+                return Budget(0, min(n, int(self.amount)))
+            case "chars":
+                return Budget(0, n, int(self.amount))
+        return Budget(0, n, free=True)

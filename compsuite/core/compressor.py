@@ -1,0 +1,142 @@
+"""The interface that every system implements, and the value that it returns."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from compsuite.core.budget import Budget
+from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.core.sentence import Example, Mask, Sentence
+
+Status = Literal["optimal", "feasible", "heuristic", "timeout", "error"]
+STATUSES = get_args(Status)
+FAILURES = ("timeout", "error")
+DEFAULT_TIMEOUT = 60.0
+NEEDS = {
+    "parse": "sentences with tags, heads, deps and entities",
+    "train": "a call of fit",
+    "train-if-free": "a call of fit, but only for the budget `free`",
+    "text": "a call of pretrain, with the corpus's extra plain text",
+    "dev": "a call of calibrate after fit or load, with the training corpus's dev split",
+    "no-fit": "no call of fit or pretrain, although the class defines them",
+    "references": "a call of reveal before each sentence, which makes the system an oracle",
+}
+
+
+def as_mask(values: Sequence[bool]) -> Mask:
+    keep = values.tolist() if hasattr(values, "tolist") else list(values)
+    if keep.count(True) + keep.count(False) != len(keep):
+        raise CompsuiteError("keep must hold True or False for each word, not positions, words or scores")
+    return tuple(map(bool, keep))
+
+
+class NoFeasibleProblemError(RuntimeError):
+    """A back end has called all of a method's problems infeasible. `infeasible` is their number."""
+
+    infeasible = 0
+
+
+@dataclass(frozen=True)
+class Compression:
+    """A keep-mask with one value for each word, and how it was found.
+
+    `relaxed` says that linguistic constraints were dropped to meet the budget. `backend` names the
+    solver that produced the mask. `attention` is an optional matrix for plots: a row for each word,
+    with the root's weight first and then one for each word. `bound` and `nodes` are the solver's, and
+    `infeasible` counts the stricter problems that it said have no solution.
+    """
+
+    keep: Sequence[bool]
+    status: Status = "heuristic"
+    objective: float | None = None
+    relaxed: bool = False
+    backend: str | None = None
+    attention: Sequence[Sequence[float]] | None = None
+    bound: float | None = None
+    nodes: int | None = None
+    infeasible: int = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "keep", as_mask(self.keep))
+        if self.status not in STATUSES:
+            raise unknown("status", self.status, STATUSES)
+
+
+class Compressor(ABC):
+    """A sentence compressor. Only `compress` is required; options and `seed` are constructor keywords."""
+
+    needs: Collection[str] = frozenset()
+    """What the runner must provide: any of the keys of `NEEDS`. A constructor may change it."""
+    deterministic: bool = False
+    """True if the seed changes nothing, so that one run stands for all seeds."""
+    honours_budget: bool = True
+    """False for a system that ignores the budget by design. Tables set it apart."""
+    honours_guards: bool = False
+    """True for a system that obeys a budget's `keep` and `requires`. Only those can compress raw text."""
+    oracle: bool = False
+    """True for a system that has seen the test references. Tables set it apart."""
+    batch_size: int = 32
+    """The most sentences in one call of `compress_batch`, if the class defines its own."""
+    decode_options: Collection[str] = frozenset()
+    """The options that play no part in `fit`. Systems that differ only in these share one fit, made with their
+    defaults, if they have `save` and `load`. Only these may differ from a saved model's."""
+    version: Any = None
+    """If set, it stands for the class's code in the cache, so outputs outlive edits until it is changed."""
+    depends_on: Collection[str | Path] = ()
+    """Files or folders that compiled code or another program reads. Setting it, even to [], says that there are
+    no others, so a system that starts a program or uses the network can be cached."""
+
+    # The runner sets these after construction.
+    timeout: float = DEFAULT_TIMEOUT
+    """Seconds allowed for one sentence."""
+    device: str = "auto"
+    """Where a network should run: auto, cpu, cuda or mps."""
+    cache: Path | None = None
+    """A folder for work worth keeping between runs; None under --no-cache."""
+    fit_checkpoint: Path | None = None
+    """A file of this fit's own, from which `fit` can resume if it is interrupted; None under --no-cache."""
+
+    seed: int = 0
+
+    def __init__(self, *, seed: int = 0) -> None:
+        self.seed = seed
+
+    @abstractmethod
+    def compress(self, sentence: Sentence, budget: Budget) -> Compression | str:
+        """Choose the words to keep, or give the compression as text."""
+
+    def compress_batch(
+        self, sentences: Sequence[Sentence], budgets: Sequence[Budget]
+    ) -> Sequence[Compression | str | Exception]:
+        """Compress several sentences; a sentence's output must not depend on the others.
+
+        An exception in the list fails that sentence alone.
+        """
+        return [self.compress(sentence, budget) for sentence, budget in zip(sentences, budgets)]
+
+    def pretrain(self, text: Sequence[Sequence[str]]) -> None:  # noqa: B027
+        """Take tokenised sentences that have no references. It is called before `fit`."""
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:  # noqa: B027
+        """Learn from `train`, and tune settings on `dev`."""
+
+    def calibrate(self, dev: Sequence[Example]) -> None:  # noqa: B027
+        """Set how a fitted or loaded system decodes. It is called if `needs` has "dev"."""
+
+    def reveal(self, references: Sequence[Mask]) -> None:  # noqa: B027
+        """Take the references of the sentence that `compress` gets next."""
+
+    def warm_up(self) -> None:  # noqa: B027
+        """Load libraries and compile code, so that the first sentence's time does not include that."""
+
+    def save(self, folder: Path) -> None:
+        """Write what `fit` learned into an existing folder."""
+        raise CompsuiteError(f"{type(self).__name__} cannot be saved; give it save and load methods")
+
+    def load(self, folder: Path) -> None:
+        """Restore what `save` wrote, in place of `fit`."""
+        raise CompsuiteError(f"{type(self).__name__} cannot be loaded; give it save and load methods")

@@ -1,0 +1,157 @@
+"""Sentences, their documents, and examples that pair a sentence with reference compressions."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, pairwise
+from statistics import median_low
+from typing import TYPE_CHECKING
+
+from compsuite.core.errors import CompsuiteError
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Mask = tuple[bool, ...]
+ROOT = -1
+MAX_TOKENS = 500
+MAX_CHARS = 40 * MAX_TOKENS
+_OPENING_MARKS = frozenset("([{“‘«¿¡")
+
+
+@dataclass(frozen=True)
+class Document:
+    """The text around a sentence: the words of each of its source sentences."""
+
+    id: str
+    sentences: tuple[tuple[str, ...], ...]
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How often each lower-cased word occurs."""
+        return Counter(word.lower() for words in self.sentences for word in words)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A tokenised sentence. The four parse fields are empty until it is parsed.
+
+    `spaces[i]` says whether a space follows word i. `tags` are Penn tags, `heads` are 0-based
+    positions with -1 for the root, `deps` are relation labels, and `entities` are entity types,
+    with "" outside an entity.
+    """
+
+    words: tuple[str, ...]
+    spaces: tuple[bool, ...] = ()
+    tags: tuple[str, ...] = ()
+    heads: tuple[int, ...] = ()
+    deps: tuple[str, ...] = ()
+    entities: tuple[str, ...] = ()
+    document: Document | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.words, str):
+            raise CompsuiteError("a Sentence takes a list of words: pass text.split(), not the text")
+        n = len(self.words)
+        if not 0 < n <= MAX_TOKENS:
+            raise CompsuiteError(f"a sentence must have 1 to {MAX_TOKENS} tokens, and this one has {n}")
+        defaults = {"spaces": (True,) * n, "entities": ("",) * len(self.heads)}
+        for name in ("words", "spaces", "tags", "heads", "deps", "entities"):
+            values = tuple(getattr(self, name)) or defaults.get(name, ())
+            if values and len(values) != n:
+                raise CompsuiteError(f"a sentence of {n} words has {len(values)} {name}; give one a word")
+            object.__setattr__(self, name, values)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @property
+    def parsed(self) -> bool:
+        return bool(self.heads and self.tags and self.deps)
+
+    @property
+    def tree(self) -> nx.DiGraph:
+        """The dependency tree: an edge from each head to its dependent, under the node -1.
+
+        Each call builds a new graph, because keeping one for every sentence would dwarf the corpus.
+        """
+        import networkx as nx
+
+        if not self.heads:
+            raise CompsuiteError("this sentence is not parsed; declare needs = {'parse'} on the system")
+        tree = nx.DiGraph()
+        tree.add_edges_from((head, token) for token, head in enumerate(self.heads))
+        return tree
+
+    @cached_property
+    def depths(self) -> tuple[int, ...]:
+        """Each token's depth in the tree, with the root word at 1."""
+        depths = _depths(self.heads)
+        if not depths:
+            raise CompsuiteError(
+                f"the heads {self.heads} are not a tree; give 0-based positions, and -1 for the root"
+            )
+        return depths
+
+    @cached_property
+    def widths(self) -> tuple[int, ...]:
+        """Each token's characters plus one. Their sum over kept tokens, less one, bounds `len(text())`."""
+        return tuple(len(word) + 1 for word in self.words)
+
+    def kept(self, keep: Sequence[bool]) -> tuple[str, ...]:
+        """The words that a mask keeps."""
+        return tuple(compress(self.words, keep))
+
+    def text(self, keep: Sequence[bool] | None = None) -> str:
+        """The printed form of the kept words, or of the whole sentence."""
+        if all(self.spaces):
+            return " ".join(self.words if keep is None else self.kept(keep))
+        kept = list(range(len(self)) if keep is None else compress(range(len(self)), keep))
+        joined = (" " * self._spaced(left, right) + self.words[right] for left, right in pairwise(kept))
+        return self.words[kept[0]] + "".join(joined) if kept else ""
+
+    def _spaced(self, left: int, right: int) -> bool:
+        """Whether a space parts two tokens that are neighbours in the output."""
+        opens = not self.spaces[left] and self.words[left] in _OPENING_MARKS
+        closes = not self.spaces[right - 1] and not self.words[right][:1].isalnum()
+        return any(self.spaces[left:right]) and not opens and not closes
+
+
+def _depths(heads: Sequence[int]) -> tuple[int, ...]:
+    """Empty if a head is out of range, or in a cycle."""
+    n = len(heads)
+    if not n or min(heads) < ROOT or max(heads) >= n:
+        return ()
+    depths = [0] * (n + 1)  # the last is the root's, and 0 elsewhere means not yet known
+    for token, above in enumerate(heads):
+        steps = 1
+        while above != ROOT and not depths[above]:
+            above, steps = heads[above], steps + 1
+            if steps > n:
+                return ()
+        depths[token] = depths[above] + steps
+    return tuple(depths[:n])
+
+
+@dataclass(frozen=True)
+class Example:
+    """A sentence and its reference compressions, each a keep-mask."""
+
+    id: str
+    sentence: Sentence
+    references: tuple[Mask, ...]
+
+    def __post_init__(self) -> None:
+        masks = tuple(tuple(map(bool, mask)) for mask in self.references)
+        if not masks or any(len(mask) != len(self.sentence) for mask in masks):
+            raise CompsuiteError(f"example {self.id!r} needs reference masks with one value for each word")
+        object.__setattr__(self, "references", masks)
+        object.__setattr__(self, "id", str(self.id))
+
+    @property
+    def gold_length(self) -> int:
+        """The reference's token count; of several, the lower median."""
+        return median_low(sum(mask) for mask in self.references)

@@ -1,0 +1,44 @@
+"""The metrics that one run computes: all the cheap ones, and those others that it names."""
+
+import inspect
+import os
+import pkgutil
+from collections.abc import Iterable
+
+from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.metrics.definitions import OF_SOLVERS, Metric, all_metrics
+from compsuite.systems import catalogue
+from compsuite.systems.specs import SystemSpec, advice_for_extra
+
+
+def summaries() -> dict[str, str]:
+    """Every name that a metric may have, with one line about it."""
+    of_solvers = {name: summary for name, (_, summary) in OF_SOLVERS.items()}
+    of_models = {
+        name: f"{summary}; runs {model}" for name, (_, model, summary) in catalogue.MODEL_METRICS.items()
+    }
+    own = {name: metric.summary for name, metric in all_metrics().items()}
+    return own | {name: summary for name, summary in (of_solvers | of_models).items() if name not in own}
+
+
+def open_metrics(names: Iterable[str] = (), device: str = "auto", cache: bool = True) -> dict[str, Metric]:
+    """A model is loaded now, so that a missing one is refused before any work."""
+    known, names = all_metrics(), list(dict.fromkeys(names))
+    models = {name: SystemSpec.parse(name) for name in names if name not in known and name not in OF_SOLVERS}
+    for name in (name for name, spec in models.items() if spec.name not in catalogue.MODEL_METRICS):
+        raise unknown("metric", name, summaries())
+    chosen = {name: metric for name, metric in known.items() if name in names or not metric.opt_in}
+    return chosen | {name: _open(spec, device, cache) for name, spec in models.items()}
+
+
+def _open(spec: SystemSpec, device: str, cache: bool) -> Metric:
+    target, default, summary = catalogue.MODEL_METRICS[spec.name]
+    if advice := advice_for_extra(spec.name, "transformers"):
+        raise CompsuiteError(advice)
+    kind = pkgutil.resolve_name(target)
+    known = [name for name in inspect.signature(kind).parameters if name != "options"]
+    for key in (key for key in spec.options if key not in known):
+        raise unknown(f"{spec.name} option", key, known)
+    options = spec.options | {"model": os.path.expanduser(spec.options.get("model", default))}  # noqa: PTH111
+    judge = kind(**options, device=device, cache=cache)
+    return Metric(judge, f"{summary}, by {judge.identity}", batched=True, opt_in=True, model=judge.identity)

@@ -1,0 +1,1 @@
+"""Finding and building systems: the registry, the catalogue, plug-ins and saved models."""

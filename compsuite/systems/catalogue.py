@@ -1,0 +1,128 @@
+"""The built-in systems, back ends and corpora: name -> (`module:attribute`, summary)."""
+
+SYSTEMS = {
+    "copy": ("compsuite.solvers.methods.baselines:Copy", "the source, whatever the budget"),
+    "lead": ("compsuite.solvers.methods.baselines:Lead", "the first tokens"),
+    "random": ("compsuite.solvers.methods.baselines:Random", "random tokens"),
+    "clarke-lapata": (
+        "compsuite.solvers.methods.clarke_lapata:ClarkeLapata",
+        "ILP over a trigram model, significance and linguistic constraints",
+    ),
+    "td-lambda": ("compsuite.solvers.methods.td_lambda:TDLambda", "Matsumoto and Saito's TD(λ) search"),
+    "td-lambda-exact": (
+        "compsuite.solvers.methods.td_lambda_exact:TDLambdaExact",
+        "the exact optimum of the same reward",
+    ),
+    "mcdonald": ("compsuite.solvers.methods.mcdonald:McDonald", "learned scores on the output's bigrams"),
+    "thadani": (
+        "compsuite.solvers.methods.thadani:Thadani",
+        "mcdonald's scores, and those of a tree over the output",
+    ),
+    "filippova-altun": (
+        "compsuite.solvers.methods.filippova_altun:FilippovaAltun",
+        "learned pruning of the tree's edges",
+    ),
+    "oracle-tree": (
+        "compsuite.solvers.methods.oracle_tree:OracleTree",
+        "the rooted subtree nearest to the reference",
+    ),
+    "tagger": ("compsuite.neural.lstm.tagger:Tagger", "a three-layer BiLSTM that labels each word"),
+    "tagger-ilp": ("compsuite.neural.lstm.tagger_ilp:TaggerILP", "the same tagger, then tree pruning"),
+    "bilstm": ("compsuite.neural.lstm.baselines:BiLSTM", "an encoder-decoder over labels"),
+    "bilstm-dep": ("compsuite.neural.lstm.baselines:BiLSTMDep", "bilstm, told of each word's parent"),
+    "attn": ("compsuite.neural.lstm.baselines:Attn", "an encoder-decoder with ordinary attention"),
+    "base": (
+        "compsuite.neural.lstm.baselines:Base",
+        "an encoder-decoder that reads each word's encoder state",
+    ),
+    "hisan": ("compsuite.neural.lstm.hisan:HiSAN", "base, with attention over dependency chains"),
+    "slahan": ("compsuite.neural.lstm.slahan:SLAHAN", "attention over both ancestors and descendants"),
+    "transformer-ilp": (
+        "compsuite.neural.pretrained.transformer_ilp:TransformerILP",
+        "a fine-tuned encoder scores tokens and bigrams, and a back end decodes",
+    ),
+    "llmlingua-2": (
+        "compsuite.neural.pretrained.llmlingua:LLMLingua2",
+        "Microsoft's prompt compressor, as it is",
+    ),
+    "llm": ("compsuite.neural.llm.system:LLM", "any OpenAI-compatible chat endpoint; give url= and name="),
+    "compact": (
+        "compsuite.neural.compact.system:Compact",
+        "a small bundled network; needs no parser or download",
+    ),
+}
+
+# A system that loads the fitted model of another, which learns all that it needs.
+FITTED_AS = {"tagger": "tagger-ilp", "td-lambda-exact": "td-lambda"}
+
+# The defaults of the first release, where they differ. Its saved models record only the options that were typed.
+_TAGGER = {"dropout": "0.3", "word_dropout": "0.4", "optimiser": "adam"}
+_DECODER = _TAGGER | {"consensus": "false"}
+FIRST_DEFAULTS = (
+    dict.fromkeys(("tagger", "tagger-ilp"), _TAGGER)
+    | dict.fromkeys(("bilstm", "bilstm-dep", "attn", "base"), _DECODER)
+    | dict.fromkeys(("hisan", "slahan"), _DECODER | {"head_weight": "1"})
+)
+
+# The package with a saved model for each of these systems, which `model=bundled` opens.
+BUNDLED_PACKAGE, BUNDLED = "compsuite.neural.bundled", ("hisan", "transformer-ilp")
+
+DEFAULT_FOR_TEXT = "compact"
+DEFAULT_PARSER = "en_core_web_sm"
+
+# The optional library that a system needs. The package's extra has the same name.
+EXTRAS = {"transformer-ilp": "transformers", "llmlingua-2": "transformers", "llm": "openai"}
+
+# Metrics that run a model, and so are computed only when named: name -> (class, default model, summary).
+MODEL_METRICS = {
+    "entailment": (
+        "compsuite.neural.judges.entailment:Entailment",
+        "cross-encoder/nli-MiniLM2-L6-H768",
+        "the probability that the source entails the output, in percent",
+    ),
+    "fluency": ("compsuite.neural.judges.fluency:Fluency", "gpt2", "SLOR, in nats a piece"),
+    "bertscore": ("compsuite.neural.judges.bertscore:BERTScore", "roberta-base", "BERTScore F1, in percent"),
+}
+
+# The parser behind the guards on raw text.
+SMALL_PARSER = "compsuite.neural.syntax.parser:SmallParser"
+
+BACKENDS = {
+    "native": ("compsuite.solvers.backends.native:solve", "exact dynamic programs, compiled with numba"),
+    "viterbi": (
+        "compsuite.solvers.backends.viterbi:solve",
+        "exact for token and bigram scores; starts at once",
+    ),
+    "lagrangian": (
+        "compsuite.solvers.backends.lagrangian:solve",
+        "subgradient steps; gives a bound",
+    ),
+    "cbc": ("compsuite.solvers.backends.cbc:solve", "CBC, through PuLP"),
+    "cpsat": ("compsuite.solvers.backends.cpsat:solve", "CP-SAT, from OR-Tools"),
+    "highs": ("compsuite.solvers.backends.highs:solve", "HiGHS, through SciPy"),
+}
+
+CORPORA = {
+    "demo": ("compsuite.corpora.demo:Demo", "model-written news sentences, shipped parsed"),
+    "nw": ("compsuite.corpora.nw:NW", "Clarke and Lapata's written news"),
+    "google": ("compsuite.corpora.google:Google", "Filippova and Altun's news, with 28,000 training pairs"),
+    "google-full": ("compsuite.corpora.google_full:GoogleFull", "all 200,000 pairs, with their own trees"),
+    "broadcast": ("compsuite.corpora.broadcast:Broadcast", "Clarke and Lapata's broadcast news; test only"),
+    "bnc": ("compsuite.corpora.nw:BNC", "all of the written news as a test set; systems train on google"),
+}
+
+# Only torch knows which devices there are, so the runner reaches this by name too.
+DEVICE_DESCRIBER = "compsuite.neural.training.devices:describe_device"
+# Likewise for what it asks of the solvers.
+PROBLEM_WRITER = "compsuite.solvers.problem_files:write_problem"
+CLAIM_CHECKER = "compsuite.solvers.audit:false_claims"
+
+# Each is a file in matrix/experiments.
+EXPERIMENTS = {
+    "demo": "every kind of system on the embedded corpus; needs no download or parser",
+    "main": "ILP, tree pruning, RL and neural systems on nw and google",
+    "nw": "Matsumoto and Saito's comparison of ILP and RL",
+    "google": "Kamigaito et al.'s comparison of networks",
+    "solvers": "clarke-lapata's problems and thadani's hard ones, on each back end",
+    "full": "every system but llm on nw, google and broadcast",
+}

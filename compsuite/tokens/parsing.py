@@ -1,0 +1,110 @@
+"""Tags, trees and entities from spaCy, on the corpus's own tokens, with a cache."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from importlib import metadata, util
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from compsuite.core.cache import cache_folder, cached_json, digest, digest_files
+from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.progress import track
+from compsuite.core.sentence import ROOT, Example, Sentence
+from compsuite.systems.catalogue import DEFAULT_PARSER
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+NO_PARSER = "none"
+_SENTENCES_PER_ENTRY = 250
+_ENTRY_VERSION = 1
+S = TypeVar("S", bound=Sentence)
+
+
+class Parser:
+    """A spaCy pipeline, by package name or by path. It is loaded only for sentences not in the cache."""
+
+    def __init__(self, name: str = DEFAULT_PARSER) -> None:
+        self.name = name
+
+    @cached_property
+    def _folder(self) -> Path | None:
+        if self.name == NO_PARSER:
+            return None
+        spec = util.find_spec(self.name) if self.name.isidentifier() else None
+        folder = Path(spec.origin).parent if spec and spec.origin else Path(self.name)
+        return folder if (folder / "meta.json").is_file() else None
+
+    @property
+    def installed(self) -> bool:
+        return self._folder is not None
+
+    @cached_property
+    def identity(self) -> str:
+        """The pipeline's name, a hash of its files, and spaCy's version."""
+        if self._folder is None:
+            package = self.name if self.name.isidentifier() and self.name != NO_PARSER else DEFAULT_PARSER
+            raise CompsuiteError(
+                f"the parser {self.name!r} is missing; run `python -m spacy download {package}`, "
+                "or give --parser the path of a spaCy pipeline"
+            )
+        return f"{self._folder.name}#{digest_files(self._folder)[:8]} (spaCy {metadata.version('spacy')})"
+
+    @cached_property
+    def _pipeline(self) -> Language:
+        import spacy
+
+        try:
+            pipeline = spacy.load(self.name, exclude=["lemmatizer"])
+        except (OSError, ValueError) as error:
+            raise CompsuiteError(f"cannot load the parser {self.name!r}: {describe(error)}") from error
+        if not pipeline.has_pipe("parser"):
+            raise CompsuiteError(f"{self.name!r} has no dependency parser; use one such as {DEFAULT_PARSER}")
+        return pipeline
+
+    def parse(self, examples: Sequence[Example]) -> list[Example]:
+        """The examples, each with a parse. One that came parsed keeps its own."""
+        sentences = [example.sentence for example in examples if not example.sentence.parsed]
+        parses = []
+        for start in track(range(0, len(sentences), _SENTENCES_PER_ENTRY), "parsing"):
+            batch = sentences[start : start + _SENTENCES_PER_ENTRY]
+            key = digest(_ENTRY_VERSION, self.identity, [(s.words, s.spaces) for s in batch])
+            parses += cached_json(cache_folder("parses") / f"{key}.json", partial(self._annotate, batch))
+        fields = iter(parses)
+        return [
+            old if old.sentence.parsed else replace(old, sentence=replace(old.sentence, **next(fields)))
+            for old in examples
+        ]
+
+    def parse_one(self, sentence: S) -> S:
+        """The sentence with a parse. Nothing of it is written to the cache."""
+        return replace(sentence, **self._annotate([sentence])[0])
+
+    def _annotate(self, sentences: Sequence[Sentence]) -> list[dict[str, Any]]:
+        from spacy.tokens import Doc
+
+        vocab = self._pipeline.vocab
+        docs = (
+            Doc(vocab, list(s.words), list(s.spaces), sent_starts=[token == 0 for token in range(len(s))])
+            for s in sentences
+        )
+        return [_fields(doc) for doc in self._pipeline.pipe(docs)]
+
+
+def _fields(doc: Doc) -> dict[str, Any]:
+    heads = [token.head.i for token in doc]
+    deps = [token.dep_ for token in doc]
+    root, *strays = [token.i for token in doc if token.head.i == token.i]
+    heads[root] = ROOT
+    for stray in strays:
+        heads[stray], deps[stray] = root, "dep"
+    return {
+        "tags": [t.tag_ for t in doc],
+        "heads": heads,
+        "deps": deps,
+        "entities": [t.ent_type_ for t in doc],
+    }

@@ -1,0 +1,232 @@
+"""From a layout and the runs to one table. Bold, ± and significance are worked out over the rows that it shows."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+
+from compsuite.core.errors import unknown
+from compsuite.reports import statistics
+from compsuite.reports.comparison import Comparison, comparisons
+from compsuite.reports.formats.latex_text import escape
+from compsuite.reports.options import Options
+from compsuite.reports.paper.layout import ColumnGroup, Entry, PaperLayout
+from compsuite.reports.rows import only_systems
+from compsuite.reports.tables.layouts import heading
+from compsuite.reports.tables.published import published_names
+from compsuite.reports.tables.scores import SLICES, ScoreTables
+from compsuite.reports.tables.table import SIGNIFICANT, Cell, Column, Float, Marked, Row, Table
+from compsuite.results.run import Run
+from compsuite.results.summary import REPAIRED
+
+DASH = Cell("–")
+PUBLISHED, STORED, ORACLE, OFF_BUDGET, FAILED, MENDED = "‡", "§", "¶", "°", "‖", "+"
+_MEANINGS = {
+    STORED: "stored or released outputs, scored but not run here",
+    ORACLE: "sees the reference",
+    OFF_BUDGET: "not held to the budget",
+    FAILED: "has failed sentences, scored as empty",
+    MENDED: "has outputs that were repaired to deletions",
+}
+
+
+def _text(text: str, latex: str | None) -> str:
+    return text if latex is None else Marked(text, latex)
+
+
+def _closed(text: str) -> str:
+    return text + "." * text[-1:].isalnum()
+
+
+class PaperTable:
+    """`bold` says whether the format shows the best figure in bold."""
+
+    def __init__(self, run: Run, layout: PaperLayout, options: Options, *, bold: bool) -> None:
+        self._layout, self._bold = layout, bold
+        self._options = replace(options, baseline=options.baseline or layout.baseline)
+        for group in layout.columns:
+            for kind, name in {"corpus": group.corpus, "budget": group.budget}.items():
+                if name not in (known := run.scores[kind].unique()):
+                    raise unknown(kind, name, known)
+        self._run = only_systems(run, layout.names, self._options.baseline)
+        replace(self._options, metrics=[m.name for group in layout.columns for m in group.metrics]).check(
+            self._run
+        )
+        found = {(each.corpus, each.budget): each for each in comparisons(self._run)}
+        self._shown = {
+            key: found[key] for group in layout.columns if (key := (group.corpus, group.budget)) in found
+        }
+
+    def table(self) -> Table:
+        layout = self._layout
+        cells = {
+            column: own
+            for n, group in enumerate(layout.columns)
+            for column, own in self._cells(n, group).items()
+        }
+        entries = [
+            (number, group, entry) for number, group in enumerate(layout.rows) for entry in group.systems
+        ]
+        marks = [self._marks(entry) for *_, entry in entries]
+        rows = [
+            Row(
+                self._label(entry, own),
+                self._row(entry, cells),
+                "published" if PUBLISHED in own else "system",
+                _text(group.title, group.latex),
+                number,
+            )
+            for (number, group, entry), own in zip(entries, marks)
+        ]
+        notes = " ".join(self._explanations(rows, "".join(marks)))
+        caption = f"{_closed(layout.caption)} {notes}".strip()
+        caption = _text(caption, layout.latex and f"{_closed(layout.latex)} {escape(notes, breakable=True)}")
+        corpora, budgets = (
+            " ".join(dict.fromkeys(names)) for names in zip(*((g.corpus, g.budget) for g in layout.columns))
+        )
+        signature = " || ".join(self._signature(comparison) for comparison in self._shown.values())
+        return Table(
+            "paper",
+            corpora,
+            budgets,
+            "",
+            caption,
+            list(cells),
+            rows,
+            (),
+            signature,
+            None,
+            Float(layout.width, layout.label),
+        )
+
+    def _cells(self, number: int, group: ColumnGroup) -> dict[Column, dict[str, Cell]]:
+        """For each of a group's columns, the cell of each row that has a figure."""
+        digits = self._layout.digits if group.digits is None else group.digits
+        options = replace(
+            self._options, metrics=[m.name for m in group.metrics], slices=[group.slice], digits=digits
+        )
+        comparison, rows = self._shown.get((group.corpus, group.budget)), {}
+        if comparison and group.slice in comparison.slices:
+            # Published rows come last, so a system of the same name is not replaced.
+            rows = {row.label: row for row in reversed(ScoreTables(comparison, options).means().rows)}
+        return {
+            Column(
+                f"{group.corpus}:{group.budget}:{metric.name}",
+                _text(metric.label or heading(self._run, metric.name).label, metric.latex),
+                _text(group.heading, group.latex),
+                str(number),
+                group.slice,
+            ): {
+                name: cell
+                for name, row in rows.items()
+                for column, cell in row.cells.items()
+                if column.name == metric.name
+                and cell.text
+                and (row.kind == "published") != self._is_system(name)
+            }
+            for metric in group.metrics
+        }
+
+    def _is_system(self, name: str) -> bool:
+        return name in self._run.manifest["systems"]
+
+    def _row(self, entry: Entry, cells: dict[Column, dict[str, Cell]]) -> dict[Column, Cell]:
+        if entry.figures is not None:
+            return {
+                column: Cell(text, float(text)) if text else DASH
+                for column, text in zip(cells, entry.figures)
+            }
+        missing = [
+            c.name + f":{c.slice}" * (c.slice != "all") for c, own in cells.items() if entry.name not in own
+        ]
+        if missing and (self._is_system(entry.name) or len(missing) == len(cells)):
+            warnings.warn(
+                f"{entry.name} has a dash, as no run has its figure, for {', '.join(missing)}", stacklevel=1
+            )
+        return {column: own.get(entry.name, DASH) for column, own in cells.items()}
+
+    def _marks(self, entry: Entry) -> str:
+        if entry.figures is not None or not self._is_system(entry.name):
+            return PUBLISHED
+        found = set()
+        for comparison in (each for each in self._shown.values() if entry.name in each.kinds):
+            kind, scores = (
+                comparison.kinds[entry.name],
+                comparison.scores[comparison.scores["system"] == entry.name],
+            )
+            facts = {
+                STORED: entry.name in comparison.stored,
+                ORACLE: kind == "oracle",
+                OFF_BUDGET: kind == "off-budget",
+                FAILED: scores["failed"].any(),
+                MENDED: REPAIRED in scores and scores[REPAIRED].any(),
+            }
+            found |= {mark for mark, holds in facts.items() if holds}
+        return "".join(mark for mark in _MEANINGS if mark in found)
+
+    def _label(self, entry: Entry, marks: str) -> str:
+        text = entry.label or entry.name
+        latex = escape(text, breakable=True) if entry.latex is None else entry.latex
+        latex += rf"~\cite{{{entry.cite}}}" * bool(
+            entry.cite
+        ) + rf"\textsuperscript{{{escape(marks)}}}" * bool(marks)
+        return Marked(text + f" [{entry.cite}]" * bool(entry.cite) + f" {marks}" * bool(marks), latex)
+
+    def _explanations(self, rows: list[Row], marks: str) -> list[str]:
+        """A sentence for each mark that appears, and for each corpus that is not scored on its whole test set."""
+        cells, options = [cell for row in rows for cell in row.cells.values()], self._options
+        entries = [entry for group in self._layout.rows for entry in group.systems]
+        baseline = next(
+            (entry.label or entry.name for entry in entries if entry.name == options.baseline), ""
+        )
+        runs = sorted({int(n) for each in self._shown.values() for n in each.summary["runs"] if n > 1})
+        published = [name for name in self._layout.names if not self._is_system(name)]
+        nw_papers = [
+            published_names()[name]["short"]
+            for name in published
+            if "nw" in published_names()[name]["corpora"]
+        ]
+        papers = list(dict.fromkeys(published_names()[name]["short"] for name in published))
+        # The user's own published rows are not those papers'.
+        by = f" by {'; '.join(papers)}" if all(entry.figures is None for entry in entries) else ""
+        split = f" ({'; '.join(dict.fromkeys(nw_papers))} used another split of NW)" * bool(nw_papers)
+        untested = ", ".join(dict.fromkeys(self._untested()))
+        sentences = {
+            "The best is in bold.": self._bold and any(cell.best for cell in cells),
+            f"± is the standard deviation over {' or '.join(map(str, runs))} runs.": any(
+                cell.sd for cell in cells
+            ),
+            "Brackets hold 95% bootstrap intervals.": any(cell.interval for cell in cells),
+            f"{SIGNIFICANT} differs from {baseline} at p < {statistics.ALPHA} (paired randomisation test, "
+            "with Holm's correction in each column).": any(cell.significant for cell in cells),
+            f"{untested} has no baseline, and is not tested.": bool(untested),
+            f"{PUBLISHED} published{by}, not measured here{split}.": PUBLISHED in marks,
+            **{f"{mark} {meaning}.": mark in marks for mark, meaning in _MEANINGS.items()},
+            f"{DASH.text} no figure.": DASH in cells,
+        }
+        for group in self._layout.columns:
+            if group.slice in SLICES:
+                sentences[f"{group.heading or group.corpus} has only the slice {SLICES[group.slice]}."] = True
+        for comparison in self._shown.values():
+            record = comparison.record
+            sentences[f"{comparison.corpus} is scored on: {record['split']}."] = record["split"] != "test"
+            skipped = len(record.get("skipped", []))
+            sentences[f"{skipped:,} bad rows of {comparison.corpus} are left out."] = skipped > 0
+        return [sentence for sentence, applies in sentences.items() if applies]
+
+    def _untested(self) -> Iterator[str]:
+        for group in self._layout.columns if self._options.baseline else ():
+            comparison = self._shown.get((group.corpus, group.budget))
+            if comparison and self._options.baseline not in comparison.kinds:
+                yield group.heading or comparison.title
+
+    def _signature(self, comparison: Comparison) -> str:
+        groups = [
+            g for g in self._layout.columns if (g.corpus, g.budget) == (comparison.corpus, comparison.budget)
+        ]
+        resampled = self._options.baseline or self._options.intervals
+        return comparison.signature(
+            list(dict.fromkeys(metric.name for group in groups for metric in group.metrics)),
+            f"{self._options.resamples} resamples, seed {statistics.SEED}" if resampled else "",
+        )

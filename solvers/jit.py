@@ -1,0 +1,42 @@
+"""numba's decorators, with the compiled code kept wherever it can be.
+
+A user's first run waits for the compiler. So compiled code has loops in the place of NumPy's reductions, each of which
+would be compiled too.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from compsuite.core.cache import cache_folder
+from compsuite.core.errors import CompsuiteError
+
+F = TypeVar("F", bound=Callable[..., Any])
+# Spares a small, hot function the reference counting of every array in its arguments.
+NO_ALLOCATION: dict[str, Any] = {"_nrt": False}
+# Hand on `variable(1)` and not `1`, for which numba would compile the callee once more.
+variable = cast(Callable[[int], int], np.int64)
+
+
+def compiled(**options: Any) -> Callable[[F], F]:
+    """If neither the install nor the home folder can be written, the code goes to our cache, or else nowhere."""
+    options |= {"no_cfunc_wrapper": True}
+
+    def decorate(function: F) -> F:
+        with suppress(RuntimeError):
+            return cast(F, numba.njit(cache=True, **options)(function))
+        with suppress(RuntimeError, CompsuiteError):
+            vars(numba.config)["CACHE_DIR"] = str(cache_folder("numba"))
+            return cast(F, numba.njit(cache=True, **options)(function))
+        return cast(F, numba.njit(**options)(function))
+
+    return decorate
+
+
+def helper(**options: Any) -> Callable[[F], F]:
+    """For a function that only compiled code calls. It is kept as a part of its callers."""
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Callable[[F], F], numba.njit(**options))

@@ -1,0 +1,102 @@
+"""Filippova and Altun (2013): keep the subtree whose edges weigh most, with weights from an averaged perceptron.
+
+The tree is first transformed as in Filippova and Strube (2008). A kept token has one edge: from its head
+if that is kept, and otherwise from a dummy root. So the edges are a `Problem`'s token and pair scores.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from compsuite.core.sentence import ROOT, Sentence
+from compsuite.solvers.constraints import Constraint
+from compsuite.solvers.linear.columns import HEAD, LABEL, text_hash, token_table
+from compsuite.solvers.linear.features import MULTIPLIER, Indices, Templates
+from compsuite.solvers.linear.model import LinearModel
+from compsuite.solvers.problem import Problem, Scores
+
+FUNCTION_WORDS = frozenset({"det", "aux", "auxpass", "neg", "prt", "case", "cop"})
+EDGE_FEATURES = Templates(
+    (
+        # syntactic
+        "label, label ^label, label ^label ^^label, tag, tag ^tag label, label side, "
+        # structural
+        "depth, children, ^children label, letters, place label, index, commas label, <tag label, >tag label, "
+        # semantic
+        "entity, entity label, negation, bracketed, quoted, "
+        # lexical
+        "word, stem label, ^stem label, ^stem word, ^stem siblings, label siblings, <word label"
+    ).split(", "),
+    more_facts=["siblings"],
+)
+
+
+def transformed_heads(sentence: Sentence) -> list[int]:
+    """Each conjunct hangs from the head of the first, and a conjunction from the conjunct after it."""
+    heads, labels = list(sentence.heads), sentence.deps
+    conjuncts = [token for token, label in enumerate(labels) if label == "conj" and heads[token] != ROOT]
+    for token in sorted(conjuncts, key=sentence.depths.__getitem__):
+        heads[token] = heads[heads[token]]
+    for token in (token for token, label in enumerate(labels) if label == "cc"):
+        later = (c for c in conjuncts if c > token and sentence.heads[c] == sentence.heads[token])
+        heads[token] = next(later, heads[token])
+    return heads
+
+
+class Edges:
+    def __init__(self, sentence: Sentence) -> None:
+        self._sentence, self._heads = sentence, transformed_heads(sentence)
+        table, tokens = token_table(sentence, self._heads, spare_rows=1), np.arange(1, len(sentence) + 1)
+        labels_under = np.zeros(len(sentence) + 2, np.int64)
+        np.add.at(labels_under, table[HEAD, tokens], table[LABEL, tokens])
+        table[-1] = labels_under[table[HEAD]]
+        self._from_head = EDGE_FEATURES.indices(table, tokens, tokens)
+        # An edge from the root has weights of its own, for the same facts.
+        from_root = (table ^ text_hash("root")).view(np.uint64) * MULTIPLIER
+        self._from_root = EDGE_FEATURES.indices(from_root.view(np.int64), tokens, tokens)
+
+    def _may_hang_from_root(self, token: int) -> bool:
+        """Any verb may become the main one, and the closing mark outlives the root word."""
+        tag, label = self._sentence.tags[token], self._sentence.deps[token]
+        return (
+            self._heads[token] == ROOT or tag == "." or (tag.startswith("VB") and label not in FUNCTION_WORDS)
+        )
+
+    def _constraints(self) -> list[Constraint]:
+        constraints, labels = [], self._sentence.deps
+        for token, head in enumerate(self._heads):
+            if self._may_hang_from_root(token):
+                continue
+            # A function word is folded into its head, and a preposition into its object.
+            folded = labels[token] in FUNCTION_WORDS or (labels[token] == "pobj" and head < token)
+            constraints.append((Constraint.together if folded else Constraint.requires)(token, head))
+            if labels[token] == "mark" and (outer := self._heads[head]) != ROOT:
+                # A subordinating conjunction stays exactly when its clause stays subordinate.
+                constraints += [
+                    Constraint.requires(token, outer),
+                    Constraint({head: 1, outer: 1, token: -1}, upper=1),
+                ]
+        return constraints
+
+    def problem(self, weights: Scores) -> Problem:
+        tokens, from_root = weights[self._from_head].sum(0), weights[self._from_root].sum(0)
+        pairs = {}
+        for token in filter(self._may_hang_from_root, range(len(tokens))):
+            if self._heads[token] != ROOT:
+                pairs[self._heads[token], token] = tokens[token] - from_root[token]
+            tokens[token] = from_root[token]
+        return Problem(tokens, pairs, constraints=self._constraints())
+
+    def features(self, keep: Sequence[bool]) -> Indices:
+        attached = [head != ROOT and keep[head] for head in self._heads]
+        return np.where(attached, self._from_head, self._from_root)[:, np.flatnonzero(keep)].ravel()
+
+
+class FilippovaAltun(LinearModel):
+    margin = 0.0
+
+    def parts(self, sentence: Sentence) -> Edges:
+        return Edges(sentence)
+
+    def step_size(self, loss: float, lead: float, squared_norm: float) -> float:
+        return 1.0
