@@ -14,7 +14,7 @@ from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.systems import registry
 
-ENTRY_POINT_GROUP = "compsuite.systems.plugins"
+ENTRY_POINT_GROUP = "compsuite.plugins"
 MODULE_PREFIX = "compsuite_plugin_"
 
 

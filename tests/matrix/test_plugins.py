@@ -59,7 +59,7 @@ def test_all_four_kinds_load_by_entry_point(tmp_path):
     for name, example in modules.items():
         write(site / f"{name}.py", example.read_text())
     entries = "".join(f"{name} = {name}\n" for name in [*modules, "acme_missing"])
-    write(site / "acme-1.dist-info" / "entry_points.txt", f"[compsuite.systems.plugins]\n{entries}")
+    write(site / "acme-1.dist-info" / "entry_points.txt", f"[compsuite.plugins]\n{entries}")
     flags = "--corpus capitals --train-corpus demo --system often-kept --out run"
     solver = "clarke-lapata:backend=climb,constraints=false,significance=0"
     command = [sys.executable, "-m", "compsuite", "run", *flags.split(), "--system", solver]
