@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from compsuite.core.errors import CompsuiteError
     from compsuite.core.sentence import Document, Example, Sentence
     from compsuite.corpora.corpus import Corpus
-    from compsuite.matrix.runner import run
+    from compsuite.api.run import run
     from compsuite.metrics import Pair, register_metric
-    from compsuite.results.run import Run
+    from compsuite.api.finished_run import Run
     from compsuite.systems.registry import register, register_backend, register_corpus
     from compsuite.text.compressing import compress, compress_lines
     from compsuite.tokens.alignment import align
@@ -70,9 +70,9 @@ _HOMES = {
     "core.errors": ["CompsuiteError"],
     "core.sentence": ["Document", "Example", "Sentence"],
     "corpora.corpus": ["Corpus"],
-    "matrix.runner": ["run"],
+    "api.run": ["run"],
     "metrics": ["Pair", "register_metric"],
-    "results.run": ["Run"],
+    "api.finished_run": ["Run"],
     "systems.registry": ["register", "register_backend", "register_corpus"],
     "text.compressing": ["compress", "compress_lines"],
     "tokens.alignment": ["align"],

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from compsuite.results import manifest
+from compsuite.results.manifest import CorpusRecord
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +16,7 @@ from compsuite.core.errors import unknown
 from compsuite.reports.statistics import Sample
 from compsuite.reports.tables.table import Cell, Column, Kind, Row
 from compsuite.results.claims import REFUTED
-from compsuite.results.run import Run
+from compsuite.results.run import Results
 from compsuite.results.summary import slices
 
 SECTIONS: dict[Kind, str] = {"system": "", "off-budget": "Not held to the budget", "oracle": "Oracles"}
@@ -22,13 +24,15 @@ SECTIONS: dict[Kind, str] = {"system": "", "off-budget": "Not held to the budget
 
 @dataclass(eq=False)
 class Comparison:
-    run: Run
+    run: Results
     corpus: str
     budget: str
+    chosen: Sequence[str] = ()
+    """The rows that were asked for, in their order."""
 
     @property
     def split(self) -> str:
-        return split_of(self.record)
+        return self.record.split
 
     @property
     def name(self) -> str:
@@ -39,9 +43,14 @@ class Comparison:
         return f"{self.name}, budget {self.budget}"
 
     @property
-    def record(self) -> dict[str, Any]:
-        """The corpus's entry in the manifest."""
-        return self.run.manifest["corpora"][self.corpus]
+    def record(self) -> CorpusRecord:
+        return self.run.manifest.corpora[self.corpus]
+
+    @cached_property
+    def rows(self) -> dict[str, manifest.Row]:
+        """Each system's entry in the manifest."""
+        own = {row.system: row for row in self.run.manifest.rows if row.key[:2] == (self.corpus, self.budget)}
+        return {system: own[system] for system in self.run.manifest.systems if system in own}
 
     @cached_property
     def sentences(self) -> pd.DataFrame:
@@ -70,14 +79,13 @@ class Comparison:
         """Each system's kind, in the order of a table's rows."""
         strays = self.scores.groupby("system")["off_budget"].any()
         kinds: dict[str, Kind] = {}
-        for system, traits in self.run.manifest["systems"].items():
-            if system in strays.index:
-                held = traits["honours_budget"] and not strays[system]
-                kinds[system] = "oracle" if traits["oracle"] else "system" if held else "off-budget"
-        if "chosen" in self.run.manifest:
+        for system, row in self.rows.items():
+            held = row.honours_budget and not strays[system]
+            kinds[system] = "oracle" if row.oracle else "system" if held else "off-budget"
+        if self.chosen:
             return kinds
-        origins = list(dict.fromkeys(["", *(source["section"] for source in self.stored.values())]))
-        order = {s: (list(SECTIONS).index(kind), origins.index(self._origin(s))) for s, kind in kinds.items()}
+        origins = list(dict.fromkeys(["", *(row.section for row in self.rows.values())]))
+        order = {s: (list(SECTIONS).index(kind), origins.index(self.rows[s].section)) for s, kind in kinds.items()}
         return {system: kinds[system] for system in sorted(kinds, key=order.__getitem__)}
 
     def contenders(self, metric: str) -> list[str]:
@@ -86,22 +94,11 @@ class Comparison:
         faulty = set(self.scores["system"][(self.scores[flags] > 0).any(axis=1)]) if flags else set()
         return [system for system, kind in self.kinds.items() if kind == "system" and system not in faulty]
 
-    @cached_property
-    def stored(self) -> dict[str, dict[str, Any]]:
-        """For each system that has outputs which were not made in these runs, where they come from."""
-        sources = self.run.manifest.get("stored", [])
-        return {s["system"]: s for s in sources if (s["corpus"], s["budget"]) == (self.corpus, self.budget)}
-
     @property
     def notes(self) -> list[str]:
-        notes = [source["note"] for source in self.stored.values()]
-        teachers = dict.fromkeys(
-            filter(None, (source.get("train_corpus") for source in self.stored.values()))
-        )
-        notes[1:1] = [f"Stored systems that need training were trained on {' or '.join(teachers)}."] * bool(
-            teachers
-        )
-        return [*dict.fromkeys(notes), *self.record["notes"]]
+        rows = self.rows.values()
+        tuned = [f"The options of {row.name.partition(':')[0]} were chosen on dev, by {row.tuned_by}." for row in rows if row.tuned_by]
+        return list(dict.fromkeys([*(row.note for row in rows if row.note), *self.record.notes, *tuned]))
 
     def section(self, system: str) -> str:
         """The heading that a system's row is under. A row with nothing to say has one only below others that have."""
@@ -109,11 +106,8 @@ class Comparison:
         return self._heading(system) or "From these runs" * any(map(self._heading, above))
 
     def _heading(self, system: str) -> str:
-        apart, origin = SECTIONS[self.kinds[system]], self._origin(system)
+        apart, origin = SECTIONS[self.kinds[system]], self.rows[system].section
         return f"{apart} ({origin.lower()})" if apart and origin else apart or origin
-
-    def _origin(self, system: str) -> str:
-        return self.stored[system]["section"] if system in self.stored else ""
 
     @property
     def systems(self) -> list[str]:
@@ -123,7 +117,7 @@ class Comparison:
         return frame[(frame["corpus"] == self.corpus) & (frame["budget"] == self.budget)]
 
     def row(self, system: str, cells: Mapping[Column, Cell]) -> Row:
-        return Row(system, dict(cells), self.kinds[system], self.section(system))
+        return Row(system, dict(cells), self.kinds[system], self.section(system), origin=self.rows[system].origin)
 
     def mean(self, system: str, metric: str, slice: str = "all") -> float:
         return float(self.summary.at[(slice, system, metric), "mean"])
@@ -150,44 +144,29 @@ class Comparison:
     def signature(self, metrics: Sequence[str], resampling: str = "") -> str:
         """What a reader needs in order to reproduce the figures."""
         record = self.record
-        models = {name: self.run.manifest["metrics"].get(name, {}).get("model") for name in metrics}
+        records = {name: self.run.manifest.metrics[name] for name in metrics}
+        learned = {row.training for row in self.rows.values() if row.training.hash}
         parts = [
-            f"compsuite {self.run.manifest['libraries']['compsuite']}",
-            f"corpus {self.corpus} #{scored_hash(record)[:12]}",
-            f"split {record['split']}",
-            record.get("skipped") and f"skipped {len(record['skipped'])}",
-            "train" in record["hashes"]
-            and f"train {record['train_corpus']} #{record['hashes']['train'][:12]}",
+            f"compsuite {self.run.manifest.libraries['compsuite']}",
+            f"corpus {self.corpus} #{record.hash[:12]}",
+            f"split {record.extent}",
+            record.skipped and f"skipped {len(record.skipped)}",
+            *(f"train {each.data} #{str(each.hash)[:12]}" for each in learned if len(learned) == 1),
             f"budget {self.budget}",
             f"metrics {', '.join(metrics)}",
-            *(f"{name} by {model}" for name, model in models.items() if model),
+            *(f"{name} by {each.identity}" for name, each in records.items() if each.kind == "model"),
             any(name.startswith("rouge") for name in metrics)
-            and f"ROUGE stemmed, {record['rouge_tokens']} tokens",
-            f"parser {record['parser'] or 'none'}",
+            and f"ROUGE stemmed, {record.rouge_tokens} tokens",
+            f"parser {record.parser or 'none'}",
             resampling,
         ]
-        return " | ".join(part for part in parts if part)
+        return " | ".join(str(part) for part in parts if part)
 
 
-def split_of(record: Mapping[str, Any]) -> str:
-    """The split that a corpus was scored on: dev or test."""
-    return record["split"].partition(",")[0]
-
-
-def scored_hash(record: Mapping[str, Any]) -> str:
-    return record["hashes"]["test" if split_of(record) == "test" else "scored dev"]
-
-
-def comparisons(run: Run, budgets: Sequence[str] = ()) -> list[Comparison]:
-    """One for each corpus and budget, in the run's order. Naming `budgets` leaves the others out."""
-    cells = run.scores[["corpus", "budget"]].drop_duplicates()
-    known = list(dict.fromkeys(cells["budget"]))
-    for budget in budgets:
-        if budget not in known:
-            raise unknown("budget", budget, known)
-    pairs = cells[cells["budget"].isin(budgets or known)].itertuples(index=False)
-    order = list(run.manifest["corpora"])
-    return [Comparison(run, *pair) for pair in sorted(pairs, key=lambda pair: order.index(pair.corpus))]
+def comparisons(run: Results, chosen: Sequence[str] = ()) -> list[Comparison]:
+    """One for each corpus and budget, in the run's order."""
+    pairs, order = run.scores[["corpus", "budget"]].drop_duplicates().to_numpy().tolist(), list(run.manifest.corpora)
+    return [Comparison(run, corpus, budget, chosen) for corpus, budget in sorted(pairs, key=lambda p: order.index(p[0]))]
 
 
 def first_seed(frame: pd.DataFrame) -> pd.DataFrame:

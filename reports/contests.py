@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from compsuite.reports.comparison import Comparison, first_seed
-from compsuite.results.claims import REFUTED, judge, method_and_backend
+from compsuite.results.claims import REFUTED, method_and_backend, problems_of
 from compsuite.results.summary import KEYS
 
 _SHORTEST_TIME = 1e-9
@@ -41,12 +42,11 @@ class Contest:
 
 
 def contests(comparison: Comparison) -> list[Contest]:
-    methods: dict[str, dict[str, str]] = defaultdict(dict)
+    groups: dict[Hashable, dict[str, str]] = defaultdict(dict)
     for system in comparison.systems:
-        method, backend = method_and_backend(system)
-        methods[method][system] = backend
+        groups[problems_of(comparison.rows[system])][system] = method_and_backend(comparison.rows[system])[1]
     found = []
-    for method, backends in methods.items():
+    for backends in groups.values():
         if len(backends) > 1 and any(backends.values()):
             outputs = comparison.outputs[comparison.outputs["system"].isin(list(backends))]
             if outputs["seconds"].notna().any():
@@ -54,15 +54,14 @@ def contests(comparison: Comparison) -> list[Contest]:
                 named = {
                     system: asked or _usual(wide["backend"][system]) for system, asked in backends.items()
                 }
-                found.append(Contest(method, named, wide))
+                found.append(Contest(method_and_backend(comparison.rows[next(iter(backends))])[0], named, wide))
     return found
 
 
 def _judged(outputs: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
-    """The scores were judged before any back end was left out of the report, so they may know of more refutations."""
-    judged = outputs.join(judge(outputs))
-    known = outputs[KEYS].merge(scores.reindex(columns=[*KEYS, REFUTED]), how="left", on=KEYS)[REFUTED]
-    return judged.assign(**{REFUTED: (judged[REFUTED] > 0) | (known > 0).to_numpy()})
+    """With the verdicts of the whole run, which may know of a back end that the report leaves out."""
+    judged = outputs.merge(scores.reindex(columns=[*KEYS, "gap", REFUTED]), on=KEYS)
+    return judged.assign(**{REFUTED: judged[REFUTED] > 0})
 
 
 def _usual(solvers: pd.Series) -> str:

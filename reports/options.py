@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.reports.tables.layouts import default_metrics, layout
-from compsuite.results.run import Run
+from compsuite.results.run import Results
 from compsuite.results.summary import slices
 
 RESAMPLES = 10_000
@@ -29,20 +29,19 @@ class Options:
     examples: int = 0
     digits: int | None = None
 
-    def metrics_for(self, run: Run, corpus: str) -> Sequence[str]:
+    def metrics_for(self, run: Results, corpus: str) -> Sequence[str]:
         return self.metrics or default_metrics(run, corpus)
 
-    def headline(self, run: Run, corpus: str) -> str:
+    def headline(self, run: Results, corpus: str) -> str:
         """The one metric of plots and examples: the first asked for that measures quality."""
         wanted = [name for name in self.metrics if name not in ("rate", "seconds")]
         return wanted[0] if wanted else layout(corpus).headline
 
-    def check(self, run: Run) -> None:
+    def check(self, run: Results) -> None:
         members = slices(run.sentences)
         for kind, names, known in [
-            ("metric", self.metrics, run.manifest["metrics"]),
+            ("metric", self.metrics, run.manifest.metrics),
             ("slice", self.slices, members),
-            ("baseline", [] if self.baseline is None else [self.baseline], run.manifest["systems"]),
         ]:
             for name in names:
                 if name not in known:

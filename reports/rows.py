@@ -1,30 +1,35 @@
-"""A run with only some of its systems, in the order in which they were asked for."""
+"""From the names that a user gives to the rows that they mean. A name that fits two rows is refused."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.reports.tables.published import published_names
-from compsuite.results.run import Run
+from compsuite.results.run import Results
 
 
-def only_systems(run: Run, names: Sequence[str], baseline: str | None) -> Run:
-    """A name is that of one of the run's systems, or else of a published row."""
-    known = run.manifest["systems"]
-    for name in names:
-        if name not in known and name not in published_names():
-            raise unknown("system", name, [*known, *published_names()])
-    if not (systems := {name: known[name] for name in names if name in known}):
+def resolve(name: str, run: Results, kind: str = "system") -> str:
+    """A system's label, or `NAME (published)`. Any name may be followed by its origin, as in `lead (stored)`."""
+    rows, papers = run.manifest.rows, published_names()
+    fits = [row.system for row in rows if name in (row.system, row.name, f"{row.name} ({row.origin})")]
+    if paper := papers.get(name) or papers.get(f"{name} (published)"):
+        if kind == "baseline" and not fits:
+            raise CompsuiteError(f"{name} is a published figure, which cannot be tested against; choose a system")
+        if kind != "baseline" and (not fits or run.manifest.corpora.keys() & paper["corpora"]):
+            fits.append(name if name in papers else f"{name} (published)")
+    if not fits:
+        published = [each.removesuffix(" (published)") for each in papers if kind != "baseline"]
+        raise unknown(kind, name, [*run.manifest.systems, *published])
+    if len(labels := list(dict.fromkeys(fits))) > 1:
+        origins = {row.system: f"{row.name} ({row.origin})" for row in rows if not row.qualifier}
+        ways = " or ".join(repr(origins.get(label, label)) for label in labels)
+        raise CompsuiteError(f"the name {name!r} fits {len(labels)} rows; write {ways}")
+    return labels[0]
+
+
+def only_systems(run: Results, labels: Sequence[str], baseline: str | None) -> Results:
+    """The run with the rows that `resolve` gave, in their order."""
+    if not (rows := [row for label in labels for row in run.manifest.rows if row.system == label]):
         raise CompsuiteError("the rows are all published figures; name a system of the runs too")
-    if baseline in published_names() and baseline not in known:
-        raise CompsuiteError(
-            f"{baseline} is a published figure, which cannot be tested against; choose a system"
-        )
-    if baseline in known and baseline not in systems:
+    if baseline is not None and baseline not in labels:
         raise CompsuiteError(f"the baseline {baseline} is not among the rows; add it to them")
-    frames = {name: getattr(run, name) for name in ("outputs", "scores", "attention")}
-    frames = {name: frame[frame["system"].isin(list(systems))] for name, frame in frames.items()}
-    stored = [source for source in run.manifest.get("stored", []) if source["system"] in systems]
-    return replace(
-        run, manifest=run.manifest | {"systems": systems, "stored": stored, "chosen": names}, **frames
-    )
+    return run.only(rows)

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+from compsuite.core.answer import Answer
+from compsuite.core.files import StrPath
+from compsuite.api.keywords import takes_settings
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -12,12 +16,12 @@ from typing import NamedTuple
 from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import refusing_bad_paths, unknown
 from compsuite.core.sentence import Example, Sentence
-from compsuite.matrix.experiment import validate
+from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.runner import Stage, staged
 from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.messages import Item, Output, Setup, StrPath, TrainingData
+from compsuite.matrix.workers.messages import Item, Setup, TrainingData
 from compsuite.matrix.workers.process import WorkerError
-from compsuite.matrix.workers.shipping import archive
+from compsuite.systems.models import archive
 from compsuite.systems import registry
 from compsuite.systems.plugins import load_plugins
 from compsuite.systems.specs import SystemSpec
@@ -40,24 +44,22 @@ class Finding(NamedTuple):
     problem: str | None = None
 
 
-@refusing_bad_paths()
-def check(system: str, *, plugins: Sequence[StrPath] = (), timeout: float = 10) -> list[Finding]:
+@takes_settings("check")
+def check(system: str, *, timeout: float = 10, **settings: Any) -> list[Finding]:
     """The findings, in order. Checks that depend on a failed one, or that repeat its error, are left out.
 
     A back end's name stands for `td-lambda-exact` on it, whose problems any back end should take. Its claims
     are also tried against brute force.
     """
-    load_plugins(plugins)
+    experiment = validate({"timeout": timeout, "cache": False} | settings)
+    load_plugins(experiment.plugins)
     if is_backend := system in registry.backends and system not in registry.systems:
         system = f"td-lambda-exact:backend={system}"
     elif (name := SystemSpec.parse(system).name) not in registry.systems:
         raise unknown(
             "system or back end", name, [*registry.systems.summaries(), *registry.backends.summaries()]
         )
-    experiment = validate(
-        {"name": "check", "systems": [system], "plugins": plugins, "timeout": timeout, "cache": False}
-    )
-    with staged(experiment) as stage:
+    with staged(replace(experiment, systems=((system,),))) as stage:
         # One thread owns one worker, so the whole check runs on one.
         return _each_error_once(
             stage.local.submit(lambda: list(_Checker(stage).findings(is_backend))).result()
@@ -84,7 +86,7 @@ class _Checker:
         needs = self._system.needs(BudgetRule("free"))
         self._parsed = "parse" in needs
         self._training = demo.training(needs)
-        self._dev = demo.calibration(self._system.setup.system, needs)
+        self._dev = demo.calibration(self._system.name, needs)
         self._examples = demo.examples[:_SENTENCES]
         self._hung = False
 
@@ -104,7 +106,7 @@ class _Checker:
             answers |= finding.problem is None
             if self._hung:
                 return
-        if answers and (of_backend or traits.backend in registry.backends.added):
+        if answers and (of_backend or not registry.backends.added.keys().isdisjoint(traits.backends[:1])):
             yield Finding("its claims agree with brute force", self._false_claim(prepared))
         for name, words in _AWKWARD.items():
             yield Finding(f"a sentence of {name}", self._try(prepared, [_awkward(words)], "rate=0.5"))
@@ -159,7 +161,7 @@ class _Checker:
 
     def _prepare(self, key: str, seed: int) -> tasks.Prepared:
         setup = self._setup(key, seed)
-        return tasks.Prepared(setup, self._training, message=tasks.prepare(setup, self._training).content)
+        return tasks.Prepared(setup, self._training, message=tasks.prepare(setup, self._training))
 
     def _saved(self, folder: Path) -> tasks.Prepared:
         tasks.save(self._setup("saved", 0), self._training, folder, {})
@@ -188,13 +190,11 @@ class _Checker:
                 return f"on {item.sentence.text()[:50]!r}: {problem}"
         return None
 
-    def _problem(self, item: Item, output: Output) -> str | None:
-        sentence, budget, keep = item.sentence, item.budget, output.keep or ()
-        if output.error:
-            unparsed = not self._parsed and ("IndexError" in output.error or "keep has 0" in output.error)
-            return output.error + ('; if it reads the parse, declare needs = {"parse"}' if unparsed else "")
-        tokens = len(output.words) if output.keep is None else sum(keep)
-        chars = len(" ".join(output.words) if output.keep is None else sentence.text(keep))
+    def _problem(self, item: Item, answer: Answer) -> str | None:
+        if answer.error:
+            unparsed = not self._parsed and ("IndexError" in answer.error or "keep has 0" in answer.error)
+            return answer.error + ('; if it reads the parse, declare needs = {"parse"}' if unparsed else "")
+        budget, tokens, chars = item.budget, len(answer.output.words), len(item.sentence.printed(answer.output))
         if budget.fits(tokens, chars) or not self._system.traits.honours_budget:
             return None
         if tokens > budget.max_tokens:
@@ -205,7 +205,7 @@ class _Checker:
 
 
 def _masks(prepared: tasks.Prepared, items: Sequence[Item]) -> list:
-    return [(output.keep, output.words) for output in tasks.compress(prepared, items)]
+    return [answer.output for answer in tasks.compress(prepared, items)]
 
 
 def _awkward(words: Sequence[str]) -> Example:

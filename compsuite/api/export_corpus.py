@@ -1,5 +1,7 @@
 """`compsuite.load_corpus` and `compsuite.export_corpus`: a corpus as examples, and as files."""
 
+from compsuite.core.files import StrPath
+from compsuite.api.keywords import takes_settings
 import json
 import os
 import sys
@@ -12,50 +14,39 @@ import pandas as pd
 from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
 from compsuite.core.files import replacing
 from compsuite.core.sentence import Example
-from compsuite.matrix.data import Dataset, require_files_for_choices
-from compsuite.matrix.experiment import validate
-from compsuite.matrix.workers.messages import StrPath
+from compsuite.matrix.data import open_dataset
+from compsuite.matrix.experiment_values import validate
 from compsuite.systems.plugins import load_plugins
 from compsuite.tokens.parsing import NO_PARSER, Parser
 
 SPLITS = ("train", "dev", "test")
 
 
-@refusing_bad_paths()
-def load_corpus(
-    name_or_path: StrPath | pd.DataFrame,
-    split: str = "test",
-    *,
-    source_column: str | None = None,
-    reference_column: Sequence[str] | str | None = None,
-    skip_bad: bool = False,
-    plugins: Sequence[StrPath] = (),
-) -> list[Example]:
+@takes_settings("export-corpus")
+def load_corpus(name_or_path: StrPath | pd.DataFrame, split: str = "test", **settings: Any) -> list[Example]:
     """A split's examples, in the order that `score` expects outputs in. They are parsed only if the corpus is."""
     if split not in SPLITS:
         raise unknown("split", split, SPLITS)
-    load_plugins(plugins)
-    reading = {"source_column": source_column, "reference_column": reference_column, "skip_bad": skip_bad}
-    choices = validate({"name": "load", "systems": ["copy"]} | reading).choices
-    dataset = Dataset(name_or_path, Parser(NO_PARSER), choices=choices)
-    require_files_for_choices([dataset])
+    experiment = validate(settings)
+    load_plugins(experiment.plugins)
+    dataset = open_dataset(name_or_path, experiment, "test")
     if not (examples := dataset.split(split)):
         raise CompsuiteError(f"{dataset.label} has no {split} split; choose another")
     if skipped := dataset.skipped():
-        lines = ", ".join(str(row["line"]) for row in skipped[:20]) + ", …" * (len(skipped) > 20)
-        print(f"Skipped {len(skipped):,} row(s) of {skipped[0]['file']}, at line(s) {lines}", file=sys.stderr)
+        lines = ", ".join(str(row.line) for row in skipped[:20]) + ", …" * (len(skipped) > 20)
+        print(f"Skipped {len(skipped):,} row(s) of {skipped[0].file}, at line(s) {lines}", file=sys.stderr)
     return examples
 
 
-@refusing_bad_paths()
+@takes_settings("export-corpus")
 def export_corpus(
-    corpus: StrPath | pd.DataFrame, out: StrPath, split: str = "test", **reading: Any
+    corpus: StrPath | pd.DataFrame, out: StrPath, split: str = "test", **settings: Any
 ) -> list[Path]:
-    """Write a split for another program to read, and give the files. The other keywords are `load_corpus`'s."""
+    """Write a split for another program to read, and give the files."""
     folder = Path(out).expanduser()
     files = {
         folder / name: "".join(f"{line}\n" for line in lines).encode()
-        for name, lines in _lines(load_corpus(corpus, split, **reading), split).items()
+        for name, lines in _lines(load_corpus(corpus, split, **settings), split).items()
     }
     if isinstance(corpus, str | os.PathLike) and Path(corpus).expanduser().resolve() == folder.resolve():
         raise CompsuiteError(f"{out} is the corpus itself; choose another --out")
@@ -75,7 +66,7 @@ def _lines(examples: Sequence[Example], split: str) -> dict[str, list[str]]:
     most = max(len(example.references) for example in examples)
     for place in range(most):
         files[f"references.{place + 1}.txt" if most > 1 else "references.txt"] = [
-            " ".join(e.sentence.kept(e.references[place])) if place < len(e.references) else ""
+            " ".join(e.targets[place].words) if place < len(e.references) else ""
             for e in examples
         ]
     files["lengths.txt"] = [str(example.gold_length) for example in examples]

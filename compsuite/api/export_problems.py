@@ -1,59 +1,41 @@
 """`compsuite.export_problems`: a system's problems as files for other solvers."""
 
+from compsuite.core.files import StrPath
+from compsuite.api.keywords import takes_settings
+from typing import Any
 import csv
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from compsuite.api.train import source_for
 from compsuite.core.budget import BudgetRule, named
 from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
 from compsuite.core.files import check_folder, check_spared, replacing
 from compsuite.core.progress import track
-from compsuite.matrix.experiment import validate
+from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.plan import job_for
 from compsuite.matrix.runner import staged
 from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.messages import Item, StrPath
+from compsuite.matrix.workers.messages import Item
 from compsuite.matrix.workers.process import WorkerError
-from compsuite.reports.formats.as_csv import as_text
+from compsuite.results.sheets import write_sheet
 
 FORMATS = ("mps", "lp")
 INDEX, COLUMNS = "index.csv", ["file", "id", "objective", "status"]
 MAX_PROBLEMS = 20_000
 
 
-@refusing_bad_paths()
-def export_problems(
-    system: str,
-    corpus: StrPath,
-    budget: str,
-    out: StrPath,
-    *,
-    format: str = "mps",
-    limit: int | None = None,
-    split: str = "test",
-    train_corpus: StrPath | None = None,
-    timeout: float | None = None,
-    parser: StrPath | None = None,
-    plugins: Sequence[StrPath] = (),
-) -> pd.DataFrame:
+@takes_settings("export-problems")
+def export_problems(system: str, corpus: StrPath, budget: str, out: StrPath, *, format: str = "mps", **settings: Any) -> pd.DataFrame:
     """Write a file for each sentence's problem into the folder `out`, with `index.csv`, and give that index.
 
     A sentence that fails has the status `error` or `timeout`, and its cause in a further column, `error`.
     """
     if (format := format.lower()) not in FORMATS:
         raise unknown("format", format, FORMATS)
-    settings = {
-        "limit": limit,
-        "split": split,
-        "train_corpus": train_corpus,
-        "timeout": timeout,
-        "parser": parser,
-    }
-    matrix = {"systems": [system], "corpora": [corpus], "budgets": [budget], "plugins": plugins}
-    experiment, folder = validate({"name": "export"} | matrix | settings), Path(out).expanduser()
+    experiment = validate({"systems": system, "corpora": corpus, "budgets": budget} | settings)
+    folder, split = Path(out).expanduser(), experiment.split
     own = _check_destination(folder)
     with staged(experiment) as stage:
         [dataset], [found], rule = stage.datasets, stage.systems, BudgetRule.parse(budget)
@@ -72,7 +54,7 @@ def export_problems(
         examples = dataset.split(split, parsed="parse" in found.needs(rule))
         job, member = job_for(found, dataset.teacher, rule, found.seeds(1)[0])
         try:
-            prepared = tasks.Prepared(member.setup, source_for(job, stage))
+            prepared = tasks.Prepared(member.setup, stage.source(job))
             stage.local.submit(tasks.prepare, prepared.setup, prepared.source).result()
         except WorkerError as error:
             raise CompsuiteError(f"{system} could not be fitted or loaded: {error.message}") from None
@@ -90,8 +72,7 @@ def export_problems(
                 if error:
                     file.unlink(missing_ok=True)
                 rows.append((None if error else file.name, example.id, objective, status, error))
-            index = pd.DataFrame([row[:-1] for row in rows], columns=COLUMNS)
-            index.assign(id=index["id"].map(as_text)).to_csv(into / INDEX, index=False, lineterminator="\n")
+            write_sheet(into / INDEX, pd.DataFrame([row[:-1] for row in rows], columns=COLUMNS))
     return pd.DataFrame(rows, columns=[*COLUMNS, "error"])
 
 

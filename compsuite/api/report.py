@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
+from compsuite.reports.paper.layout import layout_file, read_layout
+from compsuite.reports.paper.table import PaperTable
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
-import compsuite
 from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
 from compsuite.core.files import check_spared
-from compsuite.reports import destination
+from compsuite.api import report_files
+from compsuite.results import folder as run_folder
 from compsuite.reports.comparison import Comparison, comparisons
 from compsuite.reports.formats import as_csv, as_html, as_latex, as_markdown, as_text
 from compsuite.reports.options import RESAMPLES, Options
-from compsuite.reports.rows import only_systems
+from compsuite.reports.rows import only_systems, resolve
 from compsuite.reports.tables.backends import backend_tables
 from compsuite.reports.tables.examples import example_tables
 from compsuite.reports.tables.published import published_names
 from compsuite.reports.tables.scores import ScoreTables
 from compsuite.reports.tables.table import Table
 from compsuite.results.merge import merge
-from compsuite.results.run import Run
+from compsuite.results.run import Results
 
-Source = Run | str | PathLike[str]
+Source = Results | str | PathLike[str]
 _RENDERERS = {
     "text": as_text,
     "csv": as_csv,
@@ -69,13 +71,13 @@ def report(
         raise CompsuiteError("plots are written as files; give --out a folder for them")
     opened = _open(runs)
     if out is not None:
-        destination.check_out(Path(out), opened, folder=format == "plots")
-    run = only_systems(merge(opened), _names(systems), baseline) if systems else merge(opened)
-    options = Options(
-        _names(metrics), _names(slices), baseline, intervals or format == "html", resamples, examples
-    )
+        report_files.check_out(Path(out), opened, folder=format == "plots")
+    run = merge(_at_budgets(opened, _names(budgets)))
+    chosen, baseline = [resolve(name, run) for name in _names(systems)], baseline and resolve(baseline, run, "baseline")
+    run = only_systems(run, chosen, baseline) if chosen else run
+    options = Options(_names(metrics), _names(slices), baseline, intervals or format == "html", resamples, examples)
     options.check(run)
-    compared = comparisons(run, _names(budgets))
+    compared = comparisons(run, chosen)
     if format == "plots":
         return _write_plots(compared, options, Path(out or ""), opened)
     if format == "html":
@@ -86,7 +88,7 @@ def report(
     else:
         text = _RENDERERS[format].render(_tables(compared, options))
     if out is not None:
-        destination.write({Path(out): text.encode()}, opened)
+        report_files.write({Path(out): text.encode()}, opened)
     return text
 
 
@@ -98,10 +100,6 @@ def _paper(
     out: str | PathLike[str] | None,
 ) -> str:
     from compsuite.reports.paper.layout import layout_file, read_layout
-    from compsuite.reports.paper.table import (
-        PaperTable,
-    )  # it loads pydantic, which other reports do without
-
     layout = read_layout(file := layout_file(source))
     if any(each not in ([], ()) for each in sources):
         runs = _open(sources)
@@ -110,20 +108,34 @@ def _paper(
         runs = [_stored(*cell, layout.names) for cell in cells]
     if out is not None:
         check_spared(Path(out), [file])
-        destination.check_out(Path(out), runs, folder=False)
-    table = PaperTable(merge(runs), layout, options, bold=format not in ("text", "csv")).table()
+        report_files.check_out(Path(out), runs, folder=False)
+    table = PaperTable(merge(_at_budgets(runs, [group.budget for group in layout.columns])), layout, options, bold=format not in ("text", "csv")).table()
     text = as_html.document([table]) if format == "html" else _RENDERERS[format].render([table])
     if out is not None:
-        destination.write({Path(out): text.encode()}, runs)
+        report_files.write({Path(out): text.encode()}, runs)
     return text
 
 
-def _stored(corpus: str, budget: str, names: Sequence[str]) -> Run:
-    listing = compsuite.baselines()
-    there = set(listing["system"][(listing["corpus"] == corpus) & (listing["budget"] == budget)])
-    for name in (name for name in names if name not in {*listing["system"], *published_names()}):
-        raise unknown("stored baseline", name, [*listing["system"].unique(), *published_names()])
-    return compsuite.baselines(corpus, budget, systems=[name for name in names if name in there])
+def _stored(corpus: str, budget: str, names: Sequence[str]) -> Results:
+    from compsuite.matrix.baselines.rows import listing, stored_results  # a report on folders needs no corpus code
+    from compsuite.matrix.experiment_values import validate
+
+    rows, names = listing(), [name.removesuffix(" (stored)").removesuffix(" (authors)") for name in names]
+    known = [*rows["system"].unique(), *(name.removesuffix(" (published)") for name in published_names())]
+    for name in (name for name in names if name.removesuffix(" (published)") not in known):
+        raise unknown("stored baseline", name, known)
+    there = set(rows["system"][(rows["corpus"] == corpus) & (rows["budget"] == budget)])
+    systems = [name for name in names if name in there]
+    return stored_results(validate({"name": "baselines", "corpora": corpus, "budgets": budget, "systems": systems}))
+
+
+def _at_budgets(runs: Sequence[Results], budgets: Sequence[str]) -> list[Results]:
+    """Rows at other budgets are left out before the merge, so that their names clash with none."""
+    known = list(dict.fromkeys(row.budget for run in runs for row in run.manifest.rows))
+    for budget in (budget for budget in budgets if budget not in known):
+        raise unknown("budget", budget, known)
+    kept = [run.only([row for row in run.manifest.rows if row.budget in (budgets or known)]) for run in runs]
+    return [run for run in kept if run.manifest.rows]
 
 
 def _tables(compared: Sequence[Comparison], options: Options) -> list[Table]:
@@ -136,13 +148,13 @@ def _tables(compared: Sequence[Comparison], options: Options) -> list[Table]:
             *example_tables(comparison, options),
         ]
     ]
-    shown = {row.label for table in tables for row in table.rows}
-    for name in (name for name in compared[0].run.manifest.get("chosen", ()) if name not in shown):
-        warnings.warn(f"{name} has no figure for these corpora, budgets and metrics", stacklevel=1)
+    shown = {row.name for table in tables for row in table.rows}
+    for name in (name for name in compared[0].chosen if name not in shown):
+        warnings.warn(f"{name.removesuffix(' (published)')} has no figure for these corpora, budgets and metrics", stacklevel=1)
     return tables
 
 
-def _write_plots(compared: Sequence[Comparison], options: Options, folder: Path, runs: Sequence[Run]) -> str:
+def _write_plots(compared: Sequence[Comparison], options: Options, folder: Path, runs: Sequence[Results]) -> str:
     from compsuite.reports.plots import charts
 
     files: dict[Path, bytes] = {}
@@ -154,20 +166,20 @@ def _write_plots(compared: Sequence[Comparison], options: Options, folder: Path,
     if tables := [table for comparison in compared for table in backend_tables(comparison)]:
         files[folder / "profile.csv"] = as_csv.render(tables).encode()
         files[folder / "profile.tex"] = as_latex.render(tables).encode()
-    destination.write(files, runs)
+    report_files.write(files, runs)
     return "".join(f"{path}\n" for path in files)
 
 
-def _open(sources: Iterable[Source | Sequence[Source]]) -> list[Run]:
+def _open(sources: Iterable[Source | Sequence[Source]]) -> list[Results]:
     runs = []
     for source in (
         each for given in sources for each in (given if isinstance(given, list | tuple) else [given])
     ):
-        if not isinstance(source, Run | str | PathLike):
+        if not isinstance(source, Results | str | PathLike):
             raise CompsuiteError(
                 f"cannot report on {type(source).__name__} objects; give runs or their folders"
             )
-        runs.append(source if isinstance(source, Run) else Run.load(source))
+        runs.append(source if isinstance(source, Results) else run_folder.read(Path(source)))
     if not runs:
         raise CompsuiteError(
             "there is nothing to report; give a folder that `compsuite run` or `score` wrote"

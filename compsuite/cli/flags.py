@@ -1,46 +1,50 @@
-"""The arguments that several commands take."""
+"""The flags that several commands take. Those of an experiment's settings are made from `Experiment`."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import Field
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, get_origin
 
-from typer import Argument, Option
+from typer import Option
 
-from compsuite.systems.catalogue import DEFAULT_PARSER
+from compsuite.matrix.experiment import settings_of
 
 RUNS = Path("runs")
-
-System = Annotated[str, Argument(metavar="SYSTEM", help="NAME or NAME:key=value,key=value.")]
+Command = Callable[..., None]
 Corpus = Annotated[str, Option("--corpus", metavar="C", help="A corpus's name or path.")]
-Plugins = Annotated[
-    list[str] | None, Option("--plugin", metavar="FILE", help="A Python file to load. Repeatable.")
-]
-Device = Annotated[str | None, Option(metavar="D", help="For networks: auto, cpu, cuda or mps.")]
-Parser = Annotated[
-    str | None, Option(metavar="NAME|PATH", help=f"A spaCy pipeline, or none; {DEFAULT_PARSER} by default.")
-]
-NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor store fitted models and outputs.")]
-FitTimeout = Annotated[
-    float | None,
-    Option(metavar="SECONDS", help="How long loading or fitting may be silent; 4 hours by default."),
-]
-Split = Annotated[str | None, Option(metavar="dev|test", help="The sentences to score; test by default.")]
-Limit = Annotated[int | None, Option(metavar="N", help="Take the first N sentences.")]
-Repair = Annotated[
-    bool, Option("--repair", help="Score an output that is not a deletion as the nearest one.")
-]
-SourceColumn = Annotated[
-    str | None, Option(metavar="NAME", help="The corpus's column or key that has the sources.")
-]
-ReferenceColumn = Annotated[
-    list[str] | None,
-    Option(metavar="NAME", help="The corpus's column or key that has references. Repeatable."),
-]
-SkipBad = Annotated[
-    bool, Option("--skip-bad", help="Leave out and count rows with a bad source or reference.")
-]
-TrainCorpus = Annotated[str | None, Option(metavar="C", help="Fit systems on this corpus instead.")]
-Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For each sentence; 60 by default.")]
-Metrics = Annotated[
-    list[str] | None,
-    Option("--metric", metavar="M", help="Show this metric, and compute it if it runs a model. Repeatable."),
-]
+
+
+def with_settings(command: str) -> Callable[[Command], Command]:
+    """Give a command the flag of each setting that it takes. Its `**settings` gets those that were given."""
+
+    def decorate(function: Command) -> Command:
+        settings = {each.name: each for each in settings_of(command)}
+        *own, _ = inspect.signature(function).parameters.values()
+
+        @wraps(function)
+        def called(**values: Any) -> None:
+            given = {name: value for name in settings if (value := values.pop(name)) not in (None, False, [])}
+            # A switch, such as --no-cache, gives the opposite of the default.
+            function(**values, **{k: not settings[k].default if v is True else v for k, v in given.items()})
+
+        parameters = [*own, *map(_parameter, settings.values())]
+        called.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        called.__annotations__ = {each.name: each.annotation for each in parameters}
+        return called
+
+    return decorate
+
+
+def _parameter(setting: Field) -> inspect.Parameter:
+    """Values stay text here, and are checked with the rest of the experiment."""
+    name, metavar, text, _ = setting.metadata["flag"]
+    kind: Any = str | None if metavar else bool
+    if get_origin(setting.type) is tuple:
+        kind, text = list[str] | None, f"{text} Repeatable."
+    elif metavar and setting.default is not None:
+        text += f" The default is {format(setting.default, 'g' * isinstance(setting.default, float))}."
+    annotation = Annotated[kind, Option(name, metavar=metavar, help=text)]
+    default = None if metavar else False
+    return inspect.Parameter(setting.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

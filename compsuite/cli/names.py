@@ -1,10 +1,11 @@
 """`compsuite list`."""
 
+from typing import Any
 from typing import Annotated
 
 from typer import Argument
 
-from compsuite.cli.flags import Plugins
+from compsuite.cli.flags import with_settings
 from compsuite.core.budget import BUDGETS
 from compsuite.core.errors import unknown
 from compsuite.systems import catalogue, registry
@@ -26,16 +27,17 @@ _LISTS = {
 }
 
 
+@with_settings("list")
 def list_names(
     kind: Annotated[str, Argument(metavar="KIND", help=", ".join(_LISTS) + ".")] = "systems",
-    plugin: Plugins = None,
+    **settings: Any,
 ) -> None:
     """List the known names of one kind."""
     from compsuite.systems.plugins import load_plugins
 
     if kind not in _LISTS:
         raise unknown("list", kind, _LISTS)
-    load_plugins(plugin or ())
+    load_plugins(settings.get("plugins", ()))
     summaries = _LISTS[kind]()
     width = max(map(len, summaries))
     print("\n".join(f"{name:{width}}  {summary}" for name, summary in summaries.items()))

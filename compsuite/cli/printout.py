@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING
 
 from typer import Exit
 
-import compsuite
 
 if TYPE_CHECKING:
-    from compsuite.results.run import Run
+    from compsuite.api.finished_run import Run
 
 _FAILURES_TO_SHOW = 10
 
 
 def show(result: "Run") -> None:
-    print(compsuite.report(result).rstrip("\n"), flush=True)
-    if reused := result.manifest.get("outputs_from_cache"):
+    from compsuite.api.report import report
+
+    print(report(result).rstrip("\n"), flush=True)
+    if reused := result.manifest.outputs_from_cache:
         print(f"{reused:,} of {len(result.outputs):,} outputs came from the cache", file=sys.stderr)
     print(f"The run is in {result.folder}", file=sys.stderr)
     if result.tuning is not None and (failed := result.tuning["failed"].sum()):

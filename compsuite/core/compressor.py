@@ -84,11 +84,12 @@ class Compressor(ABC):
     decode_options: Collection[str] = frozenset()
     """The options that play no part in `fit`. Systems that differ only in these share one fit, made with their
     defaults, if they have `save` and `load`. Only these may differ from a saved model's."""
+    trained_on: str | None = None
+    """For a system that comes trained: the name of its training data, for tables. "none" says that it has none."""
     version: Any = None
-    """If set, it stands for the class's code in the cache, so outputs outlive edits until it is changed."""
+    """If set, the system is cached, and this stands for its code: outputs outlive edits until it is changed."""
     depends_on: Collection[str | Path] = ()
-    """Files or folders that compiled code or another program reads. Setting it, even to [], says that there are
-    no others, so a system that starts a program or uses the network can be cached."""
+    """The files or folders that it reads. Setting it, even to [], says that there are no others, so it is cached."""
 
     # The runner sets these after construction.
     timeout: float = DEFAULT_TIMEOUT

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from compsuite.core.errors import CompsuiteError
 
+StrPath = str | os.PathLike[str]
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 

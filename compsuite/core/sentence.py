@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, pairwise
 from statistics import median_low
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from compsuite.core.errors import CompsuiteError
 
@@ -20,6 +20,13 @@ ROOT = -1
 MAX_TOKENS = 500
 MAX_CHARS = 40 * MAX_TOKENS
 _OPENING_MARKS = frozenset("([{“‘«¿¡")
+
+
+class Output(NamedTuple):
+    """A system's output or a reference: its words, and its mask if it is a deletion of its source."""
+
+    words: tuple[str, ...]
+    keep: Mask | None = None
 
 
 @dataclass(frozen=True)
@@ -105,6 +112,13 @@ class Sentence:
         """The words that a mask keeps."""
         return tuple(compress(self.words, keep))
 
+    def output(self, keep: Sequence[bool]) -> Output:
+        """The deletion that a mask stands for."""
+        return Output(self.kept(keep), tuple(keep))
+
+    def printed(self, output: Output) -> str:
+        return " ".join(output.words) if output.keep is None else self.text(output.keep)
+
     def text(self, keep: Sequence[bool] | None = None) -> str:
         """The printed form of the kept words, or of the whole sentence."""
         if all(self.spaces):
@@ -150,6 +164,11 @@ class Example:
             raise CompsuiteError(f"example {self.id!r} needs reference masks with one value for each word")
         object.__setattr__(self, "references", masks)
         object.__setattr__(self, "id", str(self.id))
+
+    @cached_property
+    def targets(self) -> tuple[Output, ...]:
+        """The references, as outputs are scored against them."""
+        return tuple(map(self.sentence.output, self.references))
 
     @property
     def gold_length(self) -> int:

@@ -13,7 +13,7 @@ from compsuite.corpora.forms.examples import Reading, to_examples
 from compsuite.corpora.forms.labelled import read_labelled
 from compsuite.corpora.forms.parallel import is_source_file, name_words, read_parallel, reference_files
 from compsuite.corpora.forms.records import Record
-from compsuite.corpora.forms.text import read_text
+from compsuite.core.text_files import read_text
 from compsuite.corpora.forms.treebank import read_conllu
 
 _SPLIT_WORDS = {

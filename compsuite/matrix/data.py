@@ -21,11 +21,13 @@ from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.files import FileCorpus
 from compsuite.corpora.forms.columns import Choices
 from compsuite.corpora.forms.examples import Reading
-from compsuite.matrix.caching.data_keys import digest_examples, sentence_keys
+from compsuite.corpora.hashes import digest_examples, sentence_keys
 from compsuite.matrix.experiment import Experiment
-from compsuite.matrix.workers.messages import StrPath, TrainingData
+from compsuite.matrix.workers.messages import TrainingData
+from compsuite.core.files import StrPath
+from compsuite.results.manifest import CorpusRecord, SkippedLine
 from compsuite.systems import registry
-from compsuite.systems.catalogue import DEFAULT_PARSER
+from compsuite.tokens.parsing import DEFAULT_PARSER
 from compsuite.tokens.parsing import NO_PARSER, Parser
 
 
@@ -75,6 +77,9 @@ class Dataset:
         self._parsed: dict[str, list[Example]] = {}
         self._keys: dict[str, str] = {}
         self._parsed_by: str | None = None
+        self._stored_depths = False
+        self.notes: list[str] = []
+        """What else a reader of its tables must know."""
 
     def split(self, name: str, *, parsed: bool = False) -> list[Example]:
         if name not in self._splits:
@@ -142,6 +147,7 @@ class Dataset:
     def take_depths(self, depths: Sequence[int], parser: str) -> None:
         """Use the depths that `parser` gave these sentences before, and leave them unparsed."""
         self.examples, self.depths, self._parsed_by = self.split(self.scored), depths, parser
+        self._stored_depths = True
 
     @cached_property
     def sentence_keys(self) -> list[str]:
@@ -184,46 +190,39 @@ class Dataset:
             text, (self.split("train", parsed="parse" in needs), self.split("dev", parsed="parse" in needs))
         )
 
+    def key(self, name: str) -> str:
+        """A key for a split, or for the extra `text`, found without parsing."""
+        if name not in self._keys:
+            examples = () if name == "text" else self.split(name)
+            self._keys[name] = digest(digest_examples(examples), sentence_keys(examples), name == "text" and self.text)
+        return self._keys[name]
+
     def training_key(self, needs: Collection[str]) -> str:
-        """A key for `training(needs)` and `calibration`, found without parsing."""
+        """A key for `training(needs)` and `calibration`."""
         wanted = {*needs, "dev"} if "train" in needs else needs
         names = [name for name in ("text", "train", "dev") if name in wanted]
-        for name in names:
-            if name not in self._keys:
-                examples = () if name == "text" else self.split(name)
-                self._keys[name] = digest(
-                    digest_examples(examples), sentence_keys(examples), name == "text" and self.text
-                )
         uses_parser = "parse" in needs and not all(self.has_parses(name) for name in names if name != "text")
-        return digest([self._keys[name] for name in names], uses_parser and self.parser.identity)
+        return digest(list(map(self.key, names)), uses_parser and self.parser.identity)
 
-    def record(self, more_notes: Iterable[str] = ()) -> dict[str, Any]:
+    def record(self) -> CorpusRecord:
         """This corpus's entry in the manifest."""
-        parsed, size = self.examples[0].sentence.parsed, len(self.examples)
-        scored = {"test" if self.scored == "test" else "scored dev": digest_examples(self.examples)}
-        taught = [
-            note
-            for _, reading in self.teacher._readings.values()
-            if reading.skipped
-            for note in reading.notes
-        ]
-        return {
-            "hashes": scored | self.teacher._keys,
-            "split": self.scored if self._limit is None else f"{self.scored}, first {size}",
-            "sentences": size,
-            "train_corpus": self.teacher.label,
-            "parser": self._parsed_by or ("the corpus's own" if parsed else None),
-            "rouge_tokens": "ascii" if self.corpus.ascii_rouge else "unicode",
-            "skipped": self.skipped(),
-            "notes": list(
-                dict.fromkeys([*self.corpus.notes(), *taught, *self._overlap_notes(), *more_notes])
-            ),
-        }
+        taught = [note for _, reading in self.teacher._readings.values() if reading.skipped for note in reading.notes]
+        return CorpusRecord(
+            split=self.scored,
+            limited=self._limit is not None and self._limit < len(self.orders[0]),
+            sentences=len(self.examples),
+            hash=digest_examples(self.examples),
+            train_corpus=self.teacher.label,
+            parser=self._parsed_by or ("the corpus's own" if self.examples[0].sentence.parsed else None),
+            stored_depths=self._stored_depths,
+            rouge_tokens="ascii" if self.corpus.ascii_rouge else "unicode",
+            skipped=self.skipped(),
+        ).noting(*self.corpus.notes(), *taught, *self._overlap_notes(), *self.notes)
 
-    def skipped(self) -> list[dict[str, Any]]:
+    def skipped(self) -> list[SkippedLine]:
         readings = dict([*self._readings.values(), *self.teacher._readings.values()])
         return [
-            {"file": str(path), "line": row.line, "id": row.id, "reason": row.reason, "detail": row.detail}
+            SkippedLine(file=str(path), line=row.line, id=row.id, reason=row.reason, detail=row.detail)
             for path, reading in readings.items()
             for row in reading.skipped
         ]
@@ -240,22 +239,31 @@ class Dataset:
         )
 
 
+def open_dataset(source: StrPath | pd.DataFrame, experiment: Experiment, scored: str) -> Dataset:
+    """One corpus that no system learns from."""
+    dataset = Dataset(source, Parser(experiment.parser), experiment.limit, scored, _choices(experiment))
+    _require_files_for_choices([dataset])
+    return dataset
+
+
 def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
     """The experiment's corpora. Those that learn from the same one share it."""
-    parser = Parser(experiment.parser)
-    teachers = cache(lambda label: Dataset(label, parser, choices=experiment.choices))
-    datasets = [
-        Dataset(label, parser, experiment.limit, scored, experiment.choices) for label in experiment.corpora
-    ]
+    parser, choices = Parser(experiment.parser), _choices(experiment)
+    teachers = cache(lambda label: Dataset(label, parser, choices=choices))
+    datasets = [Dataset(label, parser, experiment.limit, scored, choices) for label in experiment.corpora]
     for dataset in datasets:
         if teacher := experiment.teacher_of(dataset.label) or dataset.corpus.trains_on:
             dataset.require_unseen(teacher)
             dataset.teacher = teachers(teacher)
-    require_files_for_choices(datasets)
+    _require_files_for_choices(datasets)
     return datasets
 
 
-def require_files_for_choices(datasets: Sequence[Dataset]) -> None:
+def _choices(experiment: Experiment) -> Choices:
+    return Choices(experiment.source_column, experiment.reference_column, experiment.skip_bad)
+
+
+def _require_files_for_choices(datasets: Sequence[Dataset]) -> None:
     corpora = [each.corpus for dataset in datasets for each in (dataset, dataset.teacher)]
     if datasets[0].choices != Choices() and not any(isinstance(corpus, FileCorpus) for corpus in corpora):
         raise CompsuiteError(

@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 
 from compsuite.core import progress
 from compsuite.core.budget import BudgetRule, named
-from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.errors import CompsuiteError, StopRunError, describe
 from compsuite.matrix.backlog import Backlog
-from compsuite.matrix.caching.notes import Note
-from compsuite.matrix.caching.store import OutputLog, Store
+from compsuite.matrix.cache import AnswerLog, Cache
 from compsuite.matrix.plan import Job, Member
 from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.messages import Cell, Item, Output, Product, Setup, TrainingData
+from compsuite.matrix.workers.messages import Item, Setup, TrainingData
+from compsuite.results.run import Cell
+from compsuite.core.answer import Answer
 from compsuite.matrix.workers.pools import LocalPool, Pool
 from compsuite.matrix.workers.process import WorkerError
 
@@ -35,7 +36,7 @@ class _Gap(NamedTuple):
     place: int
     item: Item
     key: str
-    log: OutputLog | None
+    log: AnswerLog | None
 
 
 Work = list[tuple[Member, list[_Gap]]]
@@ -44,20 +45,18 @@ Work = list[tuple[Member, list[_Gap]]]
 class Dispatcher:
     """`reused` counts outputs from the cache. `refused` has each cell whose system refused its input, and why."""
 
-    def __init__(self, jobs: Sequence[Job], store: Store, local: LocalPool, pool: Pool) -> None:
-        self._waiting, self._store, self._local, self._pool = Backlog(jobs), store, local, pool
+    def __init__(self, jobs: Sequence[Job], cache: Cache, local: LocalPool, pool: Pool) -> None:
+        self._waiting, self._cache, self._local, self._pool = Backlog(jobs), cache, local, pool
         cells = {c: d for job in jobs for member in job.members.values() for c, d in member.cells.items()}
         self._total = sum(len(dataset.examples) for dataset in cells.values())
-        self._outputs: dict[Cell, dict[int, Output]] = {cell: {} for cell in cells}
+        self._outputs: dict[Cell, dict[int, Answer]] = {cell: {} for cell in cells}
         self._ready: deque[Callable[[], None]] = deque()
         self._finished: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._running = self._done = self.reused = 0
         self._lock = threading.Lock()
         self.refused: dict[Cell, str] = {}
-        self.notes: set[Note] = set()
-        """All that the systems used."""
 
-    def run(self, when_idle: Callable[[], object]) -> dict[Cell, list[Output]]:
+    def run(self, when_idle: Callable[[], object]) -> dict[Cell, list[Answer]]:
         """`when_idle` is called whenever a slot has nothing to do."""
         while self._ready or self._waiting or self._running:
             if self._running < self._pool.slots and not (self._ready or self._waiting):
@@ -83,7 +82,7 @@ class Dispatcher:
                 self.refused |= {gap.cell: error.message for gap in gaps if error.kind == "bad input"}
                 self._fail(gaps, f"could not be fitted or loaded: {error.message}")
             except CancelledError as error:
-                raise CompsuiteError(
+                raise StopRunError(
                     "the Dask scheduler was lost; run the same command again to resume"
                 ) from error
             except Exception as error:
@@ -110,20 +109,19 @@ class Dispatcher:
                 work.append((member, gaps))
         if not work:
             return
-        if model := self._store.model(job.setup) if job.saves else Product(None):
-            self._queue_members(job, work, model)
+        if not job.saves or (model := self._cache.model(job.setup)):
+            self._queue_members(job, work, model if job.saves else None)
         else:
             gaps = [gap for _, own in work for gap in own]
             call = (tasks.fit, job.setup, job.teacher.training(job.needs))
             self._submit(self._pool_for(job.setup), partial(self._after_fit, job, work), gaps, *call)
 
     def _consult_cache(self, member: Member) -> list[_Gap]:
-        log = self._store.outputs(member.setup)
+        log = self._cache.answers(member.setup)
         stored = log.read() if log else {}
-        self.notes |= log.held if log else set()
         gaps = []
         for cell, dataset in member.cells.items():
-            rule = BudgetRule.parse(cell[1])
+            rule = BudgetRule.parse(cell.budget)
             for place, (example, sentence_key) in enumerate(zip(dataset.examples, dataset.sentence_keys)):
                 budget, first_few = rule.resolve(example), place < SENTENCES_WITH_ATTENTION
                 references = example.references if "references" in member.setup.traits.needs else ()
@@ -132,7 +130,7 @@ class Dispatcher:
                     self._outputs[cell][place] = stored[key]
                 else:
                     item = Item(
-                        example.sentence, named(budget, cell[0], example.id, cell[1]), first_few, references
+                        example.sentence, named(budget, cell.corpus, example.id, cell.budget), first_few, references
                     )
                     gaps.append(_Gap(cell, place, item, key, log))
         found = sum(len(self._outputs[cell]) for cell in member.cells)
@@ -140,23 +138,21 @@ class Dispatcher:
         self._advance(found)
         return gaps
 
-    def _after_fit(self, job: Job, work: Work, model: Product) -> None:
-        self._store.add_model(job.setup, model)
+    def _after_fit(self, job: Job, work: Work, model: bytes | None) -> None:
+        self._cache.add_model(job.setup, model)
         self._queue_members(job, work, model)
 
-    def _queue_members(self, job: Job, work: Work, model: Product) -> None:
-        source = model.content or job.teacher.training(job.needs)
+    def _queue_members(self, job: Job, work: Work, model: bytes | None) -> None:
+        source = model or job.teacher.training(job.needs)
         for member, gaps in work:
-            prepared = tasks.Prepared(member.setup, source, member.setup.traits.batch_size, notes=model.notes)
+            prepared = tasks.Prepared(member.setup, source, member.setup.traits.batch_size)
             then, pool = partial(self._spread, job, prepared, gaps), self._pool_for(member.setup)
             self._ready.append(partial(self._submit, pool, then, gaps, tasks.prepare, member.setup, source))
 
-    def _spread(self, job: Job, prepared: tasks.Prepared, gaps: Sequence[_Gap], system: Product) -> None:
+    def _spread(self, job: Job, prepared: tasks.Prepared, gaps: Sequence[_Gap], message: bytes | None) -> None:
         self._waiting.fitted(job)
-        batch_size, source = prepared.batch_size, TrainingData() if system.content else prepared.source
-        prepared = self._pool.share(
-            prepared._replace(source=source, message=system.content, notes=prepared.notes | system.notes)
-        )
+        batch_size, source = prepared.batch_size, TrainingData() if message else prepared.source
+        prepared = self._pool.share(prepared._replace(source=source, message=message))
         even_share = math.ceil(len(gaps) / (self._pool.slots * _CHUNKS_PER_SLOT))
         # A batched system gets the same batches with any number of jobs.
         size = batch_size if batch_size > 1 else min(_LARGEST_CHUNK, even_share)
@@ -168,16 +164,15 @@ class Dispatcher:
             self._submit(self._pool, partial(self._record_all, chunk), chunk, *call)
 
     def _fail(self, gaps: Sequence[_Gap], error: str) -> None:
-        self._record_all(gaps, [Output.failure(gap.item.sentence, error) for gap in gaps])
+        self._record_all(gaps, [Answer.failure(gap.item.sentence, error) for gap in gaps])
 
-    def _record_all(self, gaps: Sequence[_Gap], outputs: Sequence[Output]) -> None:
+    def _record_all(self, gaps: Sequence[_Gap], outputs: Sequence[Answer]) -> None:
         for gap, output in zip(gaps, outputs, strict=True):
             if gap.place not in self._outputs[gap.cell]:
                 self._record(gap, output)
 
-    def _record(self, gap: _Gap, output: Output) -> None:
-        self._outputs[gap.cell][gap.place] = output._replace(notes=frozenset())
-        self.notes.update(output.notes)
+    def _record(self, gap: _Gap, output: Answer) -> None:
+        self._outputs[gap.cell][gap.place] = output
         if gap.log:
             gap.log.add(gap.key, output)
         self._advance(1)

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from compsuite.core.budget import BudgetRule
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.systems import System
-from compsuite.matrix.workers.messages import Cell, Setup
+from compsuite.matrix.workers.messages import Setup
+from compsuite.results.run import Cell
 
 
 @dataclass
@@ -34,8 +35,8 @@ class Job:
 def job_for(system: System, teacher: Dataset, rule: BudgetRule, seed: int) -> tuple[Job, Member]:
     """The key of the job's setup is the one name of its fitted model."""
     needs, learner = system.needs(rule), system.learner
-    teacher.require_training(system.setup.system, needs)
-    dev = teacher.calibration(system.setup.system, needs)
+    teacher.require_training(system.name, needs)
+    dev = teacher.calibration(system.name, needs)
     if learner and needs & {"train", "text"}:
         taught = needs & learner.needs(rule)
         fit = learner.keyed(
@@ -52,12 +53,12 @@ def plan_jobs(rows: Iterable[tuple[Dataset, str, System]], seeds: int) -> tuple[
     jobs: dict[tuple[str, str | None], Job] = {}
     cells = []
     for dataset, budget, system in rows:
-        rule, typed = BudgetRule.parse(budget), system.setup.system
+        rule, typed = BudgetRule.parse(budget), system.name
         dataset.require_unseen(*system.traits.trained_on)
         for seed in system.seeds(seeds):
             job, member = job_for(system, dataset.teacher, rule, seed)
             job = jobs.setdefault((job.setup.key, None if job.saves else typed), job)
-            cells.append((dataset.label, budget, typed, seed))
+            cells.append(Cell(dataset.label, budget, typed, seed))
             job.members.setdefault((typed, member.setup.key), member).cells[cells[-1]] = dataset
         dataset.split(dataset.scored, parsed="parse" in system.needs(rule))  # a missing parser is refused now
     return list(jobs.values()), cells

@@ -6,20 +6,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from compsuite.core.budget import BudgetRule
-from compsuite.core.cache import digest
+from compsuite.core.cache import digest, digest_files
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.progress import track
-from compsuite.matrix.caching.code import library_versions
-from compsuite.matrix.caching.notes import take_note
+from compsuite.matrix.data import Dataset
+from compsuite.matrix.machine import library_versions
 from compsuite.matrix.workers import tasks
 from compsuite.matrix.workers.messages import Conditions, Setup, Traits
 from compsuite.matrix.workers.pools import LocalPool
 from compsuite.matrix.workers.process import WorkerError
-from compsuite.matrix.workers.shipping import pack
+from compsuite.results.manifest import UNKNOWN, UNTRAINED, Row, Training
 from compsuite.systems import catalogue, registry
+from compsuite.systems.parcels import pack
 from compsuite.systems.specs import SystemSpec
 
 
@@ -27,36 +27,60 @@ from compsuite.systems.specs import SystemSpec
 class System:
     """A system as typed. `error` is why it did not load.
 
-    `fingerprint` covers its code, its options, its device and the files that it was constructed from. `learner`
-    is the system whose saved model this one loads: itself, less its decode options.
+    `fingerprint` covers its code, its options, its device and the files that it names. `learner` is the system
+    whose saved model this one loads: itself, less its decode options.
     """
 
     setup: Setup
     fingerprint: str = ""
     learner: System | None = None
     error: str | None = None
-    inputs: tuple[Path, ...] = ()
-    """The user's files that it is known to read."""
+
+    @property
+    def name(self) -> str:
+        return self.setup.system
 
     @property
     def traits(self) -> Traits:
         return self.setup.traits
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The user's files that it is known to read."""
+        parcels = self.setup.parcels
+        named = [*self.traits.files, *(file for parcel in parcels for file in parcel.files)]
+        return [*map(Path, named), *(path for parcel in parcels for path, _ in parcel.sources.values())]
 
     def needs(self, rule: BudgetRule) -> frozenset[str]:
         needs = self.traits.needs - {"train-if-free"}
         return needs | {"train"} if rule.kind == "free" and "train-if-free" in self.traits.needs else needs
 
     def seeds(self, count: int) -> Sequence[int]:
-        return [self.traits.seed] if self.traits.deterministic else range(count)
+        return [self.traits.seed] if self.traits.runs_once else range(count)
 
     def keyed(self, seed: int, *more: str) -> Setup:
         return replace(self.setup, seed=seed, key=digest(self.fingerprint, seed, more))
 
-    def record(self) -> dict[str, Any]:
-        """This system's entry in the manifest."""
-        names = ("honours_budget", "oracle", "deterministic", "threads", "options")
-        record = {"name": SystemSpec.parse(self.setup.system).name, "fingerprint": self.fingerprint}
-        return record | {name: getattr(self.traits, name) for name in names} | {"device": self.setup.device}
+    def row(self, dataset: Dataset, budget: str) -> Row:
+        """Its entry in the manifest."""
+        traits = ("honours_budget", "oracle", "deterministic", "threads", "options")
+        return Row(
+            corpus=dataset.label,
+            budget=budget,
+            name=self.name,
+            origin="run",
+            training=self._training(dataset.teacher, self.needs(BudgetRule.parse(budget))),
+            fingerprint=self.fingerprint,
+            device=self.setup.device,
+            **{name: getattr(self.traits, name) for name in traits},
+        )
+
+    def _training(self, teacher: Dataset, needs: frozenset[str]) -> Training:
+        """The user's own system may have learned from anything, unless it is fitted here or says so."""
+        here = [teacher.label] if needs & {"train", "text"} else [f"{teacher.label} dev"] * ("dev" in needs)
+        if parts := list(dict.fromkeys([*self.traits.trained_on, *here])):
+            return Training(data=" + ".join(parts), hash=teacher.key("train") if "train" in needs else None)
+        return UNKNOWN if any(parcel.kind == "system" for parcel in self.setup.parcels) else UNTRAINED
 
 
 def inspect_systems(
@@ -68,42 +92,36 @@ def inspect_systems(
     packed = cache(pack)
 
     @cache
-    def inspect(text: str, backend: str | None = None) -> System:
+    def inspect(text: str, used: tuple[str, ...] = ()) -> System:
         spec = SystemSpec.parse(text)
-        backends = [name for name in conditions.backends if name in (backend, *spec.options.values())]
-        parcels = sum(
-            (packed(registry.backends, name) for name in backends), packed(registry.systems, spec.name)
-        )
+        backends = [name for name in conditions.backends if name in (*used, *spec.options.values())]
+        parcels = sum((packed(registry.backends, name) for name in backends), packed(registry.systems, spec.name))
         setup = Setup(conditions, text, parcels)
-        sources = tuple(path for parcel in parcels for path, _ in parcel.sources.values())
         try:
-            traits, notes = tasks.inspect(setup)
+            traits = tasks.inspect(setup)
         except WorkerError as error:
             if error.kind == "bad input":
                 raise CompsuiteError(error.message) from None
-            return System(setup, error=f"could not be loaded: {error.message}", inputs=sources)
-        if traits.backend in conditions.backends and traits.backend not in backends:
-            return inspect(text, traits.backend)
-        code = [conditions.code, library_versions(), *(parcel.key for parcel in parcels)]
-        files = [take_note("tree", file).stamp for file in traits.files]
-        # The store checks every note. With these in the key too, going back to an earlier version hits the cache.
-        read = [note for note in notes if note.is_of_a_file]
-        fingerprint = digest(code, spec.name, traits.options, files, sorted(note.stamp for note in read))
-        inputs = (*map(Path, traits.files), *(Path(note.name) for note in read), *sources)
-        return System(replace(setup, traits=traits), fingerprint, inputs=inputs)
+            return System(setup, error=f"could not be loaded: {error.message}")
+        if set(traits.backends) & set(conditions.backends) - set(backends):
+            return inspect(text, traits.backends)
+        core, neural = conditions.code
+        code = [core, traits.is_neural and neural, library_versions(), *(parcel.key for parcel in parcels)]
+        files = [digest_files(Path(file)) for file in (*traits.files, *(f for p in parcels for f in p.files))]
+        # A plug-in may read `device` before it has imported torch.
+        fingerprint = digest(code, spec.name, traits.options, files, bool(parcels) and conditions.device)
+        return System(replace(setup, traits=traits), fingerprint)
 
     def with_learner(text: str) -> System:
         system, spec = inspect(text), SystemSpec.parse(text)
         if not (system.traits.saves and system.traits.needs & {"train", "train-if-free", "text"}):
             return system
-        options = {
-            key: value for key, value in spec.options.items() if key not in system.traits.decode_options
-        }
+        options = {key: value for key, value in spec.options.items() if key not in system.traits.decode_options}
         learner = inspect(str(SystemSpec(catalogue.FITTED_AS.get(spec.name, spec.name), options)))
         return replace(system, learner=learner, error=learner.error)
 
     def on_device(system: System) -> System:
-        if not (system.traits.uses_torch or any(parcel.may_use_device() for parcel in system.setup.parcels)):
+        if not system.traits.uses_torch:
             return system
         learner = system.learner and on_device(system.learner)
         setup = replace(system.setup, device=device())

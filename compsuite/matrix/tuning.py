@@ -6,8 +6,9 @@ import pandas as pd
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.matrix.experiment import Experiment
-from compsuite.metrics.definitions import MERIT, Metric
-from compsuite.results.run import TUNING_COLUMNS, Run
+from compsuite.metrics.definitions import Metric
+from compsuite.core.merit import MERIT
+from compsuite.results.run import TUNING_COLUMNS, Results
 
 
 def check_tuning(experiment: Experiment, metrics: Mapping[str, Metric]) -> None:
@@ -28,15 +29,15 @@ def check_tuning(experiment: Experiment, metrics: Mapping[str, Metric]) -> None:
         )
 
 
-def choose(dev: Run, experiment: Experiment) -> pd.DataFrame:
+def choose(dev: Results, experiment: Experiment) -> pd.DataFrame:
     """The rows of tuning.csv. Of members that tie, the first is chosen."""
     metric = str(experiment.tune)
-    merit = MERIT[dev.manifest["metrics"][metric]["best"]]
+    merit = MERIT[dev.manifest.metrics[metric].best]
     figures = dev.summary[(dev.summary["slice"] == "all") & (dev.summary["metric"] == metric)]
     parts = []
     for (corpus, budget), own in figures.groupby(["corpus", "budget"], sort=False):
         for number, members in enumerate(experiment.grids, 1):
-            rows = own.set_index("system").loc[members]
+            rows = own.set_index("system").loc[list(members)]
             # A member that gave no output at all can still have the least time, or the best ΔC.
             merits = rows["mean"].where(rows["failed"] < rows["sentences"]).dropna().map(merit)
             if merits.empty:

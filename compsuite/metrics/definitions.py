@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from compsuite.core.merit import OF_SOLVERS, Best
+from compsuite.systems import catalogue
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -12,13 +14,6 @@ from compsuite.core.sentence import Mask, Sentence
 from compsuite.metrics import ngrams, rouge
 from compsuite.systems import registry
 
-Best = Literal["high", "low", "zero", "none"]
-MERIT: dict[str, Callable[[float], float]] = {
-    "high": lambda x: x,
-    "low": lambda x: -x,
-    "zero": lambda x: -abs(x),
-}
-"""For each direction that has a best value, a function that is greatest there."""
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -33,7 +28,7 @@ class Pair:
     output: tuple[str, ...]
     reference: tuple[str, ...]
     output_mask: Mask | None
-    reference_mask: Mask
+    reference_mask: Mask | None
     seconds: float | None = None
     ascii_rouge: bool = False
 
@@ -52,13 +47,7 @@ class Metric:
     batched: bool = False
     opt_in: bool = False
     model: str | None = None
-
-    def record(self) -> dict[str, Any]:
-        """Its entry in a manifest."""
-        optional = {"opt_in": self.opt_in, "model": self.model}
-        return {"best": self.best, "summary": self.summary} | {
-            k: value for k, value in optional.items() if value
-        }
+    needs_mask: bool = False
 
 
 def _ngram_f1(pair: Pair, n: int, once: bool) -> float:
@@ -68,7 +57,7 @@ def _ngram_f1(pair: Pair, n: int, once: bool) -> float:
 def _token_f1(pair: Pair) -> float | None:
     return (
         None
-        if pair.output_mask is None
+        if pair.output_mask is None or pair.reference_mask is None
         else 100 * ngrams.positional_f1(pair.output_mask, pair.reference_mask)
     )
 
@@ -97,10 +86,10 @@ BUILT_IN = {
         )
         for n in range(1, 5)
     },
-    "token_f1": Metric(_token_f1, "F1 of kept positions"),
+    "token_f1": Metric(_token_f1, "F1 of kept positions", needs_mask=True),
     # Weighting each sentence's F1 by its denominator gives the F1 of the pooled counts.
     "token_f1_micro": Metric(
-        _token_f1, "F1 of kept positions, pooled", weight=lambda pair: len(pair.output) + len(pair.reference)
+        _token_f1, "F1 of kept positions, pooled", weight=lambda pair: len(pair.output) + len(pair.reference), needs_mask=True
     ),
     "token_f1_membership": Metric(
         lambda pair: 100 * ngrams.membership_f1(pair.output, pair.reference), "unclipped token F1 (SLAHAN)"
@@ -124,14 +113,7 @@ BUILT_IN = {
     "seconds": Metric(lambda pair: pair.seconds, "time per sentence, in seconds", "low"),
 }
 
-OF_SOLVERS = {
-    "objective": ("none", "the objective of the output, in its method's own units"),
-    "gap": ("low", "percent by which the objective is under the best that any back end found"),
-    "nodes": ("none", "the nodes of the back end's search"),
-}
-"""Directions and summaries. These come from the outputs of all back ends together, and not from a `Pair`."""
-
-NEED_POSITIONS = ("token_f1", "token_f1_micro")
+_COLUMNS = "corpus budget system seed id failed off_budget relaxed not_deletion repaired refuted".split()
 
 
 def register_metric(
@@ -141,7 +123,7 @@ def register_metric(
 
     With `batched` it takes a list of pairs, and gives a list. With `opt_in` it is computed only when it is named.
     """
-    if name in BUILT_IN or name in ("corpus", "budget", "system", "seed", "id"):
+    if name in (*BUILT_IN, *OF_SOLVERS, *catalogue.MODEL_METRICS, *_COLUMNS):
         raise CompsuiteError(f"{name!r} is a built-in metric or column; choose another name")
     if best not in get_args(Best):
         raise unknown("metric direction", best, get_args(Best))

@@ -1,5 +1,6 @@
 """Every metric for one output, averaged over the sentence's references."""
 
+from compsuite.core.answer import Answer
 import math
 from collections.abc import Mapping, Sequence
 
@@ -7,12 +8,10 @@ import numpy as np
 
 from compsuite.core.errors import describe
 from compsuite.core.progress import track
-from compsuite.core.sentence import Example, Mask
+from compsuite.core.sentence import Example, Output
 from compsuite.metrics.definitions import BUILT_IN, Metric, Pair
 from compsuite.metrics.selection import open_metrics
 
-Answer = tuple[tuple[str, ...], Mask | None, float | None]
-"""An output's words if it has no mask, its mask, and its time."""
 PAIRS_AT_ONCE = 256
 
 
@@ -40,17 +39,11 @@ class Scorer:
     def _in_batches(
         self, name: str, examples: Sequence[Example], runs: Sequence[Sequence[Answer]]
     ) -> np.ndarray:
-        distinct: dict[tuple[int, tuple[str, ...], Mask | None], int] = {}
-        numbers = [
-            [distinct.setdefault((at, *run[at][:2]), len(distinct)) for run in runs]
-            for at in range(len(examples))
-        ]
+        distinct: dict[tuple[int, Output], int] = {}
+        numbers = [[distinct.setdefault((at, run[at].output), len(distinct)) for run in runs] for at in range(len(examples))]
         pairs, owners = list[Pair](), list[int]()
-        for (place, words, keep), number in distinct.items():
-            own = self._pairs(
-                examples[place], words if keep is None else examples[place].sentence.kept(keep), keep
-            )
-            pairs += own
+        for (place, output), number in distinct.items():
+            pairs += (own := self._pairs(examples[place], output))
             owners += [number] * len(own)
         values = np.full(len(pairs), math.nan)
         for first in track(range(0, len(pairs), PAIRS_AT_ONCE), name):
@@ -65,40 +58,25 @@ class Scorer:
                 self.problems.setdefault(name, f"The metric {name} failed on a batch: {describe(error)}")
         return (np.bincount(owners, values) / np.bincount(owners))[numbers].T
 
-    def _pairs(
-        self, example: Example, words: Sequence[str], keep: Mask | None, seconds: float | None = None
-    ) -> list[Pair]:
-        source = example.sentence
+    def _pairs(self, example: Example, output: Output, seconds: float | None = None) -> list[Pair]:
         return [
-            Pair(source, tuple(words), source.kept(mask), keep, mask, seconds, self._ascii_rouge)
-            for mask in example.references
+            Pair(example.sentence, output.words, words, output.keep, mask, seconds, self._ascii_rouge)
+            for words, mask in example.targets
         ]
 
-    def score_all(self, example: Example, outputs: Sequence[Answer]) -> np.ndarray:
-        """A row of values for each output. Outputs that are identical are scored once."""
+    def score_all(self, example: Example, answers: Sequence[Answer]) -> np.ndarray:
+        """A row of values for each answer. Outputs that are identical are scored once."""
         # Of the built-in metrics, only `seconds` reads the time. A plug-in may.
         timed = any(name not in BUILT_IN and not metric.batched for name, metric in self.metrics.items())
-        distinct: dict[Answer, int] = {}
-        rows = [
-            distinct.setdefault((words, keep, seconds if timed else None), len(distinct))
-            for words, keep, seconds in outputs
-        ]
-        kept = example.sentence.kept
-        scores = [
-            self.score(example, words if keep is None else kept(keep), keep, seconds)
-            for words, keep, seconds in distinct
-        ]
-        values = np.array(scores)[rows]
-        values[:, self.columns.index("seconds")] = [
-            math.nan if seconds is None else seconds for *_, seconds in outputs
-        ]
+        distinct: dict[tuple[Output, float | None], int] = {}
+        rows = [distinct.setdefault((a.output, a.seconds if timed else None), len(distinct)) for a in answers]
+        values = np.array([self.score(example, *each) for each in distinct])[rows]
+        values[:, self.columns.index("seconds")] = [math.nan if a.seconds is None else a.seconds for a in answers]
         return values
 
-    def score(
-        self, example: Example, words: Sequence[str], keep: Mask | None, seconds: float | None = None
-    ) -> list[float]:
-        """The values for an output's words and mask. An undefined one is NaN, and so is a batched one."""
-        pairs = self._pairs(example, words, keep, seconds)
+    def score(self, example: Example, output: Output, seconds: float | None = None) -> list[float]:
+        """The values for one output. An undefined one is NaN, and so is a batched one."""
+        pairs = self._pairs(example, output, seconds)
         rows = [self._score_pair(pair, example.id) for pair in pairs]
         means = rows[0] if len(rows) == 1 else [sum(column) / len(rows) for column in zip(*rows)]
         for place, weigh in self._pooled.items():

@@ -6,7 +6,8 @@ import pkgutil
 from collections.abc import Iterable
 
 from compsuite.core.errors import CompsuiteError, unknown
-from compsuite.metrics.definitions import OF_SOLVERS, Metric, all_metrics
+from compsuite.metrics.definitions import Metric, all_metrics
+from compsuite.core.merit import OF_SOLVERS
 from compsuite.systems import catalogue
 from compsuite.systems.specs import SystemSpec, advice_for_extra
 
@@ -17,8 +18,7 @@ def summaries() -> dict[str, str]:
     of_models = {
         name: f"{summary}; runs {model}" for name, (_, model, summary) in catalogue.MODEL_METRICS.items()
     }
-    own = {name: metric.summary for name, metric in all_metrics().items()}
-    return own | {name: summary for name, summary in (of_solvers | of_models).items() if name not in own}
+    return {name: metric.summary for name, metric in all_metrics().items()} | of_solvers | of_models
 
 
 def open_metrics(names: Iterable[str] = (), device: str = "auto", cache: bool = True) -> dict[str, Metric]:

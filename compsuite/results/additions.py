@@ -1,68 +1,35 @@
-"""`score --out` into a run of the same corpus adds to it."""
+"""`score --out` into a run of the same sentences adds to it."""
 
-import sys
 from dataclasses import replace
-from pathlib import Path
+
+import pandas as pd
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.reports.comparison import scored_hash
 from compsuite.results.merge import merge
-from compsuite.results.run import Run
+from compsuite.results.run import Results
+from compsuite.results.summary import KEYS, ROW
 
-_FRAMES = ("sentences", "outputs", "scores", "attention")
 
-
-def added_to(folder: Path, new: Run) -> Run:
-    """The folder's run with the new systems. Those that `score` put there under the same name and budget go."""
-    try:
-        old = Run.load(folder)
-    except CompsuiteError:  # there is no run, or only a damaged one
+def added_to(old: Results, new: Results) -> Results:
+    """The earlier run with the new rows. A seed replaces that seed, and any other scored file its whole row."""
+    [record] = new.manifest.corpora.values()
+    # The same file may have been given by another path.
+    label = next((name for name, own in old.manifest.corpora.items() if own.hash == record.hash), None)
+    if label is None:
         return new
-    [(label, record)], [budget] = new.manifest["corpora"].items(), new.manifest["experiment"]["budgets"]
-    same = [name for name, own in old.manifest["corpora"].items() if scored_hash(own) == scored_hash(record)]
-    if same and label not in same:  # the same file, by another path
-        new, label = _relabelled(new, same[0]), same[0]
-    if label not in old.manifest["corpora"]:
-        return new
-    for name in new.manifest["systems"].keys() & old.manifest["systems"].keys():
-        is_stored = any(source["system"] == name for source in old.manifest.get("stored", []))
-        if is_stored or old.manifest["systems"][name]["threads"] is not None:
+    rows = {row.key: row for row in (row.but(corpus=label) for row in new.manifest.rows)}
+    new = new.changed(lambda frame: frame.assign(corpus=label), corpora={label: record}, rows=list(rows.values()))
+    new = replace(new, sentences=new.sentences.assign(corpus=label))
+    for row in old.manifest.rows:
+        if row.origin != "scored" and row.name in new.manifest.systems:
             raise CompsuiteError(
-                f"{folder} already has a system {name!r} that `score` did not make; rename yours"
+                f"{old.folder} already has a system {row.name!r} that `score` did not make; rename yours"
             )
-        print(
-            f"{name} was scored into {folder} before; its outputs at {budget} are now these", file=sys.stderr
-        )
-    kept = {}
-    for name in _FRAMES[1:]:
-        rows = getattr(old, name)
-        kept[name] = rows[
-            ~(
-                (rows["corpus"] == label)
-                & (rows["budget"] == budget)
-                & rows["system"].isin(list(new.manifest["systems"]))
-            )
-        ]
-    if kept["scores"].empty:
+    kept = old.only([row for row in old.manifest.rows if rows.get(row.key, row) == row])
+    seeds = pd.MultiIndex.from_frame(new.scores[KEYS[:-1]])
+    kept = kept.changed(lambda frame: frame[~pd.MultiIndex.from_frame(frame[KEYS[:-1]]).isin(seeds)])
+    left = set(kept.scores[ROW].drop_duplicates().itertuples(index=False))
+    if not left:
         return new
-    if not same:
-        theirs = old.manifest["corpora"][label]
-        raise CompsuiteError(
-            f"{folder} holds a run on other sentences of {label} ({theirs['split']}: {theirs['sentences']:,}, against "
-            f"{record['split']}: {record['sentences']:,}); score the same ones, or choose another --out"
-        )
-    whole = merge([replace(old, **kept), new])
-    whole.manifest |= {
-        "experiment": old.manifest["experiment"] | {"systems": list(whole.manifest["systems"])},
-        "inputs": sorted({*old.manifest.get("inputs", []), *new.manifest["inputs"]}),
-        "partial_inputs": old.manifest.get("partial_inputs") or "inputs" not in old.manifest,
-    }
-    return replace(whole, tuning=old.tuning)
-
-
-def _relabelled(run: Run, label: str) -> Run:
-    [record] = run.manifest["corpora"].values()
-    frames = {name: getattr(run, name).assign(corpus=label) for name in _FRAMES}
-    return replace(
-        run, manifest=run.manifest | {"corpora": {label: record | {"train_corpus": label}}}, **frames
-    )
+    whole = merge([kept.only([row for row in kept.manifest.rows if row.key in left]), new])
+    return replace(whole, manifest=whole.manifest.but(name=old.manifest.name, columns=old.manifest.columns))

@@ -2,42 +2,48 @@
 
 from __future__ import annotations
 
+from compsuite.core.merit import OF_SOLVERS
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.metrics.definitions import OF_SOLVERS
-from compsuite.results.run import Run
-from compsuite.results.summary import KEYS
-from compsuite.systems.specs import SystemSpec
+from compsuite.core.spec import Spec
+from compsuite.results.manifest import MetricRecord, Row
+from compsuite.results.run import Results
+from compsuite.results.summary import KEYS, ROW
 
 REFUTED = "refuted"
 TOLERANCE = 1e-6
 _ROUNDING = 1e-13
 
 
-def method_and_backend(system: str) -> tuple[str, str]:
-    """Systems with the same method meet the same problems. The back end is "" if it is not named."""
-    try:
-        spec = SystemSpec.parse(system)
-    except CompsuiteError:  # `score` names a system by its file, which need not be a specification
-        return system, ""
-    others = ",".join(f"{key}={value}" for key, value in sorted(spec.options.items()) if key != "backend")
-    return f"{spec.name}:{others}".rstrip(":"), spec.options.get("backend", "")
+def method_and_backend(row: Row) -> tuple[str, str]:
+    """A row's system without its back end, and that back end, which is "" if it is not named."""
+    if row.origin == "scored":  # a file's name need not be a specification
+        return row.system, ""
+    spec = Spec.parse(row.name)
+    others = {key: value for key, value in sorted(spec.options.items()) if key != "backend"}
+    return str(Spec(spec.name, others)), spec.options.get("backend", "")
 
 
-def judge(outputs: pd.DataFrame) -> pd.DataFrame:
+def problems_of(row: Row) -> Hashable:
+    """What rows that met the same problems have in common."""
+    return row.corpus, row.budget, method_and_backend(row)[0], row.training
+
+
+def judge(outputs: pd.DataFrame, rows: Sequence[Row]) -> pd.DataFrame:
     """For each output, its `gap` in percent, and whether a claim of it is `refuted`.
 
     A method's problems run from strict to relaxed, and the one that counts is the first that any back end solved.
     """
-    own = outputs.reindex(columns=["objective", "bound", "infeasible", "relaxed"]).astype(float)
-    # Older run folders say only whether a problem was called infeasible, and not how many.
-    stage = own["infeasible"].fillna(own["relaxed"])
-    methods = {system: method_and_backend(system)[0] for system in outputs["system"].unique()}
-    problem = outputs[KEYS].assign(system=outputs["system"].map(methods)).groupby(KEYS, sort=False).ngroup()
+    own = outputs[["objective", "bound", "infeasible"]].astype(float)
+    stage, numbers = own["infeasible"], dict[Hashable, int]()
+    methods = pd.Series({row.key: numbers.setdefault(problems_of(row), len(numbers)) for row in rows})
+    method = methods.reindex(pd.MultiIndex.from_frame(outputs[ROW])).to_numpy()
+    problem = outputs.groupby([method, "seed", "id"], sort=False).ngroup()
     first = stage.where(own["objective"].notna()).groupby(problem).transform("min")
     objective, bound = own["objective"].where(stage == first), own["bound"].where(stage == first)
     best = objective.groupby(problem).transform("max")
@@ -51,21 +57,13 @@ def judge(outputs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"gap": 100 * gap, REFUTED: refuted.astype(int)})
 
 
-def with_verdicts(run: Run) -> Run:
-    """The run with `refuted` and the metrics of `OF_SOLVERS` among its scores, if it has any objective.
-
-    A plug-in's metric keeps its name.
-    """
-    outputs, metrics = run.outputs, run.manifest["metrics"]
-    if outputs["objective"].isna().all():
+def with_verdicts(run: Results) -> Results:
+    """The run with `refuted` and the metrics of `OF_SOLVERS` among its scores, if it has any objective."""
+    if run.outputs["objective"].isna().all():
         return run
-    records = {
-        name: {"best": best, "summary": summary, "of_solver": True}
-        for name, (best, summary) in OF_SOLVERS.items()
-        if name not in metrics or metrics[name].get("of_solver")
-    }
-    columns = [*records, *({REFUTED} - metrics.keys())]
-    found = outputs.reindex(columns=[*KEYS, "objective", "nodes"]).join(judge(outputs))
-    found = found[[*KEYS, *columns]].astype(dict.fromkeys(records, float))
+    columns = [*OF_SOLVERS, REFUTED]
+    found = run.outputs.join(judge(run.outputs, run.manifest.rows))
+    found = found[[*KEYS, *columns]].astype(dict.fromkeys(OF_SOLVERS, float))
     scores = run.scores.drop(columns=columns, errors="ignore").merge(found, how="left", on=KEYS)
-    return replace(run, manifest=run.manifest | {"metrics": metrics | records}, scores=scores)
+    records = {name: MetricRecord(kind="solver", best=best, summary=text) for name, (best, text) in OF_SOLVERS.items()}
+    return replace(run, manifest=run.manifest.but(metrics=run.manifest.metrics | records), scores=scores)

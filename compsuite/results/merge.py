@@ -1,126 +1,148 @@
-"""Several runs as one, if their figures can be compared."""
+"""Several runs as one, if their figures can be compared. Systems that only share a name stay apart."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from itertools import combinations
 
 import pandas as pd
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.reports.comparison import split_of
 from compsuite.results.claims import REFUTED, with_verdicts
 from compsuite.results.limited import on_common_sentences
-from compsuite.results.run import Run
+from compsuite.results.manifest import CorpusRecord, Manifest, Row
+from compsuite.results.run import PER_OUTPUT, Results
 from compsuite.results.summary import KEYS, REPAIRED
 
-_PER_SYSTEM = ("outputs", "scores", "attention")
-_CELL = KEYS[:-1]
 
-
-def merge(runs: Sequence[Run]) -> Run:
-    """A system that recurs is listed once if its outputs agree, and otherwise under its run's name too."""
-    names = [str(run.folder) if run.folder else f"run {place}" for place, run in enumerate(runs, 1)]
+def merge(runs: Sequence[Results]) -> Results:
+    """A system that recurs is listed once. Two that share a name get their origin or their folder after it."""
     runs = on_common_sentences(runs)
-    for later in range(len(runs)):
-        for earlier in range(later):
-            if differences := _differences(runs[earlier].manifest, runs[later].manifest):
-                raise CompsuiteError(
-                    f"cannot merge {names[earlier]} and {names[later]}: {'; '.join(differences)}; "
-                    "report them separately, or run them alike"
-                )
-    merged = runs[0]
-    for run, name in zip(runs[1:], names[1:]):
-        merged = _join(merged, _rename_rivals(run, merged, name))
+    places = [str(run.folder) if run.folder else f"run {number}" for number, run in enumerate(runs, 1)]
+    for (a, first), (b, second) in combinations(zip(runs, places), 2):
+        ours, theirs = _settings(a.manifest), _settings(b.manifest)
+        if other := [f"{k} is {ours[k]} against {theirs[k]}" for k in ours if ours[k] != theirs.get(k, ours[k])]:
+            raise CompsuiteError(
+                f"cannot merge {first} and {second}: {'; '.join(other)}; report them separately, or run them alike"
+            )
+    merged = reduce(_join, _told_apart(runs, places))
     return merged if len(runs) == 1 and REFUTED in merged.scores else with_verdicts(merged)
 
 
-def _differences(a: dict[str, Any], b: dict[str, Any]) -> list[str]:
-    ours, theirs = _settings(a), _settings(b)
-    return [
-        f"{name} is {ours[name]} against {theirs[name]}"
-        for name in ours
-        if name in theirs and ours[name] != theirs[name]
-    ]
-
-
-def _settings(manifest: dict[str, Any]) -> dict[str, str]:
+def _settings(manifest: Manifest) -> dict[str, str]:
     """What two runs must agree on, wherever both used it."""
     settings = {}
-    for corpus, record in manifest["corpora"].items():
-        settings[f"the split of {corpus}"] = split_of(record)
-        settings[f"the number of {corpus} {split_of(record)} sentences"] = str(record["sentences"])
-        settings |= {
-            f"the hash of the {corpus} {name} data": key[:12] for name, key in record["hashes"].items()
-        }
-        settings[f"the ROUGE tokeniser for {corpus}"] = record["rouge_tokens"]
-        if _parsed_here(record):
-            settings[f"the parser for {corpus}"] = str(record["parser"])
-    for metric, record in manifest["metrics"].items():
-        if record.get("of_solver"):
-            continue
-        settings[f"the metric {metric}"] = f"{record['summary']!r} (best: {record['best']})"
+    for corpus, record in manifest.corpora.items():
+        settings[f"the split of {corpus}"] = record.split
+        settings[f"the number of {corpus} {record.split} sentences"] = str(record.sentences)
+        settings[f"the hash of the {corpus} {record.split} data"] = record.hash[:12]
+        settings[f"the ROUGE tokeniser for {corpus}"] = record.rouge_tokens
+        if record.parser and not record.stored_depths:
+            settings[f"the parser for {corpus}"] = record.parser
+    for name, metric in manifest.metrics.items():
+        if metric.kind in ("plug-in", "model"):
+            settings[f"the metric {name}"] = f"{metric.summary!r} (best: {metric.best})"
+        if metric.kind == "plug-in":
+            settings[f"the code of the metric {name}"] = f"#{metric.identity[:8]}" if metric.identity else "unknown"
     return settings
 
 
-def _parsed_here(record: dict[str, Any]) -> bool:
-    """Stored depths give way to those of any parser."""
-    return bool(record["parser"]) and not record.get("stored_depths")
+@dataclass(eq=False)
+class _Part:
+    """All that one run has of one system. `place` is what the run is called."""
+
+    run: Results
+    place: str
+    rows: dict[tuple[str, str], Row]
+
+    @property
+    def row(self) -> Row:
+        return next(iter(self.rows.values()))
+
+    @cached_property
+    def seeds(self) -> dict[tuple[str, str], dict[int, tuple[str, ...]]]:
+        """The texts of each seed, by corpus and budget."""
+        own, seeds = self.run.outputs[self.run.outputs["system"] == self.row.system], defaultdict[tuple, dict](dict)
+        for (corpus, budget, seed), texts in own.groupby(["corpus", "budget", "seed"])["text"]:
+            seeds[corpus, budget][seed] = tuple(texts)
+        return seeds
+
+    def is_within(self, other: "_Part", table: tuple[str, str]) -> bool:
+        return self.seeds[table].items() <= other.seeds[table].items()
+
+    def agrees_with(self, other: "_Part") -> bool:
+        """In each table that they share, one repeats the other, or they are seeds of one system."""
+
+        def agree(table: tuple[str, str]) -> bool:
+            ours, theirs, a, b = self.seeds[table], other.seeds[table], self.rows[table], other.rows[table]
+            seeds_join = a.fingerprint == b.fingerprint and all(theirs.get(s, ours[s]) == ours[s] for s in ours)
+            repeats = self.is_within(other, table) or other.is_within(self, table)
+            return a.training == b.training and (repeats or seeds_join)
+
+        return self.row.origin == other.row.origin and all(map(agree, self.rows.keys() & other.rows.keys()))
 
 
-def _rename_rivals(run: Run, earlier: Run, run_name: str) -> Run:
-    columns = [*KEYS, "text"]
-    shared = run.outputs[columns].merge(earlier.outputs[columns], on=KEYS)
-    rivals = set(shared["system"][shared["text_x"] != shared["text_y"]])
-    if not rivals:
-        return run
-    names = {}
-    for system in rivals:
-        names[system] = f"{system} ({run.folder.name if run.folder else run_name})"
-        if names[system] in earlier.manifest["systems"]:
-            names[system] = f"{system} ({run_name})"
-    systems = {names.get(system, system): traits for system, traits in run.manifest["systems"].items()}
-    frames = {name: getattr(run, name).replace({"system": names}) for name in _PER_SYSTEM}
-    stored = [s | {"system": names.get(s["system"], s["system"])} for s in run.manifest.get("stored", [])]
-    return replace(run, manifest=run.manifest | {"systems": systems, "stored": stored}, **frames)
+def _told_apart(runs: Sequence[Results], places: Sequence[str]) -> Iterator[Results]:
+    """The runs, with one label for each system and one system for each label."""
+    namesakes: dict[str, list[_Part]] = defaultdict(list)
+    for run, place in zip(runs, places):
+        for system in run.manifest.systems:
+            part = _Part(run, place, {row.key[:2]: row for row in run.manifest.rows if row.system == system})
+            namesakes[part.row.name].append(part)
+    qualifiers = {
+        (id(part.run), part.row.system): qualifier
+        for parts in namesakes.values()
+        for part, qualifier in _qualified(_systems(parts))
+    }
+    for run in runs:
+        kept = run.only([row for row in run.manifest.rows if (id(run), row.system) in qualifiers])
+        rows = [row.but(qualifier=qualifiers[id(run), row.system]) for row in kept.manifest.rows]
+        labels = {old.system: new.system for old, new in zip(kept.manifest.rows, rows) if old != new}
+        yield kept.changed(lambda f, labels=labels: f.replace({"system": labels}), rows=rows) if labels else kept  # type: ignore[misc]
 
 
-def _join(a: Run, b: Run) -> Run:
-    a, b = _without_superseded(a, b), _without_superseded(b, a)
-    frames = {name: _stack([getattr(a, name), getattr(b, name)], KEYS) for name in _PER_SYSTEM}
-    manifest = _join_manifests(a.manifest, b.manifest)
+def _systems(parts: Sequence[_Part]) -> list[list[_Part]]:
+    """The parts of one name, by system. Stored outputs that were all made again give way to the fresh ones."""
+    fresh = [part for part in parts if part.row.origin == "run"]
+    systems: list[list[_Part]] = []
+    for part in parts:
+        if part.row.origin == "stored" and all(any(part.is_within(f, t) for f in fresh) for t in part.rows):
+            continue
+        if same := next((system for system in systems if all(map(part.agrees_with, system))), None):
+            same.append(part)
+        else:
+            systems.append([part])
+    return systems
+
+
+def _qualified(systems: Sequence[Sequence[_Part]]) -> Iterator[tuple[_Part, str]]:
+    """Each part with the first of these that its system alone has: nothing, its origin, its folder's name or path."""
+    choices = [
+        ["", first.row.origin, first.run.folder.name if first.run.folder else first.place, first.place]
+        for first, *_ in systems
+    ]
+    counts = Counter(choice for own in choices for choice in set(own))
+    for number, (system, own) in enumerate(zip(systems, choices), 1):
+        qualifier = next((choice for choice in own if counts[choice] == 1), f"{own[-1]} {number}")
+        yield from ((part, qualifier) for part in system)
+
+
+def _join(a: Results, b: Results) -> Results:
+    frames = {name: _stack([getattr(a, name), getattr(b, name)], KEYS) for name in PER_OUTPUT}
     if REPAIRED in frames["scores"]:
         frames["scores"][REPAIRED] = frames["scores"][REPAIRED].fillna(0).astype(int)
-    # A corpus's depths are those of the run whose parser the manifest names.
-    named = [
-        run.sentences[run.sentences["corpus"] == corpus]
-        for corpus, record in manifest["corpora"].items()
-        for run in (a, b)
-        if corpus in run.manifest["corpora"] and run.manifest["corpora"][corpus]["parser"] == record["parser"]
-    ]
-    return Run(manifest, _stack(named, ["corpus", "id"]), **frames)
-
-
-def _without_superseded(run: Run, other: Run) -> Run:
-    """Where a stored run of a system was made again with the same outputs, the fresh one stands, with its times."""
-    fresh = set(_cells(other.scores).unique()) - set(map(_cell_of, other.manifest.get("stored", [])))
-    sources = run.manifest.get("stored", [])
-    if not (superseded := fresh.intersection(map(_cell_of, sources))):
-        return run
-    frames = {
-        name: (frame := getattr(run, name))[~_cells(frame).isin(superseded)] for name in ("outputs", "scores")
-    }
-    manifest = run.manifest | {"stored": [source for source in sources if _cell_of(source) not in superseded]}
-    return replace(run, manifest=manifest, **frames)
-
-
-def _cells(frame: pd.DataFrame) -> pd.MultiIndex:
-    return pd.MultiIndex.from_frame(frame[_CELL])
-
-
-def _cell_of(source: dict[str, Any]) -> tuple:
-    return tuple(source[key] for key in _CELL)
+    corpora, sentences = {}, []
+    for corpus in a.manifest.corpora | b.manifest.corpora:
+        holders = [run for run in (a, b) if corpus in run.manifest.corpora]
+        records = [run.manifest.corpora[corpus] for run in holders]
+        # Stored depths give way to those of any parser.
+        best = max(records, key=lambda record: (bool(record.parser), not record.stored_depths))
+        parsed = holders[records.index(best)].sentences
+        sentences.append(parsed[parsed["corpus"] == corpus])
+        corpora[corpus] = _join_records(best, records)
+    manifest = _join_manifests(a.manifest, b.manifest).but(corpora=corpora)
+    return replace(a, manifest=manifest, sentences=_stack(sentences, ["corpus", "id"]), folder=None, **frames)
 
 
 def _stack(frames: list[pd.DataFrame], keys: list[str]) -> pd.DataFrame:
@@ -128,38 +150,23 @@ def _stack(frames: list[pd.DataFrame], keys: list[str]) -> pd.DataFrame:
     return pd.concat(filled).drop_duplicates(keys).reset_index(drop=True)
 
 
-def _join_manifests(a: dict[str, Any], b: dict[str, Any]) -> dict[str, Any]:
-    corpora = dict(a["corpora"])
-    for corpus, record in b["corpora"].items():
-        corpora[corpus] = _join_records(corpora.get(corpus, record), record)
-    layouts = [manifest["experiment"].get("metrics") for manifest in (a, b)]
-    versions = dict.fromkeys(
-        v for manifest in (a, b) for v in manifest["libraries"]["compsuite"].split(" and ")
+def _join_records(best: CorpusRecord, records: Sequence[CorpusRecord]) -> CorpusRecord:
+    return best.but(
+        skipped=list(dict.fromkeys(line for record in records for line in record.skipped)),
+        notes=list(dict.fromkeys(note for record in records for note in record.notes)),
     )
-    names = dict.fromkeys(manifest["experiment"]["name"] for manifest in (a, b))
-    return a | {
-        "experiment": {
-            "timeout": max(manifest["experiment"].get("timeout") or 0 for manifest in (a, b)),
-            "name": " + ".join(names),
-            "metrics": list(dict.fromkeys(layouts[0] + layouts[1])) if all(layouts) else [],
-        },
-        "corpora": corpora,
-        "systems": a["systems"] | b["systems"],
-        "stored": [*a.get("stored", []), *b.get("stored", [])],
-        "metrics": a["metrics"] | b["metrics"],
-        "libraries": a["libraries"] | {"compsuite": " and ".join(versions)},
-        "mixed_hardware": a.get("mixed_hardware") or a["hardware"] != b["hardware"],
-    }
 
 
-def _join_records(a: dict[str, Any], b: dict[str, Any]) -> dict[str, Any]:
-    parsed = max(a, b, key=lambda record: (_parsed_here(record), bool(record["parser"])))
-    return a | {
-        "hashes": a["hashes"] | b["hashes"],
-        "train_corpus": (b if "train" in b["hashes"] else a)["train_corpus"],
-        "parser": parsed["parser"],
-        "stored_depths": parsed.get("stored_depths", False),
-        "skipped": a.get("skipped", [])
-        + [row for row in b.get("skipped", []) if row not in a.get("skipped", [])],
-        "notes": list(dict.fromkeys([*a["notes"], *b["notes"]])),
-    }
+def _join_manifests(a: Manifest, b: Manifest) -> Manifest:
+    versions = dict.fromkeys(v for each in (a, b) for v in each.libraries["compsuite"].split(" and "))
+    known = {row.key for row in a.rows}
+    return a.but(
+        name=" + ".join(dict.fromkeys([*a.name.split(" + "), b.name])),
+        columns=list(dict.fromkeys(a.columns + b.columns)) if a.columns and b.columns else [],
+        timeout=max(a.timeout or 0, b.timeout or 0) or None,
+        rows=[*a.rows, *(row for row in b.rows if row.key not in known)],
+        metrics=a.metrics | b.metrics,
+        inputs=sorted({*a.inputs, *b.inputs}),
+        libraries=a.libraries | {"compsuite": " and ".join(versions)},
+        hardware=a.hardware if a.hardware == b.hardware else None,
+    )

@@ -5,23 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-KEYS = ["corpus", "budget", "system", "seed", "id"]
+ROW = ["corpus", "budget", "system"]
+KEYS = [*ROW, "seed", "id"]
 FLAGS = ["failed", "off_budget", "relaxed", "not_deletion"]
 REPAIRED = "repaired"
 """A further flag, in runs that were made with --repair."""
 COUNTS = ["failed", "off_budget", "relaxed"]
-SUMMARY_COLUMNS = [
-    "corpus",
-    "slice",
-    "budget",
-    "system",
-    "metric",
-    "mean",
-    "sd",
-    "runs",
-    "sentences",
-    *COUNTS,
-]
+SUMMARY_COLUMNS = [*"corpus slice budget system metric mean sd runs sentences".split(), *COUNTS]
 DEEP = 8
 LONG = 28
 

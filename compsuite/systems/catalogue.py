@@ -68,7 +68,6 @@ FIRST_DEFAULTS = (
 BUNDLED_PACKAGE, BUNDLED = "compsuite.neural.bundled", ("hisan", "transformer-ilp")
 
 DEFAULT_FOR_TEXT = "compact"
-DEFAULT_PARSER = "en_core_web_sm"
 
 # The optional library that a system needs. The package's extra has the same name.
 EXTRAS = {"transformer-ilp": "transformers", "llmlingua-2": "transformers", "llm": "openai"}

@@ -1,5 +1,7 @@
 """Saved models: the folder that `compsuite train` writes and `model=DIR` opens."""
 
+import io
+import tarfile
 import json
 from collections.abc import Iterable
 from importlib import resources
@@ -120,6 +122,19 @@ def trainings(folder: Path | None) -> list[dict[str, Any]]:
         return []
     record = read_record(folder)
     return [*record.get("earlier", []), {key: record.get(key) for key in ("corpus", "options", "seed")}]
+
+
+def archive(folder: Path) -> bytes:
+    """A saved model as a message for a worker."""
+    with tarfile.open(fileobj=(stream := io.BytesIO()), mode="w", dereference=True) as tar:
+        tar.add(folder, ".")
+    return stream.getvalue()
+
+
+def extract(content: bytes, folder: Path) -> None:
+    with tarfile.open(fileobj=io.BytesIO(content)) as tar:
+        tar.extraction_filter = lambda member, path: member  # `archive` made it, in this run
+        tar.extractall(folder)
 
 
 def locate(system: str, typed: str) -> Path:

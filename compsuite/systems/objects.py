@@ -11,12 +11,12 @@ from compsuite.core.budget import Budget
 from compsuite.core.compressor import Compression, Compressor
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Sentence
-from compsuite.matrix.caching.code import digest_object
-from compsuite.matrix.workers.shipping import version_of
+from compsuite.systems.identity import object_key
+from compsuite.systems.parcels import version_of
 from compsuite.systems import registry
 
 Given = Callable[[Sentence, Budget], Compression | str] | type[Compressor] | Compressor
-_SETTABLE_ON_A_FUNCTION = ("needs", "version", "depends_on", "honours_budget", "deterministic")
+_SETTABLE_ON_A_FUNCTION = ("needs", "version", "depends_on", "honours_budget", "deterministic", "trained_on")
 
 
 @contextmanager
@@ -75,12 +75,12 @@ def _as_class(target: Any) -> type:
         return Function
 
     class Instance(Function):
+        runs_once = True  # its constructor has had its one seed
+
         def __new__(cls, seed: int = 0) -> Any:
-            system = copy.copy(target)
-            system.deterministic = True  # its constructor has had its one seed
-            return system
+            return copy.copy(target)
 
     # A version stands for code, and not for what an instance holds.
     if version := version_of(type(target)):
-        Instance.version = version, digest_object(vars(target))
+        Instance.version = version, object_key(vars(target))
     return Instance

@@ -1,7 +1,8 @@
-"""Systems as users write them: `name` or `name:key=value,key=value`."""
+"""From a system's name and options to the object: each option is checked and converted."""
 
 from __future__ import annotations
 
+from compsuite.core.spec import Spec
 import inspect
 import re
 from dataclasses import dataclass, field
@@ -17,34 +18,8 @@ _KIND_OF_DEFAULT: dict[type, Any] = {bool: bool, int: int | float, float: float}
 _PLAIN = (str, int, float, type(None))
 
 
-@dataclass(frozen=True)
-class SystemSpec:
-    """A system's name, and its options as typed."""
-
-    name: str
-    options: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def parse(cls, text: str) -> SystemSpec:
-        name, _, rest = text.partition(":")
-        options: dict[str, str] = {}
-        # A comma parts options only before another key, so a value such as a path may hold one.
-        for item in re.split(r",(?=\s*[\w-]+\s*(?:=|,|$))", rest) if rest.strip() else []:
-            key, equals, value = (part.strip() for part in item.partition("="))
-            key = key.replace("-", "_")
-            if not equals or key in options:
-                raise CompsuiteError(
-                    f"cannot read the system {text!r}; write name:key=value,key=value, each key once"
-                )
-            options[key] = value
-        return cls(name.strip(), options)
-
-    def __str__(self) -> str:
-        return (
-            f"{self.name}:{','.join(f'{key}={value}' for key, value in self.options.items())}"
-            if self.options
-            else self.name
-        )
+class SystemSpec(Spec):
+    """A system as it was typed, and how to construct it."""
 
     def takes(self, option: str) -> bool:
         return option in parameters(registry.systems.get(self.name))[0]

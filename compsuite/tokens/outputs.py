@@ -7,34 +7,27 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.core.sentence import MAX_CHARS, Mask, Sentence
+from compsuite.core.sentence import MAX_CHARS, Mask, Output, Sentence
 from compsuite.tokens.alignment import align, align_text
 from compsuite.tokens.raw import tokenise
 from compsuite.tokens.treebank import locate_tokens
 
 
-class Kept(NamedTuple):
-    """A mask, or for an output that is not a deletion of its source, None and its words."""
-
-    keep: Mask | None
-    words: tuple[str, ...] = ()
-
-
-def resolve(output: str | Mask, sentence: Sentence) -> Kept:
+def resolve(output: str | Mask, sentence: Sentence) -> Output:
     if not isinstance(output, str):
         if output and len(output) != len(sentence):
             raise CompsuiteError(
                 f"{len(output)} values for {len(sentence)} words; give one for each of the corpus's tokens"
             )
-        return Kept(output or (False,) * len(sentence))
+        return sentence.output(output or (False,) * len(sentence))
     if len(output) > MAX_CHARS:
         raise CompsuiteError(f"over the limit of {MAX_CHARS:,} characters; give one sentence")
     # Half a surrogate pair, as a model's cut-off emoji leaves, could not be written to a run folder.
     output = output.encode(errors="replace").decode()
     for text in dict.fromkeys([output, unicodedata.normalize("NFC", output)]):
         if mask := align_text(sentence, text):
-            return Kept(mask)
-    return Kept(None, tuple(_words(output, sentence)))
+            return sentence.output(mask)
+    return Output(tuple(_words(output, sentence)))
 
 
 def _words(output: str, sentence: Sentence) -> Iterator[str]:

@@ -13,13 +13,12 @@ from compsuite.core.cache import cache_folder, cached_json, digest, digest_files
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.progress import track
 from compsuite.core.sentence import ROOT, Example, Sentence
-from compsuite.systems.catalogue import DEFAULT_PARSER
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-NO_PARSER = "none"
+DEFAULT_PARSER, NO_PARSER = "en_core_web_sm", "none"
 _SENTENCES_PER_ENTRY = 250
 _ENTRY_VERSION = 1
 S = TypeVar("S", bound=Sentence)

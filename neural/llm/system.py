@@ -19,7 +19,7 @@ from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.files import replacing
 from compsuite.core.options import Count, Within
 from compsuite.core.sentence import MAX_CHARS, Example, Sentence
-from compsuite.corpora.forms.text import read_text
+from compsuite.core.text_files import read_text
 from compsuite.neural.llm import prompts
 
 _LEAST_SECRET = 8  # a shorter key, such as "none" for a local server, would be blanked out of ordinary words

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from compsuite.results.sheets import shielded
 import math
 import re
 from collections.abc import Sequence
@@ -10,9 +11,7 @@ import pandas as pd
 
 from compsuite.reports.tables.table import Cell, Row, Table, printable
 
-# A spreadsheet that parts cells at semicolons starts a new cell there, quoted or not.
-_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
-_LAST = ["best", "note", "signature"]
+_LAST = ["best", "note", "signature", "origin"]
 
 
 def render(tables: Sequence[Table]) -> str:
@@ -24,7 +23,7 @@ def render(tables: Sequence[Table]) -> str:
 
 
 def as_text(text: str) -> str:
-    return _FORMULA.sub(r"\1'", printable(text))
+    return shielded(printable(text))
 
 
 def _record(table: Table, row: Row) -> dict[str, str]:
@@ -46,7 +45,7 @@ def _record(table: Table, row: Row) -> dict[str, str]:
             parts.setdefault("", "")
         figures |= {as_text(name + part): text for part, text in parts.items()}
         best += [name] * cell.best
-    labels |= {"best": " ".join(best), "note": row.section, "signature": table.signature}
+    labels |= {"best": " ".join(best), "note": row.section, "signature": table.signature, "origin": row.origin}
     labels |= {"caption": table.caption} if table.in_paper else {}
     return {name: as_text(text) for name, text in labels.items()} | figures
 

@@ -54,7 +54,7 @@ def render(comparisons: Sequence[Comparison], tables: Sequence[Table], options: 
     )
     drawn = charts.draw(comparisons, options, attention=1)
     page = environment.from_string(_asset("page.html")).render(
-        name=comparisons[0].run.manifest["experiment"]["name"],
+        name=comparisons[0].run.manifest.name,
         tables=tables,
         plots=[(plot, _base64(plot.encode("svg"))) for plot in drawn],
         dagger=SIGNIFICANT,
@@ -101,12 +101,12 @@ def _comparison_data(comparison: Comparison, options: Options) -> dict[str, Any]
                 "section": comparison.section(system),
                 "outputs": [_output(*pair) for pair in zip(own.itertuples(), flags)],
                 "scores": [
-                    [figure(v, m, corpus) if math.isfinite(v) else "" for v in scored[m]] for m in metrics
+                    [figure(v, run, m, corpus) if math.isfinite(v) else "" for v in scored[m]] for m in metrics
                 ],
             }
         )
     described = [
-        {"label": heading(run, m).label, "best": run.manifest["metrics"][m]["best"]} for m in metrics
+        {"label": heading(run, m).label, "best": run.manifest.metrics[m].best} for m in metrics
     ]
     return {"title": comparison.title, "corpus": corpus, "metrics": described, "systems": systems}
 

@@ -10,7 +10,7 @@ import pydantic
 
 from compsuite.core.errors import CompsuiteError, suggestion, unknown
 from compsuite.core.version import check_version
-from compsuite.corpora.forms.text import read_text
+from compsuite.core.text_files import read_text
 
 FORMAT_VERSION = 1
 BUILT_IN = ("matsumoto", "kamigaito")

@@ -12,12 +12,12 @@ from compsuite.reports.comparison import Comparison, comparisons
 from compsuite.reports.formats.latex_text import escape
 from compsuite.reports.options import Options
 from compsuite.reports.paper.layout import ColumnGroup, Entry, PaperLayout
-from compsuite.reports.rows import only_systems
+from compsuite.reports.rows import only_systems, resolve
 from compsuite.reports.tables.layouts import heading
 from compsuite.reports.tables.published import published_names
 from compsuite.reports.tables.scores import SLICES, ScoreTables
 from compsuite.reports.tables.table import SIGNIFICANT, Cell, Column, Float, Marked, Row, Table
-from compsuite.results.run import Run
+from compsuite.results.run import Results
 from compsuite.results.summary import REPAIRED
 
 DASH = Cell("–")
@@ -42,18 +42,20 @@ def _closed(text: str) -> str:
 class PaperTable:
     """`bold` says whether the format shows the best figure in bold."""
 
-    def __init__(self, run: Run, layout: PaperLayout, options: Options, *, bold: bool) -> None:
+    def __init__(self, run: Results, layout: PaperLayout, options: Options, *, bold: bool) -> None:
         self._layout, self._bold = layout, bold
-        self._options = replace(options, baseline=options.baseline or layout.baseline)
         for group in layout.columns:
             for kind, name in {"corpus": group.corpus, "budget": group.budget}.items():
                 if name not in (known := run.scores[kind].unique()):
                     raise unknown(kind, name, known)
-        self._run = only_systems(run, layout.names, self._options.baseline)
+        self._labels = {name: resolve(name, run) for name in layout.names}
+        baseline = options.baseline or layout.baseline
+        self._options = replace(options, baseline=baseline and resolve(baseline, run, "baseline"))
+        self._run = only_systems(run, list(self._labels.values()), self._options.baseline)
         replace(self._options, metrics=[m.name for group in layout.columns for m in group.metrics]).check(
             self._run
         )
-        found = {(each.corpus, each.budget): each for each in comparisons(self._run)}
+        found = {(each.corpus, each.budget): each for each in comparisons(self._run, list(self._labels.values()))}
         self._shown = {
             key: found[key] for group in layout.columns if (key := (group.corpus, group.budget)) in found
         }
@@ -76,6 +78,7 @@ class PaperTable:
                 "published" if PUBLISHED in own else "system",
                 _text(group.title, group.latex),
                 number,
+                self._origin(entry),
             )
             for (number, group, entry), own in zip(entries, marks)
         ]
@@ -108,8 +111,7 @@ class PaperTable:
         )
         comparison, rows = self._shown.get((group.corpus, group.budget)), {}
         if comparison and group.slice in comparison.slices:
-            # Published rows come last, so a system of the same name is not replaced.
-            rows = {row.label: row for row in reversed(ScoreTables(comparison, options).means().rows)}
+            rows = {row.name: row for row in ScoreTables(comparison, options).means().rows}
         return {
             Column(
                 f"{group.corpus}:{group.budget}:{metric.name}",
@@ -121,15 +123,17 @@ class PaperTable:
                 name: cell
                 for name, row in rows.items()
                 for column, cell in row.cells.items()
-                if column.name == metric.name
-                and cell.text
-                and (row.kind == "published") != self._is_system(name)
+                if column.name == metric.name and cell.text
             }
             for metric in group.metrics
         }
 
     def _is_system(self, name: str) -> bool:
-        return name in self._run.manifest["systems"]
+        return self._labels[name] in self._run.manifest.systems
+
+    def _origin(self, entry: Entry) -> str:
+        label = None if entry.figures is not None else self._labels[entry.name]
+        return next((row.origin for row in self._run.manifest.rows if row.system == label), "published")
 
     def _row(self, entry: Entry, cells: dict[Column, dict[str, Cell]]) -> dict[Column, Cell]:
         if entry.figures is not None:
@@ -138,25 +142,23 @@ class PaperTable:
                 for column, text in zip(cells, entry.figures)
             }
         missing = [
-            c.name + f":{c.slice}" * (c.slice != "all") for c, own in cells.items() if entry.name not in own
+            c.name + f":{c.slice}" * (c.slice != "all") for c, own in cells.items() if self._labels[entry.name] not in own
         ]
         if missing and (self._is_system(entry.name) or len(missing) == len(cells)):
             warnings.warn(
                 f"{entry.name} has a dash, as no run has its figure, for {', '.join(missing)}", stacklevel=1
             )
-        return {column: own.get(entry.name, DASH) for column, own in cells.items()}
+        return {column: own.get(self._labels[entry.name], DASH) for column, own in cells.items()}
 
     def _marks(self, entry: Entry) -> str:
         if entry.figures is not None or not self._is_system(entry.name):
             return PUBLISHED
         found = set()
-        for comparison in (each for each in self._shown.values() if entry.name in each.kinds):
-            kind, scores = (
-                comparison.kinds[entry.name],
-                comparison.scores[comparison.scores["system"] == entry.name],
-            )
+        system = self._labels[entry.name]
+        for comparison in (each for each in self._shown.values() if system in each.kinds):
+            kind, scores = comparison.kinds[system], comparison.scores[comparison.scores["system"] == system]
             facts = {
-                STORED: entry.name in comparison.stored,
+                STORED: comparison.rows[system].shipped,
                 ORACLE: kind == "oracle",
                 OFF_BUDGET: kind == "off-budget",
                 FAILED: scores["failed"].any(),
@@ -178,10 +180,10 @@ class PaperTable:
         cells, options = [cell for row in rows for cell in row.cells.values()], self._options
         entries = [entry for group in self._layout.rows for entry in group.systems]
         baseline = next(
-            (entry.label or entry.name for entry in entries if entry.name == options.baseline), ""
+            (entry.label or entry.name for entry in entries if self._labels.get(entry.name) == options.baseline), ""
         )
         runs = sorted({int(n) for each in self._shown.values() for n in each.summary["runs"] if n > 1})
-        published = [name for name in self._layout.names if not self._is_system(name)]
+        published = [self._labels[name] for name in self._layout.names if not self._is_system(name)]
         nw_papers = [
             published_names()[name]["short"]
             for name in published
@@ -210,8 +212,8 @@ class PaperTable:
                 sentences[f"{group.heading or group.corpus} has only the slice {SLICES[group.slice]}."] = True
         for comparison in self._shown.values():
             record = comparison.record
-            sentences[f"{comparison.corpus} is scored on: {record['split']}."] = record["split"] != "test"
-            skipped = len(record.get("skipped", []))
+            sentences[f"{comparison.corpus} is scored on: {record.extent}."] = record.extent != "test"
+            skipped = len(record.skipped)
             sentences[f"{skipped:,} bad rows of {comparison.corpus} are left out."] = skipped > 0
         return [sentence for sentence, applies in sentences.items() if applies]
 

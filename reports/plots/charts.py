@@ -46,7 +46,7 @@ def draw(comparisons: Sequence[Comparison], options: Options, *, attention: int 
 def _look(comparison: Comparison, system: str, **changes: Any) -> dict[str, Any]:
     """A system has one colour and marker in all of a run's plots."""
     kind = comparison.kinds[system]
-    number = list(comparison.run.manifest["systems"]).index(system)
+    number = comparison.run.manifest.systems.index(system)
     name = system if kind == "system" else f"{system} ({SECTIONS[kind].lower().removesuffix('s')})"
     return {"name": name, **drawing.pen(number, apart=kind != "system")} | changes
 

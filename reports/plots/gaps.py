@@ -24,5 +24,4 @@ def reward_gaps(comparison: Comparison) -> dict[str, pd.DataFrame]:
 
 
 def _named(comparison: Comparison, name: str) -> Sequence[str]:
-    traits = comparison.run.manifest["systems"]
-    return [system for system in comparison.systems if traits[system]["name"] == name]
+    return [system for system in comparison.systems if comparison.rows[system].name.partition(":")[0] == name]

@@ -33,12 +33,12 @@ def backend_tables(comparison: Comparison) -> list[Table]:
 
 def _backend_table(comparison: Comparison, contest: Contest) -> Table:
     status, solvers = contest.statuses, contest.field("backend")
-    limit = comparison.run.manifest["experiment"].get("timeout") or DEFAULT_TIMEOUT
+    limit = comparison.run.manifest.timeout or DEFAULT_TIMEOUT
     counts = {name: status == name for name in (*STATUSES, REFUTED)} | {
         "failed": contest.field("status").isin(FAILURES),
         "agree": contest.field("gap") == 0,
         "handed on": pd.DataFrame(
-            {system: _handed_on(solvers[system], asked) for system, asked in contest.backends.items()}
+            {system: solvers[system].notna() & (solvers[system] != asked) for system, asked in contest.backends.items()}
         ),
         "fastest": contest.ratios == 1,
     }
@@ -56,8 +56,7 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
     ):
         column = Column(f"{name}_seconds", name, "seconds", "times")
         cells[column] = mark_best(_figures(times), "low", proofs.index[proofs == proofs.max()])
-    hardware = ", ".join(f"{key} {value}" for key, value in comparison.run.manifest["hardware"].items())
-    hardware = "different hardware" if comparison.run.manifest.get("mixed_hardware") else hardware
+    hardware = ", ".join(f"{key} {value}" for key, value in (comparison.run.manifest.hardware or {}).items())
     return Table(
         "backends",
         comparison.corpus,
@@ -70,7 +69,7 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
             Row(backend, {column: own[system] for column, own in cells.items()})
             for system, backend in contest.backends.items()
         ],
-        [*_refutations(contest), _LEGEND, f"Timed on: {hardware}.", *comparison.notes],
+        [*_refutations(contest), _LEGEND, f"Timed on: {hardware or 'different hardware'}.", *comparison.notes],
         comparison.signature(["seconds"]),
     )
 
@@ -89,8 +88,3 @@ def _refutations(contest: Contest) -> Iterator[str]:
         if ids := list(contest.outputs.index[contest.statuses[system] == REFUTED]):
             more = f" and {len(ids) - _NAMED:,} more" * (len(ids) > _NAMED)
             yield f"Refuted: what {backend} claimed of the sentence(s) {', '.join(ids[:_NAMED])}{more}."
-
-
-def _handed_on(solvers: pd.Series, asked: str) -> pd.Series:
-    # A merged run may have added its own name, after a space.
-    return solvers.notna() & (solvers != asked.partition(" ")[0])

@@ -35,7 +35,7 @@ def example_tables(comparison: Comparison, options: Options) -> list[Table]:
         for system in comparison.systems:
             value = scores.at[(system, sentence.id), metric]
             cells = {
-                score: Cell(figure(value, metric, comparison.corpus), value),
+                score: Cell(figure(value, comparison.run, metric, comparison.corpus), value),
                 _TEXT: Cell(_output(sentence.words, outputs.loc[system, sentence.id])),
             }
             rows.append(comparison.row(system, cells))
@@ -49,7 +49,7 @@ def example_tables(comparison: Comparison, options: Options) -> list[Table]:
 
 
 def _given(sentence: Any) -> dict[str, str]:
-    texts = [" ".join(compress(sentence.words, mask)) for mask in sentence.references]
+    texts = sentence.reference_texts
     names = ["reference"] if len(texts) == 1 else [f"reference {n + 1}" for n in range(len(texts))]
     return {"source": " ".join(sentence.words), **dict(zip(names, texts))}
 

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from compsuite.metrics.definitions import BUILT_IN
-from compsuite.results.run import Run
+from compsuite.results.run import Results
 
 NGRAMS = ("ngram1_f1", "ngram2_f1", "ngram3_f1")
 
@@ -63,28 +62,27 @@ def layout(corpus: str) -> Layout:
     return _PAPERS.get(corpus, Layout())
 
 
-def default_metrics(run: Run, corpus: str) -> Sequence[str]:
+def default_metrics(run: Results, corpus: str) -> Sequence[str]:
     """The experiment's own columns, or the paper's if it names only opt-in ones; and then the plug-ins."""
-    known = run.manifest["metrics"]
-    named = run.manifest["experiment"].get("metrics") or ()
-    chosen = layout(corpus).metrics if all(known.get(name, {}).get("opt_in") for name in named) else named
-    plugins = [name for name in known if name not in BUILT_IN and not known[name].get("of_solver")]
+    known, named = run.manifest.metrics, run.manifest.columns
+    chosen = layout(corpus).metrics if all(name in known and known[name].opt_in for name in named) else named
+    plugins = [name for name, record in known.items() if record.kind in ("plug-in", "model")]
     return [name for name in dict.fromkeys([*chosen, *plugins]) if name in known]
 
 
-def heading(run: Run, metric: str) -> Heading:
+def heading(run: Results, metric: str) -> Heading:
     for pattern, (label, legend) in _HEADINGS.items():
-        if metric in BUILT_IN and (match := re.fullmatch(pattern, metric)):
+        if run.manifest.metrics[metric].kind == "built-in" and (match := re.fullmatch(pattern, metric)):
             return Heading(match.expand(label), legend)
-    summary = (run.manifest["metrics"][metric]["summary"] or "a plug-in metric").rstrip(".")
+    summary = (run.manifest.metrics[metric].summary or "a plug-in metric").rstrip(".")
     return Heading(metric, f"{metric}: {summary}")
 
 
-def figure(value: float, metric: str, corpus: str, digits: int | None = None) -> str:
+def figure(value: float, run: Results, metric: str, corpus: str, digits: int | None = None) -> str:
     """A value as printed: to `digits` decimals, else a percentage to the paper's and others to significant digits."""
     if digits is not None:
         return "" if math.isnan(value) else f"{value:z.{digits}f}"
-    if metric in BUILT_IN and metric != "seconds":
+    if run.manifest.metrics[metric].kind == "built-in" and metric != "seconds":
         return "" if math.isnan(value) else f"{value:z.{layout(corpus).decimals}f}"
     return significant(value, 3 if metric == "seconds" else 4)
 

@@ -18,16 +18,16 @@ def papers() -> list[dict[str, Any]]:
 
 
 def published_names() -> dict[str, dict[str, Any]]:
-    """Each published row's paper."""
-    return {label: paper for paper in papers() for label in paper["rows"]}
+    """Each published row's paper, by `NAME (published)`."""
+    return {f"{label} (published)": paper for paper in papers() for label in paper["rows"]}
 
 
 def published_rows(comparison: Comparison, columns: Sequence[Column]) -> tuple[list[Row], list[str]]:
     """The rows that have a figure under one of `columns`, and a note that cites each of their papers."""
-    rows, notes, chosen = [], [], comparison.run.manifest.get("chosen")
+    rows, notes, chosen = [], [], comparison.chosen
     for paper in papers():
         own = _rows(paper, comparison.corpus, columns) if _shares_protocol(paper, comparison) else []
-        if own := [row for row in own if not chosen or row.label in chosen]:
+        if own := [row for row in own if not chosen or row.name in chosen]:
             rows += own
             notes.append(f"Published, not measured here: {paper['citation']}. {paper['note']}")
     return rows, notes
@@ -36,8 +36,8 @@ def published_rows(comparison: Comparison, columns: Sequence[Column]) -> tuple[l
 def _shares_protocol(paper: dict[str, Any], comparison: Comparison) -> bool:
     record = comparison.record
     return (
-        {comparison.corpus, record["train_corpus"]} <= set(paper["corpora"])
-        and record["split"] == "test"
+        {comparison.corpus, record.train_corpus} <= set(paper["corpora"])
+        and record.extent == "test"
         and comparison.budget == paper["budget"]
     )
 
@@ -53,5 +53,5 @@ def _rows(paper: dict[str, Any], corpus: str, columns: Sequence[Column]) -> list
         }
         cells = {c: Cell(text, float(text)) for c in columns if (text := figures.get((c.slice, c.name)))}
         if cells:
-            rows.append(Row(label, cells, "published", f"Published: {paper['short']}"))
+            rows.append(Row(label, cells, "published", f"Published: {paper['short']}", origin="published"))
     return rows

@@ -10,7 +10,7 @@ from itertools import product
 
 import numpy as np
 
-from compsuite.metrics.definitions import MERIT, NEED_POSITIONS
+from compsuite.core.merit import MERIT
 from compsuite.reports import statistics
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.options import Options
@@ -71,7 +71,7 @@ class ScoreTables:
         cells = {
             column: mark_best(
                 {system: self._mean_cell(system, column) for system in comparison.systems},
-                comparison.run.manifest["metrics"][column.name]["best"],
+                comparison.run.manifest.metrics[column.name].best,
                 comparison.contenders(column.name),
             )
             for column in self.columns
@@ -79,7 +79,7 @@ class ScoreTables:
         counts = {
             column: self._count_cells(column.name)
             for column in _COUNT_COLUMNS
-            if column.name in comparison.scores and column.name not in comparison.run.manifest["metrics"]
+            if column.name in comparison.scores
         }
         flagged = [column for column, own in counts.items() if any(cell.value for cell in own.values())]
         rows = [
@@ -169,7 +169,7 @@ class ScoreTables:
         return values
 
     def _print(self, value: float, column: Column) -> str:
-        return figure(value, column.name, self.comparison.corpus, self.options.digits)
+        return figure(value, self.comparison.run, column.name, self.comparison.corpus, self.options.digits)
 
     def _interval(self, means: np.ndarray, column: Column) -> tuple[str, str] | None:
         low, high = (self._print(end, column) for end in statistics.interval(means))
@@ -208,13 +208,13 @@ class ScoreTables:
 
     def _cautions(self) -> list[str]:
         comparison, baseline, cautions = self.comparison, self.options.baseline, []
-        timed = [system for system in comparison.systems if system not in comparison.stored]
+        timed = [system for system in comparison.systems if comparison.rows[system].origin == "run"]
         shown = [
             (s, c) for s, c in product(comparison.systems, self.columns) if s in timed or c.name != "seconds"
         ]
         blank = [(s, c) for s, c in shown if math.isnan(comparison.mean(s, c.name, c.slice))]
         rewriting = set(comparison.scores["system"][comparison.scores["not_deletion"] > 0])
-        for_want_of_a_mask = [(s, c) for s, c in blank if s in rewriting and c.name in NEED_POSITIONS]
+        for_want_of_a_mask = [(s, c) for s, c in blank if s in rewriting and comparison.run.manifest.metrics[c.name].needs_mask]
         if names := ", ".join(dict.fromkeys(system for system, _ in for_want_of_a_mask)):
             cautions.append(
                 f"F1 of kept positions is blank for {names}, as some outputs are not deletions; "
@@ -229,6 +229,6 @@ class ScoreTables:
                 f"Nothing is tested here: that takes {baseline} and another system in one table. "
                 "Outputs join a budget's table with `score --budget`."
             )
-        if "seconds" in self.metrics and comparison.run.manifest.get("mixed_hardware"):
+        if "seconds" in self.metrics and comparison.run.manifest.hardware is None:
             cautions.append("The merged runs were timed on different hardware.")
         return cautions

@@ -78,6 +78,12 @@ class Row:
     section: str = ""
     group: int | None = None
     """In a paper's table, the number of its group of rows, which may be of several kinds."""
+    origin: str = ""
+
+    @property
+    def name(self) -> str:
+        """Its label, with a published row told from a system that is called the same."""
+        return f"{self.label} (published)" if self.kind == "published" else self.label
 
     def __getitem__(self, column: Column) -> Cell:
         return self.cells.get(column, Cell())

@@ -18,7 +18,7 @@ import compsuite
 from compsuite.api import baselines as serving
 from compsuite.corpora.demo import Demo
 from compsuite.matrix.baselines import shelf
-from compsuite.matrix.caching.data_keys import digest_examples
+from compsuite.corpora.hashes import digest_examples
 from compsuite.matrix.results import outside_system
 from compsuite.matrix.workers.messages import Output
 from compsuite.neural.pretrained.llmlingua import LLMLingua2

@@ -6,7 +6,7 @@ from typing import Any
 
 from compsuite.corpora.forms.columns import Choices, Columns, find_columns, no_columns
 from compsuite.corpora.forms.records import Record, named_records
-from compsuite.corpora.forms.text import read_objects
+from compsuite.core.text_files import read_objects
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 

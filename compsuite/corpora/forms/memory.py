@@ -1,5 +1,6 @@
 """Outputs in memory: a list, an array or a Series, of texts, lists of words or masks."""
 
+from compsuite.core.sentence import Output
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -9,10 +10,9 @@ from compsuite.core.compressor import Compression
 from compsuite.core.errors import CompsuiteError
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.frame import as_plain
-from compsuite.tokens.outputs import Kept
 
 
-def read_memory(name: str, outputs: Any, reader: OutputReader, corpus: object) -> list[Kept]:
+def read_memory(name: str, outputs: Any, reader: OutputReader, corpus: object) -> list[Output]:
     if isinstance(outputs, pd.DataFrame | set | bytes) or not isinstance(outputs, Iterable):
         raise CompsuiteError(f"the outputs of {name} are a {type(outputs).__name__}; give a list or a Series")
     if isinstance(outputs, pd.Series | Mapping):

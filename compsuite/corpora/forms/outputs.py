@@ -1,5 +1,6 @@
 """A system's outputs, made elsewhere: lines of text or of 0s and 1s, JSON lines, a table, or values in memory."""
 
+from compsuite.core.sentence import Output
 import csv
 from collections.abc import Sequence
 from functools import cache
@@ -12,8 +13,8 @@ from compsuite.corpora.forms import jsonl, table
 from compsuite.corpora.forms.columns import ID_NAMES, listed, no_such_column, places_of, plain
 from compsuite.corpora.forms.output_fields import MASK_NAMES, Row, choose_fields, is_output_name
 from compsuite.corpora.forms.records import as_mask, text_mask
-from compsuite.corpora.forms.text import read_lines, read_objects
-from compsuite.tokens.outputs import Kept, resolve
+from compsuite.core.text_files import read_lines, read_objects
+from compsuite.tokens.outputs import resolve
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ class OutputReader:
         self._orders = {len(ids): ids for ids in (*longer, *[self.ids] * is_plain)}
         self.resolve = cache(lambda place, output: resolve(output, examples[place].sentence))
 
-    def read(self, path: Path) -> list[Kept]:
+    def read(self, path: Path) -> list[Output]:
         """An output for each example, in their order."""
         if path.suffix.lower() in jsonl.SUFFIXES:
             return self._of_rows(list(read_objects(path)), path)
@@ -68,19 +69,19 @@ class OutputReader:
         by_id = dict(zip(self._orders[len(values)], values))
         return [by_id[id] for id in self.ids]
 
-    def of_values(self, values: Sequence[tuple[object, Any]], where: str) -> list[Kept]:
+    def of_values(self, values: Sequence[tuple[object, Any]], where: str) -> list[Output]:
         """From each example's value, with its place for messages. If most texts are 0s and 1s, they are masks."""
         masks = [text_mask(value) for _, value in values if isinstance(value, str)]
         as_masks = sum(map(bool, masks)) > masks.count(None)
         outputs = []
         for place, (label, value) in enumerate(values):
             try:
-                outputs.append(self._kept(place, value, as_masks))
+                outputs.append(self._output(place, value, as_masks))
             except CompsuiteError as error:
                 raise CompsuiteError(f"{where} {label}: {error}") from None
         return outputs
 
-    def _kept(self, place: int, value: Any, as_masks: bool) -> Kept:
+    def _output(self, place: int, value: Any, as_masks: bool) -> Output:
         if isinstance(value, str):
             output = text_mask(value) if as_masks else value
         elif (output := () if value is None else as_mask(value)) is None:
@@ -109,7 +110,7 @@ class OutputReader:
             rows = [(line, cells) for line, cells in rows if any(cells)]
         return [(line, dict(zip(names, map(table.cell_value, cells)))) for line, cells in rows]
 
-    def _of_rows(self, rows: Sequence[Row], path: Path) -> list[Kept]:
+    def _of_rows(self, rows: Sequence[Row], path: Path) -> list[Output]:
         has_ids = any(plain(name) in ID_NAMES for _, fields in rows for name in fields)
         rows = self._by_id(rows, path) if has_ids else self.in_order(rows, path)
 
@@ -117,7 +118,7 @@ class OutputReader:
             """They give the same words: which of a repeated word's places a mask keeps is not in a text."""
             sentence, fields = self.examples[place].sentence, rows[place][1]
             try:
-                kept = [self._kept(place, fields[name], plain(name) in MASK_NAMES) for name in names]
+                kept = [self._output(place, fields[name], plain(name) in MASK_NAMES) for name in names]
             except CompsuiteError:
                 return False
             return len({sentence.kept(keep) if keep else words for keep, words in kept}) == 1

@@ -11,7 +11,7 @@ from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Mask
 from compsuite.corpora.forms.columns import is_reference_name, plain
 from compsuite.corpora.forms.records import KEEP_LABELS, Record, sentence_at
-from compsuite.corpora.forms.text import read_lines
+from compsuite.core.text_files import read_lines
 
 # For a treebank without Penn tags: the classes that the systems look for.
 _PENN_TAGS = {

@@ -1,5 +1,7 @@
 """Outputs that papers' authors released. They are downloaded and checked like a corpus, and never shipped."""
 
+from compsuite.results.manifest import Row, Training
+from compsuite.core.sentence import Output
 import re
 import tomllib
 from collections.abc import Callable, Sequence
@@ -11,7 +13,6 @@ from typing import NamedTuple
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.google import SLAHAN
-from compsuite.tokens.outputs import Kept
 
 BUDGET = "free"
 _PUZIKOV = "UKPLab/arxiv2021-evaluation-discrepancy-nsc/1cd3d63e3b31cd949f49f7acfd146acc684ed66e/model_predictions/uni"
@@ -24,9 +25,24 @@ class Release(NamedTuple):
     short: str
     credit: str
     runs: dict[tuple[str, int], Sequence[RemoteFile]]
-    read: Callable[..., list[Kept]]
+    read: Callable[..., list[Output]]
+    trained_on: str = "google-full"
 
-    def outputs(self, reader: OutputReader) -> dict[tuple[str, int], list[Kept]]:
+    def row(self, corpus: str, budget: str, system: str) -> Row:
+        files = {file.path: file.checksum for run, own in self.runs.items() if run[0] == system for file in own}
+        return Row(
+            corpus=corpus,
+            budget=budget,
+            name=system,
+            origin="authors",
+            training=Training(data=self.trained_on),
+            fingerprint=self.short,
+            section=f"Authors' outputs: {self.short}",
+            note=self.credit,
+            provenance={"files": files},
+        )
+
+    def outputs(self, reader: OutputReader) -> dict[tuple[str, int], list[Output]]:
         first, *others = [file for files in self.runs.values() for file in files]
         first.fetch()  # alone, so that an absent network costs one wait
         with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as threads:
@@ -67,7 +83,7 @@ def _puzikov() -> Release:
     return Release("Puzikov 2021", credit, {("puzikov2021/bert-uni", 0): files}, _read_puzikov)
 
 
-def _read_puzikov(reader: OutputReader, masks: Path, texts: Path) -> list[Kept]:
+def _read_puzikov(reader: OutputReader, masks: Path, texts: Path) -> list[Output]:
     """His tokens differ from the corpus's in two sentences, which are taken from his texts instead."""
     printed = dict(
         re.findall(r"^posid: (\d+)\n.*\npred: (.*)", texts.read_text(encoding="utf-8"), re.MULTILINE)

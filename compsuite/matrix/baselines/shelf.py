@@ -21,16 +21,19 @@ import numpy as np
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.files import replacing
 from compsuite.core.version import check_version
-from compsuite.matrix.workers.messages import Output
+from compsuite.core.answer import Answer
+from compsuite.core.sentence import Example
+from compsuite.results.manifest import Row
 
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).with_name("data")
+_STORED = "Stored: outputs that compsuite ships, scored here but not run or timed here."
 _STATUSES = ("optimal", "feasible", "heuristic")
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One run of a system on a test set. `record` is its entry in a manifest, and `provenance` how it was made.
+    """One run of a system on a test set. `record` has the other fields of its `Row`.
 
     `masks` has a bit for each token. `statuses` has a byte for each sentence: twice its status's place, and 1 more if
     it was relaxed. Both are compressed.
@@ -40,24 +43,27 @@ class Entry:
     system: str
     seed: int
     record: dict[str, Any]
-    provenance: dict[str, Any]
     statuses: str
     masks: str
 
-    def outputs(self, lengths: Sequence[int]) -> list[Output]:
+    def row(self, corpus: str) -> Row:
+        named = {"corpus": corpus, "budget": self.budget, "name": self.system, "origin": "stored"}
+        return Row.model_validate({"section": "Stored", "note": _STORED} | self.record | named)
+
+    def answers(self, examples: Sequence[Example]) -> list[Answer]:
         bits = np.unpackbits(_unpack(self.masks)).astype(bool).tolist()
-        spans = pairwise(accumulate(lengths, initial=0))
+        spans = pairwise(accumulate((len(example.sentence) for example in examples), initial=0))
         return [
-            Output(tuple(bits[start:end]), _STATUSES[code // 2], bool(code % 2))
-            for (start, end), code in zip(spans, _unpack(self.statuses).tolist(), strict=True)
+            Answer(example.sentence.output(bits[start:end]), _STATUSES[code // 2], bool(code % 2))
+            for example, (start, end), code in zip(examples, spans, _unpack(self.statuses).tolist(), strict=True)
         ]
 
 
-def encode(outputs: Sequence[Output]) -> tuple[str, str]:
+def encode(answers: Sequence[Answer]) -> tuple[str, str]:
     """An entry's statuses and masks."""
-    codes = np.array([2 * _STATUSES.index(output.status) + output.relaxed for output in outputs], np.uint8)
+    codes = np.array([2 * _STATUSES.index(answer.status) + answer.relaxed for answer in answers], np.uint8)
     return _pack(codes), _pack(
-        np.packbits(list(chain.from_iterable(output.keep or () for output in outputs)))
+        np.packbits(list(chain.from_iterable(answer.output.keep or () for answer in answers)))
     )
 
 

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import uuid
 from dataclasses import dataclass, field
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from compsuite.core.budget import Budget
 from compsuite.core.cache import cache_folder
 from compsuite.core.sentence import Example, Mask, Sentence
-from compsuite.matrix.caching.code import own_code
-from compsuite.matrix.caching.notes import Note
+from compsuite.systems.parcels import Parcel
+from compsuite.systems.sources import CORE, package_key
 
-if TYPE_CHECKING:
-    from compsuite.matrix.workers.shipping import Parcel
 
-StrPath = str | PathLike[str]
-Cell = tuple[str, str, str, int]
-"""Corpus, budget, system and seed."""
+def systems_code() -> tuple[str, str]:
+    """Keys for compsuite's core, and for its networks."""
+    return package_key(*CORE), package_key("neural")
 
 
 @dataclass(frozen=True)
@@ -32,8 +29,38 @@ class Conditions:
     use_cache: bool
     backends: tuple[str, ...] = ()
     """The names of plug-in back ends."""
-    code: str = field(default_factory=own_code)
+    code: tuple[str, str] = field(default_factory=systems_code)
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a constructed system says about itself."""
+
+    needs: frozenset[str] = frozenset()
+    deterministic: bool = False
+    runs_once: bool = True
+    """Whether it is deterministic, or has its one seed already."""
+    honours_budget: bool = True
+    oracle: bool = False
+    batch_size: int = 1
+    threads: str | None = None
+    backends: tuple[str, ...] = ()
+    """The back end that it solves with, and then any other that it names."""
+    states_problems: bool = False
+    saves: bool = False
+    seed: int = 0
+    options: dict[str, Any] = field(default_factory=dict)
+    """Every option but the seed, those left at their defaults too."""
+    decode_options: frozenset[str] = frozenset()
+    files: tuple[str, ...] = ()
+    """The paths that its options and `depends_on` name."""
+    declares_files: bool = False
+    is_neural: bool = False
+    """Whether it stands on the package `neural`."""
+    uses_torch: bool = False
+    trained_on: tuple[str, ...] = ()
+    """What it had learned from before this run: the corpora of a saved model, or what it says itself."""
 
 
 @dataclass(frozen=True)
@@ -47,44 +74,18 @@ class Setup:
     key: str = ""
     device: str | None = None
     """The device and precision that are in the key."""
-    traits: Traits = field(default_factory=lambda: Traits())
+    traits: Traits = field(default_factory=Traits)
     dev: tuple[Example, ...] = ()
     """What to calibrate it on."""
 
+    @property
+    def unvouched(self) -> list[str]:
+        """The user's code in it that does not say what it depends on. Its results then last for one run."""
+        declared = self.traits.declares_files
+        return [p.name for p in self.parcels if not (p.vouched or (declared and p.kind == "system"))]
+
     def checkpoint(self) -> Path | None:
         return cache_folder("checkpoints") / self.key if self.conditions.use_cache and self.key else None
-
-
-@dataclass(frozen=True)
-class Traits:
-    """What a constructed system says about itself."""
-
-    needs: frozenset[str] = frozenset()
-    deterministic: bool = True
-    honours_budget: bool = True
-    oracle: bool = False
-    batch_size: int = 1
-    threads: str | None = None
-    backend: str | None = None
-    states_problems: bool = False
-    saves: bool = False
-    seed: int = 0
-    options: dict[str, Any] = field(default_factory=dict)
-    """Every option but the seed, those left at their defaults too."""
-    decode_options: frozenset[str] = frozenset()
-    files: tuple[str, ...] = ()
-    """The paths that its options and `depends_on` name."""
-    declares_files: bool = False
-    uses_torch: bool = False
-    trained_on: tuple[str, ...] = ()
-    """The corpora of the saved model that it is, or starts from."""
-
-
-class Product(NamedTuple):
-    """A saved model's archive or a pickled system, if there could be one, and the notes taken in making it."""
-
-    content: bytes | None
-    notes: frozenset[Note] = frozenset()
 
 
 class TrainingData(NamedTuple):
@@ -100,27 +101,3 @@ class Item(NamedTuple):
     keep_attention: bool = False
     references: tuple[Mask, ...] = ()
     """Only for an oracle."""
-
-
-class Output(NamedTuple):
-    """One sentence's result. An output that is not a deletion has `words` in place of `keep`."""
-
-    keep: Mask | None
-    status: str = "heuristic"
-    relaxed: bool = False
-    objective: float | None = None
-    backend: str | None = None
-    seconds: float | None = None
-    error: str | None = None
-    attention: list[list[float]] | None = None
-    bound: float | None = None
-    nodes: int | None = None
-    infeasible: int = 0
-    words: tuple[str, ...] = ()
-    notes: frozenset[Note] = frozenset()
-
-    @classmethod
-    def failure(
-        cls, sentence: Sentence, error: str, seconds: float | None = None, status: str = "error"
-    ) -> Output:
-        return cls((False,) * len(sentence), status, seconds=seconds, error=error)

@@ -21,10 +21,8 @@ import psutil
 from compsuite.core import progress
 from compsuite.core.cache import cache_root
 from compsuite.core.errors import CompsuiteError, StopRunError
-from compsuite.matrix.caching.code import own_code
-from compsuite.matrix.caching.notes import Note, take_note
 from compsuite.matrix.workers.keeper import kill_descendants
-from compsuite.matrix.workers.messages import Setup
+from compsuite.matrix.workers.messages import Setup, systems_code
 
 _START = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from compsuite.matrix.workers.{} import main; main()"
 # Outputs must not depend on the number of jobs, or on which worker gets a sentence.
@@ -45,13 +43,12 @@ class WorkerError(Exception):
 
 
 class Worker:
-    """A separate interpreter. `holding` is the key of the fitted system in it, and `notes` all that it has used."""
+    """A separate interpreter. `holding` is the key of the fitted system in it."""
 
     def __init__(self, setup: Setup, number: int) -> None:
         self.setup, self.number = setup, number
         self.holding: str | None = None
-        self.notes: frozenset[Note] = frozenset()
-        if setup.conditions.code != own_code():
+        if setup.conditions.code != systems_code():
             raise CompsuiteError(
                 "compsuite changed during the run, or a Dask worker has another version; "
                 "install the same one everywhere, and run again"
@@ -105,8 +102,6 @@ class Worker:
                 if kind == "progress":
                     bars.add(label := f"{self.setup.system}: {value[0]}")
                     progress.update(label, *value[1:])
-                elif kind == "notes":
-                    self._add_notes(value)
                 elif kind == "stop":
                     raise StopRunError(f"{self.setup.system}: {value}")
                 elif kind == "value":
@@ -118,15 +113,6 @@ class Worker:
         finally:
             for label in bars:
                 progress.update(label, 1, 1)
-
-    def _add_notes(self, notes: Iterable[Note]) -> None:
-        versioned = any(parcel.versioned for parcel in self.setup.parcels)
-        vouched = versioned or self.setup.traits.declares_files
-        self.notes |= {
-            take_note(note.kind, note.name) if note.kind == "library" else note
-            for note in notes
-            if not (vouched if note.kind == "unseen" else versioned and note.is_of_code)
-        }
 
     def _receive(self, deadline: float, patience: float) -> tuple[str, Any]:
         try:
@@ -167,7 +153,7 @@ def worker_for(setup: Setup) -> Worker:
             raise CancelledError
         if (worker := _workers.get(thread)) is not None:
             last = worker.setup
-            same = (last.system, last.key) == (setup.system, setup.key)
+            same = (last.system, last.key, len(last.parcels)) == (setup.system, setup.key, len(setup.parcels))
             if (
                 worker.alive
                 and last.conditions == setup.conditions

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from compsuite.matrix.caching.notes import Note
-from compsuite.matrix.workers import operations
-from compsuite.matrix.workers.messages import Item, Output, Product, Setup, TrainingData, Traits
+from compsuite.core.answer import Answer
+from compsuite.matrix.workers import answers, host, traits
+from compsuite.matrix.workers.messages import Item, Setup, TrainingData, Traits
 from compsuite.matrix.workers.process import Worker, WorkerError, worker_for
 
 _SECONDS_TO_WRITE, _SECONDS_TO_COMPILE = 300, 60
@@ -21,7 +21,6 @@ class Prepared(NamedTuple):
     """A saved model's archive, or the data to fit on."""
     batch_size: int = 1
     message: bytes | None = None
-    notes: frozenset[Note] = frozenset()
 
 
 def grace(timeout: float) -> float:
@@ -39,28 +38,30 @@ def _call(setup: Setup, function: Callable[..., Iterator], *arguments: Any) -> A
 
 
 def describe_device(setup: Setup) -> str:
-    return _call(setup, operations.describe_device, setup.conditions.device)
+    return _call(setup, host.describe_device, setup.conditions.device)
 
 
-def inspect(setup: Setup) -> tuple[Traits, frozenset[Note]]:
-    return _call(setup, operations.inspect, setup), worker_for(setup).notes
+def inspect(setup: Setup) -> Traits:
+    return _call(setup, traits.inspect, setup)
 
 
-def fit(setup: Setup, data: TrainingData) -> Product:
-    return Product(_call(setup, operations.fit, setup, data), worker_for(setup).notes)
+def fit(setup: Setup, data: TrainingData) -> bytes | None:
+    """The saved model's archive, if there can be one."""
+    return _call(setup, host.fit, setup, data)
 
 
-def prepare(setup: Setup, source: bytes | TrainingData) -> Product:
+def prepare(setup: Setup, source: bytes | TrainingData) -> bytes | None:
+    """The fitted system as a message for other workers, if there can be one."""
     worker = worker_for(setup)
     worker.holding = None
-    message = _call(setup, operations.prepare, setup, source)
+    message = _call(setup, host.prepare, setup, source)
     worker.holding = setup.key
-    return Product(message, worker.notes)
+    return message
 
 
 def save(setup: Setup, source: bytes | TrainingData, folder: Path, about: dict[str, Any]) -> None:
     prepare(setup, source)
-    _call(setup, operations.save, setup, folder, about)
+    _call(setup, host.save, setup, folder, about)
 
 
 def _holding(prepared: Prepared) -> Worker:
@@ -69,7 +70,7 @@ def _holding(prepared: Prepared) -> Worker:
     if worker.holding != setup.key:
         if prepared.message:
             worker.holding = None
-            _call(setup, operations.adopt, setup, prepared.message)
+            _call(setup, host.adopt, setup, prepared.message)
             worker.holding = setup.key
         else:
             prepare(setup, prepared.source)
@@ -77,12 +78,12 @@ def _holding(prepared: Prepared) -> Worker:
 
 
 def compress(
-    prepared: Prepared, items: Sequence[Item], on_output: Callable[[int, Output], None] | None = None
-) -> list[Output]:
+    prepared: Prepared, items: Sequence[Item], on_output: Callable[[int, Answer], None] | None = None
+) -> list[Answer]:
     """An output for every item. A sentence on which the system hangs or dies fails, and the rest go on."""
-    outputs: list[Output] = []
+    outputs: list[Answer] = []
 
-    def record(new: Sequence[Output]) -> None:
+    def record(new: Sequence[Answer]) -> None:
         for output in new:
             if on_output:
                 on_output(len(outputs), output)
@@ -93,20 +94,20 @@ def compress(
         try:
             worker = _holding(prepared)
         except WorkerError as error:
-            record([Output.failure(item.sentence, f"could not be loaded: {error.message}") for item in rest])
+            record([Answer.failure(item.sentence, f"could not be loaded: {error.message}") for item in rest])
             break
         started = time.perf_counter()
         try:
             for batch in worker.stream(
-                operations.compress, rest, batch_size, patience=timeout + grace(timeout), lenient=False
+                answers.compress, rest, batch_size, patience=timeout + grace(timeout), lenient=False
             ):
-                record([output._replace(notes=prepared.notes | worker.notes) for output in batch])
+                record(batch)
                 started = time.perf_counter()
         except WorkerError as error:
             if batch_size == 1 and len(outputs) < len(items):
                 status = "timeout" if error.kind == "timeout" else "error"
                 seconds = time.perf_counter() - started
-                record([Output.failure(items[len(outputs)].sentence, error.message, seconds, status)])
+                record([Answer.failure(items[len(outputs)].sentence, error.message, seconds, status)])
             # After a failed batch, going one by one finds the sentence that is to blame.
             batch_size = 1
     return outputs
@@ -118,7 +119,7 @@ def write_problem(prepared: Prepared, item: Item, file: Path) -> tuple[str, floa
         _holding(prepared)
         patience = _SECONDS_TO_WRITE + prepared.setup.conditions.timeout
         [(status, objective)] = worker_for(prepared.setup).stream(
-            operations.write_problem, item, file, patience=patience
+            answers.write_problem, item, file, patience=patience
         )
     except WorkerError as error:
         return "timeout" if error.kind == "timeout" else "error", None, error.message
@@ -129,5 +130,5 @@ def false_claim(setup: Setup) -> str | None:
     """The first that the system's back end makes."""
     patience = _SECONDS_TO_COMPILE + setup.conditions.timeout
     return next(
-        filter(None, list(worker_for(setup).stream(operations.false_claims, setup, patience=patience))), None
+        filter(None, list(worker_for(setup).stream(answers.false_claims, setup, patience=patience))), None
     )

@@ -12,8 +12,7 @@ from typing import Any
 
 from compsuite.core import progress
 from compsuite.core.errors import CompsuiteError, StopRunError, describe
-from compsuite.matrix.caching import watching
-from compsuite.matrix.caching.code import library_of
+from compsuite.systems.sources import is_installed
 
 
 def explain(error: BaseException) -> str:
@@ -23,7 +22,7 @@ def explain(error: BaseException) -> str:
         f" ({Path(frame.f_code.co_filename).name}, line {line})"
         for frame, line in frames
         if not frame.f_globals.get("__name__", "").startswith("compsuite.")
-        and library_of(Path(frame.f_code.co_filename).resolve()) is None
+        and not is_installed(Path(frame.f_code.co_filename))
         and not frame.f_code.co_filename.startswith("<")
     ]
     return describe(error)[:500] + (places[-1] if places else "")
@@ -51,9 +50,6 @@ def main() -> None:
             function, arguments = pickle.load(requests)
             try:
                 for value in function(*arguments):
-                    if count := len(watching.taken):
-                        send("notes", watching.taken[:count])
-                        del watching.taken[:count]
                     send("value", value)
                 send("done", None)
             except StopRunError as error:

@@ -18,7 +18,7 @@ def read_text(path: Path) -> str:
             raise CompsuiteError(
                 f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MB for one file; split it"
             )
-        text = path.read_bytes().decode("utf-8-sig").replace("\r\n", "\n")
+        text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise CompsuiteError(f"cannot read {path} ({error.strerror}); check the path") from error
     except UnicodeDecodeError as error:
@@ -26,10 +26,7 @@ def read_text(path: Path) -> str:
         raise CompsuiteError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from error
     if "\0" in text:
         raise CompsuiteError(f"{path} holds NUL bytes, so it is not UTF-8 text; save the file as UTF-8")
-    # A carriage return ends a line only in a file whose lines mostly end so. In any other it is a stray.
-    return unicodedata.normalize(
-        "NFC", text.replace("\r", "\n" if text.count("\r") > text.count("\n") else " ")
-    )
+    return unicodedata.normalize("NFC", text)
 
 
 def read_lines(path: Path) -> list[str]:

@@ -1,0 +1,42 @@
+"""`compsuite.Run`: results that can be opened, saved with their tables, and shown in a notebook."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from pathlib import Path
+
+from compsuite.api.report import report
+from compsuite.core.errors import refusing_bad_paths
+from compsuite.core.files import StrPath
+from compsuite.results import folder as run_folder
+from compsuite.results.additions import added_to
+from compsuite.results.run import Results
+
+
+class Run(Results):
+    """What `run`, `score` and `baselines` give. `summary`, `outputs`, `scores` and `sentences` are pandas tables."""
+
+    @classmethod
+    def of(cls, results: Results) -> Run:
+        return cls(**{each.name: getattr(results, each.name) for each in fields(Results)})
+
+    @classmethod
+    @refusing_bad_paths()
+    def load(cls, folder: StrPath) -> Run:
+        """Open a run's folder."""
+        return cls.of(run_folder.read(Path(folder)))
+
+    @refusing_bad_paths()
+    def save(self, folder: StrPath | None, *, add: bool = False) -> Run:
+        """Write the run to a folder, if one is given. With `add`, it joins a run of the same sentences there."""
+        if folder is None:
+            return self
+        with run_folder.turn(Path(folder)) as earlier:
+            whole = Run.of(added_to(earlier, self)) if add and earlier else self
+            tables = {"table.csv": report(whole, format="csv"), "table.tex": report(whole, format="latex")}
+            run_folder.write(whole, Path(folder), tables, earlier)
+        whole.folder = Path(folder)
+        return whole
+
+    def _repr_html_(self) -> str:
+        return report(self, format="html-table", slices=["all"])

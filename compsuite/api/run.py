@@ -1,0 +1,61 @@
+"""`compsuite.run`: an experiment, from corpora to a run folder."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from compsuite.api.finished_run import Run
+from compsuite.api.keywords import takes_settings
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.files import StrPath
+from compsuite.matrix.experiment_values import load_experiment
+from compsuite.matrix.runner import execute, staged
+from compsuite.results.folder import check_destination
+from compsuite.systems import catalogue
+from compsuite.systems.objects import registered
+from compsuite.systems.specs import SystemSpec
+
+
+@takes_settings("run")
+def run(
+    experiment: StrPath = "demo",
+    *,
+    without: Sequence[str] | str = (),
+    scheduler: str | None = None,
+    out: StrPath | None = None,
+    **settings: Any,
+) -> Run:
+    """Run a built-in experiment or a TOML file; the keywords override its keys, as the command's flags do.
+
+    The run is written to a folder only if `out` is given. Bad input raises `CompsuiteError`. Failed
+    sentences do not: see `Run.failed`.
+    """
+    given = {key: value for key, value in settings.items() if value is not None}
+    if isinstance(given.get("corpora"), pd.DataFrame):
+        raise CompsuiteError("run takes corpora by name or path; save the DataFrame with to_csv, and give that file")
+    if experiment == "demo" and given.keys().isdisjoint(("systems", "corpora", "jobs")):
+        # A first run is mostly compiling and training, which can go side by side.
+        given["jobs"] = min(2, os.cpu_count() or 1)
+    own_file = [] if experiment in catalogue.EXPERIMENTS else [Path(experiment).expanduser()]
+    with registered(given.get("systems")) as named:
+        chosen = load_experiment(experiment, given | {"systems": named})
+        chosen = chosen.without([without] if isinstance(without, str) else without)
+        if out is not None:
+            check_destination(Path(out), own_file)
+        # A built-in experiment runs without the systems that lack their extra. One that the user names is refused.
+        optional = [] if own_file or named else chosen.members
+        left_out = {name: advice for name in optional if (advice := SystemSpec.parse(name).missing_extra())}
+        with staged(chosen.without(left_out), scheduler) as stage:
+            if out is not None:
+                check_destination(Path(out), stage.inputs)
+            for advice in left_out.values():
+                print(f"Left out: {advice}", file=sys.stderr)
+                for dataset in stage.datasets:
+                    dataset.notes.append(f"Left out: {advice}.")
+            results = execute(stage)
+    results.manifest.inputs.extend(str(file.resolve()) for file in own_file)
+    return Run.of(results).save(out)

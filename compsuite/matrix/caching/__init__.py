@@ -1,1 +1,0 @@
-"""What decides a fit or an output, and the store that holds both."""

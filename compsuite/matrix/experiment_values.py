@@ -1,0 +1,123 @@
+"""From an experiment file, keywords and flags to a checked `Experiment`."""
+
+import itertools
+import math
+import os
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, get_origin
+
+import pydantic
+
+from compsuite.core.errors import CompsuiteError, suggestion, unknown
+from compsuite.core.version import check_version
+from compsuite.matrix.experiment import Experiment
+from compsuite.systems import catalogue
+
+FORMAT_VERSION = 1
+MAX_CELLS = 10_000
+MAX_FILE_BYTES = 2**20
+_BUILT_IN = Path(__file__).with_name("experiments")
+_KINDS: dict[str, Any] = {each.name: each.type for each in fields(Experiment)}
+
+
+def load_experiment(source: str | os.PathLike[str], overrides: Mapping[str, Any]) -> Experiment:
+    """A built-in experiment or a file, with each override that is not None in place of its key."""
+    path = _BUILT_IN / f"{source}.toml" if source in catalogue.EXPERIMENTS else Path(source).expanduser()
+    if not path.is_file():
+        raise unknown("experiment", str(source), [*catalogue.EXPERIMENTS, "or the path of a TOML file"])
+    stored = {"name": path.stem} | _read(path)
+    given = {key: value for key, value in overrides.items() if value is not None}
+    if "plugins" in given:
+        given["plugins"] = [*_listed(stored.get("plugins", [])), *_listed(given["plugins"])]
+    experiment = validate(stored | given, lambda key: "" if key in given else f" in {path}")
+    for key in ("systems", "corpora", "budgets"):
+        if not getattr(experiment, key):
+            raise CompsuiteError(f"bad {key}{f' in {path}' * (key not in given)}: give at least one")
+    return experiment
+
+
+def validate(values: Mapping[str, Any], where: Callable[[str], str] = lambda key: "") -> Experiment:
+    """A value of None leaves its key at the default. `where` says which file a key came from."""
+    for key in (key for key in values if key not in _KINDS):
+        known = ["format_version", *_KINDS]
+        raise CompsuiteError(f"unknown key {key!r}{where(key)}; use one of: {', '.join(known)}{suggestion(key, known)}")
+    checked = {}
+    for key, value in ((key, value) for key, value in values.items() if value is not None):
+        try:
+            checked[key] = _checked(key, value)
+        except ValueError as error:
+            reason = error.errors()[0]["msg"] if isinstance(error, pydantic.ValidationError) else str(error)
+            raise CompsuiteError(f"bad {key}{where(key)}: {reason[0].lower()}{reason[1:]}") from None
+    experiment = Experiment(**checked)
+    cells = len(experiment.corpora) * len(experiment.budgets) * len(experiment.members) * experiment.seeds
+    if cells > MAX_CELLS:
+        raise CompsuiteError(
+            f"corpora × budgets × systems × seeds is {cells:,} cells, and the limit is {MAX_CELLS:,}; split the run"
+        )
+    return experiment
+
+
+def _checked(key: str, value: Any) -> Any:
+    check = pydantic.TypeAdapter(_KINDS[key]).validate_python
+    if get_origin(_KINDS[key]) is not tuple:
+        return check(_text(value))
+    return tuple(dict.fromkeys(check(list(_groups(value)) if key == "systems" else _listed(value))))
+
+
+def _listed(value: Any) -> list[Any]:
+    """One name or path stands for a list of one."""
+    return list(map(_text, value if isinstance(value, list | tuple | set) else [value]))
+
+
+def _text(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _groups(systems: Any) -> Iterator[list[str]]:
+    room = MAX_CELLS
+    for entry in _listed(systems):
+        if not isinstance(entry, str | dict):
+            raise ValueError("give each system by name, or as a function, a Compressor class or an instance")
+        yield (group := list(dict.fromkeys(_grid(entry, room))) if isinstance(entry, dict) else [entry])
+        room -= len(group)
+
+
+def _grid(table: dict[str, Any], room: int) -> list[str]:
+    """`{name = "x", a = [1, 2], b = true}` is the two systems `x:a=1,b=true` and `x:a=2,b=true`."""
+    axes = {key: value if isinstance(value, list) else [value] for key, value in table.items() if key != "name"}
+    if not isinstance(name := table.get("name"), str):
+        raise ValueError('a table of options needs a system, as in name = "clarke-lapata"')
+    for key, values in axes.items():
+        if not values or not all(isinstance(value, str | int | float) for value in values):
+            raise ValueError(f"the option {key!r} of {name} needs a value or a list of values")
+    if (size := math.prod(map(len, axes.values()))) > room:
+        raise ValueError(f"the grid for {name} has {size:,} cells, and a run's limit is {MAX_CELLS:,}")
+    typed = [[f"{key}={str(v).lower() if isinstance(v, bool) else v}" for v in values] for key, values in axes.items()]
+    mark = ("," if ":" in name else ":") if axes else ""
+    return [name + mark + ",".join(options) for options in itertools.product(*typed)]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise CompsuiteError(f"{path} is over 1 MB, the limit for an experiment file; use grids to shorten it")
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise CompsuiteError(f"cannot read {path} as TOML in UTF-8 ({error}); correct it") from error
+    check_version(values.pop("format_version", FORMAT_VERSION), FORMAT_VERSION, path)
+
+    def beside(value: Any) -> Any:
+        """A path in the file is relative to the file."""
+        if isinstance(value, list):
+            return list(map(beside, value))
+        if isinstance(value, dict):
+            return {beside(key): beside(each) for key, each in value.items()}
+        found = isinstance(value, str) and value not in catalogue.CORPORA and (path.parent / value).exists()
+        return str(path.parent / value) if found else value
+
+    for key in values.keys() & {"corpora", "plugins", "train_corpus", "parser"}:
+        values[key] = beside(values[key])
+    return values

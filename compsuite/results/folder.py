@@ -1,0 +1,162 @@
+"""The run folder: reading one, and writing one without losing the run that was there."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+import pydantic
+from filelock import FileLock
+from pydantic_core import to_json
+
+from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.files import check_folder, check_spared, names_in, replacing
+from compsuite.core.version import check_version
+from compsuite.results import migrations
+from compsuite.results.manifest import Manifest
+from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Results
+from compsuite.results.sheets import read_sheet, unshielded, write_sheet
+from compsuite.results.summary import FLAGS, KEYS, ROW
+
+FORMAT_VERSION = 2
+MANIFEST = "manifest.json"
+_RECORDS = {"sentences": SENTENCE_COLUMNS, "outputs": OUTPUT_COLUMNS, "attention": ATTENTION_COLUMNS}
+_SHEET_TEXTS = {"scores": [*ROW, "id"], "tuning": [*ROW, "metric"]}
+_ALWAYS = {"scores.csv", "summary.csv", *(f"{name}.jsonl" for name in _RECORDS)}
+_FILES = {MANIFEST, "table.csv", "table.tex", "tuning.csv", "skipped.csv", *_ALWAYS}
+
+
+def read(folder: Path) -> Results:
+    if not (folder / MANIFEST).is_file():
+        raise CompsuiteError(f"{folder} is not a run folder; give one that `compsuite run` or `score` wrote")
+    try:
+        stored = json.loads((folder / MANIFEST).read_bytes())
+        is_old = check_version(stored["format_version"], FORMAT_VERSION, folder) == 1
+        lines = stored["rows" if is_old else "lines"]
+        frames = {name: _read_records(folder / f"{name}.jsonl", _RECORDS[name]) for name in _RECORDS}
+        for name in _SHEET_TEXTS.keys() & lines:
+            frames[name] = read_sheet(folder / f"{name}.csv", _SHEET_TEXTS[name], str if is_old else unshielded)
+        if {name: len(frame) for name, frame in frames.items()} != lines:
+            raise ValueError("its files do not have the rows that its manifest counts")
+        if is_old:
+            stored, frames = migrations.from_format_1(stored, frames, folder)
+        moved = [str((folder / path).resolve()) for path in stored["inputs_from_folder"]]
+        manifest = Manifest.model_validate(stored | {"inputs": sorted({*stored["inputs"], *moved})})
+        listed = set(frames["scores"][ROW].drop_duplicates().itertuples(index=False))
+        if listed != {row.key for row in manifest.rows} or not {*FLAGS, *manifest.metrics} <= {*frames["scores"]}:
+            raise ValueError("scores.csv does not have the systems and metrics that its manifest lists")
+    except CompsuiteError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise CompsuiteError(f"the run in {folder} is damaged ({_cause(error)}); run it again") from error
+    return Results(manifest, folder=folder, **frames)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, pydantic.ValidationError):
+        first = error.errors()[0]
+        return f"{MANIFEST}, at {'.'.join(map(str, first['loc']))}: {first['msg'].lower()}"
+    return f"it lacks {error}" if isinstance(error, KeyError) else describe(error)
+
+
+@contextmanager
+def turn(folder: Path) -> Iterator[Results | None]:
+    """Wait until no other command is writing the folder. Yields the run in it, unless there is none that opens."""
+    folder.resolve().parent.mkdir(parents=True, exist_ok=True)
+    with _lock(folder):
+        try:
+            earlier = read(folder)
+        except CompsuiteError:
+            earlier = None
+        yield earlier
+
+
+def _lock(folder: Path) -> FileLock:
+    target = folder.resolve()
+    return FileLock(target.with_name(f".{target.name[:100]}.lock"))
+
+
+def write(run: Results, folder: Path, tables: Mapping[str, str], earlier: Results | None) -> None:
+    """During a `turn`, write the run with `tables` by file name. An earlier one that has more is moved aside."""
+    _check(folder, map(Path, run.manifest.inputs))
+    aside = None
+    if names_in(folder) and not (earlier and _holds_all(run, earlier)):
+        places = (folder.resolve().with_name(f"{folder.resolve().name}.{number}") for number in count(1))
+        aside = next(place for place in places if not os.path.lexists(place))
+    frames = {name: frame for name in (*_RECORDS, *_SHEET_TEXTS) if (frame := getattr(run, name)) is not None}
+    skipped = [{"corpus": name} | dict(line) for name, c in run.manifest.corpora.items() for line in c.skipped]
+    sheets = {name: frames[name] for name in _SHEET_TEXTS.keys() & frames} | {"summary": run.summary}
+    sheets |= {"skipped": pd.DataFrame(skipped)} if skipped else {}
+    stored = {"format_version": FORMAT_VERSION, **run.manifest.model_dump(mode="json")}
+    stored["lines"] = {name: len(frame) for name, frame in frames.items()}
+    stored["inputs_from_folder"] = _relative(run.manifest.inputs, folder.resolve())
+    with replacing(folder, _FILES, aside) as into:
+        into.mkdir()
+        for name in _RECORDS:
+            _write_records(into / f"{name}.jsonl", frames[name])
+        for name, sheet in sheets.items():
+            write_sheet(into / f"{name}.csv", sheet)
+        for name, text in {**tables, MANIFEST: json.dumps(stored, indent=1)}.items():
+            (into / name).write_text(text.rstrip("\n") + "\n", encoding="utf-8")
+    if aside:
+        shown = aside if folder.is_absolute() or folder.is_symlink() else folder.parent / aside.name
+        print(f"{folder} held other results, which were moved to {shown}", file=sys.stderr)
+
+
+def _holds_all(new: Results, old: Results) -> bool:
+    """Whether the new run has every output of the old one, from the same origin, with all its metrics."""
+
+    def outputs(run: Results) -> set[tuple]:
+        kept = run.outputs[run.outputs["error"].isna()]
+        return set(zip(*(kept[name].tolist() for name in (*KEYS, "text"))))
+
+    def facts(run: Results) -> set[tuple]:
+        rows = {(*row.key, row.origin, run.manifest.corpora[row.corpus].split) for row in run.manifest.rows}
+        metrics = {(name, m.identity) for name, m in run.manifest.metrics.items() if m.kind != "solver"}
+        return rows | metrics | {(s.corpus, s.id, *s.reference_texts) for s in run.sentences.itertuples()}
+
+    return facts(old) <= facts(new) and outputs(old) <= outputs(new)
+
+
+def check_destination(folder: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before the work is done, a folder that holds an input or anything but a run."""
+    with _lock(folder) if holds_run(folder) else nullcontext():
+        _check(folder, inputs)
+
+
+def _check(folder: Path, inputs: Iterable[Path]) -> None:
+    check_spared(folder, inputs)
+    check_folder(folder, _FILES if holds_run(folder) else (), "a run")
+
+
+def is_run_file(path: Path) -> bool:
+    """Whether this is one of the files that make up a run."""
+    return path.name in _FILES and holds_run(path.parent)
+
+
+def holds_run(folder: Path) -> bool:
+    """A damaged run has lost its manifest or some other file, and is known by what is left."""
+    try:
+        return "compsuite" in json.loads((folder / MANIFEST).read_bytes())["libraries"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return names_in(folder) >= _ALWAYS
+
+
+def _relative(paths: Iterable[str], folder: Path) -> list[str]:
+    return [os.path.relpath(path, folder) for path in paths if Path(path).drive == folder.drive]
+
+
+def _read_records(path: Path, columns: list[str]) -> pd.DataFrame:
+    with path.open(encoding="utf-8") as lines:
+        return pd.DataFrame([json.loads(line) for line in lines], columns=columns)
+
+
+def _write_records(path: Path, frame: pd.DataFrame) -> None:
+    columns = (frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame)
+    names = list(frame)
+    with path.open("wb") as stream:
+        stream.writelines(to_json(dict(zip(names, row))) + b"\n" for row in zip(*columns))

@@ -1,0 +1,133 @@
+"""A run's record of what it ran, on which data, and where. It is manifest.json in a run folder."""
+
+from compsuite.core.merit import Best
+from collections.abc import Callable
+from typing import Any, Literal, Self
+
+import pydantic
+
+Origin = Literal["run", "scored", "stored", "authors"]
+"""Where a row's outputs came from: run here, scored from a user's files, shipped in the package, or downloaded."""
+
+
+class Record(pydantic.BaseModel, frozen=True):
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Training(Record, frozen=True):
+    """What a system learned from: a corpus's name or a description, and the training split's hash if it is known."""
+
+    data: str
+    hash: str | None = None
+
+
+UNTRAINED, UNKNOWN = Training(data="none"), Training(data="unknown")
+
+
+class Row(Record, frozen=True):
+    """One system on one corpus at one budget, with all its seeds: a row of a table."""
+
+    corpus: str
+    budget: str
+    name: str
+    """The system as it was typed, or the stem of a scored file."""
+    origin: Origin
+    training: Training = UNKNOWN
+    fingerprint: str = ""
+    """Rows that share it are runs of one system, and their seeds may join."""
+    qualifier: str = ""
+    """What tells it from another system of its name, after a merge."""
+    honours_budget: bool = True
+    oracle: bool = False
+    deterministic: bool = False
+    """Whether another seed could not change its outputs."""
+    tuned_by: str | None = None
+    """The metric by which it was chosen from a grid, on dev."""
+    options: dict[str, Any] = {}
+    device: str | None = None
+    threads: str | None = None
+    section: str = ""
+    note: str = ""
+    """For a stored or an author's row: the heading that it stands under, and what the table says of it."""
+    provenance: dict[str, Any] = {}
+    """For the same rows: how the outputs were made, or the files that hold them."""
+
+    @property
+    def system(self) -> str:
+        """Its label in tables, and its `system` in the run's frames."""
+        return f"{self.name} ({self.qualifier})" if self.qualifier else self.name
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.corpus, self.budget, self.system
+
+    @property
+    def shipped(self) -> bool:
+        """Whether the user had no part in making the outputs."""
+        return self.origin in ("stored", "authors")
+
+
+class SkippedLine(Record, frozen=True):
+    file: str
+    line: int
+    id: str | None
+    reason: str
+    detail: str
+
+
+class CorpusRecord(Record, frozen=True):
+    """The sentences that were scored. `limited` says that they are only the first of their split."""
+
+    split: str
+    limited: bool = False
+    sentences: int
+    hash: str
+    train_corpus: str
+    """Where the systems that were run learned, if they did."""
+    parser: str | None
+    stored_depths: bool = False
+    """Whether the trees' depths came with the stored baselines, and were not parsed for this run."""
+    rouge_tokens: str
+    skipped: list[SkippedLine] = []
+    notes: list[str] = []
+
+    @property
+    def extent(self) -> str:
+        return f"{self.split}, first {self.sentences}" if self.limited else self.split
+
+    def noting(self, *notes: str) -> Self:
+        return self.but(notes=list(dict.fromkeys([*self.notes, *notes])))
+
+
+class MetricRecord(Record, frozen=True):
+    kind: Literal["built-in", "plug-in", "model", "solver"]
+    best: Best
+    summary: str
+    identity: str | None = None
+    """A key for a plug-in's code, or the model that the metric runs."""
+    opt_in: bool = False
+    needs_mask: bool = False
+
+
+class Manifest(Record, frozen=True):
+    name: str
+    created: str = ""
+    settings: dict[str, Any] = {}
+    """The experiment's keys, or the keywords of `score` or `baselines`."""
+    columns: list[str] = []
+    """The metrics that were named for the tables."""
+    timeout: float | None = None
+    corpora: dict[str, CorpusRecord]
+    rows: list[Row]
+    metrics: dict[str, MetricRecord]
+    inputs: list[str] = []
+    """The user's files that the run read."""
+    libraries: dict[str, str]
+    hardware: dict[str, Any] | None
+    """None after a merge of runs from different machines."""
+    outputs_from_cache: int = 0
+
+    @property
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys(row.system for row in self.rows))
