@@ -9,7 +9,8 @@ from torch import Tensor
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.metrics.definitions import Pair
-from compsuite.neural.judges.judge import Judge, Texts
+from compsuite.neural.judges.judge import Judge
+from compsuite.neural.judges.scores import Texts
 
 # The layers that its authors chose.
 _LAYERS = {"roberta-base": 10, "roberta-large": 17, "bert-base-uncased": 9, "distilbert-base-uncased": 5}

@@ -5,7 +5,8 @@ from typing import Any
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.metrics.definitions import Pair
-from compsuite.neural.judges.judge import Judge, Texts, as_prose
+from compsuite.neural.judges.judge import Judge, as_prose
+from compsuite.neural.judges.scores import Texts
 
 
 class Entailment(Judge):

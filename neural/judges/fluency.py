@@ -12,7 +12,8 @@ from torch import Tensor
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.metrics.definitions import Pair
-from compsuite.neural.judges.judge import MAX_PIECES, Judge, Texts, as_prose
+from compsuite.neural.judges.judge import MAX_PIECES, Judge, as_prose
+from compsuite.neural.judges.scores import Texts
 from compsuite.systems import registry
 
 _SENTENCES_FOR_UNIGRAMS = 64

@@ -1,9 +1,7 @@
 """What the model metrics share: opening a model, batches of like length, and a cache by text and revision."""
 
-import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
@@ -14,12 +12,11 @@ from nltk.tokenize.treebank import TreebankWordDetokenizer
 
 from compsuite.core.cache import cache_folder, digest, digest_files
 from compsuite.metrics.definitions import Pair
+from compsuite.neural.judges.scores import Texts, read_scores, write_scores
 from compsuite.neural.pretrained.encoders import fetch, open_model
 from compsuite.neural.training.devices import repeatable, resolve_device
 from compsuite.neural.training.memory import each_piece
 
-Texts = tuple[str, ...]
-"""What a model reads to score one output. The output is last."""
 MAX_PIECES = 512
 _BATCH = 16
 _CODE = digest([digest_files(file) for file in sorted(Path(__file__).parent.glob("*.py"))])
@@ -50,21 +47,14 @@ class Judge(ABC):
 
     def __call__(self, pairs: Sequence[Pair]) -> list[float]:
         cases = [self.texts(pair) if pair.output else () for pair in pairs]
-        file = f"{digest(_CODE, type(self).__name__, self.revision, self.settings)}.sqlite"
-        with closing(
-            sqlite3.connect(cache_folder("metrics") / file if self._cache else ":memory:", 60)
-        ) as store:
-            store.execute("CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, value REAL)")
-            found: dict[Texts, float] = {(): 0.0}
-            for case in dict.fromkeys(cases):
-                for (value,) in store.execute("SELECT value FROM scores WHERE key = ?", [digest(case)]):
-                    found[case] = value
-            missing = sorted(set(cases) - found.keys(), key=lambda case: (sum(map(len, case)), case))
-            found.update(zip(missing, self._computed(missing)))
-            with store:
-                store.executemany(
-                    "REPLACE INTO scores VALUES (?, ?)", [(digest(c), found[c]) for c in missing]
-                )
+        name = f"{digest(_CODE, type(self).__name__, self.revision, self.settings)}.sqlite"
+        file = cache_folder("metrics") / name if self._cache else None
+        found = (read_scores(file, cases) if file else {}) | {(): 0.0}
+        missing = sorted(set(cases) - found.keys(), key=lambda case: (sum(map(len, case)), case))
+        computed = dict(zip(missing, self._computed(missing)))
+        if file:
+            write_scores(file, computed)
+        found |= computed
         return [found[case] for case in cases]
 
     def _computed(self, cases: Sequence[Texts]) -> list[float]:

@@ -1,6 +1,8 @@
 """The metrics that run a model, on tiny ones with random weights, and batched plug-in metrics."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from importlib import util
 
 import numpy as np
@@ -49,6 +51,37 @@ def test_a_batch_scores_as_its_members_do_and_the_cache_spares_the_model(kind, m
     assert kind(models[kind])(PAIRS) == pytest.approx(alone, abs=1e-3)
     monkeypatch.setattr(kind, "score", None)
     assert kind(models[kind])(PAIRS) == pytest.approx(alone, abs=1e-3)
+
+
+def _change(statement):
+    def damage(file):
+        with closing(sqlite3.connect(file)) as store, store:
+            store.execute(statement)
+
+    return damage
+
+
+DAMAGE = {
+    "not a database": lambda file: file.write_bytes(b"damaged " * 600),
+    "cut short": lambda file: file.write_bytes(file.read_bytes()[:5000]),
+    "a page of noise": lambda file: file.write_bytes(file.read_bytes()[:4096] + b"\xa5" * 8192),
+    "no value": _change("UPDATE scores SET value = NULL"),
+    "text for a value": _change("UPDATE scores SET value = 'x'"),
+    "another value": _change("UPDATE scores SET value = value + 1"),
+    "another table": _change("ALTER TABLE scores RENAME COLUMN value TO other"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_cache_is_computed_again_and_mended(damage, models, tmp_path, monkeypatch):
+    monkeypatch.setenv("COMPSUITE_CACHE", str(tmp_path))
+    judge = Entailment(models[Entailment])
+    whole = judge(PAIRS)
+    [file] = tmp_path.rglob("*.sqlite")
+    DAMAGE[damage](file)
+    assert judge(PAIRS) == whole
+    monkeypatch.setattr(Entailment, "score", None)
+    assert judge(PAIRS) == whole
 
 
 def test_each_follows_its_formula(models):
