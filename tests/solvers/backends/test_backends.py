@@ -159,11 +159,6 @@ def test_a_model_too_large_to_hand_over_gives_the_best_found(monkeypatch):
 
 
 @pytest.mark.parametrize("backend", ["native", *GENERAL])
-def test_a_deadline_is_never_reported_as_a_proof(backend):
-    assert solve(dense_problem(60), backend, timeout=0.3).status in ("feasible", "timeout")
-
-
-@pytest.mark.parametrize("backend", ["native", *GENERAL])
 def test_constraints_without_terms_or_without_room(backend):
     assert solve(Problem(np.ones(2), constraints=[Constraint.any_of([])]), backend).status == "infeasible"
     assert (
@@ -277,10 +272,15 @@ def test_the_size_of_the_scores_changes_nothing(backend, factor):
 
 
 @pytest.mark.parametrize("backend", ["native", *GENERAL])
-def test_a_search_that_is_stopped_gives_its_bound(backend):
-    solution = solve(dense_problem(40), backend, timeout=1)
-    assert solution.status == "timeout" or solution.bound > solution.objective
-    assert solution.status == "timeout" or solution.nodes >= 0
+def test_a_search_that_is_stopped_gives_a_mask_and_a_bound_but_no_proof(backend):
+    problem = dense_problem(60)
+    # A busy machine may need longer for a first mask. A proof would take hours.
+    tries = (solve(problem, backend, timeout) for timeout in (0.5, 1, 2, 4, 8, 16))
+    solution = next((each for each in tries if each.status != "timeout"), None)
+    assert solution is not None, "it never found a mask"
+    assert solution.status == "feasible"
+    assert solution.bound > max(solution.objective, solve(problem, "lagrangian").objective)
+    assert solution.nodes >= 0
 
 
 def test_a_back_end_gets_arcs_only_if_it_says_that_it_takes_them():
