@@ -9,6 +9,7 @@ from compsuite.core.version import VERSION
 if TYPE_CHECKING:
     from compsuite.api.baselines import baselines
     from compsuite.api.check import check
+    from compsuite.api.compress import compress, compress_lines
     from compsuite.api.export_corpus import export_corpus, load_corpus
     from compsuite.api.export_problems import export_problems
     from compsuite.api.report import report
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from compsuite.metrics import Pair, register_metric
     from compsuite.api.finished_run import Run
     from compsuite.systems.registry import register, register_backend, register_corpus
-    from compsuite.text.compressing import compress, compress_lines
     from compsuite.tokens.alignment import align
 
 __version__ = VERSION
@@ -60,6 +60,7 @@ __all__ = [
 _HOMES = {
     "api.baselines": ["baselines"],
     "api.check": ["check"],
+    "api.compress": ["compress", "compress_lines"],
     "api.export_corpus": ["export_corpus", "load_corpus"],
     "api.export_problems": ["export_problems"],
     "api.report": ["report"],
@@ -74,7 +75,6 @@ _HOMES = {
     "metrics": ["Pair", "register_metric"],
     "api.finished_run": ["Run"],
     "systems.registry": ["register", "register_backend", "register_corpus"],
-    "text.compressing": ["compress", "compress_lines"],
     "tokens.alignment": ["align"],
 }
 

@@ -10,7 +10,6 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-import compsuite
 from compsuite.cli.flags import Parser, Plugins
 from compsuite.core.errors import CompsuiteError
 from compsuite.systems.catalogue import DEFAULT_FOR_TEXT, DEFAULT_PARSER
@@ -44,10 +43,12 @@ def compress(
     plugin: Plugins = None,
 ) -> None:
     """Shorten raw text by deleting words: one line out for each line in."""
+    from compsuite.api.compress import compress_lines
+
     if text and len(text.split()) == 1 and os.path.isfile(text):  # noqa: PTH113 - Path's raises on a long name
         raise CompsuiteError(f"TEXT is the text itself; to read that file, write < {text} in its place")
     source = _standard_input() if text is None or text == "-" else text
-    lines = compsuite.compress_lines(
+    lines = compress_lines(
         source,
         budget,
         system,
@@ -82,10 +83,7 @@ def compress(
 
 
 def _standard_input() -> Iterator[str]:
-    """A carriage return ends a line only in input that has no line feed."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         # A byte that is not UTF-8 then costs its own line, and no other.
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline="\n")
-    if first := sys.stdin.readline():
-        yield from [first] if first.endswith("\n") else first.removesuffix("\r").split("\r")
-    yield from sys.stdin
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline=None)
+    return sys.stdin

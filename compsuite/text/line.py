@@ -12,11 +12,11 @@ from compsuite.core.errors import CompsuiteError
 from compsuite.systems import catalogue
 from compsuite.text.faithful import Faithful
 from compsuite.text.guards import Protected, can_stay, requirements
-from compsuite.text.polishing import polished
+from compsuite.text.punctuation import punctuated, stranded_articles
 from compsuite.text.raw_sentence import RawSentence
-from compsuite.text.sharing import Shares
-from compsuite.text.splitting import closes, line_tokens, sentences
-from compsuite.text.tidying import stranded_articles, tidy
+from compsuite.text.sentences import closes, line_tokens, sentences
+from compsuite.text.shares import Shares
+from compsuite.text.tidy import tidied
 from compsuite.tokens.alignment import align_text
 from compsuite.tokens.parsing import Parser
 from compsuite.tokens.treebank import STOPS
@@ -50,7 +50,7 @@ class LineCompressor:
     parser: Parser | None
     protected: Protected
     faithful: bool = True
-    polish: bool = False
+    tidy: bool = False
 
     def compress(self, line: str, rule: BudgetRule) -> Shortened:
         if len(line) > MAX_LINE:
@@ -68,7 +68,7 @@ class LineCompressor:
         parts = [RawSentence.of(line, part) for part in sentences(tokens)]
         basic = [_guards(sentence, protected) for sentence in parts]
         named = [
-            Faithful(part, small_parser().parse, articles=not self.polish) if self.faithful else None
+            Faithful(part, small_parser().parse, articles=not self.tidy) if self.faithful else None
             for part in parts
         ]
         shares = Shares(parts, basic, limit, [own.whole(b) if own else b for own, b in zip(named, basic)])
@@ -78,7 +78,7 @@ class LineCompressor:
             keep = self._mask(sentence, budget, own)
             if index + 1 < len(parts):
                 keep = self._closed(sentence, budget, own, keep)
-            printed = polished(sentence, keep) if self.polish else sentence.text(keep)
+            printed = tidied(sentence, keep) if self.tidy else sentence.text(keep)
             printed = printed if budget.fits(sum(keep), len(printed)) else sentence.text(keep)
             shares.spend(index, sum(keep), len(printed))
             if any(keep):
@@ -107,7 +107,7 @@ class LineCompressor:
             keep = self._ask(seen, stricter) if can_stay(sentence, stricter, fitting) else keep
         if not any(keep[token] for token in words):
             keep = self._ask(seen, replace(budget, keep=(*budget.keep, fitting)))
-        return tidy(sentence, keep, budget)
+        return punctuated(sentence, keep, budget)
 
     def _closed(
         self, sentence: RawSentence, budget: Budget, named: Faithful | None, keep: Sequence[bool]
@@ -118,7 +118,7 @@ class LineCompressor:
             return keep
         needs_stop = ((token, sentence.stop) for token in range(sentence.stop))
         closed = self._mask(sentence, replace(budget, requires=(*budget.requires, *needs_stop)), named)
-        return tidy(sentence, closed, budget) if any(closed) else keep
+        return punctuated(sentence, closed, budget) if any(closed) else keep
 
     def _ask(self, sentence: RawSentence, budget: Budget) -> Sequence[bool]:
         result = self.system.compress(sentence, budget)

@@ -9,7 +9,7 @@ from typing import Self
 from compsuite.core.sentence import Sentence
 from compsuite.text.marks import Pair, paired_marks
 from compsuite.text.markup import ends, is_markup
-from compsuite.text.splitting import DASHES, closes
+from compsuite.text.sentences import DASHES, closes
 from compsuite.tokens.treebank import STOPS, Token, is_word
 
 _OPENING = frozenset("([{“‘„«‹¿¡\"'$£€¥" + DASHES)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from compsuite.core.sentence import ROOT, Sentence
 from compsuite.text import vocabulary as known
-from compsuite.text.splitting import DASHES
+from compsuite.text.sentences import DASHES
 from compsuite.tokens.treebank import STOPS, is_word
 
 Guard = tuple[str, int, int]

@@ -110,6 +110,6 @@ def test_a_files_name_is_not_taken_for_text_and_a_dash_is_standard_input(cli, pi
     assert piped(LINE.encode(), "-") == cli("compress", LINE)
 
 
-def test_a_stray_carriage_return_does_not_make_another_line(cli, monkeypatch):
+def test_a_stray_carriage_return_ends_a_line(cli, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"Our gate\rfell down.\nIt rained.\n")))
-    assert cli("compress", "--budget", "chars=30")[1] == "Our gate\rfell down.\nIt rained.\n"
+    assert cli("compress", "--budget", "chars=30")[1] == "Our gate\nfell down.\nIt rained.\n"

@@ -11,7 +11,7 @@ from compsuite.neural.compact.features import hashes
 from compsuite.systems.specs import SystemSpec
 from compsuite.text.guards import Protected
 from compsuite.text.line import LineCompressor, small_parser
-from compsuite.text.splitting import line_tokens
+from compsuite.text.sentences import line_tokens
 
 PIECES = [
     *" \t\u00a0.,;!?()[]\"'“”‘’—-$%",

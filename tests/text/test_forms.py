@@ -10,7 +10,7 @@ import pytest
 import compsuite
 from compsuite import CompsuiteError
 from compsuite.text.line import small_parser
-from compsuite.text.splitting import line_tokens, sentences
+from compsuite.text.sentences import line_tokens, sentences
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 CUES = [

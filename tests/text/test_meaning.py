@@ -72,11 +72,6 @@ def test_the_basic_guards_let_a_condition_go_in_silence():
         compsuite.compress(FROST, guards="none")
 
 
-def test_a_line_still_unpacks_into_four():
-    [(number, _, _, error)] = compsuite.compress_lines([FROST], "chars=60")
-    assert (number, error) == (1, None)
-
-
 def test_a_phrase_to_keep_that_is_nowhere_warns_once():
     lines = ["It rained in Leeds.", "It snowed."]
     found = compsuite.compress_lines(lines, keep=["leeds", "York"])

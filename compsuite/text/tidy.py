@@ -14,7 +14,7 @@ _TAKES_AN = regex.compile(
 )
 
 
-def polished(sentence: RawSentence, keep: Sequence[bool]) -> str:
+def tidied(sentence: RawSentence, keep: Sequence[bool]) -> str:
     """The text, with a capital on a new first word, and "a" or "an" to suit a new neighbour."""
     words = list(sentence.words)
     own = [token for token in sentence.plain if sentence.is_word(token)]

@@ -6,13 +6,13 @@ from itertools import compress, pairwise
 from compsuite.core.budget import Budget
 from compsuite.text.negation import AUXILIARIES
 from compsuite.text.raw_sentence import RawSentence
-from compsuite.text.splitting import closes
+from compsuite.text.sentences import closes
 from compsuite.tokens.treebank import PAUSES, STOPS, is_word
 
 _DASHES = "-–—"
 
 
-def tidy(sentence: RawSentence, keep: Sequence[bool], budget: Budget) -> list[bool]:
+def punctuated(sentence: RawSentence, keep: Sequence[bool], budget: Budget) -> list[bool]:
     """Drop marks that are left with nothing to mark, and restore those that the kept words need."""
     keep = list(keep)
     for changes in (_idle_marks, _missing_marks):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from os import PathLike
-from typing import NamedTuple
 
 import regex
 
@@ -27,19 +27,14 @@ from compsuite.tokens.parsing import Parser
 GUARDS = ("full", "basic")
 
 
-class _Fields(NamedTuple):
+@dataclass(frozen=True)
+class Line:
+    """One line's result. `spans` are the kept stretches of the source, as (start, end) in code points."""
+
     number: int
     text: str
     spans: tuple[Span, ...]
     error: str | None = None
-
-
-class Line(_Fields):
-    """One line's result. `spans` are the kept stretches of the source, as (start, end) in code points.
-
-    `warnings` is no part of the tuple, which programs unpack into four.
-    """
-
     warnings: tuple[str, ...] = ()
 
 
@@ -149,9 +144,7 @@ def _result(
         if piece.seconds is None:
             return Line(piece.number, "", (), describe(error))
         return Line(piece.number, piece.text, ((0, len(piece.text)),), describe(error))
-    line = Line(piece.number, found.text, found.spans)
-    line.warnings = found.warnings
-    return line
+    return Line(piece.number, found.text, found.spans, warnings=found.warnings)
 
 
 def _at_speed(cue: Piece, shorten: Callable[[str, BudgetRule], Shortened], speed: Fraction) -> Shortened:
@@ -181,7 +174,7 @@ def _with_unmatched(results: Iterator[Line], protected: Protected, streaming: bo
         for warning in unmatched():
             warnings.warn(warning, stacklevel=2)
     elif lines := list(results):
-        lines[0].warnings += tuple(unmatched())
+        lines[0] = replace(lines[0], warnings=(*lines[0].warnings, *unmatched()))
         yield from lines
 
 
