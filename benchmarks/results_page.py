@@ -21,7 +21,8 @@ import compsuite
 from benchmarks.common import ROOT
 from compsuite import CompsuiteError, Run
 from compsuite.core.cache import digest
-from compsuite.metrics.definitions import BUILT_IN, MERIT
+from compsuite.core.merit import MERIT
+from compsuite.metrics.definitions import BUILT_IN
 from compsuite.reports.comparison import first_seed
 from compsuite.reports.tables import published
 
@@ -34,7 +35,7 @@ Column = tuple[str, str, str, Sequence[str]]
 @cache
 def stored(corpus: str, budget: str) -> Run:
     run = compsuite.baselines(corpus, budget)
-    for note in (note for note in run.manifest["corpora"][corpus]["notes"] if "are left out" in note):
+    for note in (note for note in run.manifest.corpora[corpus].notes if "are left out" in note):
         raise CompsuiteError(note)
     return run
 
@@ -57,12 +58,12 @@ def figures(corpus: str, budget: str, system: str, metrics: Sequence[str], digit
 
 
 def systems(corpus: str, budget: str, *, authors: bool = False) -> list[str]:
-    return [name for name in stored(corpus, budget).manifest["systems"] if ("/" in name) == authors]
+    return [name for name in stored(corpus, budget).manifest.systems if ("/" in name) == authors]
 
 
 def is_apart(corpus: str, budget: str, system: str) -> bool:
-    record = stored(corpus, budget).manifest["systems"][system]
-    return record["oracle"] or not record["honours_budget"]
+    [row] = [row for row in stored(corpus, budget).manifest.rows if row.system == system]
+    return row.oracle or not row.honours_budget
 
 
 def best(corpus: str, budget: str, metric: str, among: Sequence[str] = ()) -> str:
@@ -146,9 +147,8 @@ def rates(corpus: str, split: str, block: int) -> list[float]:
 
 
 def machines() -> list[str]:
-    sources = (
-        s for corpus in ("nw", "google") for s in stored(corpus, "free").manifest["stored"] if "hardware" in s
-    )
+    rows = [row for corpus in ("nw", "google") for row in stored(corpus, "free").manifest.rows]
+    sources = [row.provenance for row in rows if row.origin == "stored"]
     return sorted(
         {
             f"{s['hardware']['cores']} cores of an {s['hardware']['processor']}, "

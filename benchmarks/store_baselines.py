@@ -9,16 +9,18 @@ stores it beside that row, as NAME@210k:epochs=1.
 """
 
 import argparse
+import re
 import shlex
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
 
 from benchmarks import results_page
 from compsuite import CompsuiteError, Run
+from compsuite.core.answer import Answer
+from compsuite.core.sentence import Output
 from compsuite.matrix.baselines.shelf import Entry, Shelf, checksums, encode, read_shelf, write_shelf
-from compsuite.matrix.workers.messages import Output
+from compsuite.results.manifest import Row
 from compsuite.systems import catalogue, models
 from compsuite.systems.specs import SystemSpec
 
@@ -32,31 +34,24 @@ RESTORED_ROWS = {
 
 
 def check(run: Run) -> None:
-    systems, corpora = run.manifest["systems"].values(), run.manifest["corpora"]
-    teachers = [record["train_corpus"] for record in corpora.values()]
-    teachers += [each["corpus"] for name in run.manifest["systems"] for _, each in earlier(name)]
+    rows, corpora = run.manifest.rows, run.manifest.corpora
+    teachers = [record.train_corpus for record in corpora.values()]
+    teachers += [each["corpus"] for name in run.manifest.systems for _, each in earlier(name)]
     faults = {
         "failed outputs": run.failed > 0,
-        "stored outputs": bool(run.manifest.get("stored")),
-        "plug-ins, or outputs made elsewhere": not all(
-            s["name"] in catalogue.SYSTEMS and "options" in s for s in systems
+        "plug-ins, or outputs that it did not make": not all(
+            row.origin == "run" and row.name.partition(":")[0] in catalogue.SYSTEMS for row in rows
         ),
-        "a saved model": any("model" in SystemSpec.parse(name).options for name in run.manifest["systems"]),
+        "a saved model": any("model" in SystemSpec.parse(name).options for name in run.manifest.systems),
         "a corpus that is not built in": not corpora.keys() <= catalogue.CORPORA.keys(),
         "training data that users cannot make": any(
             name not in catalogue.CORPORA and PurePath(name).name != RESTORED for name in teachers
         ),
-        "less than a whole test set": any(record["split"] != "test" for record in corpora.values()),
-        "no parse": not all(record["parser"] for record in corpora.values()),
+        "less than a whole test set": any(record.extent != "test" for record in corpora.values()),
+        "no parse": not all(record.parser for record in corpora.values()),
     }
     for fault in (fault for fault, found in faults.items() if found):
         raise CompsuiteError(f"{run.folder} has {fault}, and cannot be stored")
-
-
-@cache
-def learns(system: str, budget: str) -> bool:
-    needs = SystemSpec.parse(system).build().needs
-    return bool({"train", "dev"} & {*needs}) or ("train-if-free" in needs and budget == "free")
 
 
 def earlier(system: str) -> list[tuple[str, dict[str, Any]]]:
@@ -78,46 +73,46 @@ def training_commands(system: str) -> list[str]:
     ]
 
 
-def provenance(run: Run, corpus: str, budget: str, system: str, seeds: int) -> dict[str, Any]:
-    record = run.manifest["corpora"][corpus]
-    teacher = PurePath(record["train_corpus"]).name if learns(system, budget) else None
-    command = ["compsuite", "run", "--corpus", corpus, "--budget", budget, "--system", system]
-    command += ["--train-corpus", teacher] if teacher not in (None, corpus) else []
+def provenance(run: Run, row: Row, seeds: int) -> dict[str, Any]:
+    record, system = run.manifest.corpora[row.corpus], row.name
+    teacher = PurePath(record.train_corpus).name if record.train_corpus in row.training.data else row.corpus
+    command = ["compsuite", "run", "--corpus", row.corpus, "--budget", row.budget, "--system", system]
+    command += ["--train-corpus", teacher] if teacher != row.corpus else []
     command += ["--seeds", str(seeds)] if seeds > 1 else []
-    # A default that is a path lies inside the package, wherever that was installed.
-    paths = {name for name, value in SystemSpec.parse(system).values().items() if isinstance(value, Path)}
-    options, restored = run.manifest["systems"][system]["options"], teacher == RESTORED
     commands = [*training_commands(system), shlex.join(command)]
     if any(f"corpus {RESTORED}" in each for each in commands):
         commands.insert(0, f"python -m benchmarks.restored_corpus {RESTORED}")
     return {
-        "options": {
-            name: PurePath(value).name if name in paths else value for name, value in options.items()
+        "parser": record.parser,
+        "libraries": run.manifest.libraries,
+        "hardware": {
+            name: (run.manifest.hardware or {})[name] for name in ("processor", "cores", "memory_gb")
         },
-        "train_corpus": teacher,
-        "hashes": record["hashes"] if teacher else {"test": record["hashes"]["test"]},
-        "parser": record["parser"],
-        "libraries": run.manifest["libraries"],
-        "hardware": {name: run.manifest["hardware"][name] for name in ("processor", "cores", "memory_gb")},
-        "created": run.manifest["created"],
+        "created": run.manifest.created,
         "command": " && ".join(commands),
-    } | (RESTORED_ROWS if restored else {})
+    }
 
 
 def entries(run: Run, corpus: str, name_by: Sequence[str]) -> Iterator[Entry]:
-    for (budget, system), own in run.outputs[run.outputs["corpus"] == corpus].groupby(["budget", "system"]):
-        about = provenance(run, corpus, budget, system, own["seed"].nunique())
-        record = run.manifest["systems"][system] | {"options": about["options"]}
-        typed = SystemSpec.parse(system).options
-        for key in (key for key in name_by if key not in typed):
-            raise CompsuiteError(f"{system} gives no {key}; give --name-by one of its options")
-        named = {key: typed[key] for key in name_by}
-        name = (
-            str(SystemSpec(record["name"] + SUFFIX, named)) if about["train_corpus"] == RESTORED else system
+    for row in (row for row in run.manifest.rows if row.corpus == corpus):
+        own, spec = run.only([row]).outputs, SystemSpec.parse(row.name)
+        # A default that is a path lies inside the package, and a corpus wherever it was made.
+        paths = {name for name, value in spec.values().items() if isinstance(value, Path)}
+        options = {key: PurePath(value).name if key in paths else value for key, value in row.options.items()}
+        data = " + ".join(dict.fromkeys(PurePath(part).name for part in row.training.data.split(" + ")))
+        about = provenance(run, row, own["seed"].nunique())
+        record = row.but(options=options, provenance=about, training=row.training.but(data=data)).model_dump(
+            exclude={"corpus", "budget", "name", "origin"}, exclude_defaults=True
         )
+        for key in (key for key in name_by if key not in spec.options):
+            raise CompsuiteError(f"{row.name} gives no {key}; give --name-by one of its options")
+        name = row.name
+        if data == RESTORED:
+            name = str(SystemSpec(spec.name + SUFFIX, {key: spec.options[key] for key in name_by}))
+            record |= RESTORED_ROWS
         for seed, rows in own.groupby("seed"):
-            outputs = [Output(tuple(row.keep), row.status, row.relaxed) for row in rows.itertuples()]
-            yield Entry(budget, name, int(seed), record, about, *encode(outputs))
+            answers = [Answer(Output((), tuple(o.keep)), o.status, o.relaxed) for o in rows.itertuples()]
+            yield Entry(row.budget, name, int(seed), record, *encode(answers))
 
 
 def place(entry: Entry) -> tuple[Any, ...]:
@@ -126,7 +121,7 @@ def place(entry: Entry) -> tuple[Any, ...]:
         budgets.index(entry.budget),
         entry.budget,
         SUFFIX in entry.system,
-        systems.index(entry.record["name"]),
+        systems.index(re.split("[:@]", entry.system)[0]),
         entry.system,
         entry.seed,
     )
@@ -134,13 +129,13 @@ def place(entry: Entry) -> tuple[Any, ...]:
 
 def add(run: Run, name_by: Sequence[str] = ()) -> None:
     check(run)
-    for corpus, record in run.manifest["corpora"].items():
+    for corpus, record in run.manifest.corpora.items():
         depths = run.sentences[run.sentences["corpus"] == corpus]["depth"].astype(int).tolist()
         new = list(entries(run, corpus, name_by))
-        shelf = Shelf(record["hashes"]["test"], record["parser"], depths, [])
+        shelf = Shelf(record.hash, str(record.parser), depths, [])
         if corpus in checksums():
             shelf = read_shelf(corpus)
-            if shelf.hash != record["hashes"]["test"]:
+            if shelf.hash != record.hash:
                 raise CompsuiteError(
                     f"{run.folder} has other {corpus} sentences than the stored outputs are for"
                 )

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from compsuite.api.compress import compress, compress_lines
     from compsuite.api.export_corpus import export_corpus, load_corpus
     from compsuite.api.export_problems import export_problems
+    from compsuite.api.finished_run import Run
     from compsuite.api.report import report
+    from compsuite.api.run import run
     from compsuite.api.score import score
     from compsuite.api.train import train
     from compsuite.core.budget import Budget
@@ -20,9 +22,7 @@ if TYPE_CHECKING:
     from compsuite.core.errors import CompsuiteError
     from compsuite.core.sentence import Document, Example, Sentence
     from compsuite.corpora.corpus import Corpus
-    from compsuite.api.run import run
     from compsuite.metrics import Pair, register_metric
-    from compsuite.api.finished_run import Run
     from compsuite.systems.registry import register, register_backend, register_corpus
     from compsuite.tokens.alignment import align
 

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from compsuite.results import manifest
-from compsuite.results.manifest import CorpusRecord
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from compsuite.core.errors import unknown
 from compsuite.reports.statistics import Sample
 from compsuite.reports.tables.table import Cell, Column, Kind, Row
+from compsuite.results import manifest
 from compsuite.results.claims import REFUTED
+from compsuite.results.manifest import CorpusRecord
 from compsuite.results.run import Results
 from compsuite.results.summary import slices
 
@@ -85,7 +83,9 @@ class Comparison:
         if self.chosen:
             return kinds
         origins = list(dict.fromkeys(["", *(row.section for row in self.rows.values())]))
-        order = {s: (list(SECTIONS).index(kind), origins.index(self.rows[s].section)) for s, kind in kinds.items()}
+        order = {
+            s: (list(SECTIONS).index(kind), origins.index(self.rows[s].section)) for s, kind in kinds.items()
+        }
         return {system: kinds[system] for system in sorted(kinds, key=order.__getitem__)}
 
     def contenders(self, metric: str) -> list[str]:
@@ -97,7 +97,11 @@ class Comparison:
     @property
     def notes(self) -> list[str]:
         rows = self.rows.values()
-        tuned = [f"The options of {row.name.partition(':')[0]} were chosen on dev, by {row.tuned_by}." for row in rows if row.tuned_by]
+        tuned = [
+            f"The options of {row.name.partition(':')[0]} were chosen on dev, by {row.tuned_by}."
+            for row in rows
+            if row.tuned_by
+        ]
         return list(dict.fromkeys([*(row.note for row in rows if row.note), *self.record.notes, *tuned]))
 
     def section(self, system: str) -> str:
@@ -117,7 +121,9 @@ class Comparison:
         return frame[(frame["corpus"] == self.corpus) & (frame["budget"] == self.budget)]
 
     def row(self, system: str, cells: Mapping[Column, Cell]) -> Row:
-        return Row(system, dict(cells), self.kinds[system], self.section(system), origin=self.rows[system].origin)
+        return Row(
+            system, dict(cells), self.kinds[system], self.section(system), origin=self.rows[system].origin
+        )
 
     def mean(self, system: str, metric: str, slice: str = "all") -> float:
         return float(self.summary.at[(slice, system, metric), "mean"])
@@ -147,7 +153,7 @@ class Comparison:
         records = {name: self.run.manifest.metrics[name] for name in metrics}
         learned = {row.training for row in self.rows.values() if row.training.hash}
         parts = [
-            f"compsuite {self.run.manifest.libraries['compsuite']}",
+            f"compsuite {self.run.manifest.version}",
             f"corpus {self.corpus} #{record.hash[:12]}",
             f"split {record.extent}",
             record.skipped and f"skipped {len(record.skipped)}",
@@ -165,8 +171,14 @@ class Comparison:
 
 def comparisons(run: Results, chosen: Sequence[str] = ()) -> list[Comparison]:
     """One for each corpus and budget, in the run's order."""
-    pairs, order = run.scores[["corpus", "budget"]].drop_duplicates().to_numpy().tolist(), list(run.manifest.corpora)
-    return [Comparison(run, corpus, budget, chosen) for corpus, budget in sorted(pairs, key=lambda p: order.index(p[0]))]
+    pairs, order = (
+        run.scores[["corpus", "budget"]].drop_duplicates().to_numpy().tolist(),
+        list(run.manifest.corpora),
+    )
+    return [
+        Comparison(run, corpus, budget, chosen)
+        for corpus, budget in sorted(pairs, key=lambda p: order.index(p[0]))
+    ]
 
 
 def first_seed(frame: pd.DataFrame) -> pd.DataFrame:

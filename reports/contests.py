@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,7 +54,9 @@ def contests(comparison: Comparison) -> list[Contest]:
                 named = {
                     system: asked or _usual(wide["backend"][system]) for system, asked in backends.items()
                 }
-                found.append(Contest(method_and_backend(comparison.rows[next(iter(backends))])[0], named, wide))
+                found.append(
+                    Contest(method_and_backend(comparison.rows[next(iter(backends))])[0], named, wide)
+                )
     return found
 
 

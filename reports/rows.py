@@ -13,7 +13,9 @@ def resolve(name: str, run: Results, kind: str = "system") -> str:
     fits = [row.system for row in rows if name in (row.system, row.name, f"{row.name} ({row.origin})")]
     if paper := papers.get(name) or papers.get(f"{name} (published)"):
         if kind == "baseline" and not fits:
-            raise CompsuiteError(f"{name} is a published figure, which cannot be tested against; choose a system")
+            raise CompsuiteError(
+                f"{name} is a published figure, which cannot be tested against; choose a system"
+            )
         if kind != "baseline" and (not fits or run.manifest.corpora.keys() & paper["corpora"]):
             fits.append(name if name in papers else f"{name} (published)")
     if not fits:

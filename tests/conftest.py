@@ -1,18 +1,35 @@
 import json
 import os
+import signal
 import string
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from compsuite.cli import main
+from compsuite.core.cache import cache_folder
 from compsuite.corpora.demo import Demo
 from compsuite.systems import registry
 from compsuite.tokens.parsing import Parser
+from tests.helpers import write
+from tests.processes import COUNTING, WORDS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+# A test that uses one of these is slow: it reads a real corpus, trains, or starts other programs.
+SLOW_FIXTURES = {"mirror", "parser", "encoder", "build", "browser", "typeset", "workers", "start"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 def require(present, reason):
@@ -86,3 +103,56 @@ def cli(capfd, tmp_path, monkeypatch):
         return stopped.value.code, *capfd.readouterr()
 
     return call
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """An empty working folder, a cache with no fits or outputs, and a mark by which this test's processes are found."""
+    (tmp_path / "cache").mkdir()
+    for part in ("corpora", "parses"):
+        (tmp_path / "cache" / part).symlink_to(cache_folder(part))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COMPSUITE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("TEST_FOLDER", str(tmp_path))
+
+
+@pytest.fixture
+def workers(workspace):
+    """For a test whose systems run in worker processes."""
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """Eight sentences, each named by its first word. They come parsed, so no test waits for spaCy."""
+
+    def sentence(first):
+        rows = enumerate(zip([first, "old", "boats", "sank"], "1011"), 1)
+        return f"# sent_id = {first}\n" + "".join(
+            f"{n}\t{w}\t_\tX\t_\t_\t{n - 1}\tdep\t_\tKeep={k}\n" for n, (w, k) in rows
+        )
+
+    return write(tmp_path / "eight.conllu", "\n".join(map(sentence, WORDS)))
+
+
+@pytest.fixture
+def counting(tmp_path):
+    return write(tmp_path / "plug" / "counting.py", COUNTING)
+
+
+@pytest.fixture
+def start():
+    """Start the command, or another module, as a real process. None outlives the test."""
+    started = []
+    # A suite started in the background ignores Ctrl-C, and its children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def launch(*arguments, module="compsuite", **options):
+        options = {"stdout": subprocess.DEVNULL, "env": os.environ} | options
+        started.append(subprocess.Popen([sys.executable, "-m", module, *map(str, arguments)], **options))
+        return started[-1]
+
+    yield launch
+    signal.signal(signal.SIGINT, before)
+    for process in started:
+        process.kill()
+        process.communicate()

@@ -22,7 +22,12 @@ Some = Sequence[str] | str | None
 def baselines() -> pd.DataFrame: ...
 @overload
 def baselines(
-    corpus: StrPath | Sequence[StrPath], budget: Some = None, *, systems: Some = None, out: StrPath | None = None, **settings: Any
+    corpus: StrPath | Sequence[StrPath],
+    budget: Some = None,
+    *,
+    systems: Some = None,
+    out: StrPath | None = None,
+    **settings: Any,
 ) -> Run: ...
 @takes_settings("baselines")
 def baselines(
@@ -42,7 +47,9 @@ def baselines(
         if budget or systems or out or any(settings.values()):
             raise CompsuiteError(f"give --corpus too: one of {', '.join(listing()['corpus'].unique())}")
         return listing()
-    experiment = validate({"name": "baselines", "corpora": corpus, "budgets": budget or (), "systems": systems} | settings)
+    experiment = validate(
+        {"name": "baselines", "corpora": corpus, "budgets": budget or (), "systems": systems} | settings
+    )
     if out is not None:
         check_destination(Path(out), plugin_files(experiment.plugins))
     return Run.of(stored_results(experiment)).save(out)

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Any
-from compsuite.core.answer import Answer
-from compsuite.core.files import StrPath
-from compsuite.api.keywords import takes_settings
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from compsuite.api.keywords import takes_settings
+from compsuite.core.answer import Answer
 from compsuite.core.budget import BudgetRule
-from compsuite.core.errors import refusing_bad_paths, unknown
+from compsuite.core.errors import unknown
 from compsuite.core.sentence import Example, Sentence
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.runner import Stage, staged
 from compsuite.matrix.workers import tasks
 from compsuite.matrix.workers.messages import Item, Setup, TrainingData
 from compsuite.matrix.workers.process import WorkerError
-from compsuite.systems.models import archive
 from compsuite.systems import registry
+from compsuite.systems.models import archive
 from compsuite.systems.plugins import load_plugins
 from compsuite.systems.specs import SystemSpec
 
@@ -194,7 +192,11 @@ class _Checker:
         if answer.error:
             unparsed = not self._parsed and ("IndexError" in answer.error or "keep has 0" in answer.error)
             return answer.error + ('; if it reads the parse, declare needs = {"parse"}' if unparsed else "")
-        budget, tokens, chars = item.budget, len(answer.output.words), len(item.sentence.printed(answer.output))
+        budget, tokens, chars = (
+            item.budget,
+            len(answer.output.words),
+            len(item.sentence.printed(answer.output)),
+        )
         if budget.fits(tokens, chars) or not self._system.traits.honours_budget:
             return None
         if tokens > budget.max_tokens:

@@ -15,14 +15,14 @@ from compsuite.core.budget import BudgetRule
 from compsuite.core.compressor import Compressor
 from compsuite.core.errors import CompsuiteError, describe, unknown
 from compsuite.systems import models
-from compsuite.systems.catalogue import DEFAULT_FOR_TEXT, DEFAULT_PARSER
+from compsuite.systems.catalogue import DEFAULT_FOR_TEXT
 from compsuite.systems.plugins import load_plugins
 from compsuite.systems.specs import SystemSpec
 from compsuite.text.guards import Protected
 from compsuite.text.layouts import FORMATS, Piece, pieces
 from compsuite.text.line import LineCompressor, Shortened, Span
 from compsuite.text.markup import TAG
-from compsuite.tokens.parsing import Parser
+from compsuite.tokens.parsing import DEFAULT_PARSER, Parser
 
 GUARDS = ("full", "basic")
 

@@ -1,7 +1,5 @@
 """`compsuite.load_corpus` and `compsuite.export_corpus`: a corpus as examples, and as files."""
 
-from compsuite.core.files import StrPath
-from compsuite.api.keywords import takes_settings
 import json
 import os
 import sys
@@ -11,13 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
-from compsuite.core.files import replacing
+from compsuite.api.keywords import takes_settings
+from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.core.files import StrPath, replacing
 from compsuite.core.sentence import Example
 from compsuite.matrix.data import open_dataset
 from compsuite.matrix.experiment_values import validate
 from compsuite.systems.plugins import load_plugins
-from compsuite.tokens.parsing import NO_PARSER, Parser
 
 SPLITS = ("train", "dev", "test")
 
@@ -66,8 +64,7 @@ def _lines(examples: Sequence[Example], split: str) -> dict[str, list[str]]:
     most = max(len(example.references) for example in examples)
     for place in range(most):
         files[f"references.{place + 1}.txt" if most > 1 else "references.txt"] = [
-            " ".join(e.targets[place].words) if place < len(e.references) else ""
-            for e in examples
+            " ".join(e.targets[place].words) if place < len(e.references) else "" for e in examples
         ]
     files["lengths.txt"] = [str(example.gold_length) for example in examples]
     files[f"{split}.jsonl"] = [json.dumps(_record(example), ensure_ascii=False) for example in examples]

@@ -1,17 +1,15 @@
 """`compsuite.export_problems`: a system's problems as files for other solvers."""
 
-from compsuite.core.files import StrPath
-from compsuite.api.keywords import takes_settings
-from typing import Any
 import csv
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from compsuite.api.keywords import takes_settings
 from compsuite.core.budget import BudgetRule, named
-from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
-from compsuite.core.files import check_folder, check_spared, replacing
+from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.core.files import StrPath, check_folder, check_spared, replacing
 from compsuite.core.progress import track
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.plan import job_for
@@ -27,7 +25,9 @@ MAX_PROBLEMS = 20_000
 
 
 @takes_settings("export-problems")
-def export_problems(system: str, corpus: StrPath, budget: str, out: StrPath, *, format: str = "mps", **settings: Any) -> pd.DataFrame:
+def export_problems(
+    system: str, corpus: StrPath, budget: str, out: StrPath, *, format: str = "mps", **settings: Any
+) -> pd.DataFrame:
     """Write a file for each sentence's problem into the folder `out`, with `index.csv`, and give that index.
 
     A sentence that fails has the status `error` or `timeout`, and its cause in a further column, `error`.

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-from compsuite.reports.paper.layout import layout_file, read_layout
-from compsuite.reports.paper.table import PaperTable
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
+from compsuite.api import report_files
 from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
 from compsuite.core.files import check_spared
-from compsuite.api import report_files
-from compsuite.results import folder as run_folder
 from compsuite.reports.comparison import Comparison, comparisons
 from compsuite.reports.formats import as_csv, as_html, as_latex, as_markdown, as_text
 from compsuite.reports.options import RESAMPLES, Options
+from compsuite.reports.paper.layout import layout_file, read_layout
+from compsuite.reports.paper.table import PaperTable
 from compsuite.reports.rows import only_systems, resolve
 from compsuite.reports.tables.backends import backend_tables
 from compsuite.reports.tables.examples import example_tables
 from compsuite.reports.tables.published import published_names
 from compsuite.reports.tables.scores import ScoreTables
 from compsuite.reports.tables.table import Table
+from compsuite.results import folder as run_folder
 from compsuite.results.merge import merge
 from compsuite.results.run import Results
 
@@ -73,9 +73,14 @@ def report(
     if out is not None:
         report_files.check_out(Path(out), opened, folder=format == "plots")
     run = merge(_at_budgets(opened, _names(budgets)))
-    chosen, baseline = [resolve(name, run) for name in _names(systems)], baseline and resolve(baseline, run, "baseline")
+    chosen, baseline = (
+        [resolve(name, run) for name in _names(systems)],
+        baseline and resolve(baseline, run, "baseline"),
+    )
     run = only_systems(run, chosen, baseline) if chosen else run
-    options = Options(_names(metrics), _names(slices), baseline, intervals or format == "html", resamples, examples)
+    options = Options(
+        _names(metrics), _names(slices), baseline, intervals or format == "html", resamples, examples
+    )
     options.check(run)
     compared = comparisons(run, chosen)
     if format == "plots":
@@ -99,7 +104,6 @@ def _paper(
     options: Options,
     out: str | PathLike[str] | None,
 ) -> str:
-    from compsuite.reports.paper.layout import layout_file, read_layout
     layout = read_layout(file := layout_file(source))
     if any(each not in ([], ()) for each in sources):
         runs = _open(sources)
@@ -109,7 +113,12 @@ def _paper(
     if out is not None:
         check_spared(Path(out), [file])
         report_files.check_out(Path(out), runs, folder=False)
-    table = PaperTable(merge(_at_budgets(runs, [group.budget for group in layout.columns])), layout, options, bold=format not in ("text", "csv")).table()
+    table = PaperTable(
+        merge(_at_budgets(runs, [group.budget for group in layout.columns])),
+        layout,
+        options,
+        bold=format not in ("text", "csv"),
+    ).table()
     text = as_html.document([table]) if format == "html" else _RENDERERS[format].render([table])
     if out is not None:
         report_files.write({Path(out): text.encode()}, runs)
@@ -117,7 +126,10 @@ def _paper(
 
 
 def _stored(corpus: str, budget: str, names: Sequence[str]) -> Results:
-    from compsuite.matrix.baselines.rows import listing, stored_results  # a report on folders needs no corpus code
+    from compsuite.matrix.baselines.rows import (  # a report on folders needs no corpus code
+        listing,
+        stored_results,
+    )
     from compsuite.matrix.experiment_values import validate
 
     rows, names = listing(), [name.removesuffix(" (stored)").removesuffix(" (authors)") for name in names]
@@ -126,7 +138,9 @@ def _stored(corpus: str, budget: str, names: Sequence[str]) -> Results:
         raise unknown("stored baseline", name, known)
     there = set(rows["system"][(rows["corpus"] == corpus) & (rows["budget"] == budget)])
     systems = [name for name in names if name in there]
-    return stored_results(validate({"name": "baselines", "corpora": corpus, "budgets": budget, "systems": systems}))
+    return stored_results(
+        validate({"name": "baselines", "corpora": corpus, "budgets": budget, "systems": systems})
+    )
 
 
 def _at_budgets(runs: Sequence[Results], budgets: Sequence[str]) -> list[Results]:
@@ -150,11 +164,16 @@ def _tables(compared: Sequence[Comparison], options: Options) -> list[Table]:
     ]
     shown = {row.name for table in tables for row in table.rows}
     for name in (name for name in compared[0].chosen if name not in shown):
-        warnings.warn(f"{name.removesuffix(' (published)')} has no figure for these corpora, budgets and metrics", stacklevel=1)
+        warnings.warn(
+            f"{name.removesuffix(' (published)')} has no figure for these corpora, budgets and metrics",
+            stacklevel=1,
+        )
     return tables
 
 
-def _write_plots(compared: Sequence[Comparison], options: Options, folder: Path, runs: Sequence[Results]) -> str:
+def _write_plots(
+    compared: Sequence[Comparison], options: Options, folder: Path, runs: Sequence[Results]
+) -> str:
     from compsuite.reports.plots import charts
 
     files: dict[Path, bytes] = {}

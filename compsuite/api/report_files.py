@@ -8,9 +8,8 @@ from pathlib import Path
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.files import check_spared, replacing
-from compsuite.corpora.files import FileCorpus
-from compsuite.results.run import Results
 from compsuite.results.folder import is_run_file
+from compsuite.results.run import Results
 from compsuite.systems.models import is_model_file
 
 

@@ -36,7 +36,9 @@ def run(
     """
     given = {key: value for key, value in settings.items() if value is not None}
     if isinstance(given.get("corpora"), pd.DataFrame):
-        raise CompsuiteError("run takes corpora by name or path; save the DataFrame with to_csv, and give that file")
+        raise CompsuiteError(
+            "run takes corpora by name or path; save the DataFrame with to_csv, and give that file"
+        )
     if experiment == "demo" and given.keys().isdisjoint(("systems", "corpora", "jobs")):
         # A first run is mostly compiling and training, which can go side by side.
         given["jobs"] = min(2, os.cpu_count() or 1)

@@ -78,7 +78,14 @@ def score(
         cells[Cell(dataset.label, budget, name, seed)] = list(map(Answer, found))
         # Only files that were given as runs may be joined by more of that name.
         key = "runs" if numbered else digest([" ".join(output.words) for output in found])
-        rows[name] = Row(corpus=dataset.label, budget=budget, name=name, origin="scored", training=training, fingerprint=key)
+        rows[name] = Row(
+            corpus=dataset.label,
+            budget=budget,
+            name=name,
+            origin="scored",
+            training=training,
+            fingerprint=key,
+        )
         rewritten = ((e.sentence, " ".join(o.words)) for e, o in zip(examples, found) if o.keep is None)
         if not experiment.repair and any(align_text(*each, ignore_case=True) for each in rewritten):
             dataset.notes.append(f"Outputs of {name} change letter case, which F1 counts as other words.")

@@ -35,7 +35,9 @@ def train(system: str, corpus: StrPath, out: StrPath, *, seed: int = 0, **settin
         about = {"corpus": dataset.label, "data": dataset.training_key(job.needs)}
         about_rows = {"skipped": list(map(dict, dataset.skipped()))}
         try:
-            stage.local.submit(tasks.save, member.setup, stage.source(job), folder.absolute(), about | about_rows).result()
+            stage.local.submit(
+                tasks.save, member.setup, stage.source(job), folder.absolute(), about | about_rows
+            ).result()
         except WorkerError as error:
             raise CompsuiteError(f"{system} could not be trained: {error.message}") from None
     return folder

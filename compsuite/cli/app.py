@@ -22,13 +22,23 @@ class _Command(TyperCommand):
         *_, given = self.make_parser(context).parse_args(list(arguments))
         for flag, count in Counter(given).items():
             if count > 1 and not (flag.multiple or getattr(flag, "is_flag", False)):
-                raise CompsuiteError(f"{flag.opts[0]} is given {count} times, and takes one value; give it once")
+                raise CompsuiteError(
+                    f"{flag.opts[0]} is given {count} times, and takes one value; give it once"
+                )
         return super().parse_args(context, arguments)
 
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 exports = typer.Typer(help="Write files for other programs.", rich_markup_mode=None)
-for command in (run.run, baselines.baselines, score.score, report.report, compress.compress, train.train, check.check):
+for command in (
+    run.run,
+    baselines.baselines,
+    score.score,
+    report.report,
+    compress.compress,
+    train.train,
+    check.check,
+):
     app.command(cls=_Command)(command)
 app.command("list", cls=_Command)(names.list_names)
 for command in (export.corpus, export.problems):

@@ -6,15 +6,16 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from compsuite.cli.flags import Parser, Plugins
+from compsuite.cli.flags import with_settings
 from compsuite.core.errors import CompsuiteError
-from compsuite.systems.catalogue import DEFAULT_FOR_TEXT, DEFAULT_PARSER
+from compsuite.systems.catalogue import DEFAULT_FOR_TEXT
 
 
+@with_settings("compress")
 def compress(
     text: Annotated[str | None, Argument(metavar="[TEXT]", help="Standard input by default.")] = None,
     budget: Annotated[
@@ -39,8 +40,7 @@ def compress(
         str | None, Option(metavar="text|srt|vtt", help="By default, as the input begins.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON for each line, with the kept spans.")] = False,
-    parser: Parser = None,
-    plugin: Plugins = None,
+    **settings: Any,
 ) -> None:
     """Shorten raw text by deleting words: one line out for each line in."""
     from compsuite.api.compress import compress_lines
@@ -58,8 +58,7 @@ def compress(
         tidy=tidy,
         paragraphs=paragraphs,
         format=format,
-        parser=parser or DEFAULT_PARSER,
-        plugins=plugin or (),
+        **settings,
     )
     failed = False
     if isinstance(sys.stdout, io.TextIOWrapper):

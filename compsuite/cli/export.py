@@ -40,5 +40,8 @@ def problems(
     print(f"{index['file'].count():,} problem(s) are in {out}, and listed in {out / 'index.csv'}")
     if len(failures := index.dropna(subset="error")):
         first = failures.iloc[0]
-        print(f"{len(failures):,} sentence(s) have no file, first {first['id']}: {first['error']}", file=sys.stderr)
+        print(
+            f"{len(failures):,} sentence(s) have no file, first {first['id']}: {first['error']}",
+            file=sys.stderr,
+        )
         raise Exit(1)

@@ -47,4 +47,6 @@ def _parameter(setting: Field) -> inspect.Parameter:
         text += f" The default is {format(setting.default, 'g' * isinstance(setting.default, float))}."
     annotation = Annotated[kind, Option(name, metavar=metavar, help=text)]
     default = None if metavar else False
-    return inspect.Parameter(setting.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+    return inspect.Parameter(
+        setting.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )

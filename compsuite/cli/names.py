@@ -1,7 +1,6 @@
 """`compsuite list`."""
 
-from typing import Any
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from typer import Exit
 
-
 if TYPE_CHECKING:
     from compsuite.api.finished_run import Run
 

@@ -12,12 +12,16 @@ from compsuite.systems import catalogue
 
 @with_settings("run")
 def run(
-    experiment: Annotated[str, Argument(help=f"{', '.join(catalogue.EXPERIMENTS)}, or a TOML file.")] = "demo",
+    experiment: Annotated[
+        str, Argument(help=f"{', '.join(catalogue.EXPERIMENTS)}, or a TOML file.")
+    ] = "demo",
     without: Annotated[
         list[str] | None, Option(metavar="S", help="Leave this system out of the experiment. Repeatable.")
     ] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="The run's folder; runs/EXPERIMENT by default.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run's folder; runs/EXPERIMENT by default.")
+    ] = None,
     **settings: Any,
 ) -> None:
     """Run an experiment and print its table. Flags override the experiment."""

@@ -11,7 +11,9 @@ from compsuite.cli.printout import show
 
 @with_settings("score")
 def score(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Text lines, 0/1 masks, JSONL, CSV or TSV.")],
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Text lines, 0/1 masks, JSONL, CSV or TSV.")
+    ],
     corpus: Corpus,
     runs: Annotated[bool, Option("--runs", help="Take NAME_0, NAME_1, ... as runs of one system.")] = False,
     budget: Annotated[str, Option(metavar="B", help="The budget that the outputs were made under.")] = "free",
@@ -21,11 +23,24 @@ def score(
     trained_on: Annotated[
         str | None, Option(metavar="TEXT", help="What the systems learned from, such as google, or none.")
     ] = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="The run's folder; runs/score by default.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run's folder; runs/score by default.")
+    ] = None,
     **settings: Any,
 ) -> None:
     """Score outputs made elsewhere. A file's stem names its system."""
     from compsuite.api.score import score
 
     out = out or RUNS / ("score-dev" if settings.get("split") == "dev" else "score")
-    show(score(corpus, files, runs=runs, budget=budget, output_column=output_column, trained_on=trained_on, out=out, **settings))
+    show(
+        score(
+            corpus,
+            files,
+            runs=runs,
+            budget=budget,
+            output_column=output_column,
+            trained_on=trained_on,
+            out=out,
+            **settings,
+        )
+    )

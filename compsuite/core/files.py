@@ -62,9 +62,13 @@ def replacing(path: Path, own: Collection[str] | None = None, aside: Path | None
             yield (new := scratch / "new")
             for name in () if own is None or aside else names_in(target) - set(own):
                 _carry_over(path / name, new / name)
-            if new.is_dir() and target.exists():
-                target.rename(aside or scratch / "old")
-            new.replace(target)
+            old = aside or scratch / "old"
+            try:
+                if new.is_dir() and target.exists():
+                    target.rename(old)
+                new.replace(target)
+            finally:
+                _put_back(old, target)
     except OSError as error:
         raise CompsuiteError(
             f"cannot write {path} ({error.strerror or error}), so it is unchanged; free some space or choose another"
@@ -91,16 +95,16 @@ def _scratch_beside(target: Path) -> Iterator[Path]:
         with suppress(OSError):  # a write that is still going on holds its lock
             if set() < names_in(left) - {"lock"} <= {"new", "old"}:
                 with FileLock(left / "lock", timeout=0):
-                    _clear(left, target)
+                    _put_back(left / "old", target)
+                    shutil.rmtree(left)
     scratch = Path(tempfile.mkdtemp(prefix=prefix, dir=target.parent))
     try:
         with FileLock(scratch / "lock"):
             yield scratch
     finally:
-        _clear(scratch, target)
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _clear(scratch: Path, target: Path) -> None:
-    if (scratch / "old").exists() and not target.exists():
-        (scratch / "old").rename(target)
-    shutil.rmtree(scratch, ignore_errors=True)
+def _put_back(old: Path, target: Path) -> None:
+    if old.exists() and not target.exists():
+        old.rename(target)

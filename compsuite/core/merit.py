@@ -4,7 +4,11 @@ from collections.abc import Callable
 from typing import Literal
 
 Best = Literal["high", "low", "zero", "none"]
-MERIT: dict[str, Callable[[float], float]] = {"high": lambda x: x, "low": lambda x: -x, "zero": lambda x: -abs(x)}
+MERIT: dict[str, Callable[[float], float]] = {
+    "high": lambda x: x,
+    "low": lambda x: -x,
+    "zero": lambda x: -abs(x),
+}
 """For each direction that has a best value, a function that is greatest there."""
 
 OF_SOLVERS: dict[str, tuple[Best, str]] = {

@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Example
+from compsuite.core.text_files import read_text
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.forms import jsonl, table
 from compsuite.corpora.forms.columns import Choices, no_columns
@@ -13,7 +14,6 @@ from compsuite.corpora.forms.examples import Reading, to_examples
 from compsuite.corpora.forms.labelled import read_labelled
 from compsuite.corpora.forms.parallel import is_source_file, name_words, read_parallel, reference_files
 from compsuite.corpora.forms.records import Record
-from compsuite.core.text_files import read_text
 from compsuite.corpora.forms.treebank import read_conllu
 
 _SPLIT_WORDS = {

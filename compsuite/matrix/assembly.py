@@ -1,5 +1,6 @@
 """Answers become results: each is checked against its budget and scored."""
 
+from compsuite.core.version import VERSION
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -47,7 +48,9 @@ def assemble(
     records = {name: _record(name, metric) for name, metric in metrics.items()}
     repaired = [int(answer.output.keep is None) for answers in cells.values() for answer in answers]
     if experiment.repair:
-        cells = {cell: list(map(_as_deletion, own, by_label[cell.corpus].examples)) for cell, own in cells.items()}
+        cells = {
+            cell: list(map(_as_deletion, own, by_label[cell.corpus].examples)) for cell, own in cells.items()
+        }
     values: dict[Cell, np.ndarray] = {}
     corpora = {}
     for label, dataset in by_label.items():
@@ -62,6 +65,7 @@ def assemble(
     sentences = [row for dataset in by_label.values() for row in _sentence_rows(dataset)]
     manifest = Manifest(
         name=experiment.name,
+        version=VERSION,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         settings=asdict(experiment),
         columns=list(experiment.metrics),
@@ -74,7 +78,9 @@ def assemble(
         hardware=machine.hardware(),
     )
     scores = pd.concat([flags, figures], axis=1)
-    return with_verdicts(Results(manifest, pd.DataFrame(sentences, columns=SENTENCE_COLUMNS), outputs, scores, attention))
+    return with_verdicts(
+        Results(manifest, pd.DataFrame(sentences, columns=SENTENCE_COLUMNS), outputs, scores, attention)
+    )
 
 
 def _record(name: str, metric: Metric) -> MetricRecord:
@@ -94,7 +100,9 @@ def _as_deletion(answer: Answer, example: Example) -> Answer:
     return answer._replace(output=example.sentence.output(keep or nearest_deletion(words, example.sentence)))
 
 
-def _checked(cells: Cells, datasets: Mapping[str, Dataset]) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+def _checked(
+    cells: Cells, datasets: Mapping[str, Dataset]
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The tables of outputs, of their flags, and of attention."""
 
     @lru_cache(maxsize=2**16)
@@ -111,7 +119,9 @@ def _checked(cells: Cells, datasets: Mapping[str, Dataset]) -> tuple[pd.DataFram
             key, keep, failed = (*cell, example.id), answer.output.keep, answer.failed
             text, fits = printed(cell.corpus, cell.budget, place, answer.output)
             outputs.append((*key, None if keep is None else list(bytes(keep)), text, *answer[1:-1]))
-            flags.append((*key, int(failed), int(not (failed or fits)), int(answer.relaxed), int(keep is None)))
+            flags.append(
+                (*key, int(failed), int(not (failed or fits)), int(answer.relaxed), int(keep is None))
+            )
             if answer.attention is not None:
                 attention.append((*key, answer.attention))
     return (

@@ -36,7 +36,9 @@ class AnswerLog:
                     key, timeout, words, bits, *fields = json.loads(line)
                     answer = Answer(Output(tuple(words), bits and tuple(bit == "1" for bit in bits)), *fields)
                     # Under another time limit, a search that was stopped or slow might end otherwise.
-                    hurried = answer.status == "feasible" or (answer.seconds or 0) > min(timeout, self._timeout) / 2
+                    hurried = (
+                        answer.status == "feasible" or (answer.seconds or 0) > min(timeout, self._timeout) / 2
+                    )
                     if timeout == self._timeout or not hurried:
                         found[key] = answer
         return found

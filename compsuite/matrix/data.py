@@ -5,16 +5,16 @@ from __future__ import annotations
 import math
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path, PurePath
-from typing import Any
 
 import pandas as pd
 
 from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError, describe, unknown
+from compsuite.core.files import StrPath
 from compsuite.core.sentence import Example
 from compsuite.corpora import frame
 from compsuite.corpora.corpus import Corpus
@@ -24,11 +24,9 @@ from compsuite.corpora.forms.examples import Reading
 from compsuite.corpora.hashes import digest_examples, sentence_keys
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.workers.messages import TrainingData
-from compsuite.core.files import StrPath
 from compsuite.results.manifest import CorpusRecord, SkippedLine
 from compsuite.systems import registry
-from compsuite.tokens.parsing import DEFAULT_PARSER
-from compsuite.tokens.parsing import NO_PARSER, Parser
+from compsuite.tokens.parsing import DEFAULT_PARSER, NO_PARSER, Parser
 
 
 def open_corpus(label: str, choices: Choices) -> Corpus:
@@ -194,7 +192,9 @@ class Dataset:
         """A key for a split, or for the extra `text`, found without parsing."""
         if name not in self._keys:
             examples = () if name == "text" else self.split(name)
-            self._keys[name] = digest(digest_examples(examples), sentence_keys(examples), name == "text" and self.text)
+            self._keys[name] = digest(
+                digest_examples(examples), sentence_keys(examples), name == "text" and self.text
+            )
         return self._keys[name]
 
     def training_key(self, needs: Collection[str]) -> str:
@@ -206,7 +206,12 @@ class Dataset:
 
     def record(self) -> CorpusRecord:
         """This corpus's entry in the manifest."""
-        taught = [note for _, reading in self.teacher._readings.values() if reading.skipped for note in reading.notes]
+        taught = [
+            note
+            for _, reading in self.teacher._readings.values()
+            if reading.skipped
+            for note in reading.notes
+        ]
         return CorpusRecord(
             split=self.scored,
             limited=self._limit is not None and self._limit < len(self.orders[0]),

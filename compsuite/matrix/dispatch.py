@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from compsuite.core import progress
+from compsuite.core.answer import Answer
 from compsuite.core.budget import BudgetRule, named
 from compsuite.core.errors import CompsuiteError, StopRunError, describe
 from compsuite.matrix.backlog import Backlog
@@ -19,10 +20,9 @@ from compsuite.matrix.cache import AnswerLog, Cache
 from compsuite.matrix.plan import Job, Member
 from compsuite.matrix.workers import tasks
 from compsuite.matrix.workers.messages import Item, Setup, TrainingData
-from compsuite.results.run import Cell
-from compsuite.core.answer import Answer
 from compsuite.matrix.workers.pools import LocalPool, Pool
 from compsuite.matrix.workers.process import WorkerError
+from compsuite.results.run import Cell
 
 SENTENCES_WITH_ATTENTION = 5
 _CHUNKS_PER_SLOT = 8
@@ -130,7 +130,10 @@ class Dispatcher:
                     self._outputs[cell][place] = stored[key]
                 else:
                     item = Item(
-                        example.sentence, named(budget, cell.corpus, example.id, cell.budget), first_few, references
+                        example.sentence,
+                        named(budget, cell.corpus, example.id, cell.budget),
+                        first_few,
+                        references,
                     )
                     gaps.append(_Gap(cell, place, item, key, log))
         found = sum(len(self._outputs[cell]) for cell in member.cells)
@@ -149,7 +152,9 @@ class Dispatcher:
             then, pool = partial(self._spread, job, prepared, gaps), self._pool_for(member.setup)
             self._ready.append(partial(self._submit, pool, then, gaps, tasks.prepare, member.setup, source))
 
-    def _spread(self, job: Job, prepared: tasks.Prepared, gaps: Sequence[_Gap], message: bytes | None) -> None:
+    def _spread(
+        self, job: Job, prepared: tasks.Prepared, gaps: Sequence[_Gap], message: bytes | None
+    ) -> None:
         self._waiting.fitted(job)
         batch_size, source = prepared.batch_size, TrainingData() if message else prepared.source
         prepared = self._pool.share(prepared._replace(source=source, message=message))

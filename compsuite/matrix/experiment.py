@@ -49,9 +49,13 @@ class Experiment:
     split: Literal["dev", "test"] = _setting(
         "test", "--split dev|test", "The sentences to score.", "run score export-problems"
     )
-    tune: str | None = _setting(None, "--tune METRIC", "Run each grid on dev, and only its best member on test.")
-    limit: Count | None = _setting(None, "--limit N", "Take the first N sentences.", "run score export-problems")
-    jobs: Annotated[int, Within(ge=1, le=256)] = _setting(1, "--jobs N", "Worker processes. The demo takes 2.")
+    tune: str | None = _setting(
+        None, "--tune METRIC", "Run each grid on dev, and only its best member on test."
+    )
+    limit: Count | None = _setting(
+        None, "--limit N", "Take the first N sentences.", "run score export-problems"
+    )
+    jobs: Annotated[int, Within(ge=1, le=256)] = _setting(1, "--jobs N", "Worker processes.")
     timeout: Seconds = _setting(
         DEFAULT_TIMEOUT, "--timeout SECONDS", "The time limit for each sentence.", "run export-problems"
     )
@@ -74,12 +78,20 @@ class Experiment:
         False, "--skip-bad", "Leave out and count rows with a bad source or reference.", _READERS
     )
     parser: str = _setting(
-        DEFAULT_PARSER, "--parser NAME|PATH", "A spaCy pipeline, or none.", "run score train export-problems compress"
+        DEFAULT_PARSER,
+        "--parser NAME|PATH",
+        "A spaCy pipeline, or none.",
+        "run score train export-problems compress",
     )
     plugins: Names = _setting(
-        (), "--plugin FILE", "A Python file to load.", f"{_READERS} baselines export-problems check compress list"
+        (),
+        "--plugin FILE",
+        "A Python file to load.",
+        f"{_READERS} baselines export-problems check compress list",
     )
-    cache: bool = _setting(True, "--no-cache", "Neither use nor store fitted models and outputs.", "run train")
+    cache: bool = _setting(
+        True, "--no-cache", "Neither use nor store fitted models and outputs.", "run train"
+    )
 
     @property
     def members(self) -> list[str]:
@@ -94,7 +106,9 @@ class Experiment:
         """Each name is a system as it is written, or a bare name, which stands for all that have it."""
         specs, gone = {system: Spec.parse(system) for system in self.members}, set()
         for name in names:
-            if not (found := {s for s, spec in specs.items() if name == spec.name or Spec.parse(name) == spec}):
+            if not (
+                found := {s for s, spec in specs.items() if name == spec.name or Spec.parse(name) == spec}
+            ):
                 raise unknown("system to leave out", name, self.members)
             gone |= found
         groups = tuple(filter(None, (tuple(s for s in group if s not in gone) for group in self.systems)))
@@ -108,4 +122,6 @@ class Experiment:
 
 
 def settings_of(command: str) -> list[Field]:
-    return [each for each in fields(Experiment) if each.metadata and command in each.metadata["flag"].commands]
+    return [
+        each for each in fields(Experiment) if each.metadata and command in each.metadata["flag"].commands
+    ]

@@ -43,7 +43,9 @@ def validate(values: Mapping[str, Any], where: Callable[[str], str] = lambda key
     """A value of None leaves its key at the default. `where` says which file a key came from."""
     for key in (key for key in values if key not in _KINDS):
         known = ["format_version", *_KINDS]
-        raise CompsuiteError(f"unknown key {key!r}{where(key)}; use one of: {', '.join(known)}{suggestion(key, known)}")
+        raise CompsuiteError(
+            f"unknown key {key!r}{where(key)}; use one of: {', '.join(known)}{suggestion(key, known)}"
+        )
     checked = {}
     for key, value in ((key, value) for key, value in values.items() if value is not None):
         try:
@@ -87,7 +89,9 @@ def _groups(systems: Any) -> Iterator[list[str]]:
 
 def _grid(table: dict[str, Any], room: int) -> list[str]:
     """`{name = "x", a = [1, 2], b = true}` is the two systems `x:a=1,b=true` and `x:a=2,b=true`."""
-    axes = {key: value if isinstance(value, list) else [value] for key, value in table.items() if key != "name"}
+    axes = {
+        key: value if isinstance(value, list) else [value] for key, value in table.items() if key != "name"
+    }
     if not isinstance(name := table.get("name"), str):
         raise ValueError('a table of options needs a system, as in name = "clarke-lapata"')
     for key, values in axes.items():
@@ -95,14 +99,19 @@ def _grid(table: dict[str, Any], room: int) -> list[str]:
             raise ValueError(f"the option {key!r} of {name} needs a value or a list of values")
     if (size := math.prod(map(len, axes.values()))) > room:
         raise ValueError(f"the grid for {name} has {size:,} cells, and a run's limit is {MAX_CELLS:,}")
-    typed = [[f"{key}={str(v).lower() if isinstance(v, bool) else v}" for v in values] for key, values in axes.items()]
+    typed = [
+        [f"{key}={str(v).lower() if isinstance(v, bool) else v}" for v in values]
+        for key, values in axes.items()
+    ]
     mark = ("," if ":" in name else ":") if axes else ""
     return [name + mark + ",".join(options) for options in itertools.product(*typed)]
 
 
 def _read(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise CompsuiteError(f"{path} is over 1 MB, the limit for an experiment file; use grids to shorten it")
+        raise CompsuiteError(
+            f"{path} is over 1 MB, the limit for an experiment file; use grids to shorten it"
+        )
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:

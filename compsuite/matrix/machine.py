@@ -13,12 +13,16 @@ import psutil
 
 from compsuite.core.version import VERSION
 
-_LIBRARIES = "networkx nltk numba numpy ortools pandas pulp rouge-score scipy spacy torch transformers".split()
+_LIBRARIES = (
+    "networkx nltk numba numpy ortools pandas pulp rouge-score scipy spacy torch transformers".split()
+)
 
 
 @cache
 def library_versions() -> dict[str, str]:
-    found = {name: each.version for name in _LIBRARIES for each in islice(metadata.distributions(name=name), 1)}
+    found = {
+        name: each.version for name in _LIBRARIES for each in islice(metadata.distributions(name=name), 1)
+    }
     return {"compsuite": VERSION, "python": platform.python_version()} | found
 
 

@@ -73,7 +73,10 @@ def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Sta
         dataset.split(dataset.scored)
     limits = (experiment.timeout, experiment.fit_timeout)
     conditions = Conditions(*limits, experiment.device, experiment.cache, tuple(registry.backends.added))
-    with open_cache(experiment.cache) as kept, open_pools(conditions.id, experiment.jobs, scheduler) as (local, pool):
+    with (
+        open_cache(experiment.cache) as kept,
+        open_pools(conditions.id, experiment.jobs, scheduler) as (local, pool),
+    ):
 
         @cache
         def device() -> str:
@@ -96,15 +99,21 @@ def execute(stage: Stage) -> Results:
     members = [s for s in stage.systems if any(s.name in grid for grid in experiment.grids)]
     tuning = choose(_compute(stage, list(product(stage.dev, experiment.budgets, members))), experiment)
     winners = set(tuning[tuning["chosen"] == 1][["corpus", "budget", "system"]].itertuples(index=False))
-    rows = [(d, b, s) for d, b, s in rows if (s.name,) in experiment.systems or (d.label, b, s.name) in winners]
+    rows = [
+        (d, b, s) for d, b, s in rows if (s.name,) in experiment.systems or (d.label, b, s.name) in winners
+    ]
     results = _compute(stage, rows)
-    marked = [row.but(tuned_by=experiment.tune) if row.key in winners else row for row in results.manifest.rows]
+    marked = [
+        row.but(tuned_by=experiment.tune) if row.key in winners else row for row in results.manifest.rows
+    ]
     return replace(results, manifest=results.manifest.but(rows=marked), tuning=tuning)
 
 
 def _compute(stage: Stage, rows: Sequence[tuple[Dataset, str, System]]) -> Results:
     seeds = stage.experiment.seeds
-    check_size(sum(len(dataset.split(dataset.scored)) * len(system.seeds(seeds)) for dataset, _, system in rows))
+    check_size(
+        sum(len(dataset.split(dataset.scored)) * len(system.seeds(seeds)) for dataset, _, system in rows)
+    )
     jobs, cells = plan_jobs(rows, seeds)
     datasets = dict.fromkeys(dataset for dataset, _, _ in rows)
     for dataset in datasets:

@@ -95,7 +95,9 @@ def inspect_systems(
     def inspect(text: str, used: tuple[str, ...] = ()) -> System:
         spec = SystemSpec.parse(text)
         backends = [name for name in conditions.backends if name in (*used, *spec.options.values())]
-        parcels = sum((packed(registry.backends, name) for name in backends), packed(registry.systems, spec.name))
+        parcels = sum(
+            (packed(registry.backends, name) for name in backends), packed(registry.systems, spec.name)
+        )
         setup = Setup(conditions, text, parcels)
         try:
             traits = tasks.inspect(setup)
@@ -116,7 +118,9 @@ def inspect_systems(
         system, spec = inspect(text), SystemSpec.parse(text)
         if not (system.traits.saves and system.traits.needs & {"train", "train-if-free", "text"}):
             return system
-        options = {key: value for key, value in spec.options.items() if key not in system.traits.decode_options}
+        options = {
+            key: value for key, value in spec.options.items() if key not in system.traits.decode_options
+        }
         learner = inspect(str(SystemSpec(catalogue.FITTED_AS.get(spec.name, spec.name), options)))
         return replace(system, learner=learner, error=learner.error)
 

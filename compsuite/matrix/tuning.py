@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from compsuite.core.errors import CompsuiteError
+from compsuite.core.merit import MERIT
 from compsuite.matrix.experiment import Experiment
 from compsuite.metrics.definitions import Metric
-from compsuite.core.merit import MERIT
 from compsuite.results.run import TUNING_COLUMNS, Results
 
 

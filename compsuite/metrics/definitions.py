@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from compsuite.core.merit import OF_SOLVERS, Best
-from compsuite.systems import catalogue
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.core.merit import OF_SOLVERS, Best
 from compsuite.core.sentence import Mask, Sentence
 from compsuite.metrics import ngrams, rouge
-from compsuite.systems import registry
+from compsuite.systems import catalogue, registry
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -89,7 +88,10 @@ BUILT_IN = {
     "token_f1": Metric(_token_f1, "F1 of kept positions", needs_mask=True),
     # Weighting each sentence's F1 by its denominator gives the F1 of the pooled counts.
     "token_f1_micro": Metric(
-        _token_f1, "F1 of kept positions, pooled", weight=lambda pair: len(pair.output) + len(pair.reference), needs_mask=True
+        _token_f1,
+        "F1 of kept positions, pooled",
+        weight=lambda pair: len(pair.output) + len(pair.reference),
+        needs_mask=True,
     ),
     "token_f1_membership": Metric(
         lambda pair: 100 * ngrams.membership_f1(pair.output, pair.reference), "unclipped token F1 (SLAHAN)"

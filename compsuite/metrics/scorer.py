@@ -1,11 +1,11 @@
 """Every metric for one output, averaged over the sentence's references."""
 
-from compsuite.core.answer import Answer
 import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from compsuite.core.answer import Answer
 from compsuite.core.errors import describe
 from compsuite.core.progress import track
 from compsuite.core.sentence import Example, Output
@@ -40,7 +40,10 @@ class Scorer:
         self, name: str, examples: Sequence[Example], runs: Sequence[Sequence[Answer]]
     ) -> np.ndarray:
         distinct: dict[tuple[int, Output], int] = {}
-        numbers = [[distinct.setdefault((at, run[at].output), len(distinct)) for run in runs] for at in range(len(examples))]
+        numbers = [
+            [distinct.setdefault((at, run[at].output), len(distinct)) for run in runs]
+            for at in range(len(examples))
+        ]
         pairs, owners = list[Pair](), list[int]()
         for (place, output), number in distinct.items():
             pairs += (own := self._pairs(examples[place], output))
@@ -71,7 +74,9 @@ class Scorer:
         distinct: dict[tuple[Output, float | None], int] = {}
         rows = [distinct.setdefault((a.output, a.seconds if timed else None), len(distinct)) for a in answers]
         values = np.array([self.score(example, *each) for each in distinct])[rows]
-        values[:, self.columns.index("seconds")] = [math.nan if a.seconds is None else a.seconds for a in answers]
+        values[:, self.columns.index("seconds")] = [
+            math.nan if a.seconds is None else a.seconds for a in answers
+        ]
         return values
 
     def score(self, example: Example, output: Output, seconds: float | None = None) -> list[float]:

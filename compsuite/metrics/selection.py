@@ -6,8 +6,8 @@ import pkgutil
 from collections.abc import Iterable
 
 from compsuite.core.errors import CompsuiteError, unknown
-from compsuite.metrics.definitions import Metric, all_metrics
 from compsuite.core.merit import OF_SOLVERS
+from compsuite.metrics.definitions import Metric, all_metrics
 from compsuite.systems import catalogue
 from compsuite.systems.specs import SystemSpec, advice_for_extra
 

@@ -18,7 +18,9 @@ def added_to(old: Results, new: Results) -> Results:
     if label is None:
         return new
     rows = {row.key: row for row in (row.but(corpus=label) for row in new.manifest.rows)}
-    new = new.changed(lambda frame: frame.assign(corpus=label), corpora={label: record}, rows=list(rows.values()))
+    new = new.changed(
+        lambda frame: frame.assign(corpus=label), corpora={label: record}, rows=list(rows.values())
+    )
     new = replace(new, sentences=new.sentences.assign(corpus=label))
     for row in old.manifest.rows:
         if row.origin != "scored" and row.name in new.manifest.systems:

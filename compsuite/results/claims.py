@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from compsuite.core.merit import OF_SOLVERS
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from compsuite.core.errors import CompsuiteError
+from compsuite.core.merit import OF_SOLVERS
 from compsuite.core.spec import Spec
 from compsuite.results.manifest import MetricRecord, Row
 from compsuite.results.run import Results
@@ -65,5 +64,8 @@ def with_verdicts(run: Results) -> Results:
     found = run.outputs.join(judge(run.outputs, run.manifest.rows))
     found = found[[*KEYS, *columns]].astype(dict.fromkeys(OF_SOLVERS, float))
     scores = run.scores.drop(columns=columns, errors="ignore").merge(found, how="left", on=KEYS)
-    records = {name: MetricRecord(kind="solver", best=best, summary=text) for name, (best, text) in OF_SOLVERS.items()}
+    records = {
+        name: MetricRecord(kind="solver", best=best, summary=text)
+        for name, (best, text) in OF_SOLVERS.items()
+    }
     return replace(run, manifest=run.manifest.but(metrics=run.manifest.metrics | records), scores=scores)

@@ -39,7 +39,9 @@ def read(folder: Path) -> Results:
         lines = stored["rows" if is_old else "lines"]
         frames = {name: _read_records(folder / f"{name}.jsonl", _RECORDS[name]) for name in _RECORDS}
         for name in _SHEET_TEXTS.keys() & lines:
-            frames[name] = read_sheet(folder / f"{name}.csv", _SHEET_TEXTS[name], str if is_old else unshielded)
+            frames[name] = read_sheet(
+                folder / f"{name}.csv", _SHEET_TEXTS[name], str if is_old else unshielded
+            )
         if {name: len(frame) for name, frame in frames.items()} != lines:
             raise ValueError("its files do not have the rows that its manifest counts")
         if is_old:
@@ -47,7 +49,9 @@ def read(folder: Path) -> Results:
         moved = [str((folder / path).resolve()) for path in stored["inputs_from_folder"]]
         manifest = Manifest.model_validate(stored | {"inputs": sorted({*stored["inputs"], *moved})})
         listed = set(frames["scores"][ROW].drop_duplicates().itertuples(index=False))
-        if listed != {row.key for row in manifest.rows} or not {*FLAGS, *manifest.metrics} <= {*frames["scores"]}:
+        if listed != {row.key for row in manifest.rows} or not {*FLAGS, *manifest.metrics} <= {
+            *frames["scores"]
+        }:
             raise ValueError("scores.csv does not have the systems and metrics that its manifest lists")
     except CompsuiteError:
         raise
@@ -88,7 +92,9 @@ def write(run: Results, folder: Path, tables: Mapping[str, str], earlier: Result
         places = (folder.resolve().with_name(f"{folder.resolve().name}.{number}") for number in count(1))
         aside = next(place for place in places if not os.path.lexists(place))
     frames = {name: frame for name in (*_RECORDS, *_SHEET_TEXTS) if (frame := getattr(run, name)) is not None}
-    skipped = [{"corpus": name} | dict(line) for name, c in run.manifest.corpora.items() for line in c.skipped]
+    skipped = [
+        {"corpus": name} | dict(line) for name, c in run.manifest.corpora.items() for line in c.skipped
+    ]
     sheets = {name: frames[name] for name in _SHEET_TEXTS.keys() & frames} | {"summary": run.summary}
     sheets |= {"skipped": pd.DataFrame(skipped)} if skipped else {}
     stored = {"format_version": FORMAT_VERSION, **run.manifest.model_dump(mode="json")}

@@ -33,6 +33,10 @@ def _cut(run: Results, shortest: Results, corpus: str) -> Results:
     def shared(frame: pd.DataFrame) -> pd.DataFrame:
         return frame[(frame["corpus"] != corpus) | frame["id"].isin(ours["id"])]
 
-    note = f"Every figure is for the first {count:,} of {record.sentences:,} sentences, which all the runs have."
+    note = (
+        f"Every figure is for the first {count:,} of {record.sentences:,} sentences, which all the runs have."
+    )
     cut = record.but(limited=True, sentences=count, hash=short.hash).noting(note)
-    return replace(run.changed(shared, corpora=run.manifest.corpora | {corpus: cut}), sentences=shared(run.sentences))
+    return replace(
+        run.changed(shared, corpora=run.manifest.corpora | {corpus: cut}), sentences=shared(run.sentences)
+    )

@@ -1,10 +1,10 @@
 """A run's record of what it ran, on which data, and where. It is manifest.json in a run folder."""
 
-from compsuite.core.merit import Best
-from collections.abc import Callable
 from typing import Any, Literal, Self
 
 import pydantic
+
+from compsuite.core.merit import Best
 
 Origin = Literal["run", "scored", "stored", "authors"]
 """Where a row's outputs came from: run here, scored from a user's files, shipped in the package, or downloaded."""
@@ -112,6 +112,8 @@ class MetricRecord(Record, frozen=True):
 
 class Manifest(Record, frozen=True):
     name: str
+    version: str
+    """Of compsuite. After a merge it may be several."""
     created: str = ""
     settings: dict[str, Any] = {}
     """The experiment's keys, or the keywords of `score` or `baselines`."""

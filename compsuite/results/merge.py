@@ -22,7 +22,9 @@ def merge(runs: Sequence[Results]) -> Results:
     places = [str(run.folder) if run.folder else f"run {number}" for number, run in enumerate(runs, 1)]
     for (a, first), (b, second) in combinations(zip(runs, places), 2):
         ours, theirs = _settings(a.manifest), _settings(b.manifest)
-        if other := [f"{k} is {ours[k]} against {theirs[k]}" for k in ours if ours[k] != theirs.get(k, ours[k])]:
+        if other := [
+            f"{k} is {ours[k]} against {theirs[k]}" for k in ours if ours[k] != theirs.get(k, ours[k])
+        ]:
             raise CompsuiteError(
                 f"cannot merge {first} and {second}: {'; '.join(other)}; report them separately, or run them alike"
             )
@@ -44,7 +46,9 @@ def _settings(manifest: Manifest) -> dict[str, str]:
         if metric.kind in ("plug-in", "model"):
             settings[f"the metric {name}"] = f"{metric.summary!r} (best: {metric.best})"
         if metric.kind == "plug-in":
-            settings[f"the code of the metric {name}"] = f"#{metric.identity[:8]}" if metric.identity else "unknown"
+            settings[f"the code of the metric {name}"] = (
+                f"#{metric.identity[:8]}" if metric.identity else "unknown"
+            )
     return settings
 
 
@@ -63,7 +67,10 @@ class _Part:
     @cached_property
     def seeds(self) -> dict[tuple[str, str], dict[int, tuple[str, ...]]]:
         """The texts of each seed, by corpus and budget."""
-        own, seeds = self.run.outputs[self.run.outputs["system"] == self.row.system], defaultdict[tuple, dict](dict)
+        own, seeds = (
+            self.run.outputs[self.run.outputs["system"] == self.row.system],
+            defaultdict[tuple, dict](dict),
+        )
         for (corpus, budget, seed), texts in own.groupby(["corpus", "budget", "seed"])["text"]:
             seeds[corpus, budget][seed] = tuple(texts)
         return seeds
@@ -76,7 +83,9 @@ class _Part:
 
         def agree(table: tuple[str, str]) -> bool:
             ours, theirs, a, b = self.seeds[table], other.seeds[table], self.rows[table], other.rows[table]
-            seeds_join = a.fingerprint == b.fingerprint and all(theirs.get(s, ours[s]) == ours[s] for s in ours)
+            seeds_join = a.fingerprint == b.fingerprint and all(
+                theirs.get(s, ours[s]) == ours[s] for s in ours
+            )
             repeats = self.is_within(other, table) or other.is_within(self, table)
             return a.training == b.training and (repeats or seeds_join)
 
@@ -99,7 +108,11 @@ def _told_apart(runs: Sequence[Results], places: Sequence[str]) -> Iterator[Resu
         kept = run.only([row for row in run.manifest.rows if (id(run), row.system) in qualifiers])
         rows = [row.but(qualifier=qualifiers[id(run), row.system]) for row in kept.manifest.rows]
         labels = {old.system: new.system for old, new in zip(kept.manifest.rows, rows) if old != new}
-        yield kept.changed(lambda f, labels=labels: f.replace({"system": labels}), rows=rows) if labels else kept  # type: ignore[misc]
+        yield (
+            kept.changed(lambda f, labels=labels: f.replace({"system": labels}), rows=rows)
+            if labels
+            else kept
+        )  # type: ignore[misc]
 
 
 def _systems(parts: Sequence[_Part]) -> list[list[_Part]]:
@@ -158,7 +171,7 @@ def _join_records(best: CorpusRecord, records: Sequence[CorpusRecord]) -> Corpus
 
 
 def _join_manifests(a: Manifest, b: Manifest) -> Manifest:
-    versions = dict.fromkeys(v for each in (a, b) for v in each.libraries["compsuite"].split(" and "))
+    versions = dict.fromkeys(v for each in (a, b) for v in each.version.split(" and "))
     known = {row.key for row in a.rows}
     return a.but(
         name=" + ".join(dict.fromkeys([*a.name.split(" + "), b.name])),
@@ -167,6 +180,6 @@ def _join_manifests(a: Manifest, b: Manifest) -> Manifest:
         rows=[*a.rows, *(row for row in b.rows if row.key not in known)],
         metrics=a.metrics | b.metrics,
         inputs=sorted({*a.inputs, *b.inputs}),
-        libraries=a.libraries | {"compsuite": " and ".join(versions)},
+        version=" and ".join(versions),
         hardware=a.hardware if a.hardware == b.hardware else None,
     )

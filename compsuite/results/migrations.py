@@ -26,7 +26,9 @@ def from_format_1(old: Stored, frames: dict[str, pd.DataFrame], folder: Path) ->
     """The manifest and the tables. Format 1 had an entry for each system, and no origin or training data."""
     experiment, sentences = old["experiment"], frames["sentences"]
     metrics = {name: _metric(name, record) for name, record in old["metrics"].items()}
-    renamed = {name: f"{name} (plug-in)" for name in _TAKEN_SINCE if metrics.get(name, {}).get("kind") == "plug-in"}
+    renamed = {
+        name: f"{name} (plug-in)" for name in _TAKEN_SINCE if metrics.get(name, {}).get("kind") == "plug-in"
+    }
     texts = [
         [" ".join(compress(words, mask)) for mask in masks]
         for words, masks in zip(sentences["words"], sentences["references"])
@@ -34,6 +36,7 @@ def from_format_1(old: Stored, frames: dict[str, pd.DataFrame], folder: Path) ->
     guessed = [] if "inputs" in old and not old.get("partial_inputs") else _likely_inputs(old, folder)
     manifest = {
         "name": experiment["name"],
+        "version": old["libraries"]["compsuite"],
         "created": old["created"],
         "settings": experiment,
         "columns": [renamed.get(name, name) for name in experiment.get("metrics") or ()],
@@ -65,7 +68,11 @@ def _corpus(old: Stored) -> Stored:
 def _metric(name: str, old: Stored) -> Stored:
     kind = "built-in" if _METRICS.fullmatch(name) else "model" if "model" in old else "plug-in"
     needs_mask = name in ("token_f1", "token_f1_micro")
-    return old | {"kind": "solver" if old.get("of_solver") else kind, "identity": old.get("model"), "needs_mask": needs_mask}
+    return old | {
+        "kind": "solver" if old.get("of_solver") else kind,
+        "identity": old.get("model"),
+        "needs_mask": needs_mask,
+    }
 
 
 def _rows(old: Stored, scores: pd.DataFrame) -> Iterator[Stored]:
@@ -77,7 +84,9 @@ def _rows(old: Stored, scores: pd.DataFrame) -> Iterator[Stored]:
         if source := sources.get((corpus, budget, name)):
             origin = "authors" if "files" in source else "stored"
             learned = source.get("train_corpus"), source.get("hashes", {}).get("train")
-            training = Training(data="google-full") if "files" in source else _training(name, budget, *learned)
+            training = (
+                Training(data="google-full") if "files" in source else _training(name, budget, *learned)
+            )
             yield row | source | {"origin": origin, "training": training, "provenance": source}
         elif row["threads"] is None:
             yield row | {"origin": "scored"}
@@ -110,6 +119,8 @@ def _likely_inputs(old: Stored, folder: Path) -> Iterator[Path]:
         yield from filter(os.path.exists, (base / name for name in files if name.strip("./")))
         for name in {*records, *(record["train_corpus"] for record in records.values())}:
             if (corpus := base / Path(name).expanduser()).is_dir():
-                yield from (file for file in corpus.iterdir() if re.search("(?i)train|dev|val|test", file.name))
+                yield from (
+                    file for file in corpus.iterdir() if re.search("(?i)train|dev|val|test", file.name)
+                )
             elif corpus.exists():
                 yield from (file for file in corpus.parent.iterdir() if file.stem == corpus.stem)

@@ -23,11 +23,15 @@ def write_sheet(path: Path, frame: pd.DataFrame) -> None:
     _with_texts(frame, shielded).to_csv(path, index=False, lineterminator="\n")
 
 
-def read_sheet(path: Path, texts: Collection[str], restore: Callable[[str], str] = unshielded) -> pd.DataFrame:
+def read_sheet(
+    path: Path, texts: Collection[str], restore: Callable[[str], str] = unshielded
+) -> pd.DataFrame:
     """The columns in `texts` stay as they were typed, even `NA` or `007`. The others are numbers."""
     if not (content := path.read_bytes()).endswith(b"\n"):
         raise ValueError(f"{path.name} is cut short")
-    frame = pd.read_csv(io.BytesIO(content), dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values="")
+    frame = pd.read_csv(
+        io.BytesIO(content), dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=""
+    )
     frame.drop(columns=list(texts)).astype(float)  # a column that holds text raises
     return _with_texts(frame.fillna(dict.fromkeys(texts, "")), restore)
 

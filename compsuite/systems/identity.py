@@ -41,10 +41,14 @@ def object_key(target: object) -> str:
             shared = _attributes(value.__globals__, used)
             return parts([value.__code__, value.__defaults__, value.__kwdefaults__, cells, shared])
         if isinstance(value, type) and is_users(value.__module__):
-            return parts([value.__bases__, {k: v for k, v in vars(value).items() if callable(v) or k[0] != "_"}])
+            return parts(
+                [value.__bases__, {k: v for k, v in vars(value).items() if callable(v) or k[0] != "_"}]
+            )
         if isinstance(value, partial | MethodType):
-            return parts(value.__reduce__()[1:] if isinstance(value, partial) else (value.__func__, value.__self__))
-        if isinstance(value, property) or hasattr(type(value), "__call__") and hasattr(value, "__wrapped__"):
+            return parts(
+                value.__reduce__()[1:] if isinstance(value, partial) else (value.__func__, value.__self__)
+            )
+        if isinstance(value, property) or (callable(value) and hasattr(value, "__wrapped__")):
             return parts(value.fget if isinstance(value, property) else value.__wrapped__)
         if is_users(type(value).__module__) and hasattr(value, "__dict__"):
             return parts([type(value), vars(value)])
@@ -61,7 +65,9 @@ def object_key(target: object) -> str:
 
 
 def _names(code: CodeType) -> set[str]:
-    return set(code.co_names).union(*(_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+    return set(code.co_names).union(
+        *(_names(inner) for inner in code.co_consts if isinstance(inner, CodeType))
+    )
 
 
 def _attributes(scope: Mapping[str, Any], names: set[str]) -> dict[str, Any]:

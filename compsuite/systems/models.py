@@ -1,8 +1,8 @@
 """Saved models: the folder that `compsuite train` writes and `model=DIR` opens."""
 
 import io
-import tarfile
 import json
+import tarfile
 from collections.abc import Iterable
 from importlib import resources
 from inspect import Parameter

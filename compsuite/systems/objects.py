@@ -11,9 +11,9 @@ from compsuite.core.budget import Budget
 from compsuite.core.compressor import Compression, Compressor
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Sentence
+from compsuite.systems import registry
 from compsuite.systems.identity import object_key
 from compsuite.systems.parcels import version_of
-from compsuite.systems import registry
 
 Given = Callable[[Sentence, Budget], Compression | str] | type[Compressor] | Compressor
 _SETTABLE_ON_A_FUNCTION = ("needs", "version", "depends_on", "honours_budget", "deterministic", "trained_on")

@@ -50,7 +50,9 @@ class Parcel:
             for name, (_, code) in self.sources.items():
                 paths[name].parent.mkdir(parents=True, exist_ok=True)
                 paths[name].write_bytes(code)
-        sys.path += sorted({str(path.parents[name.count("/")]) for name, path in paths.items()} - set(sys.path))
+        sys.path += sorted(
+            {str(path.parents[name.count("/")]) for name, path in paths.items()} - set(sys.path)
+        )
         importlib.invalidate_caches()
         if self.plugin_file and self.module not in sys.modules:
             load_file(paths[self.plugin_file], self.module)
@@ -72,7 +74,9 @@ def pack(source: registry.Registry, name: str) -> tuple[Parcel, ...]:
     else:
         try:
             # A pickle names the modules that it needs, and so does the code in it that imports one.
-            words = {str(value).partition(".")[0] for _, value, _ in pickletools.genops(cloudpickle.dumps(target))}
+            words = {
+                str(value).partition(".")[0] for _, value, _ in pickletools.genops(cloudpickle.dumps(target))
+            }
             files = own_files(words & sys.modules.keys())
             values = list(_values({path.partition("/")[0].removesuffix(".py") for path in files}))
             plugin_file, pickled = None, cloudpickle.dumps((target, values))
@@ -88,7 +92,19 @@ def pack(source: registry.Registry, name: str) -> tuple[Parcel, ...]:
     key = version_of(target) or digest(code, [source_key(text) for _, text in sources.values()])
     depends_on = None if isinstance(target, type) else getattr(target, "depends_on", None)
     vouched = bool(version_of(target)) or depends_on is not None
-    return (Parcel(source.kind, name, module, plugin_file, pickled, sources, key, vouched, tuple(map(str, depends_on or ()))),)
+    return (
+        Parcel(
+            source.kind,
+            name,
+            module,
+            plugin_file,
+            pickled,
+            sources,
+            key,
+            vouched,
+            tuple(map(str, depends_on or ())),
+        ),
+    )
 
 
 def _values(packages: Iterable[str]) -> Iterator[tuple[object, str, object]]:

@@ -50,7 +50,9 @@ def is_installed(file: Path) -> bool:
 
 @cache
 def _library_roots() -> list[Path]:
-    packages = [path for path in (*site.getsitepackages(), site.getusersitepackages()) if path.endswith("-packages")]
+    packages = [
+        path for path in (*site.getsitepackages(), site.getusersitepackages()) if path.endswith("-packages")
+    ]
     return [Path(root).resolve() for root in (*packages, sysconfig.get_path("stdlib"))]
 
 

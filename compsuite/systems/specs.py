@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from compsuite.core.spec import Spec
 import inspect
-import re
-from dataclasses import dataclass, field
 from importlib import util
 from typing import Any
 
 from compsuite.core.compressor import NEEDS, Compressor
 from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.core.spec import Spec
 from compsuite.systems import catalogue, registry
 
 # A default of 1 with no annotation does not say that 0.5 would be wrong.

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
-from typing import NamedTuple
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import MAX_CHARS, Mask, Output, Sentence

@@ -69,6 +69,7 @@ class Compact(ILPCompressor, RateMatching):
     def __post_init__(self) -> None:
         super().__post_init__()
         RateMatching.__post_init__(self)
+        self.trained_on = "google" if self.weights == WEIGHTS else "unknown"
         try:
             self.network = NumpyNetwork(self.weights)
         except (OSError, SafetensorError, KeyError, ValueError) as error:

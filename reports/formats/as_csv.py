@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from compsuite.results.sheets import shielded
 import math
-import re
 from collections.abc import Sequence
 
 import pandas as pd
 
 from compsuite.reports.tables.table import Cell, Row, Table, printable
+from compsuite.results.sheets import shielded
 
 _LAST = ["best", "note", "signature", "origin"]
 
@@ -45,7 +44,12 @@ def _record(table: Table, row: Row) -> dict[str, str]:
             parts.setdefault("", "")
         figures |= {as_text(name + part): text for part, text in parts.items()}
         best += [name] * cell.best
-    labels |= {"best": " ".join(best), "note": row.section, "signature": table.signature, "origin": row.origin}
+    labels |= {
+        "best": " ".join(best),
+        "note": row.section,
+        "signature": table.signature,
+        "origin": row.origin,
+    }
     labels |= {"caption": table.caption} if table.in_paper else {}
     return {name: as_text(text) for name, text in labels.items()} | figures
 

@@ -101,13 +101,12 @@ def _comparison_data(comparison: Comparison, options: Options) -> dict[str, Any]
                 "section": comparison.section(system),
                 "outputs": [_output(*pair) for pair in zip(own.itertuples(), flags)],
                 "scores": [
-                    [figure(v, run, m, corpus) if math.isfinite(v) else "" for v in scored[m]] for m in metrics
+                    [figure(v, run, m, corpus) if math.isfinite(v) else "" for v in scored[m]]
+                    for m in metrics
                 ],
             }
         )
-    described = [
-        {"label": heading(run, m).label, "best": run.manifest.metrics[m].best} for m in metrics
-    ]
+    described = [{"label": heading(run, m).label, "best": run.manifest.metrics[m].best} for m in metrics]
     return {"title": comparison.title, "corpus": corpus, "metrics": described, "systems": systems}
 
 

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 import pydantic
 
 from compsuite.core.errors import CompsuiteError, suggestion, unknown
-from compsuite.core.version import check_version
 from compsuite.core.text_files import read_text
+from compsuite.core.version import check_version
 
 FORMAT_VERSION = 1
 BUILT_IN = ("matsumoto", "kamigaito")

@@ -55,7 +55,9 @@ class PaperTable:
         replace(self._options, metrics=[m.name for group in layout.columns for m in group.metrics]).check(
             self._run
         )
-        found = {(each.corpus, each.budget): each for each in comparisons(self._run, list(self._labels.values()))}
+        found = {
+            (each.corpus, each.budget): each for each in comparisons(self._run, list(self._labels.values()))
+        }
         self._shown = {
             key: found[key] for group in layout.columns if (key := (group.corpus, group.budget)) in found
         }
@@ -142,7 +144,9 @@ class PaperTable:
                 for column, text in zip(cells, entry.figures)
             }
         missing = [
-            c.name + f":{c.slice}" * (c.slice != "all") for c, own in cells.items() if self._labels[entry.name] not in own
+            c.name + f":{c.slice}" * (c.slice != "all")
+            for c, own in cells.items()
+            if self._labels[entry.name] not in own
         ]
         if missing and (self._is_system(entry.name) or len(missing) == len(cells)):
             warnings.warn(
@@ -180,7 +184,12 @@ class PaperTable:
         cells, options = [cell for row in rows for cell in row.cells.values()], self._options
         entries = [entry for group in self._layout.rows for entry in group.systems]
         baseline = next(
-            (entry.label or entry.name for entry in entries if self._labels.get(entry.name) == options.baseline), ""
+            (
+                entry.label or entry.name
+                for entry in entries
+                if self._labels.get(entry.name) == options.baseline
+            ),
+            "",
         )
         runs = sorted({int(n) for each in self._shown.values() for n in each.summary["runs"] if n > 1})
         published = [self._labels[name] for name in self._layout.names if not self._is_system(name)]

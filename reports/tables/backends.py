@@ -38,7 +38,10 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
         "failed": contest.field("status").isin(FAILURES),
         "agree": contest.field("gap") == 0,
         "handed on": pd.DataFrame(
-            {system: solvers[system].notna() & (solvers[system] != asked) for system, asked in contest.backends.items()}
+            {
+                system: solvers[system].notna() & (solvers[system] != asked)
+                for system, asked in contest.backends.items()
+            }
         ),
         "fastest": contest.ratios == 1,
     }
@@ -69,7 +72,12 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
             Row(backend, {column: own[system] for column, own in cells.items()})
             for system, backend in contest.backends.items()
         ],
-        [*_refutations(contest), _LEGEND, f"Timed on: {hardware or 'different hardware'}.", *comparison.notes],
+        [
+            *_refutations(contest),
+            _LEGEND,
+            f"Timed on: {hardware or 'different hardware'}.",
+            *comparison.notes,
+        ],
         comparison.signature(["seconds"]),
     )
 

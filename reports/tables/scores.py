@@ -214,7 +214,9 @@ class ScoreTables:
         ]
         blank = [(s, c) for s, c in shown if math.isnan(comparison.mean(s, c.name, c.slice))]
         rewriting = set(comparison.scores["system"][comparison.scores["not_deletion"] > 0])
-        for_want_of_a_mask = [(s, c) for s, c in blank if s in rewriting and comparison.run.manifest.metrics[c.name].needs_mask]
+        for_want_of_a_mask = [
+            (s, c) for s, c in blank if s in rewriting and comparison.run.manifest.metrics[c.name].needs_mask
+        ]
         if names := ", ".join(dict.fromkeys(system for system, _ in for_want_of_a_mask)):
             cautions.append(
                 f"F1 of kept positions is blank for {names}, as some outputs are not deletions; "

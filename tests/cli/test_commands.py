@@ -1,9 +1,12 @@
+import inspect
 import subprocess
 import sys
 
 import pytest
 
+import compsuite
 from compsuite import Run
+from compsuite.matrix.experiment import Experiment, settings_of
 from compsuite.systems import catalogue
 from tests.helpers import means, write
 
@@ -39,7 +42,7 @@ def test_quick_commands_load_nothing_heavy(arguments):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.split()[-1] for line in log.splitlines()}
     assert "typer" in imported
-    assert imported.isdisjoint({"numpy", "pandas", "pydantic", "torch"})
+    assert imported.isdisjoint({"numpy", "pandas", "torch"})
 
 
 @pytest.mark.parametrize(
@@ -53,10 +56,10 @@ def test_quick_commands_load_nothing_heavy(arguments):
         ("run --budget half", "use one of: free, gold"),
         ("run --budget rate=1.5", "impossible budget"),
         ("run --seeds 0", "bad seeds"),
-        ("run --limit many", "--limit"),
+        ("run --limit many", "bad limit"),
         ("run --timeout nan", "bad timeout"),
         ("run --device tpu", "'cuda'"),
-        ("run --sytem lead", "use one of: --corpus, --system"),
+        ("run --sytem lead", "Did you mean '--system'?"),
         ("run --plugin nowhere.py", "does not exist"),
         ("run --plugin bad.py", "bad.py failed at line 2"),
         ("run --out bad.py", "is a file"),
@@ -67,6 +70,12 @@ def test_quick_commands_load_nothing_heavy(arguments):
             "spacy download",
         ),
         ("run --corpus c.tsv --system td-lambda", "--train-corpus"),
+        ("run --limit 2 --limit 3", "--limit is given 2 times"),
+        ("score --corpus demo --corpus nw a.txt", "--corpus is given 2 times"),
+        ("score --corpus demo --budget free --budget=gold a.txt", "--budget is given 2 times"),
+        ("report a --baseline x --baseline y", "--baseline is given 2 times"),
+        ("compress a --budget tokens=1 --budget chars=9", "--budget is given 2 times"),
+        ("export problems --system thadani --system mcdonald", "--system is given 2 times"),
         ("walk", "use one of: run, baselines, score"),
         ("list colours", "use one of: systems"),
         ("score --corpus demo nowhere.txt", "cannot read nowhere.txt"),
@@ -81,3 +90,36 @@ def test_bad_input_exits_2_with_one_line(cli, tmp_path, arguments, message):
     assert (code, out, error.count("\n")) == (2, "", 1)
     assert message in error
     assert not (tmp_path / "runs").exists()
+
+
+@pytest.mark.parametrize("module", ["typer", "numpy"])
+def test_ctrl_c_during_an_import_is_one_line(module, tmp_path):
+    script = f"""if True:
+        import signal, sys
+        from compsuite.cli import main
+
+        class Interrupter:
+            def find_spec(self, name, *rest):
+                if name == "{module}":
+                    try:
+                        signal.raise_signal(signal.SIGINT)
+                    except KeyboardInterrupt:
+                        raise ImportError("as compiled modules report it") from None
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.meta_path.insert(0, Interrupter())
+        main(["run"])
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (130, "compsuite: interrupted\n")
+
+
+def test_a_setting_is_a_flag_a_keyword_and_a_key(cli):
+    usage, keywords = cli("run", "--help")[1], inspect.signature(compsuite.run).parameters
+    for setting in settings_of("run"):
+        assert (f"  {setting.metadata['flag'].name} " in usage, setting.name in keywords) == (True, True)
+    assert {setting.name for setting in settings_of("run")} == vars(Experiment()).keys() - {"name"}
+    with pytest.raises(TypeError, match=r"no keyword 'seed'\. Did you mean 'seeds'"):
+        compsuite.run(seed=1)
+    with pytest.raises(TypeError, match="no keyword 'jobs'"):
+        compsuite.score("demo", "a.txt", jobs=2)

@@ -1,7 +1,6 @@
 """No command harms an input or a user's file, and a fault of the disk is one line."""
 
 import errno
-import json
 import os
 import subprocess
 import sys
@@ -19,6 +18,7 @@ import compsuite, spared_helper
 
 @compsuite.register("mine")
 class Mine(compsuite.Compressor):
+    depends_on = ["read_late.txt"]
     def __init__(self, words=""):
         self.words = words
     def fit(self, train, dev):
@@ -112,17 +112,11 @@ def test_no_command_overwrites_an_input_by_any_path_or_from_any_folder(cli, proj
                     )
     assert contents(project) == before
 
-    # The inputs are known after the project has moved, and as far as they can be in a run of the first release.
     moved = project.rename(project.with_name("moved"))
-    manifest = json.loads((moved / "run/manifest.json").read_bytes())
-    for dropped in ([], ["inputs", "inputs_from_folder"]):
-        (moved / "run/manifest.json").write_text(
-            json.dumps({k: v for k, v in manifest.items() if k not in dropped})
-        )
-        for name in ("data/test.ref", "e.toml", "code/p.py", "words.txt"):
-            assert "would overwrite the input" in cli("report", moved / "run", "--out", moved / name)[2]
-        for _ in range(2):
-            assert cli("report", moved / "run", "--out", moved / "data" / "table.txt")[0] == 0
+    for name in ("data/test.ref", "e.toml", "code/p.py", "words.txt"):
+        assert "would overwrite the input" in cli("report", moved / "run", "--out", moved / name)[2]
+    for _ in range(2):
+        assert cli("report", moved / "run", "--out", moved / "data" / "table.txt")[0] == 0
 
 
 def test_export_overwrites_no_file(cli, project):

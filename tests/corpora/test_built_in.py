@@ -78,7 +78,7 @@ def test_bnc_is_the_whole_written_corpus_and_never_learns_from_nw(mirror, tmp_pa
     assert len(examples) == 1629
     assert {example.id for example in NW().train()} < {example.id for example in examples}
     run = compsuite.run(corpora="bnc", systems="lead", parser="none", limit=2)
-    assert run.manifest["corpora"]["bnc"]["train_corpus"] == "google"
+    assert run.manifest.corpora["bnc"].train_corpus == "google"
     model = compsuite.train("lead", "nw", tmp_path / "model")
     for settings in ({"systems": "lead", "train_corpus": "nw"}, {"systems": f"lead:model={model}"}):
         with pytest.raises(compsuite.CompsuiteError, match="nw's training data holds test sentences of bnc"):

@@ -4,7 +4,7 @@ import pytest
 
 from compsuite import CompsuiteError
 from compsuite.corpora.files import FileCorpus
-from compsuite.corpora.forms import text as text_module
+from compsuite.core import text_files as text_module
 from tests.helpers import write
 
 ROWS = [

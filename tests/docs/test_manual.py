@@ -15,12 +15,11 @@ import numpy as np
 import pytest
 
 import compsuite
-from compsuite.api import baselines as serving
+from compsuite.core.answer import Answer
 from compsuite.corpora.demo import Demo
-from compsuite.matrix.baselines import shelf
 from compsuite.corpora.hashes import digest_examples
-from compsuite.matrix.results import outside_system
-from compsuite.matrix.workers.messages import Output
+from compsuite.matrix.baselines import rows as stored_rows
+from compsuite.matrix.baselines import shelf
 from compsuite.neural.pretrained.llmlingua import LLMLingua2
 from compsuite.neural.pretrained.transformer_ilp import TransformerILP
 from compsuite.results.summary import KEYS
@@ -72,7 +71,7 @@ def store_small_baselines(folder, monkeypatch):
     monkeypatch.setattr(
         shelf, "FOLDER", write(folder / "index.json", '{"format_version": 1, "corpora": {}}').parent
     )
-    monkeypatch.setattr(serving, "releases", lambda corpus, budget: [])
+    monkeypatch.setattr(stored_rows, "releases", lambda corpus, budget: [])
     test, entries = Few().test(), []
     for budget, (step, name) in product(
         ["free", "gold"], enumerate(["lead", "mcdonald", "kamigaito2020/slahan_w_syn"], 1)
@@ -81,8 +80,8 @@ def store_small_baselines(folder, monkeypatch):
         masks = [
             tuple(order.index(t) < e.gold_length for t in range(len(order))) for e, order in zip(test, orders)
         ]
-        record, outputs = outside_system(name, ""), list(map(Output, masks))
-        entries.append(shelf.Entry(budget, name, 0, record, {}, *shelf.encode(outputs)))
+        answers = [Answer(e.sentence.output(mask)) for e, mask in zip(test, masks)]
+        entries.append(shelf.Entry(budget, name, 0, {}, *shelf.encode(answers)))
     for corpus in ("nw", "google"):
         shelf.write_shelf(corpus, shelf.Shelf(digest_examples(test), "a parser", [8] * len(test), entries))
 
@@ -113,7 +112,7 @@ def check_run(run, arguments):
     """It has what the command asked for, within the budgets, and figures that can be worked out again."""
     for flag, column in {"--system": "system", "--corpus": "corpus", "--budget": "budget"}.items():
         assert set(values_of(flag, arguments)) <= set(run.outputs[column])
-    held = [name for name, record in run.manifest["systems"].items() if record["honours_budget"]]
+    held = [row.system for row in run.manifest.rows if row.honours_budget]
     assert run.scores[run.scores["system"].isin(held)]["off_budget"].sum() == run.failed == 0
     rows = run.outputs.merge(run.sentences).merge(run.scores, on=KEYS)
     for row in rows[rows["keep"].notna() & (rows["references"].map(len) == 1)].itertuples():
@@ -131,7 +130,7 @@ def check_result(arguments, out, err):
             name
             for path in filter(Path.is_dir, map(Path, arguments[1:]))
             if path not in written
-            for name in compsuite.Run.load(path).manifest["systems"]
+            for name in compsuite.Run.load(path).manifest.systems
         }
         for layout in values_of("--layout", arguments):
             systems = re.findall(r'label = "(\w+)" }', Path(layout).read_text(encoding="utf-8"))

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import compsuite
 from compsuite.matrix.backlog import Backlog
 from tests.helpers import write
-from tests.matrix.support import calls
+from tests.processes import calls
 
 
 def job(system, seed, corpus="nw"):

@@ -2,7 +2,7 @@ import pytest
 
 import compsuite
 from compsuite import CompsuiteError
-from compsuite.matrix.experiment import load_experiment
+from compsuite.matrix.experiment_values import load_experiment
 from compsuite.systems import catalogue
 from compsuite.systems.specs import SystemSpec
 from tests.helpers import write
@@ -79,5 +79,5 @@ def test_a_system_whose_extra_is_missing_is_named_with_the_command(monkeypatch, 
 def test_full_has_every_system_and_trains_on_google_for_broadcast(mirror):
     assert set(load_experiment("full", {}).systems) == set(catalogue.SYSTEMS) - {"llm"}
     run = compsuite.run("full", systems=["lead"], limit=2, parser="none")
-    teachers = {name: record["train_corpus"] for name, record in run.manifest["corpora"].items()}
+    teachers = {name: record.train_corpus for name, record in run.manifest.corpora.items()}
     assert teachers == {"nw": "nw", "google": "google", "broadcast": "google"}

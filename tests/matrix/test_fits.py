@@ -10,7 +10,7 @@ import compsuite
 from compsuite import CompsuiteError
 from compsuite.core.budget import BudgetRule
 from compsuite.matrix.dispatch import Dispatcher
-from compsuite.matrix.experiment import validate
+from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.plan import job_for
 from compsuite.matrix.runner import staged
 from compsuite.matrix.systems import inspect_systems
@@ -18,7 +18,7 @@ from compsuite.matrix.workers import tasks
 from compsuite.systems import models
 from compsuite.systems.specs import SystemSpec
 from tests.helpers import write
-from tests.matrix.support import calls, decided
+from tests.processes import calls, decided
 
 RELEASED = Path(__file__).parents[1] / "data" / "format-1" / "models"
 TINY = "width=4,word_size=4,tag_size=4,relation_size=4,layers=1,epochs=1"
@@ -28,6 +28,7 @@ import compsuite
 @compsuite.register("learner")
 class Learner(compsuite.Compressor):
     decode_options = {"more"}
+    depends_on = ["n.txt"]
     def __init__(self, size=1, more=0):
         self.size, self.more, self.needs = size, more, {"parse"}
     def fit(self, train, dev):
@@ -72,7 +73,7 @@ def test_a_system_whose_model_cannot_be_loaded_still_runs(capfd):
     assert "cannot be saved and loaded" in capfd.readouterr().err
 
 
-def test_a_file_that_fit_reads_is_part_of_the_fitted_model():
+def test_a_file_in_depends_on_is_part_of_the_fitted_model():
     reading = LEARNER.replace("self.size + train", "int(open('n.txt').read()) + train")
     for n, fits in [(1, 1), (1, 0), (4, 1)]:
         Path("n.txt").write_text(str(n))
@@ -94,10 +95,10 @@ def test_six_decodings_of_a_network_fit_it_once_in_one_job(fits, monkeypatch):
     assert (run.failed, low > 2 * high) == (0, True)
 
     # The key has the device that `auto` stands for, and values as they are meant, not as they are typed.
-    device = run.manifest["systems"][f"tagger:{TINY}"]["device"]
+    device = next(row.device for row in run.manifest.rows if row.name == f"tagger:{TINY}")
     respelled = f"hisan:orders=4+2+1,clip=5,{TINY},beam=1"
     again = compsuite.run(systems=respelled, limit=3, device=device.partition(",")[0])
-    assert (len(fits), again.manifest["outputs_from_cache"]) == (2, 3)
+    assert (len(fits), again.manifest.outputs_from_cache) == (2, 3)
     assert not list(Path("cache/checkpoints").glob("*[!k]"))
 
 
@@ -206,4 +207,4 @@ def test_only_an_oracle_ever_receives_a_reference_of_a_scored_sentence(monkeypat
 
     assert references("lead") == references("learner") == []
     assert references("oracle-tree") == list(run.sentences["references"]) * 2
-    assert [record["oracle"] for record in run.manifest["systems"].values()] == [False, False, True]
+    assert [row.oracle for row in run.manifest.rows] == [False, False, True] * 2

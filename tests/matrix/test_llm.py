@@ -12,7 +12,7 @@ from compsuite import Budget, CompsuiteError, Run, Sentence
 from compsuite.neural.llm.prompts import compression_in
 from compsuite.systems.specs import SystemSpec
 from tests.helpers import write
-from tests.matrix.support import WORDS, leftovers, wait_for
+from tests.processes import WORDS, leftovers, wait_for
 
 with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
     from benchmarks.chat_server import Reply, serving

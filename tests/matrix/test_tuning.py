@@ -8,7 +8,7 @@ import pytest
 import compsuite
 from compsuite import CompsuiteError, Run
 from tests.helpers import means, write
-from tests.matrix.support import calls
+from tests.processes import calls
 
 FIRST = """
 import compsuite
@@ -48,7 +48,7 @@ def test_tuning_picks_by_dev_where_dev_and_test_disagree(cli, settings):
     assert (code, calls()) == (0, ["dev4", "dev2", "dev1", "test2"])
     assert "chosen on dev, by token_f1" in " ".join(out.split())
     run = Run.load("runs/e")
-    assert list(run.manifest["systems"]) == list(run.outputs["system"]) == ["copy", "first:n=2"]
+    assert run.manifest.systems == list(run.outputs["system"]) == ["copy", "first:n=2"]
     assert means(run, "first:n=2")["token_f1"] == pytest.approx(200 / 3)
     tuning = pd.read_csv("runs/e/tuning.csv")
     pd.testing.assert_frame_equal(tuning, run.tuning)

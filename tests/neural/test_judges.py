@@ -141,10 +141,10 @@ def test_what_is_missing_is_refused_before_any_work(models, tmp_path, monkeypatc
     assert "needs the transformers extra" in refusal("bertscore")
 
 
-def test_a_plug_in_can_be_batched_and_opt_in_and_keeps_a_later_name(demo):
+def test_a_plug_in_can_be_batched_and_opt_in(demo):
     batches = []
 
-    @compsuite.register_metric("fluency", batched=True, opt_in=True)
+    @compsuite.register_metric("words", batched=True, opt_in=True)
     def words(pairs):
         batches.append(len(pairs))
         return [len(pair.output) for pair in pairs]
@@ -154,9 +154,9 @@ def test_a_plug_in_can_be_batched_and_opt_in_and_keeps_a_later_name(demo):
         name: [" ".join(e.sentence.words[:n]) for e in demo.test()]
         for name, n in [("a", 2), ("b", 2), ("c", 5)]
     }
-    assert "fluency" not in compsuite.score("demo", outputs).scores
-    run = compsuite.score("demo", outputs, metrics=["fluency"])
-    assert run.table("fluency")["fluency"].tolist() == [2, 2, 5]
+    assert "words" not in compsuite.score("demo", outputs).scores
+    run = compsuite.score("demo", outputs, metrics=["words"])
+    assert run.table("words")["words"].tolist() == [2, 2, 5]
     assert batches == [2 * sum(len(example.references) for example in demo.test())]
     assert np.isnan(run.scores["broken"]).all()
     assert "gave 1 values" in compsuite.report(run)

@@ -6,10 +6,11 @@ import math
 import numpy as np
 import pandas as pd
 
-from compsuite import __version__, report
+from compsuite import Run, __version__, report
 from compsuite.core.sentence import Example, Sentence
 from compsuite.metrics.scorer import Scorer
-from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Run
+from compsuite.results.manifest import UNTRAINED, CorpusRecord, Manifest, MetricRecord, Row
+from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS
 from compsuite.results.summary import FLAGS, KEYS
 
 HOSTILE = ["50%_a&b#1^~{x}", "<b> Δ|$"]
@@ -35,60 +36,43 @@ def make_run(systems, *, corpus="toy", budget="free", count=30, seeds=1, words=W
                 keep = tuple(map(bool, example.references[0] ^ (flips.random(len(example.sentence)) < share)))
                 key, kept = (corpus, budget, system, seed, example.id), example.sentence.kept(keep)
                 seconds = 0.001 * len(keep) * (1 + 100 * share)
-                outputs.append(
-                    (
-                        *key,
-                        list(map(int, keep)),
-                        " ".join(kept),
-                        "heuristic",
-                        False,
-                        None,
-                        None,
-                        seconds,
-                        None,
-                    )
+                found = ("heuristic", False, None, None, seconds, None, None, None, 0)
+                outputs.append((*key, list(map(int, keep)), " ".join(kept), *found))
+                scores.append(
+                    (*key, 0, 0, 0, 0, *scorer.score(example, example.sentence.output(keep), seconds))
                 )
-                scores.append((*key, 0, 0, 0, 0, *scorer.score(example, kept, keep, seconds)))
     sentences = [
-        (
-            corpus,
-            e.id,
-            list(e.sentence.words),
-            [list(map(int, e.references[0]))],
-            len(e.sentence),
-            4 + place % 7,
-        )
+        (corpus, e.id, list(e.sentence.words), [list(map(int, e.references[0]))], len(e.sentence), 4 + place % 7,
+         [" ".join(e.targets[0].words)], None, None)
         for place, e in enumerate(examples)
-    ]
-    plain = {"honours_budget": True, "oracle": False, "deterministic": False, "threads": 1, "fingerprint": ""}
-    manifest = {
-        "experiment": {"name": "toy", "metrics": []},
-        "corpora": {
-            corpus: {
-                "hashes": {"test": f"{count:012x}"},
-                "split": "test",
-                "sentences": count,
-                "train_corpus": corpus,
-                "parser": "toy-parser 1.0",
-                "rouge_tokens": "unicode",
-                "notes": ["A note on the corpus."],
-            }
-            | record
+    ]  # fmt: skip
+    about = {"hash": f"{count:012x}", "split": "test", "sentences": count, "train_corpus": corpus}
+    about |= {"parser": "toy-parser 1.0", "rouge_tokens": "unicode", "notes": ["A note on the corpus."]}
+    plain = {"corpus": corpus, "budget": budget, "origin": "run", "training": UNTRAINED}
+    manifest = Manifest(
+        name="toy",
+        version=__version__,
+        corpora={corpus: CorpusRecord(**about | record)},
+        rows=[Row(**plain | {"name": name} | (traits or {}).get(name, {})) for name in systems],
+        metrics={
+            name: MetricRecord(kind="built-in", best=m.best, summary=m.summary, needs_mask=m.needs_mask)
+            for name, m in scorer.metrics.items()
         },
-        "systems": {
-            name: plain | {"name": name.partition(":")[0]} | (traits or {}).get(name, {}) for name in systems
-        },
-        "metrics": {name: {"best": m.best, "summary": m.summary} for name, m in scorer.metrics.items()},
-        "libraries": {"compsuite": __version__},
-        "hardware": {"processor": "toy"},
-    }
+        libraries={"compsuite": __version__},
+        hardware={"processor": "toy"},
+    )
     return Run(
         manifest,
         pd.DataFrame(sentences, columns=SENTENCE_COLUMNS),
-        pd.DataFrame(outputs, columns=OUTPUT_COLUMNS[:13]).reindex(columns=OUTPUT_COLUMNS),
+        pd.DataFrame(outputs, columns=OUTPUT_COLUMNS),
         pd.DataFrame(scores, columns=[*KEYS, *FLAGS, *scorer.columns]),
         pd.DataFrame(columns=ATTENTION_COLUMNS),
     )
+
+
+def add_metric(run, name, summary=""):
+    """Declare a plug-in metric whose lowest value is best."""
+    run.manifest.metrics[name] = MetricRecord(kind="plug-in", best="low", summary=summary)
 
 
 def change(run, system, sentences=None, **values):

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from compsuite.core.text_files import read_objects
 from compsuite.corpora.forms.columns import Choices, Columns, find_columns, no_columns
 from compsuite.corpora.forms.records import Record, named_records
-from compsuite.core.text_files import read_objects
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 

@@ -1,6 +1,5 @@
 """Outputs in memory: a list, an array or a Series, of texts, lists of words or masks."""
 
-from compsuite.core.sentence import Output
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -8,6 +7,7 @@ import pandas as pd
 
 from compsuite.core.compressor import Compression
 from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import Output
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.frame import as_plain
 

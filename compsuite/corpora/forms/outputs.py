@@ -1,6 +1,5 @@
 """A system's outputs, made elsewhere: lines of text or of 0s and 1s, JSON lines, a table, or values in memory."""
 
-from compsuite.core.sentence import Output
 import csv
 from collections.abc import Sequence
 from functools import cache
@@ -8,12 +7,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.core.sentence import Example
+from compsuite.core.sentence import Example, Output
+from compsuite.core.text_files import read_lines, read_objects
 from compsuite.corpora.forms import jsonl, table
 from compsuite.corpora.forms.columns import ID_NAMES, listed, no_such_column, places_of, plain
 from compsuite.corpora.forms.output_fields import MASK_NAMES, Row, choose_fields, is_output_name
 from compsuite.corpora.forms.records import as_mask, text_mask
-from compsuite.core.text_files import read_lines, read_objects
 from compsuite.tokens.outputs import resolve
 
 T = TypeVar("T")

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from compsuite.core.errors import CompsuiteError
+from compsuite.core.text_files import read_lines
 from compsuite.corpora.forms.columns import REFERENCE_NAMES, SOURCE_NAMES
 from compsuite.corpora.forms.records import Record
-from compsuite.core.text_files import read_lines
 
 _SOURCE_WORDS = {*SOURCE_NAMES, "sources", "sentences", "src", "orig", "input"}
 _REFERENCE_WORDS = {*REFERENCE_NAMES, "ref", "comp", "target", "tgt", "gold"}

@@ -9,9 +9,9 @@ from conllu.exceptions import ParseException
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Mask
+from compsuite.core.text_files import read_lines
 from compsuite.corpora.forms.columns import is_reference_name, plain
 from compsuite.corpora.forms.records import KEEP_LABELS, Record, sentence_at
-from compsuite.core.text_files import read_lines
 
 # For a treebank without Penn tags: the classes that the systems look for.
 _PENN_TAGS = {

@@ -1,7 +1,5 @@
 """Outputs that papers' authors released. They are downloaded and checked like a corpus, and never shipped."""
 
-from compsuite.results.manifest import Row, Training
-from compsuite.core.sentence import Output
 import re
 import tomllib
 from collections.abc import Callable, Sequence
@@ -10,9 +8,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from compsuite.core.sentence import Output
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.google import SLAHAN
+from compsuite.results.manifest import Row, Training
 
 BUDGET = "free"
 _PUZIKOV = "UKPLab/arxiv2021-evaluation-discrepancy-nsc/1cd3d63e3b31cd949f49f7acfd146acc684ed66e/model_predictions/uni"
@@ -29,7 +29,9 @@ class Release(NamedTuple):
     trained_on: str = "google-full"
 
     def row(self, corpus: str, budget: str, system: str) -> Row:
-        files = {file.path: file.checksum for run, own in self.runs.items() if run[0] == system for file in own}
+        files = {
+            file.path: file.checksum for run, own in self.runs.items() if run[0] == system for file in own
+        }
         return Row(
             corpus=corpus,
             budget=budget,

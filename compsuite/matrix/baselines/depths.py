@@ -1,7 +1,7 @@
 """The stored depths of the test sentences' trees, which give the `deep` slice with no parsing."""
 
-from compsuite.matrix.baselines.shelf import checksums, read_shelf
 from compsuite.corpora.hashes import digest_examples
+from compsuite.matrix.baselines.shelf import checksums, read_shelf
 from compsuite.matrix.data import Dataset
 
 

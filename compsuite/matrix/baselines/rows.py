@@ -1,11 +1,5 @@
 """The rows of the baselines: which there are, and their answers."""
 
-from compsuite.matrix.experiment import Experiment
-from compsuite.results.run import Cell, Results
-from compsuite.core.budget import BudgetRule
-from compsuite.systems.plugins import load_plugins, plugin_files
-from compsuite.metrics.selection import open_metrics
-from compsuite.matrix.assembly import assemble
 import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,14 +7,20 @@ from typing import NamedTuple
 import pandas as pd
 
 from compsuite.core.answer import Answer
+from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.hashes import digest_examples
+from compsuite.matrix.assembly import assemble
 from compsuite.matrix.baselines.authors import releases
 from compsuite.matrix.baselines.shelf import checksums, read_shelf
 from compsuite.matrix.data import Dataset
+from compsuite.matrix.experiment import Experiment
+from compsuite.metrics.selection import open_metrics
 from compsuite.results.manifest import Row
+from compsuite.results.run import Cell, Results
 from compsuite.systems import catalogue, registry
+from compsuite.systems.plugins import load_plugins, plugin_files
 from compsuite.tokens.parsing import NO_PARSER, Parser
 
 
@@ -39,7 +39,11 @@ def listing() -> pd.DataFrame:
         shelf = read_shelf(corpus)
         for budget in shelf.budgets:
             runs += [(corpus, budget, e.system, "stored") for e in shelf.entries if e.budget == budget]
-            runs += [(corpus, budget, name, "authors") for each in releases(corpus, budget) for name, _ in each.runs]
+            runs += [
+                (corpus, budget, name, "authors")
+                for each in releases(corpus, budget)
+                for name, _ in each.runs
+            ]
     frame = pd.DataFrame(runs, columns=["corpus", "budget", "system", "source"])
     return frame.groupby(list(frame), sort=False).size().reset_index(name="runs")
 
@@ -55,7 +59,9 @@ def stored_results(experiment: Experiment) -> Results:
     datasets = [Dataset(corpus, Parser(NO_PARSER)) for corpus in experiment.corpora]
     seeds = [seed for dataset in datasets for seed in _gather(dataset, budgets, experiment.members)]
     for dataset in (each for each in datasets if not any(seed.row.corpus == each.label for seed in seeds)):
-        raise CompsuiteError(next(iter(dataset.notes), f"none of these is stored for {dataset.label}; leave it out"))
+        raise CompsuiteError(
+            next(iter(dataset.notes), f"none of these is stored for {dataset.label}; leave it out")
+        )
     cells = {Cell(*row.key, seed): answers for row, seed, answers in seeds}
     rows = {seed.row.key: seed.row for seed in seeds}
     return assemble(cells, rows.values(), datasets, experiment, metrics, plugin_files(experiment.plugins))
@@ -67,7 +73,9 @@ def _require_stored(corpora: Sequence[str], budgets: Sequence[str], systems: Seq
     def absent(what: str, there: pd.Series, names: Sequence[str] = systems) -> CompsuiteError:
         runnable = [name for name in names if name.partition(":")[0] in registry.systems]
         given = {"--corpus": corpora, "--budget": budgets, "--system": runnable}
-        flags = shlex.join(word for flag, values in given.items() for value in values for word in (flag, value))
+        flags = shlex.join(
+            word for flag, values in given.items() for value in values for word in (flag, value)
+        )
         return CompsuiteError(
             f"nothing is stored for {what}, only for {', '.join(there.unique())}; "
             f"compute it with `compsuite run full {flags}`"

@@ -18,11 +18,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from compsuite.core.answer import Answer
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.files import replacing
-from compsuite.core.version import check_version
-from compsuite.core.answer import Answer
 from compsuite.core.sentence import Example
+from compsuite.core.version import check_version
 from compsuite.results.manifest import Row
 
 FORMAT_VERSION = 1
@@ -55,7 +55,9 @@ class Entry:
         spans = pairwise(accumulate((len(example.sentence) for example in examples), initial=0))
         return [
             Answer(example.sentence.output(bits[start:end]), _STATUSES[code // 2], bool(code % 2))
-            for example, (start, end), code in zip(examples, spans, _unpack(self.statuses).tolist(), strict=True)
+            for example, (start, end), code in zip(
+                examples, spans, _unpack(self.statuses).tolist(), strict=True
+            )
         ]
 
 

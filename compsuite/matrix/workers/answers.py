@@ -56,7 +56,11 @@ def _answer(item: Item, result: object, seconds: float) -> Answer:
             f"compress returned {type(result).__name__}; return compsuite.Compression(keep=...), or the text"
         )
     if result.status in FAILURES:
-        error = "no solution within the time limit" if result.status == "timeout" else "the system reported an error"
+        error = (
+            "no solution within the time limit"
+            if result.status == "timeout"
+            else "the system reported an error"
+        )
         answer = Answer.failure(sentence, error, seconds, result.status)
     elif len(result.keep) != len(sentence):
         raise CompsuiteError(
@@ -66,7 +70,9 @@ def _answer(item: Item, result: object, seconds: float) -> Answer:
         found = (result.status, bool(result.relaxed), _finite(result.objective))
         answer = Answer(sentence.output(result.keep), *found, seconds=seconds)
         if item.keep_attention and result.attention is not None:
-            answer = answer._replace(attention=[[round(float(w), 4) for w in row] for row in result.attention])
+            answer = answer._replace(
+                attention=[[round(float(w), 4) for w in row] for row in result.attention]
+            )
     return answer._replace(
         backend=None if result.backend is None else str(result.backend),
         bound=_finite(result.bound),
@@ -88,4 +94,6 @@ def write_problem(item: Item, file: Path) -> Iterator[tuple[str, float | None]]:
 def false_claims(setup: Setup) -> Iterator[str | None]:
     """Yields None for each problem on which the back end says nothing false, and else what it said."""
     host.install(setup)
-    yield from pkgutil.resolve_name(catalogue.CLAIM_CHECKER)(setup.traits.backends[0], setup.conditions.timeout)
+    yield from pkgutil.resolve_name(catalogue.CLAIM_CHECKER)(
+        setup.traits.backends[0], setup.conditions.timeout
+    )

@@ -21,7 +21,9 @@ def inspect(setup: Setup) -> Iterator[Traits]:
     required = {name for name, p in parameters(cls)[0].items() if p.default is p.empty}
     modules = [sys.modules.get(base.__module__) for base in cls.__mro__]
     earlier = [each["corpus"] or "unknown" for each in models.trainings(saved or models.start_of(system))]
-    has_its_seed = saved or "seed" in spec.options or getattr(registry.systems.get(spec.name), "runs_once", False)
+    has_its_seed = (
+        saved or "seed" in spec.options or getattr(registry.systems.get(spec.name), "runs_once", False)
+    )
     yield Traits(
         needs=frozenset(system.needs) & {"parse", "references", "dev"} if saved else frozenset(system.needs),
         deterministic=bool(system.deterministic),
@@ -36,9 +38,13 @@ def inspect(setup: Setup) -> Iterator[Traits]:
         seed=int(system.seed),
         options={name: value for name, value in spec.plain_values().items() if name != "seed"},
         decode_options=frozenset(system.decode_options or ()) - required,
-        files=tuple(map(str, [*_named_files(spec, backends), *system.depends_on, *([saved] if saved else [])])),
+        files=tuple(
+            map(str, [*_named_files(spec, backends), *system.depends_on, *([saved] if saved else [])])
+        ),
         declares_files=any(
-            "depends_on" in getattr(each, "__dict__", ()) for each in (system, *cls.__mro__) if each is not Compressor
+            "depends_on" in getattr(each, "__dict__", ())
+            for each in (system, *cls.__mro__)
+            if each is not Compressor
         ),
         is_neural=any(base.__module__.startswith("compsuite.neural") for base in cls.__mro__),
         # A plug-in has this process to itself.

@@ -13,6 +13,7 @@ from compsuite import CompsuiteError
 from compsuite.core.budget import BudgetRule
 from compsuite.matrix.baselines import shelf
 from compsuite.matrix.data import Dataset
+from compsuite.results.manifest import Training
 from compsuite.solvers import ILPCompressor
 from compsuite.systems import catalogue, models
 from compsuite.systems.specs import SystemSpec
@@ -55,19 +56,19 @@ def is_another_optimum(system, sentence, budget, mask, found):
 def outdated(system, name, corpus):
     """The budget and the id of each sampled sentence whose stored output the system would not give."""
     entries = [e for e in shelf.read_shelf(corpus).entries if (e.system, e.seed) == (name, 0)]
-    entries = [entry for entry in entries if entry.provenance["train_corpus"] in (None, "nw")]
+    entries = [entry for entry in entries if entry.row(corpus).training.hash is None or corpus == "nw"]
     assert entries
     for entry in entries:
-        stored = entry.outputs([len(example.sentence) for example in dataset(corpus).split("test")])[SAMPLE]
-        for example, output in zip(sample(corpus), stored, strict=True):
+        stored = entry.answers(dataset(corpus).split("test"))[SAMPLE]
+        for example, answer in zip(sample(corpus), stored, strict=True):
             sentence, budget = example.sentence, BudgetRule.parse(entry.budget).resolve(example)
             if "references" in system.needs:
                 system.reveal(example.references)
             found = system.compress(sentence, budget)
-            same = found.keep == output.keep or is_another_optimum(
-                system, sentence, budget, output.keep, found
+            same = found.keep == answer.output.keep or is_another_optimum(
+                system, sentence, budget, answer.output.keep, found
             )
-            if not same or (found.status, found.relaxed) != (output.status, output.relaxed):
+            if not same or (found.status, found.relaxed) != (answer.status, answer.relaxed):
                 yield entry.budget, example.id
 
 
@@ -108,7 +109,9 @@ def test_the_script_adds_and_replaces_rows_and_refuses_a_part_of_a_test_set(tmp_
 @pytest.mark.parametrize(("name_by", "name"), [([], "random@210k"), (["seed"], "random@210k:seed=3")])
 def test_a_row_from_the_restored_corpus_shows_only_the_options_asked_for(name_by, name):
     run = compsuite.run(corpora="nw", systems="random:seed=3", budgets=["free"])
-    run.manifest["corpora"]["nw"]["train_corpus"] = store_baselines.RESTORED
+    run.manifest.rows[0] = run.manifest.rows[0].but(
+        training=Training(data=f"data/{store_baselines.RESTORED}")
+    )
     assert [entry.system for entry in store_baselines.entries(run, "nw", name_by)] == [name]
     with pytest.raises(CompsuiteError, match="gives no sed"):
         list(store_baselines.entries(run, "nw", ["sed"]))
@@ -136,8 +139,8 @@ def test_a_bundled_model_gives_the_outputs_of_its_stored_row(name):
     [entry] = [
         e for e in shelf.read_shelf("google").entries if (e.budget, e.system, e.seed) == ("free", row, 0)
     ]
-    stored = entry.outputs([len(example.sentence) for example in dataset("google").split("test")])[SAMPLE]
+    stored = entry.answers(dataset("google").split("test"))[SAMPLE]
     cases = [(example.sentence, BudgetRule("free").resolve(example)) for example in sample("google")]
     found = system.compress_batch(*zip(*cases))
     # Half precision may tip a near tie.
-    assert sum(ours.keep != theirs.keep for ours, theirs in zip(found, stored, strict=True)) <= 1
+    assert sum(ours.keep != theirs.output.keep for ours, theirs in zip(found, stored, strict=True)) <= 1

@@ -10,7 +10,7 @@ import compsuite
 from compsuite import CompsuiteError
 from compsuite.matrix.workers import pools
 from tests.helpers import write
-from tests.matrix.support import decided, leftovers, wait_for
+from tests.processes import decided, leftovers, wait_for
 
 
 @pytest.fixture

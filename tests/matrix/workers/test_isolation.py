@@ -7,7 +7,7 @@ import pytest
 import compsuite
 from compsuite import Run
 from tests.helpers import write
-from tests.matrix.support import WORDS, calls, decided, leftovers, wait_for
+from tests.processes import WORDS, calls, decided, leftovers, wait_for
 
 UNRULY = """
 import ctypes, os, subprocess, sys
@@ -89,6 +89,7 @@ def test_a_broken_system_does_not_stop_the_others(tmp_path, method, body, messag
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_a_stopped_run_resumes_to_the_same_outputs(start, corpus, counting, tmp_path, stop, code):
+    counting.write_text(counting.read_text().replace("depends_on = []", ""))
     (tmp_path / "hold").touch()
     process = start(
         "run", "--corpus", corpus, "--plugin", counting, "--system", "counting", stderr=subprocess.PIPE
@@ -104,7 +105,7 @@ def test_a_stopped_run_resumes_to_the_same_outputs(start, corpus, counting, tmp_
     settings = {"corpora": corpus, "plugins": counting, "systems": ["counting"]}
     resumed = compsuite.run(**settings)
     assert calls() == WORDS[4:]
-    assert decided(resumed) == decided(compsuite.run(**settings, cache=False))
+    assert (decided(compsuite.run(**settings)), calls()) == (decided(resumed), WORDS)
 
 
 def test_killing_the_runner_ends_a_worker_that_hangs_in_native_code(start, corpus, tmp_path):

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from compsuite import report
-from tests.reports.runs import HOSTILE, change, every_kind, make_run, sheet
+from tests.reports.runs import HOSTILE, add_metric, change, every_kind, make_run, sheet
 
 FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", " =1+1", "\t=1+1", "\r=1+1", "a;=1+1", "＝1+1"]
 
@@ -16,7 +16,7 @@ FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", " =1+1", "\t=1+1", "\r=1+1", "a;
 @pytest.mark.parametrize("delimiter", [",", ";"])
 def test_no_csv_cell_opens_as_a_formula(delimiter):
     run = make_run(dict.fromkeys(FORMULAS, 0.2), corpus="=corpus", words=["=A1", "-", "@x"], count=3)
-    run.manifest["metrics"]["=cost"] = {"best": "low", "summary": ""}
+    add_metric(run, "=cost")
     run.scores["=cost"] = -1.0
     text = report(run, format="csv", examples=3, baseline=FORMULAS[0])
     cells = [cell.strip() for row in csv.reader(io.StringIO(text), delimiter=delimiter) for cell in row]
@@ -25,17 +25,21 @@ def test_no_csv_cell_opens_as_a_formula(delimiter):
     assert "'=1+1" in text
 
 
-def test_negative_numbers_stay_numbers_and_the_summary_keeps_names(tmp_path):
+def test_negative_numbers_stay_numbers_and_names_stay_text(tmp_path):
     run = change(make_run({"=1+1": 0.2}), "=1+1", delta_c=-3.25001)
     assert sheet(run)["delta_c"].to_dict() == {"'=1+1": "-3.3"}
     run.save(tmp_path / "run")
     with (tmp_path / "run" / "summary.csv").open(encoding="utf-8") as lines:
-        assert {row["system"] for row in csv.DictReader(lines)} == {"=1+1"}
+        assert {row["system"] for row in csv.DictReader(lines)} == {"'=1+1"}
 
 
 def test_markdown_keeps_names_as_text_in_their_own_cells():
     names = [*HOSTILE, "*a* _b_ `c` ~~d~~", "[x](y) ![z](w)", "a\\|b &amp;", "https://example.com"]
-    text = report(make_run(dict.fromkeys(names, 0.2)), format="markdown", slices=["all"])
+    text = report(
+        make_run(dict.fromkeys(names, 0.2), traits={names[-1]: {"origin": "scored"}}),
+        format="markdown",
+        slices=["all"],
+    )
     html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
     rows = ET.fromstring(re.search(r"<tbody>.*</tbody>", html, re.S)[0])
     assert [(row[0].text, len(row[0])) for row in rows] == [(name, 0) for name in names]

@@ -147,7 +147,7 @@ def test_twenty_systems_on_a_thousand_sentences_take_under_ten_megabytes():
         key: pd.concat(getattr(one, key).assign(system=name) for name in names)
         for key in ("outputs", "scores")
     }
-    one.manifest["systems"] = dict.fromkeys(names, one.manifest["systems"]["a"])
+    one.manifest.rows[:] = [one.manifest.rows[0].but(name=name) for name in names]
     assert len(report(replace(one, **frames), format="html", resamples=100).encode()) < 10_000_000
 
 

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from compsuite import report
-from tests.reports.runs import change, every_kind, make_run, sheet
+from tests.reports.runs import add_metric, change, every_kind, make_run, sheet
 
 ALL = {"slices": ["all"]}
 
@@ -76,8 +76,8 @@ def test_a_corpus_gets_its_papers_layout(corpus, metrics):
 
 def test_an_experiments_metrics_replace_the_layout_and_plugins_are_added():
     run = make_run({"a": 0.2, "b": 0.3})
-    run.manifest["experiment"]["metrics"] = ["exact"]
-    run.manifest["metrics"]["cost"] = {"best": "low", "summary": "What it costs."}
+    run.manifest.columns.append("exact")
+    add_metric(run, "cost", "What it costs.")
     run.scores["cost"] = run.scores["system"].map({"a": 0.25, "b": 0.125})
     table = sheet(run, **ALL)
     assert list(table.columns[4:7]) == ["exact", "cost", "failed"]

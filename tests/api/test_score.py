@@ -6,6 +6,8 @@ import pytest
 
 import compsuite
 from compsuite import CompsuiteError
+from compsuite.core.answer import Answer
+from compsuite.core.sentence import Output
 from compsuite.metrics.scorer import Scorer
 from tests.helpers import means, write
 
@@ -35,7 +37,7 @@ def three(tmp_path):
         ("s.csv", 'prediction\nNA rose .\n""\nNone\n'),
         ("s.csv", ",pred\n0,\"['NA', 'rose', '.']\"\n1,\n2,None\n"),
         ("s.tsv", "text\toutput\nNA then rose .\tNA rose .\na b .\t\nNone left\tNone\n"),
-        ("s.txt", "NA\rrose .\n\nNone\n"),
+        ("s.txt", "NA rose .\r\rNone\r"),
         ("s.mask", "1 0 1 1\n0 0 0\n1 0\n"),
         ("s.txt", "1011\n\n[1, 0]\n"),
         ("s.csv", "1.0,0.0,1.0,1.0\n0;0;0\nTrue False\n"),
@@ -124,7 +126,7 @@ def test_empty_lines_after_the_last_output_change_nothing(three, tmp_path):
 
 def test_outputs_in_another_case_get_a_note(three, tmp_path):
     files = [write(tmp_path / "lower.txt", "na rose .\n\n\n"), write(tmp_path / "other.txt", "fell\n\n\n")]
-    [note] = compsuite.score(three, files).manifest["corpora"][str(three)]["notes"]
+    [note] = compsuite.score(three, files).manifest.corpora[str(three)].notes
     assert "lower change letter case" in note
 
 
@@ -144,10 +146,8 @@ def test_identical_outputs_are_scored_once_and_keep_their_own_times(demo, monkey
     scorer, example, scored = Scorer(), demo.test()[0], []
     real, mask = scorer.score, example.references[0]
     monkeypatch.setattr(scorer, "score", lambda *arguments: scored.append(arguments) or real(*arguments))
-    outputs = [((), mask, 1.0), (("other",), None, None), ((), mask, 2.0)]
-    found = scorer.score_all(example, outputs)
+    whole = example.sentence.output(mask)
+    answers = [Answer(whole, seconds=1.0), Answer(Output(("other",))), Answer(whole, seconds=2.0)]
+    found = scorer.score_all(example, answers)
     assert len(scored) == 2
-    expected = [
-        real(example, words or example.sentence.kept(mask), keep, time) for words, keep, time in outputs
-    ]
-    np.testing.assert_array_equal(found, expected)
+    np.testing.assert_array_equal(found, [real(example, answer.output, answer.seconds) for answer in answers])

@@ -8,7 +8,7 @@ import pytest
 import compsuite
 from compsuite import CompsuiteError, Run
 from tests.helpers import write
-from tests.matrix.support import calls
+from tests.processes import calls
 
 
 def contents(folder):
@@ -58,10 +58,10 @@ def test_a_run_opens_as_it_was_saved(tmp_path):
     pd.testing.assert_frame_equal(loaded.summary, saved.summary)
 
 
-def test_running_again_replaces_a_run_but_nothing_else(corpus, counting, tmp_path):
+def test_a_folder_with_anything_but_a_run_is_refused(corpus, counting, tmp_path):
     compsuite.run(corpora=corpus, systems="lead", out="run")
     compsuite.run(corpora=corpus, systems="copy", out="run")
-    assert set(Run.load("run").outputs["system"]) == {"copy"}
+    assert [Run.load(folder).manifest.systems for folder in ("run", "run.1")] == [["copy"], ["lead"]]
     for stranger in (
         write(tmp_path / "run" / "notes.txt", "mine"),
         write(tmp_path / "other" / "summary.csv", "mine"),
@@ -71,7 +71,7 @@ def test_running_again_replaces_a_run_but_nothing_else(corpus, counting, tmp_pat
         assert (stranger.read_text(), calls()) == ("mine", [])
 
 
-@pytest.mark.parametrize("method", ["write_text", "rename"])
+@pytest.mark.parametrize("method", ["write_text", "replace"])
 def test_a_failed_write_leaves_the_earlier_run_whole(corpus, tmp_path, monkeypatch, method):
     compsuite.run(corpora=corpus, systems="lead", out="runs/one")
     before, real = contents("runs/one"), getattr(Path, method)
@@ -85,7 +85,7 @@ def test_a_failed_write_leaves_the_earlier_run_whole(corpus, tmp_path, monkeypat
     with pytest.raises(CompsuiteError, match="No space"):
         compsuite.run(corpora=corpus, systems="copy", out="runs/one")
     assert contents("runs/one") == before
-    assert [path.name for path in (tmp_path / "runs").iterdir()] == ["one"]
+    assert [path.name for path in (tmp_path / "runs").iterdir() if path.is_dir()] == ["one"]
 
 
 def test_damaged_and_newer_runs_are_refused(corpus):

@@ -16,6 +16,8 @@ FOLDER = Path(os.environ["TEST_FOLDER"])
 
 @compsuite.register("counting")
 class Counting(compsuite.Compressor):
+    depends_on = []
+
     def __init__(self, shift=0, seed=0):
         self.shift = shift
 

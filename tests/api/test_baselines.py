@@ -69,17 +69,22 @@ def test_every_system_is_stored_on_every_corpus_and_budget_and_listed(cli):
 
 def test_the_store_is_small_and_each_entry_says_how_to_make_it_again():
     assert sum(file.stat().st_size for file in shelf.FOLDER.glob("*.*")) < 5_000_000
-    entries = {(e.budget, e.system, e.seed): e.provenance for e in shelf.read_shelf("bnc").entries}
-    found = entries["free", "tagger", 2]
-    assert (
-        found["command"]
-        == "compsuite run --corpus bnc --budget free --system tagger --train-corpus google --seeds 3"
+    rows = {(e.budget, e.system, e.seed): e.row("bnc") for e in shelf.read_shelf("bnc").entries}
+    found = rows["free", "tagger", 2]
+    command = "compsuite run --corpus bnc --budget free --system tagger --train-corpus google --seeds 3"
+    assert (found.provenance["command"], found.training.data, found.options["layers"]) == (
+        command,
+        "google",
+        3,
     )
-    assert (found["train_corpus"], found["options"]["layers"]) == ("google", 3)
-    assert set(found["hashes"]) >= {"test", "train", "dev"}
-    assert all(found[name] for name in ("parser", "hardware", "libraries", "created"))
-    assert entries["gold", "compact", 0]["train_corpus"] is None
-    assert not any("/" in json.dumps(about["options"].get("weights")) for about in entries.values())
+    assert all(
+        [found.training.hash, *map(found.provenance.get, ("parser", "hardware", "libraries", "created"))]
+    )
+    assert (rows["gold", "compact", 0].training.data, rows["gold", "lead", 0].training.data) == (
+        "google",
+        "none",
+    )
+    assert not any("/" in json.dumps(row.options.get("weights")) for row in rows.values())
 
 
 def test_a_scored_file_is_tested_against_slahans_own_outputs(cli, mirror):
@@ -122,7 +127,7 @@ def test_without_the_authors_files_the_stored_rows_come_with_a_note(test_files_a
     if fault == "changed":
         write(test_files_alone / "slahan_w_syn_0.comp", "other")
     run = compsuite.baselines("google", "free", systems=["lead", SLAHAN_ROW])
-    assert list(run.manifest["systems"]) == ["lead"]
+    assert run.manifest.systems == ["lead"]
     cause = "cannot get" if fault == "absent" else "has the wrong hash"
     assert "Kamigaito and Okumura 2020 are left out" in (text := " ".join(compsuite.report(run).split()))
     assert cause in text
@@ -130,16 +135,26 @@ def test_without_the_authors_files_the_stored_rows_come_with_a_note(test_files_a
         compsuite.baselines("google", "free", systems=SLAHAN_ROW)
 
 
-def test_a_fresh_run_takes_the_place_of_the_stored_seeds_that_it_repeats(mirror):
+def test_a_fresh_run_takes_the_place_of_a_stored_row_only_if_it_repeats_all_of_it(mirror):
     systems = ["lead", "random", "mcdonald"]
     stored = compsuite.baselines("nw", "gold", systems=systems)
     fresh = compsuite.run(corpora="nw", systems=systems[:2], parser="none")
     for runs in ((stored, fresh), (fresh, stored)):
         found = rows(*runs, metrics=["seconds", "ngram1_f1"]).loc["scores"]
-        assert found["note"].to_dict() == {"lead": "", "random": "Stored", "mcdonald": "Stored"}
-        assert found["seconds"].notna().to_dict() == {"lead": True, "random": False, "mcdonald": False}
-        assert found.loc["random", "ngram1_f1:sd"] > 0
+        origins = {"lead": "run", "random (run)": "run", "random (stored)": "stored", "mcdonald": "stored"}
+        assert found["origin"].to_dict() == origins
+        assert found["seconds"].notna().to_dict() == {
+            name: origin == "run" for name, origin in origins.items()
+        }
+        assert found["ngram1_f1:sd"].notna()[["random (run)", "random (stored)"]].tolist() == [False, True]
         assert "deep (271)" in compsuite.report(*runs)
+
+
+def test_corpora_and_budgets_add_up(cli, mirror):
+    flags = "--corpus nw --corpus bnc --budget gold-max --budget free --system lead"
+    assert cli("baselines", *flags.split())[0] == 0
+    found = [row.key[:2] for row in Run.load("runs/baselines").manifest.rows]
+    assert found == [("nw", "gold-max"), ("nw", "free"), ("bnc", "free")]
 
 
 def test_a_run_with_another_parser_and_teacher_merges_and_its_depths_count(mirror):
@@ -147,7 +162,7 @@ def test_a_run_with_another_parser_and_teacher_merges_and_its_depths_count(mirro
     fresh = compsuite.run(
         corpora="nw", budgets="free", systems="lead", train_corpus="demo", parser="none", out="mine"
     )
-    fresh.manifest["corpora"]["nw"]["parser"] = "another"
+    fresh.manifest.corpora["nw"] = fresh.manifest.corpora["nw"].but(parser="another")
     fresh.sentences["depth"] = [9] * 3 + [1] * 600
     for runs in ((stored, fresh), (fresh, stored)):
         assert "deep (3)" in compsuite.report(*runs)

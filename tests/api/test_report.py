@@ -40,7 +40,7 @@ def test_a_system_with_other_outputs_gets_a_row_of_its_own(tmp_path):
     later = make_run({"a": 0.4})
     later.save(tmp_path / "later")
     table = sheet([make_run({"a": 0.1}), later])
-    assert list(table.index) == ["a", "a (later)"]
+    assert list(table.index) == ["a (run 1)", "a (later)"]
     assert table.loc["a (later)", "ngram1_f1"] == sheet(later).loc["a", "ngram1_f1"]
 
 
@@ -54,7 +54,7 @@ def test_a_run_without_a_parser_takes_the_others_depths():
     ("difference", "message"),
     [
         ({"count": 20}, "toy test sentences is 30 against 20"),
-        ({"hashes": {"test": "abc"}}, "hash of the toy test data is 00000000001e against abc"),
+        ({"hash": "abc"}, "hash of the toy test data is 00000000001e against abc"),
         ({"rouge_tokens": "ascii"}, "ROUGE tokeniser for toy is unicode against ascii"),
         ({"parser": "other"}, "parser for toy is toy-parser 1.0 against other"),
     ],
@@ -94,9 +94,11 @@ def test_out_never_replaces_a_run_or_its_corpus(folder, name):
     corpus = folder.parent / "data.jsonl"
     corpus.write_text("mine")
     (folder.parent / "link").symlink_to(folder / "scores.csv")
+    run = make_run({"a": 0.1})
+    run.manifest.inputs.append(str(corpus))
     before = {path: path.read_bytes() for path in [corpus, *folder.iterdir()]}
     with pytest.raises(CompsuiteError, match="--out"):
-        report(make_run({"a": 0.1}, corpus=str(corpus)), out=folder.parent / name)
+        report(run, out=folder.parent / name)
     assert {path: path.read_bytes() for path in [corpus, *folder.iterdir()]} == before
 
 

@@ -1,9 +1,15 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 import compsuite
 from compsuite import Run
 from tests.helpers import write
-from tests.matrix.support import WORDS, calls, decided
+from tests.processes import WORDS, calls, decided
 
 
 @pytest.fixture
@@ -61,23 +67,67 @@ def test_editing_a_file_that_the_system_names_misses(rerun, counting, tmp_path, 
     weights = write(tmp_path / "weights.txt", "1")
     edit(counting, "shift=0", "shift=''")
     if how == "depends_on":
-        edit(counting, "    def __init__", "    depends_on = ['weights.txt']\n    def __init__")
+        edit(counting, "depends_on = []", "depends_on = ['weights.txt']")
     systems = [f"counting:shift=run --with {weights}" if how == "option" else "counting"]
     assert (rerun(systems=systems), rerun(systems=systems)) == (8, 0)
     weights.write_text("2")
     assert rerun(systems=systems) == 8
 
 
-@pytest.mark.parametrize(
-    "before", ["        self.shift = shift", "        draw ="], ids=["constructor", "compress"]
-)
-def test_editing_a_file_that_the_system_opens_misses(rerun, counting, tmp_path, before):
-    words = write(tmp_path / "stop.txt", "the")
-    edit(counting, before, f"        Path('stop.txt').read_text()\n{before}")
-    assert (rerun(), rerun()) == (8, 0)
-    assert rerun.last.manifest["outputs_from_cache"] == 8
-    words.write_text("the a")
-    assert (rerun(), rerun()) == (8, 0)
+def test_an_edit_to_a_comment_or_docstring_keeps_the_cache_unless_the_code_reads_it(rerun, counting):
+    edit(counting, "    depends_on", '    "New."  # new\n    depends_on')
+    assert rerun() == 0
+    edit(counting, "self.shift = shift", "self.shift = self.__doc__")
+    assert rerun() == 8
+    edit(counting, '"New."', '"Newer."')
+    assert rerun() == 8
+
+
+def test_a_plug_in_that_does_not_say_what_it_reads_is_computed_again_with_a_hint(
+    rerun, counting, capfd, tmp_path
+):
+    before = set((tmp_path / "cache").rglob("*"))
+    assert "Not cached" not in capfd.readouterr().err
+    edit(counting, "    depends_on = []\n", "")
+    assert (rerun(), rerun()) == (8, 8)
+    assert capfd.readouterr().err.count("Not cached: counting. To reuse") == 2
+    assert set((tmp_path / "cache").rglob("*")) == before
+
+
+def test_a_file_named_like_an_option_of_a_built_in_system_keeps_the_cache():
+    def reused():
+        return compsuite.run(systems="compact:backend=viterbi", limit=2).manifest.outputs_from_cache
+
+    assert reused() == 0
+    Path("viterbi").write_text("notes")
+    assert reused() == 2
+
+
+def test_a_built_in_systems_key_covers_the_core_and_its_own_package(tmp_path):
+    for folder in ("compsuite", "solvers", "neural", "reports"):
+        ignore = shutil.ignore_patterns("*.nb?", "bundled", "*.pyc")
+        shutil.copytree(Path(__file__).parents[2] / folder, tmp_path / "copy" / folder, ignore=ignore)
+    script = """if True:
+        import compsuite
+        rows = compsuite.run(systems=["lead", "compact"], limit=1).manifest.rows
+        print(*(row.fingerprint for row in rows))
+    """
+
+    def keys_after(edits):
+        for file, line in edits.items():
+            with (tmp_path / "copy" / file).open("a") as source:
+                source.write(line + "\n")
+        environment = os.environ | {"PYTHONPATH": str(tmp_path / "copy")}
+        return subprocess.check_output([sys.executable, "-c", script], env=environment).split()
+
+    first = keys_after({})
+    elsewhere = dict.fromkeys(["compsuite/text/__init__.py", "reports/statistics.py"], "NEW = 1")
+    second = keys_after(
+        elsewhere | {"solvers/methods/baselines.py": "# New.", "neural/paths/head.py": "NEW = 1"}
+    )
+    third = keys_after({"compsuite/core/budget.py": "NEW = 1"})
+    assert [a == b for a, b in zip(first, second)] == [True, False]
+    assert [a == b for a, b in zip(second, third)] == [False, False]
 
 
 def test_editing_a_plug_in_back_end_misses(tmp_path):
@@ -87,6 +137,7 @@ def test_editing_a_plug_in_back_end_misses(tmp_path):
         @compsuite.register_backend("mine")
         def mine(problem, timeout):
             return Solution([token == 0 for token in range(len(problem))], "heuristic")
+        mine.depends_on = []
         """
     path = write(tmp_path / "p.py", plugin)
     settings = {
@@ -94,6 +145,7 @@ def test_editing_a_plug_in_back_end_misses(tmp_path):
         "budgets": ["tokens=1"],
     }
     assert compsuite.run(**settings, plugins=path, limit=1).outputs["keep"][0].index(1) == 0
+    assert compsuite.run(**settings, plugins=path, limit=1).manifest.outputs_from_cache == 1
     edit(path, "== 0", "== 1")
     assert compsuite.run(**settings, plugins=path, limit=1).outputs["keep"][0].index(1) == 1
 
@@ -116,6 +168,7 @@ def test_a_fitted_model_is_cached_by_its_training_data_and_checked(corpus, tmp_p
         import compsuite
         @compsuite.register("learner")
         class Learner(compsuite.Compressor):
+            version = 1
             def fit(self, train, dev):
                 print("fit", file=open("calls", "a"), flush=True)
                 self.word = train[0].sentence.words[2]

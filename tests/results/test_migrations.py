@@ -1,4 +1,4 @@
-"""tests/data/format-1 was written by the first release. It must keep opening: never write it again."""
+"""tests/data/format-1 was written by earlier releases. It must keep opening: never write it again."""
 
 import shutil
 from pathlib import Path
@@ -29,3 +29,27 @@ def test_a_format_1_experiment_and_its_models_give_the_stored_outputs(tmp_path):
 
 def test_a_format_1_run_gets_the_solvers_columns():
     assert "gap" in compsuite.report(STORED / "run", metrics=["gap"], format="csv").partition("\n")[0]
+
+
+def test_the_first_releases_inputs_are_spared_as_far_as_they_can_be_known(cli, tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    for name in ("experiment.toml", "models/lead/rate.json"):
+        code, _, error = cli("report", "run", "--out", name)
+        assert (code, "--out" in error) == (2, True)
+
+
+def test_a_format_1_run_with_every_origin_opens_and_is_saved_as_format_2():
+    run = compsuite.Run.load(STORED / "origins")
+    found = {row.name: (row.origin, row.training.data) for row in run.manifest.rows}
+    assert found == {
+        "lead": ("run", "demo"),
+        "compact": ("run", "google"),
+        "'=mine": ("scored", "unknown"),
+    }
+    assert run.manifest.metrics["gap (plug-in)"].kind == "plug-in"
+    assert list(run.table("gap (plug-in)")["gap (plug-in)"]) == [7, 7, 7]
+    pd.testing.assert_frame_equal(compsuite.Run.load(run.save("new").folder).scores, run.scores)
+
+
+def test_a_format_1_layout_opens():
+    assert "Ours" in compsuite.report(STORED / "origins", layout=STORED / "layout.toml")

@@ -37,6 +37,7 @@ def test_a_class_from_a_notebook_runs_and_is_cached_by_its_code_and_globals():
     cell = f"""
 @compsuite.register("mine")
 class Mine(compsuite.Compressor):
+    depends_on = []
     def compress(self, sentence, budget):
         print("call", file=open("calls", "a"), flush=True)
         return {LEAD}

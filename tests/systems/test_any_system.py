@@ -8,7 +8,7 @@ import compsuite
 from compsuite import CompsuiteError
 from compsuite.systems import registry
 from tests.helpers import means, write
-from tests.matrix.support import calls
+from tests.processes import calls
 
 PAID = """
 import socket, compsuite
@@ -93,8 +93,8 @@ def test_without_leaves_a_system_or_all_its_variants_out(cli):
         'systems = ["copy", "lead", { name = "random", seed = [1, 2] }]\nlimit = 1\nformat_version = "1"',
     )
     assert cli("run", "e.toml", "--without", "random", "--without", "copy")[0] == 0
-    assert list(compsuite.Run.load("runs/e").manifest["systems"]) == ["lead"]
-    assert list(compsuite.run("e.toml", without="random:seed=1").manifest["systems"]) == [
+    assert list(compsuite.Run.load("runs/e").manifest.systems) == ["lead"]
+    assert list(compsuite.run("e.toml", without="random:seed=1").manifest.systems) == [
         "copy",
         "lead",
         "random:seed=2",

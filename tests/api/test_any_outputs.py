@@ -143,13 +143,12 @@ def test_score_adds_to_a_run_of_the_same_corpus_and_loses_nothing(score):
     returned = score({"a": MINE}, Path("c.csv").absolute(), out="run")
     run = Run.load("run")
     assert list(zip(run.outputs["system"], texts(run))) == [*product(["copy"], SOURCES), *product("ba", MINE)]
-    assert (texts(returned), list(run.manifest["corpora"])) == (texts(run), ["c.csv"])
+    assert (texts(returned), list(run.manifest.corpora)) == (texts(run), ["c.csv"])
     assert run.outputs["seconds"].notna().sum() == 3
     with pytest.raises(CompsuiteError, match="did not make; rename"):
         score({"copy": MINE}, out="run")
-    with pytest.raises(CompsuiteError, match="on other sentences"):
-        score({"c": MINE}, limit=2, out="run")
     assert texts(Run.load("run")) == texts(run)
+    assert texts(Run.load("run.1"))[3:6] == SOURCES
 
 
 @pytest.mark.parametrize("outputs", [MINE, MINE[::2]], ids=["for every row", "for the good rows"])
@@ -171,7 +170,7 @@ def test_a_run_is_a_table_in_a_notebook_and_a_wide_dataframe(score):
     table = run.table(["exact", "rate"])
     assert list(table.index) == [("c.csv", "free", "z<b>"), ("c.csv", "free", "a")]
     assert table["exact"].tolist() == pytest.approx([100 / 3, 100])
-    assert list(run.table().columns) == list(run.manifest["metrics"])
+    assert list(run.table().columns) == list(run.manifest.metrics)
     assert "<tr><th>z&lt;b&gt;</th>" in run._repr_html_()
     assert "<tr><th>a</th><td><b>100.0</b></td>" in run._repr_html_()
 
