@@ -20,6 +20,7 @@ import pandas as pd
 import compsuite
 from benchmarks.common import ROOT
 from compsuite import CompsuiteError, Run
+from compsuite.core.budget import BudgetRule
 from compsuite.core.cache import digest
 from compsuite.core.merit import MERIT
 from compsuite.metrics.definitions import BUILT_IN
@@ -66,8 +67,13 @@ def is_apart(corpus: str, budget: str, system: str) -> bool:
     return row.oracle or not row.honours_budget
 
 
+def is_off_length(corpus: str, budget: str, system: str) -> bool:
+    return BudgetRule.parse(budget).is_off_length(mean(corpus, budget, system, "delta_c"))
+
+
 def best(corpus: str, budget: str, metric: str, among: Sequence[str] = ()) -> str:
     rivals = [name for name in among or systems(corpus, budget) if not is_apart(corpus, budget, name)]
+    rivals = [name for name in rivals if not is_off_length(corpus, budget, name)] or rivals
     return max(rivals, key=lambda name: MERIT[BUILT_IN[metric].best](mean(corpus, budget, name, metric)))
 
 
@@ -80,6 +86,8 @@ def table(columns: Sequence[Column], names: Sequence[str] = (), runs: bool = Tru
         text, top = (
             figures(corpus, budget, each, [metric]) for each in (name, best(corpus, budget, metric, names))
         )
+        if is_off_length(corpus, budget, name):
+            return text + " ↕" * (metric == "delta_c")
         return (
             f"**{text}**"
             if text == top and metric != "delta_c" and not is_apart(corpus, budget, name)

@@ -7,55 +7,30 @@ from typing import TYPE_CHECKING, Any
 from compsuite.core.version import VERSION
 
 if TYPE_CHECKING:
-    from compsuite.api.baselines import baselines
-    from compsuite.api.check import check
-    from compsuite.api.compress import compress, compress_lines
-    from compsuite.api.export_corpus import export_corpus, load_corpus
-    from compsuite.api.export_problems import export_problems
-    from compsuite.api.finished_run import Run
-    from compsuite.api.report import report
-    from compsuite.api.run import run
-    from compsuite.api.score import score
-    from compsuite.api.train import train
-    from compsuite.core.budget import Budget
-    from compsuite.core.compressor import Compression, Compressor
-    from compsuite.core.errors import CompsuiteError
-    from compsuite.core.sentence import Document, Example, Sentence
-    from compsuite.corpora.corpus import Corpus
-    from compsuite.metrics import Pair, register_metric
-    from compsuite.systems.registry import register, register_backend, register_corpus
-    from compsuite.tokens.alignment import align
+    from compsuite.api.baselines import baselines as baselines
+    from compsuite.api.check import check as check
+    from compsuite.api.compress import compress as compress, compress_lines as compress_lines
+    from compsuite.api.export_corpus import export_corpus as export_corpus, load_corpus as load_corpus
+    from compsuite.api.export_problems import export_problems as export_problems
+    from compsuite.api.finished_run import Run as Run
+    from compsuite.api.report import report as report
+    from compsuite.api.run import run as run
+    from compsuite.api.score import score as score
+    from compsuite.api.train import train as train
+    from compsuite.core.budget import Budget as Budget
+    from compsuite.core.compressor import Compression as Compression, Compressor as Compressor
+    from compsuite.core.errors import CompsuiteError as CompsuiteError
+    from compsuite.core.sentence import Document as Document, Example as Example, Sentence as Sentence
+    from compsuite.corpora.corpus import Corpus as Corpus
+    from compsuite.metrics import Pair as Pair, register_metric as register_metric
+    from compsuite.systems.registry import (
+        register as register,
+        register_backend as register_backend,
+        register_corpus as register_corpus,
+    )
+    from compsuite.tokens.alignment import align as align
 
 __version__ = VERSION
-
-__all__ = [
-    "Budget",
-    "Compression",
-    "Compressor",
-    "CompsuiteError",
-    "Corpus",
-    "Document",
-    "Example",
-    "Pair",
-    "Run",
-    "Sentence",
-    "align",
-    "baselines",
-    "check",
-    "compress",
-    "compress_lines",
-    "export_corpus",
-    "export_problems",
-    "load_corpus",
-    "register",
-    "register_backend",
-    "register_corpus",
-    "register_metric",
-    "report",
-    "run",
-    "score",
-    "train",
-]
 
 _HOMES = {
     "api.baselines": ["baselines"],
@@ -63,7 +38,9 @@ _HOMES = {
     "api.compress": ["compress", "compress_lines"],
     "api.export_corpus": ["export_corpus", "load_corpus"],
     "api.export_problems": ["export_problems"],
+    "api.finished_run": ["Run"],
     "api.report": ["report"],
+    "api.run": ["run"],
     "api.score": ["score"],
     "api.train": ["train"],
     "core.budget": ["Budget"],
@@ -71,12 +48,11 @@ _HOMES = {
     "core.errors": ["CompsuiteError"],
     "core.sentence": ["Document", "Example", "Sentence"],
     "corpora.corpus": ["Corpus"],
-    "api.run": ["run"],
     "metrics": ["Pair", "register_metric"],
-    "api.finished_run": ["Run"],
     "systems.registry": ["register", "register_backend", "register_corpus"],
     "tokens.alignment": ["align"],
 }
+__all__ = sorted(name for names in _HOMES.values() for name in names)
 
 # In a checkout, solvers/, neural/ and reports/ lie beside this folder; a wheel has them inside it.
 if not (Path(__file__).parent / "solvers").is_dir():

@@ -9,7 +9,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from compsuite.reports.statistics import Sample
+from compsuite.core.budget import BudgetRule
+from compsuite.reports.statistics import Runs
+from compsuite.reports.tables import marks
 from compsuite.reports.tables.table import Cell, Column, Kind, Row
 from compsuite.results import manifest
 from compsuite.results.claims import REFUTED
@@ -92,7 +94,23 @@ class Comparison:
         """The systems that may be marked as best. To fail or to lie takes little time, and earns no mark for it."""
         flags = [flag for flag in ("failed", REFUTED) if flag in self.scores and metric == "seconds"]
         faulty = set(self.scores["system"][(self.scores[flags] > 0).any(axis=1)]) if flags else set()
-        return [system for system, kind in self.kinds.items() if kind == "system" and system not in faulty]
+        return [
+            system
+            for system, kind in self.kinds.items()
+            if kind == "system" and system not in faulty | self.off_length
+        ]
+
+    @cached_property
+    def off_length(self) -> set[str]:
+        """The systems whose outputs are much longer or shorter than the references, where they could choose."""
+        rule = BudgetRule.parse(self.budget)
+        return {system for system in self.rows if rule.is_off_length(self.mean(system, "delta_c"))}
+
+    def trained_on(self, system: str) -> str:
+        """Training sets of one name get their hashes if those differ."""
+        own = self.rows[system].training
+        hashes = {row.training.hash for row in self.rows.values() if row.training.data == own.data} - {None}
+        return f"{own.data} #{own.hash[:6]}" if own.hash and len(hashes) > 1 else own.data
 
     @property
     def notes(self) -> list[str]:
@@ -122,24 +140,30 @@ class Comparison:
 
     def row(self, system: str, cells: Mapping[Column, Cell]) -> Row:
         return Row(
-            system, dict(cells), self.kinds[system], self.section(system), origin=self.rows[system].origin
+            system,
+            dict(cells),
+            self.kinds[system],
+            self.section(system),
+            origin=self.rows[system].origin,
+            trained_on=self.trained_on(system),
+            marks=marks.OFF_LENGTH * (system in self.off_length),
         )
 
     def mean(self, system: str, metric: str, slice: str = "all") -> float:
         return float(self.summary.at[(slice, system, metric), "mean"])
 
-    def sample(self, systems: Sequence[str], metrics: Sequence[str], ids: Iterable[str]) -> Sample:
-        """Scores averaged over seeds. Rows are the ids, sorted; columns are each system's metrics."""
-        order, totals, weights = pd.Index(sorted(ids)), [], []
-        for system in systems:
-            rows = self._by_system[system]
-            rows = rows[rows["id"].isin(order)]
-            ones = np.ones(len(rows))
-            weight = np.column_stack([rows.get(f"{metric}:weight", ones) for metric in metrics])
-            shape = (len(order), -1, len(metrics))  # sentences, seeds, metrics
-            totals.append((rows[list(metrics)].to_numpy(float) * weight).reshape(shape).mean(axis=1))
-            weights.append(weight.reshape(shape).mean(axis=1))
-        return Sample(np.hstack(totals), np.hstack(weights))
+    def runs(self, system: str, metric: str, ids: Iterable[str]) -> Runs:
+        """A system's scores on these sentences, in the order of their ids."""
+        rows, deterministic = self._by_system[system], self.rows[system].deterministic
+        seeds = len(rows) // len(self.sentences)
+        wanted = rows["id"].iloc[::seeds].isin(ids).to_numpy()
+
+        def column(name: str) -> np.ndarray:
+            return rows[name].to_numpy(float).reshape(-1, seeds)[wanted]
+
+        if f"{metric}:weight" in rows:
+            return Runs.pooled(column(metric), column(f"{metric}:weight"), deterministic and seeds == 1)
+        return Runs(column(metric), deterministic and seeds == 1)
 
     @cached_property
     def _by_system(self) -> dict[str, pd.DataFrame]:
@@ -147,17 +171,22 @@ class Comparison:
             str(system): rows for system, rows in self.scores.sort_values(["id", "seed"]).groupby("system")
         }
 
-    def signature(self, metrics: Sequence[str], resampling: str = "") -> str:
-        """What a reader needs in order to reproduce the figures."""
+    def signature(self, metrics: Sequence[str], resampling: str = "", published: Iterable[str] = ()) -> str:
+        """What a reader needs in order to reproduce the figures. `published` has the other rows' training data."""
         record = self.record
         records = {name: self.run.manifest.metrics[name] for name in metrics}
-        learned = {row.training for row in self.rows.values() if row.training.hash}
+        learned = {
+            f"train {row.training.data} #{row.training.hash[:12]}"
+            for row in self.rows.values()
+            if row.training.hash
+        }
+        varies = marks.differ([*map(self.trained_on, self.rows), *published])
         parts = [
             f"compsuite {self.run.manifest.version}",
             f"corpus {self.corpus} #{record.hash[:12]}",
             f"split {record.extent}",
             record.skipped and f"skipped {len(record.skipped)}",
-            *(f"train {each.data} #{str(each.hash)[:12]}" for each in learned if len(learned) == 1),
+            "train differs by row" if varies else next(iter(learned), ""),
             f"budget {self.budget}",
             f"metrics {', '.join(metrics)}",
             *(f"{name} by {each.identity}" for name, each in records.items() if each.kind == "model"),

@@ -1,16 +1,27 @@
 """From the names that a user gives to the rows that they mean. A name that fits two rows is refused."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import reduce
+from operator import methodcaller
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.reports.tables.published import published_names
+from compsuite.results.manifest import Row
+from compsuite.results.merge import join
 from compsuite.results.run import Results
+
+_TUNED = "tuned"
 
 
 def resolve(name: str, run: Results, kind: str = "system") -> str:
     """A system's label, or `NAME (published)`. Any name may be followed by its origin, as in `lead (stored)`."""
     rows, papers = run.manifest.rows, published_names()
-    fits = [row.system for row in rows if name in (row.system, row.name, f"{row.name} ({row.origin})")]
+    fits = [
+        row.system
+        for row in rows
+        if name in (row.system, row.name)
+        or (name == f"{row.name} ({row.origin})" and row.qualifier != _TUNED)
+    ]
     if paper := papers.get(name) or papers.get(f"{name} (published)"):
         if kind == "baseline" and not fits:
             raise CompsuiteError(
@@ -35,3 +46,22 @@ def only_systems(run: Results, labels: Sequence[str], baseline: str | None) -> R
     if baseline is not None and baseline not in labels:
         raise CompsuiteError(f"the baseline {baseline} is not among the rows; add it to them")
     return run.only(rows)
+
+
+def with_winners(run: Results, names: Collection[str]) -> tuple[Results, list[str]]:
+    """The run with a row `NAME (tuned)` for each tuned system that is named bare, and sentences on its winners."""
+    winners: dict[tuple[str, str, str], Row] = {}
+    for row in (row for row in run.manifest.rows if row.tuned_by):
+        bare = row.but(name=row.name.partition(":")[0], qualifier=_TUNED, tuned_by=None)
+        if {bare.name, bare.system} & set(names) and winners.setdefault(bare.key, row) != row:
+            raise CompsuiteError(
+                f"the name {bare.name!r} fits 2 rows; write {winners[bare.key].system!r} or {row.system!r}"
+            )
+    parts, notes = [], []
+    for (corpus, budget, label), row in winners.items():
+        bare = row.but(name=row.name.partition(":")[0], qualifier=_TUNED)
+        parts.append(run.only([row]).changed(methodcaller("assign", system=label), rows=[bare]))
+        notes.append(f"On {corpus} at {budget}, {bare.name} is {row.name}, chosen on dev by {row.tuned_by}.")
+    # A winner that has no options would have the same name as its copy.
+    run = run.only([row for row in run.manifest.rows if ":" in row.name or row not in winners.values()])
+    return reduce(join, parts, run), notes

@@ -1,12 +1,15 @@
-"""Bootstrap intervals, the paired randomisation test, and Holm's correction.
+"""A paired test and intervals that cover both the choice of sentences and retraining, and Holm's correction.
 
-Sentences are the unit. Every function resamples them alike for all columns, from a fixed seed.
+The difference of two rows varies with the sentences, and with the seeds. The second part is estimated from the
+spread between each row's runs, less what the sentences explain of that spread.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,62 +17,102 @@ SEED = 0
 ALPHA = 0.05
 # scipy.stats resamples one statistic at a time. A matrix product serves every cell of a table at once.
 _BATCH_CELLS = 2_000_000
+_ROUNDING = 1e-10
 
 
 @dataclass(frozen=True)
-class Sample:
-    """Scores whose mean is totals.sum(0) / weights.sum(0). Both are (sentences, columns)."""
+class Runs:
+    """One row's scores on one metric, as (sentences, runs). A `deterministic` row would repeat with any seed."""
 
-    totals: np.ndarray
-    weights: np.ndarray
+    scores: np.ndarray
+    deterministic: bool = False
 
-    def __len__(self) -> int:
-        return len(self.totals)
+    @classmethod
+    def pooled(cls, scores: np.ndarray, weights: np.ndarray, deterministic: bool) -> Runs:
+        """A weighted mean, linearised: each run's plain mean is then its weighted one, and varies as that does."""
+        with np.errstate(invalid="ignore", divide="ignore"):
+            shares = np.where(weights.any(axis=0), weights / weights.mean(axis=0), 1)
+        means = (shares * scores).mean(axis=0)
+        return cls(means + shares * (scores - means), deterministic)
 
     @property
-    def mean(self) -> np.ndarray:
-        return _ratio(self.totals.sum(axis=0), self.weights.sum(axis=0))
+    def by_sentence(self) -> np.ndarray:
+        return self.scores.mean(axis=1)
 
-    def tile(self, times: int) -> Sample:
-        return Sample(np.tile(self.totals, times), np.tile(self.weights, times))
+    def __neg__(self) -> Runs:
+        return Runs(-self.scores, self.deterministic)
 
 
-def bootstrap(sample: Sample, resamples: int) -> np.ndarray:
-    """Means of sentences drawn with replacement, as (resamples, columns). All columns share the draws."""
-    random, n, means = np.random.default_rng(SEED), len(sample), []
-    for size in _batches(resamples, n):
+class Retraining(NamedTuple):
+    """What other seeds would add to the variance of a mean or a difference."""
+
+    variance: float
+    between: float
+    """The same before the sentences' share is taken out."""
+    freedom: int
+    covered: bool
+    """False if a row could vary, and no row has the several runs that would show by how much."""
+
+    @classmethod
+    def of(cls, *rows: Runs) -> Retraining:
+        """A row with one run borrows the spread between the other's runs."""
+        varying = [row.scores for row in rows if not row.deterministic]
+        n, freedom = len(rows[0].scores), sum(scores.shape[1] - 1 for scores in varying)
+        if not freedom or n < 2:
+            return cls(0.0, 0.0, 0, not varying)
+        share = sum(1 / scores.shape[1] for scores in varying)
+        deviations = [scores - scores.mean(axis=1, keepdims=True) for scores in varying]
+        between = sum((each.mean(axis=0) ** 2).sum() for each in deviations) / freedom
+        explained = sum(((each - each.mean(axis=0)) ** 2).sum() for each in deviations) / (
+            freedom * (n - 1) * n
+        )
+        return cls(share * max(0.0, between - explained), share * between, freedom, True)
+
+
+class Verdict(NamedTuple):
+    p: float
+    covers_retraining: bool
+
+
+def paired_test(a: Runs, b: Runs) -> Verdict:
+    """A two-sided t-test, with Satterthwaite's degrees of freedom. Identical rows get 1, and an undefined one NaN."""
+    from scipy.special import stdtr
+
+    with np.errstate(invalid="ignore"):
+        gaps, retraining = a.by_sentence - b.by_sentence, Retraining.of(a, b)
+    if not np.isfinite(gaps).all():
+        return Verdict(math.nan, retraining.covered)
+    # No test can find less than the chance that all the sentences that differ do so in one direction.
+    differing = np.count_nonzero(np.abs(gaps) > _ROUNDING * np.abs(a.scores).max())
+    n, least = len(gaps), min(1.0, 2 * 0.5**differing)
+    if n < 2 or not (variance := gaps.var(ddof=1) / n + retraining.variance):
+        return Verdict(least, retraining.covered)
+    freedom = 1 / ((retraining.between / variance) ** 2 / max(1, retraining.freedom) + 1 / (n - 1))
+    return Verdict(
+        max(least, float(2 * stdtr(freedom, -abs(gaps.mean()) / variance**0.5))), retraining.covered
+    )
+
+
+def bootstrap(rows: Sequence[Runs], resamples: int) -> np.ndarray:
+    """Means of sentences drawn with replacement, as (rows, resamples). All rows share the draws."""
+    scores = np.column_stack([row.by_sentence for row in rows])
+    random, n, means = np.random.default_rng(SEED), len(scores), []
+    step = max(1, _BATCH_CELLS // n)
+    for size in (min(step, resamples - start) for start in range(0, resamples, step)):
         draws = random.integers(n, size=(size, n)) + n * np.arange(size)[:, None]
         counts = np.bincount(draws.ravel(), minlength=size * n).reshape(size, n).astype(float)
         with np.errstate(invalid="ignore"):
-            means.append(_ratio(counts @ sample.totals, counts @ sample.weights))
-    return np.concatenate(means)
+            means.append(counts @ scores / n)
+    return np.concatenate(means).T
 
 
-def interval(means: np.ndarray) -> np.ndarray:
-    """The percentile interval of each column, as (columns, 2)."""
+def interval(means: np.ndarray, retraining: Retraining) -> np.ndarray:
+    """The percentile interval of resampled means, each moved by a draw of what other seeds would do."""
+    if retraining.variance > 0:
+        noise = np.random.default_rng(SEED).standard_t(retraining.freedom, len(means))
+        means = means + retraining.variance**0.5 * noise
     with np.errstate(invalid="ignore"):
-        return np.quantile(means, [ALPHA / 2, 1 - ALPHA / 2], axis=0).T
-
-
-def randomisation_test(a: Sample, b: Sample, resamples: int) -> np.ndarray:
-    """Two-sided p-values for each column, from swapping the two systems' scores on random sentences.
-
-    Ties count as extreme, so identical systems get 1. The test is exact if `resamples` covers every swap.
-    """
-    n = len(a)
-    exact = n < resamples.bit_length()
-    with np.errstate(invalid="ignore"):
-        observed = np.abs(a.mean - b.mean)
-        threshold = observed - 1e-10 * np.maximum(np.abs(a.totals), np.abs(b.totals)).sum(axis=0) / n
-        total_gaps, weight_gaps = a.totals - b.totals, a.weights - b.weights
-        sums = [array.sum(axis=0) for array in (a.totals, a.weights, b.totals, b.weights)]
-        extreme = np.zeros(len(observed))
-        for swaps in _every_swap(n) if exact else _random_swaps(n, resamples):
-            totals, weights = swaps @ total_gaps, swaps @ weight_gaps
-            gaps = _ratio(sums[0] - totals, sums[1] - weights) - _ratio(sums[2] + totals, sums[3] + weights)
-            extreme += (np.abs(gaps) >= threshold).sum(axis=0)
-    p = extreme / 2**n if exact else (extreme + 1) / (resamples + 1)
-    return np.where(np.isfinite(observed), p, np.nan)
+        return np.quantile(means, [ALPHA / 2, 1 - ALPHA / 2])
 
 
 def holm(p: np.ndarray) -> np.ndarray:
@@ -78,23 +121,3 @@ def holm(p: np.ndarray) -> np.ndarray:
     adjusted = np.full(len(p), np.nan)
     adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)))
     return adjusted
-
-
-def _every_swap(n: int) -> Iterator[np.ndarray]:
-    yield (np.arange(2**n)[:, None] >> np.arange(n) & 1).astype(float)
-
-
-def _random_swaps(n: int, resamples: int) -> Iterator[np.ndarray]:
-    random = np.random.default_rng(SEED)
-    for size in _batches(resamples, n):
-        yield random.integers(2, size=(size, n), dtype=bool).astype(float)
-
-
-def _batches(resamples: int, n: int) -> list[int]:
-    size = max(1, _BATCH_CELLS // n)
-    return [min(size, resamples - start) for start in range(0, resamples, size)]
-
-
-def _ratio(totals: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return totals / weights

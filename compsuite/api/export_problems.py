@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from compsuite.api.keywords import takes_settings
-from compsuite.core.budget import BudgetRule, named
+from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.files import StrPath, check_folder, check_spared, replacing
 from compsuite.core.progress import track
@@ -15,7 +15,6 @@ from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.plan import job_for
 from compsuite.matrix.runner import staged
 from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.messages import Item
 from compsuite.matrix.workers.process import WorkerError
 from compsuite.results.sheets import write_sheet
 
@@ -36,6 +35,8 @@ def export_problems(
         raise unknown("format", format, FORMATS)
     experiment = validate({"systems": system, "corpora": corpus, "budgets": budget} | settings)
     folder, split = Path(out).expanduser(), experiment.split
+    if BudgetRule.parse(budget).is_mean:
+        raise CompsuiteError(f"{budget} is over all sentences, and a problem is for one; give another budget")
     own = _check_destination(folder)
     with staged(experiment) as stage:
         [dataset], [found], rule = stage.datasets, stage.systems, BudgetRule.parse(budget)
@@ -56,16 +57,14 @@ def export_problems(
         try:
             prepared = tasks.Prepared(member.setup, stage.source(job))
             stage.local.submit(tasks.prepare, prepared.setup, prepared.source).result()
-        except WorkerError as error:
-            raise CompsuiteError(f"{system} could not be fitted or loaded: {error.message}") from None
+        except WorkerError as fault:
+            raise CompsuiteError(f"{system} could not be fitted or loaded: {fault.message}") from None
         rows = []
         with replacing(folder, own) as into:
             into.mkdir()
-            for number, example in enumerate(track(examples, "exporting"), 1):
-                references = example.references if "references" in found.traits.needs else ()
-                limits = named(rule.resolve(example), dataset.label, example.id, budget)
+            items = list(zip(examples, found.items(dataset, budget, examples)))
+            for number, (example, item) in enumerate(track(items, "exporting"), 1):
                 file = into / f"{number:05}.{format}"
-                item = Item(example.sentence, limits, references=references)
                 status, objective, error = stage.local.submit(
                     tasks.write_problem, prepared, item, file
                 ).result()

@@ -51,12 +51,14 @@ def report(
     budgets: Sequence[str] | None = None,
     systems: Sequence[str] | None = None,
     layout: str | PathLike[str] | None = None,
+    shared_sentences: bool = False,
 ) -> str:
     """Report on runs or their folders, merged into one table for each corpus and budget.
 
     Returns the report, and also writes it to `out` if that is given. The format `plots` needs a folder as
     `out`, and returns the paths that it wrote, one to a line. `systems` chooses and orders the rows. With
     `layout` the report is one table for a paper, of the stored baselines if no runs are given.
+    `shared_sentences` lets a run with a limit cut the layout's other rows to its own sentences.
     """
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
@@ -66,7 +68,9 @@ def report(
                 "a layout gives one table and chooses its rows and columns; "
                 "leave out --metric, --slice, --budget, --system, --examples and --format plots"
             )
-        return _paper(runs, layout, format, Options((), (), baseline, intervals, resamples), out)
+        return _paper(
+            runs, layout, format, Options((), (), baseline, intervals, resamples), out, shared_sentences
+        )
     if format == "plots" and out is None:
         raise CompsuiteError("plots are written as files; give --out a folder for them")
     opened = _open(runs)
@@ -103,6 +107,7 @@ def _paper(
     format: str,
     options: Options,
     out: str | PathLike[str] | None,
+    shared_sentences: bool,
 ) -> str:
     layout = read_layout(file := layout_file(source))
     if any(each not in ([], ()) for each in sources):
@@ -113,12 +118,17 @@ def _paper(
     if out is not None:
         check_spared(Path(out), [file])
         report_files.check_out(Path(out), runs, folder=False)
-    table = PaperTable(
-        merge(_at_budgets(runs, [group.budget for group in layout.columns])),
-        layout,
-        options,
-        bold=format not in ("text", "csv"),
-    ).table()
+    shown = _at_budgets(runs, [group.budget for group in layout.columns])
+    for corpus in () if shared_sentences else {group.corpus for group in layout.columns}:
+        records = [run.manifest.corpora[corpus] for run in shown if corpus in run.manifest.corpora]
+        if len(sizes := {record.sentences for record in records}) > 1 and any(
+            each.limited for each in records
+        ):
+            raise CompsuiteError(
+                f"a run has only the first {min(sizes):,} of {max(sizes):,} {corpus} sentences, and would change every "
+                "other row; run it with no --limit, or give --shared-sentences to cut all rows to those"
+            )
+    table = PaperTable(merge(shown), layout, options, bold=format not in ("text", "csv")).table()
     text = as_html.document([table]) if format == "html" else _RENDERERS[format].render([table])
     if out is not None:
         report_files.write({Path(out): text.encode()}, runs)

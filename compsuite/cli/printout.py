@@ -14,7 +14,7 @@ _FAILURES_TO_SHOW = 10
 def show(result: "Run") -> None:
     from compsuite.api.report import report
 
-    print(report(result).rstrip("\n"), flush=True)
+    print(report(result, slices=["all"]).rstrip("\n"), flush=True)
     if reused := result.manifest.outputs_from_cache:
         print(f"{reused:,} of {len(result.outputs):,} outputs came from the cache", file=sys.stderr)
     print(f"The run is in {result.folder}", file=sys.stderr)

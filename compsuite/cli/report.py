@@ -31,9 +31,15 @@ def report(
         list[str] | None, Option(metavar="B", help="Show only this budget. Repeatable.")
     ] = None,
     baseline: Annotated[str | None, Option(metavar="S", help="Test every system against this one.")] = None,
-    intervals: Annotated[bool, Option("--intervals", help="Add 95% bootstrap intervals.")] = False,
+    shared_sentences: Annotated[
+        bool,
+        Option(
+            "--shared-sentences", help="Let a run with --limit cut a layout's other rows to its sentences."
+        ),
+    ] = False,
+    intervals: Annotated[bool, Option("--intervals", help="Add 95% intervals.")] = False,
     resamples: Annotated[
-        int | None, Option(metavar="N", help="Resamples for tests and intervals; 10,000 by default.")
+        int | None, Option(metavar="N", help="Resamples for intervals; 10,000 by default.")
     ] = None,
     examples: Annotated[int, Option(metavar="N", help="Add each system's output for N sentences.")] = 0,
     out: Annotated[
@@ -55,6 +61,7 @@ def report(
             slices=slice,
             budgets=budget,
             baseline=baseline,
+            shared_sentences=shared_sentences,
             intervals=intervals,
             resamples=RESAMPLES if resamples is None else resamples,
             examples=examples,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
@@ -18,7 +18,14 @@ BUDGETS = {
     "rate=R": "at most max(1, floor(R n)) of n tokens",
     "tokens=N": "at most N tokens",
     "chars=N": "at most N characters of printed output",
+    "mean-gold": "the references' token rate, as a mean over the sentences",
+    "mean-rate=R": "the token rate R, as a mean over the sentences",
+    "mean-tokens=N": "N tokens, as a mean over the sentences",
 }
+MEAN_TOLERANCE = 0.02
+"""The share by which a mean length may miss its target."""
+LENGTH_TOLERANCE = 5
+"""The points of ΔC beyond which, under `free`, length decides a comparison."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,8 @@ class Budget:
     """The limits for one sentence.
 
     `max_tokens` is always a number, at most the sentence's length. `free` is true when the user
-    set no limit, and only then may a method apply a length window of its own.
+    set no limit, and only then may a method apply a length window of its own. Under a mean
+    budget a system that takes a price gets `free` and `priced`, and its own window is lifted.
 
     The guards hold under `free` too. `keep` has the positions of tokens that must stay, and a pair
     (a, b) in `requires` says that token a may stay only with token b. In a run, `name` is CORPUS/ID/BUDGET.
@@ -38,6 +46,7 @@ class Budget:
     free: bool = False
     keep: tuple[int, ...] = ()
     requires: tuple[tuple[int, int], ...] = ()
+    priced: bool = False
     name: str = field(default="", compare=False, repr=False)
 
     def allows(self, sentence: Sentence, keep: Sequence[bool]) -> bool:
@@ -75,10 +84,6 @@ class Budget:
         return None if self.max_chars is None else self.max_chars + 1
 
 
-def named(budget: Budget, corpus: str, id: str, rule: str) -> Budget:
-    return replace(budget, name=f"{corpus}/{id}/{rule}")
-
-
 @dataclass(frozen=True)
 class BudgetRule:
     """A budget as it is typed, such as `gold` or `rate=0.4`."""
@@ -91,23 +96,23 @@ class BudgetRule:
         kind, equals, value = (part.strip() for part in text.partition("="))
         if not equals and kind in BUDGETS:
             return cls(kind)
-        if kind not in ("rate", "tokens", "chars"):
+        if kind not in ("rate", "tokens", "chars", "mean-rate", "mean-tokens"):
             raise unknown("budget", text, BUDGETS)
         try:
             # A fraction keeps floor(0.29 * 100) at 29, where a float gives 28.
             amount = Fraction(repr(float(value)))
         except ValueError:
             amount = Fraction(0)
-        if kind == "rate" and not 0 < amount <= 1:
+        if kind.endswith("rate") and not 0 < amount <= 1:
             raise CompsuiteError(
-                f"impossible budget {text!r}: give a rate above 0 and up to 1, as in rate=0.4"
+                f"impossible budget {text!r}: give a rate above 0 and up to 1, as in {kind}=0.4"
             )
-        if kind != "rate" and (amount < 1 or amount.denominator != 1):
+        if not kind.endswith("rate") and (amount < 1 or (amount.denominator != 1 and kind != "mean-tokens")):
             raise CompsuiteError(f"impossible budget {text!r}: give a whole number from 1, as in {kind}=20")
         return cls(kind, amount)
 
     def resolve(self, example: Example) -> Budget:
-        """The limits for this example's sentence."""
+        """The limits for this example's sentence. A mean budget sets none for one sentence."""
         if self.needs_reference:
             return Budget(example.gold_length if self.kind == "gold" else 0, example.gold_length)
         return self.for_length(len(example.sentence))
@@ -115,6 +120,14 @@ class BudgetRule:
     @property
     def needs_reference(self) -> bool:
         return self.kind in ("gold", "gold-max")
+
+    @property
+    def is_mean(self) -> bool:
+        return self.kind.startswith("mean-")
+
+    def is_off_length(self, delta_c: float) -> bool:
+        """Whether outputs that were free to have any length are much longer or shorter than the references."""
+        return self.kind == "free" and abs(delta_c) > LENGTH_TOLERANCE
 
     def for_length(self, n: int) -> Budget:
         """The limits for n tokens, under a rule that needs no reference."""

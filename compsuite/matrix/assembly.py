@@ -1,6 +1,5 @@
 """Answers become results: each is checked against its budget and scored."""
 
-from compsuite.core.version import VERSION
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -13,7 +12,9 @@ import pandas as pd
 from compsuite.core.answer import Answer
 from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError
+from compsuite.core.mean_length import MeanLength
 from compsuite.core.sentence import Example, Output
+from compsuite.core.version import VERSION
 from compsuite.matrix import machine
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.experiment import Experiment
@@ -115,12 +116,21 @@ def _checked(
     rules = {cell.budget: BudgetRule.parse(cell.budget) for cell in cells}
     outputs, flags, attention = [], [], []
     for cell, answers in cells.items():
-        for place, (example, answer) in enumerate(zip(datasets[cell.corpus].examples, answers, strict=True)):
+        rule, examples = rules[cell.budget], datasets[cell.corpus].examples
+        lengths = [None if answer.failed else len(answer.output.words) for answer in answers]
+        on_mean = not rule.is_mean or MeanLength.of(rule, examples).is_met(lengths)
+        for place, (example, answer) in enumerate(zip(examples, answers, strict=True)):
             key, keep, failed = (*cell, example.id), answer.output.keep, answer.failed
             text, fits = printed(cell.corpus, cell.budget, place, answer.output)
             outputs.append((*key, None if keep is None else list(bytes(keep)), text, *answer[1:-1]))
             flags.append(
-                (*key, int(failed), int(not (failed or fits)), int(answer.relaxed), int(keep is None))
+                (
+                    *key,
+                    int(failed),
+                    int(not (failed or (fits and on_mean))),
+                    int(answer.relaxed),
+                    int(keep is None),
+                )
             )
             if answer.attention is not None:
                 attention.append((*key, answer.attention))

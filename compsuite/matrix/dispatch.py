@@ -9,12 +9,15 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from compsuite.core import progress
 from compsuite.core.answer import Answer
-from compsuite.core.budget import BudgetRule, named
+from compsuite.core.budget import BudgetRule
+from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError, StopRunError, describe
+from compsuite.core.mean_length import MeanLength
 from compsuite.matrix.backlog import Backlog
 from compsuite.matrix.cache import AnswerLog, Cache
 from compsuite.matrix.plan import Job, Member
@@ -24,7 +27,6 @@ from compsuite.matrix.workers.pools import LocalPool, Pool
 from compsuite.matrix.workers.process import WorkerError
 from compsuite.results.run import Cell
 
-SENTENCES_WITH_ATTENTION = 5
 _CHUNKS_PER_SLOT = 8
 _LARGEST_CHUNK = 200
 
@@ -37,6 +39,8 @@ class _Gap(NamedTuple):
     item: Item
     key: str
     log: AnswerLog | None
+    mean: MeanLength | None
+    """Set if a price is to be found for all of its cell together."""
 
 
 Work = list[tuple[Member, list[_Gap]]]
@@ -121,21 +125,23 @@ class Dispatcher:
         stored = log.read() if log else {}
         gaps = []
         for cell, dataset in member.cells.items():
-            rule = BudgetRule.parse(cell.budget)
-            for place, (example, sentence_key) in enumerate(zip(dataset.examples, dataset.sentence_keys)):
-                budget, first_few = rule.resolve(example), place < SENTENCES_WITH_ATTENTION
-                references = example.references if "references" in member.setup.traits.needs else ()
-                key = " ".join(map(str, (sentence_key, *vars(budget).values(), first_few, *references)))
-                if key in stored:
-                    self._outputs[cell][place] = stored[key]
-                else:
-                    item = Item(
-                        example.sentence,
-                        named(budget, cell.corpus, example.id, cell.budget),
-                        first_few,
-                        references,
-                    )
-                    gaps.append(_Gap(cell, place, item, key, log))
+            rule, items = (
+                BudgetRule.parse(cell.budget),
+                member.system.items(dataset, cell.budget, dataset.examples),
+            )
+            mean = MeanLength.of(rule, dataset.examples) if member.system.is_priced(rule) else None
+            # At a price, each output depends on all the others.
+            whole = mean and digest(
+                dataset.sentence_keys, mean.target, rule.kind, [i.references for i in items]
+            )
+            keys = [f"{sentence} {item[1:]} {whole}" for sentence, item in zip(dataset.sentence_keys, items)]
+            usable = {} if mean and not all(key in stored for key in keys) else stored
+            self._outputs[cell] |= {place: usable[key] for place, key in enumerate(keys) if key in usable}
+            gaps += [
+                _Gap(cell, place, item, key, log, mean)
+                for place, (item, key) in enumerate(zip(items, keys))
+                if key not in usable
+            ]
         found = sum(len(self._outputs[cell]) for cell in member.cells)
         self.reused += found
         self._advance(found)
@@ -158,9 +164,14 @@ class Dispatcher:
         self._waiting.fitted(job)
         batch_size, source = prepared.batch_size, TrainingData() if message else prepared.source
         prepared = self._pool.share(prepared._replace(source=source, message=message))
+        for _, members in groupby((gap for gap in gaps if gap.mean), lambda gap: gap.cell):
+            whole = list(members)
+            task = (tasks.compress_to_mean, prepared, [gap.item for gap in whole], whole[0].mean)
+            self._submit(self._pool, partial(self._record_all, whole), whole, *task)
+        gaps = [gap for gap in gaps if not gap.mean]
         even_share = math.ceil(len(gaps) / (self._pool.slots * _CHUNKS_PER_SLOT))
         # A batched system gets the same batches with any number of jobs.
-        size = batch_size if batch_size > 1 else min(_LARGEST_CHUNK, even_share)
+        size = batch_size if batch_size > 1 else max(1, min(_LARGEST_CHUNK, even_share))
         for first in range(0, len(gaps), size):
             chunk = gaps[first : first + size]
             call: list[Any] = [tasks.compress, prepared, [gap.item for gap in chunk]]

@@ -5,15 +5,16 @@ import math
 import os
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_origin
 
 import pydantic
 
 from compsuite.core.errors import CompsuiteError, suggestion, unknown
+from compsuite.core.spec import Spec
 from compsuite.core.version import check_version
-from compsuite.matrix.experiment import Experiment
+from compsuite.matrix.experiment import Experiment, Names
 from compsuite.systems import catalogue
 
 FORMAT_VERSION = 1
@@ -54,12 +55,22 @@ def validate(values: Mapping[str, Any], where: Callable[[str], str] = lambda key
             reason = error.errors()[0]["msg"] if isinstance(error, pydantic.ValidationError) else str(error)
             raise CompsuiteError(f"bad {key}{where(key)}: {reason[0].lower()}{reason[1:]}") from None
     experiment = Experiment(**checked)
+    experiment = replace(experiment, systems=_as_grids(experiment.systems)) if experiment.tune else experiment
     cells = len(experiment.corpora) * len(experiment.budgets) * len(experiment.members) * experiment.seeds
     if cells > MAX_CELLS:
         raise CompsuiteError(
             f"corpora × budgets × systems × seeds is {cells:,} cells, and the limit is {MAX_CELLS:,}; split the run"
         )
     return experiment
+
+
+def _as_grids(groups: tuple[Names, ...]) -> tuple[Names, ...]:
+    """For tuning, single systems of one name are a grid too."""
+    joined: dict[str | Names, Names] = {}
+    for group in groups:
+        key = Spec.parse(group[0]).name if len(group) == 1 else group
+        joined[key] = joined.get(key, ()) + group
+    return tuple(joined.values())
 
 
 def _checked(key: str, value: Any) -> Any:

@@ -7,20 +7,24 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from compsuite.core.budget import BudgetRule
+from compsuite.core.budget import Budget, BudgetRule
 from compsuite.core.cache import digest, digest_files
 from compsuite.core.errors import CompsuiteError
+from compsuite.core.mean_length import MeanLength
 from compsuite.core.progress import track
+from compsuite.core.sentence import Example
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.machine import library_versions
 from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.messages import Conditions, Setup, Traits
+from compsuite.matrix.workers.messages import Conditions, Item, Setup, Traits
 from compsuite.matrix.workers.pools import LocalPool
 from compsuite.matrix.workers.process import WorkerError
 from compsuite.results.manifest import UNKNOWN, UNTRAINED, Row, Training
 from compsuite.systems import catalogue, registry
 from compsuite.systems.parcels import pack
 from compsuite.systems.specs import SystemSpec
+
+SENTENCES_WITH_ATTENTION = 5
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,27 @@ class System:
 
     def needs(self, rule: BudgetRule) -> frozenset[str]:
         needs = self.traits.needs - {"train-if-free"}
-        return needs | {"train"} if rule.kind == "free" and "train-if-free" in self.traits.needs else needs
+        is_free = rule.kind == "free" or self.is_priced(rule)
+        return needs | {"train"} if is_free and "train-if-free" in self.traits.needs else needs
+
+    def is_priced(self, rule: BudgetRule) -> bool:
+        return rule.is_mean and self.traits.takes_price
+
+    def items(self, dataset: Dataset, budget: str, examples: Sequence[Example]) -> list[Item]:
+        """What it is given of each example. Only an oracle gets the references."""
+        rule = BudgetRule.parse(budget)
+        limits = [replace(rule.resolve(example), priced=self.is_priced(rule)) for example in examples]
+        if rule.is_mean and not self.is_priced(rule):
+            limits = [Budget(length, length) for length in MeanLength.of(rule, examples).in_proportion()]
+        return [
+            Item(
+                example.sentence,
+                replace(own, name=f"{dataset.label}/{example.id}/{budget}"),
+                place < SENTENCES_WITH_ATTENTION,
+                example.references if "references" in self.traits.needs else (),
+            )
+            for place, (example, own) in enumerate(zip(examples, limits))
+        ]
 
     def seeds(self, count: int) -> Sequence[int]:
         return [self.traits.seed] if self.traits.runs_once else range(count)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.merit import MERIT
 from compsuite.matrix.experiment import Experiment
@@ -24,16 +25,21 @@ def check_tuning(experiment: Experiment, metrics: Mapping[str, Metric]) -> None:
         )
     if not experiment.grids:
         raise CompsuiteError(
-            "--tune needs a grid to choose from; write one in the experiment's systems, "
+            "--tune needs a grid to choose from; repeat --system with one name, "
+            "or write one in the experiment's systems, "
             'as in { name = "clarke-lapata", significance = [0, 0.4] }'
         )
 
 
 def choose(dev: Results, experiment: Experiment) -> pd.DataFrame:
-    """The rows of tuning.csv. Of members that tie, the first is chosen."""
+    """The rows of tuning.csv. Of members that tie, the first is chosen.
+
+    Length alone can raise a figure, so a member of the wrong length wins only if all are so.
+    """
     metric = str(experiment.tune)
     merit = MERIT[dev.manifest.metrics[metric].best]
     figures = dev.summary[(dev.summary["slice"] == "all") & (dev.summary["metric"] == metric)]
+    delta_c = dev.table("delta_c")["delta_c"].sort_index()
     parts = []
     for (corpus, budget), own in figures.groupby(["corpus", "budget"], sort=False):
         for number, members in enumerate(experiment.grids, 1):
@@ -46,6 +52,9 @@ def choose(dev: Results, experiment: Experiment) -> pd.DataFrame:
                     f"no member of the grid of {members[0]} has a figure for {metric} on {corpus}'s dev split "
                     f"at {budget} ({next(iter(errors), 'it is undefined')}); run the grid with --split dev to see why"
                 )
+            rows = rows.assign(delta_c=delta_c[corpus, budget])
+            astray = (rows["off_budget"] > 0) | rows["delta_c"].map(BudgetRule.parse(budget).is_off_length)
+            merits = fair if len(fair := merits[~astray[merits.index]]) else merits
             parts.append(
                 rows.assign(grid=number, chosen=(rows.index == merits.idxmax()).astype(int)).reset_index()
             )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from compsuite.core.budget import BudgetRule
 from compsuite.results.run import Results
 
 
@@ -23,6 +24,8 @@ def _cut(run: Results, shortest: Results, corpus: str) -> Results:
     count = short.sentences
     if count == record.sentences or not short.limited or short.split != record.split:
         return run
+    if any(BudgetRule.parse(row.budget).is_mean for row in run.manifest.rows if row.corpus == corpus):
+        return run  # a mean length holds over all of a run's sentences, and not over a part
     ours, theirs = (
         each.sentences[each.sentences["corpus"] == corpus][["id", "words", "reference_texts"]].head(count)
         for each in (run, shortest)

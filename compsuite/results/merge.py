@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import combinations
+from operator import methodcaller
 
 import pandas as pd
 
@@ -28,7 +29,7 @@ def merge(runs: Sequence[Results]) -> Results:
             raise CompsuiteError(
                 f"cannot merge {first} and {second}: {'; '.join(other)}; report them separately, or run them alike"
             )
-    merged = reduce(_join, _told_apart(runs, places))
+    merged = reduce(join, _told_apart(runs, places))
     return merged if len(runs) == 1 and REFUTED in merged.scores else with_verdicts(merged)
 
 
@@ -108,11 +109,7 @@ def _told_apart(runs: Sequence[Results], places: Sequence[str]) -> Iterator[Resu
         kept = run.only([row for row in run.manifest.rows if (id(run), row.system) in qualifiers])
         rows = [row.but(qualifier=qualifiers[id(run), row.system]) for row in kept.manifest.rows]
         labels = {old.system: new.system for old, new in zip(kept.manifest.rows, rows) if old != new}
-        yield (
-            kept.changed(lambda f, labels=labels: f.replace({"system": labels}), rows=rows)
-            if labels
-            else kept
-        )  # type: ignore[misc]
+        yield kept.changed(methodcaller("replace", {"system": labels}), rows=rows) if labels else kept
 
 
 def _systems(parts: Sequence[_Part]) -> list[list[_Part]]:
@@ -141,7 +138,8 @@ def _qualified(systems: Sequence[Sequence[_Part]]) -> Iterator[tuple[_Part, str]
         yield from ((part, qualifier) for part in system)
 
 
-def _join(a: Results, b: Results) -> Results:
+def join(a: Results, b: Results) -> Results:
+    """Two runs whose labels already mean the same."""
     frames = {name: _stack([getattr(a, name), getattr(b, name)], KEYS) for name in PER_OUTPUT}
     if REPAIRED in frames["scores"]:
         frames["scores"][REPAIRED] = frames["scores"][REPAIRED].fillna(0).astype(int)

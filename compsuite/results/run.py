@@ -16,7 +16,9 @@ from compsuite.results.summary import KEYS, ROW, slices, summarise
 OUTPUT_COLUMNS = [*KEYS, "keep", "text", *Answer._fields[1:-1]]
 SENTENCE_COLUMNS = "corpus id words references length depth reference_texts tags relations".split()
 ATTENTION_COLUMNS = [*KEYS, "attention"]
-TUNING_COLUMNS = "corpus budget grid system metric mean sd runs sentences failed off_budget chosen".split()
+TUNING_COLUMNS = (
+    "corpus budget grid system metric mean sd runs sentences failed off_budget chosen delta_c".split()
+)
 PER_OUTPUT = ("outputs", "scores", "attention")
 
 
@@ -81,8 +83,13 @@ class Results:
         """The run with these of its rows, in this order."""
         if list(rows) == self.manifest.rows:
             return self
-        keys = [row.key for row in rows]
-        return self.changed(lambda frame: frame[pd.MultiIndex.from_frame(frame[ROW]).isin(keys)], rows=rows)
+        keys, corpora = [row.key for row in rows], {row.corpus for row in rows}
+        kept = self.changed(
+            lambda frame: frame[pd.MultiIndex.from_frame(frame[ROW]).isin(keys)],
+            rows=rows,
+            corpora={name: record for name, record in self.manifest.corpora.items() if name in corpora},
+        )
+        return replace(kept, sentences=self.sentences[self.sentences["corpus"].isin(corpora)])
 
     def __repr__(self) -> str:
         where = f"in {self.folder}" if self.folder else "not saved"

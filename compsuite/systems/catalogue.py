@@ -55,15 +55,6 @@ SYSTEMS = {
 # A system that loads the fitted model of another, which learns all that it needs.
 FITTED_AS = {"tagger": "tagger-ilp", "td-lambda-exact": "td-lambda"}
 
-# The defaults of the first release, where they differ. Its saved models record only the options that were typed.
-_TAGGER = {"dropout": "0.3", "word_dropout": "0.4", "optimiser": "adam"}
-_DECODER = _TAGGER | {"consensus": "false"}
-FIRST_DEFAULTS = (
-    dict.fromkeys(("tagger", "tagger-ilp"), _TAGGER)
-    | dict.fromkeys(("bilstm", "bilstm-dep", "attn", "base"), _DECODER)
-    | dict.fromkeys(("hisan", "slahan"), _DECODER | {"head_weight": "1"})
-)
-
 # The package with a saved model for each of these systems, which `model=bundled` opens.
 BUNDLED_PACKAGE, BUNDLED = "compsuite.neural.bundled", ("hisan", "transformer-ilp")
 

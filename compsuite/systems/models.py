@@ -15,6 +15,7 @@ from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.files import check_folder, names_in, replacing
 from compsuite.core.version import VERSION, check_version
 from compsuite.systems import catalogue, registry
+from compsuite.systems.migrations import migrated
 from compsuite.systems.specs import SystemSpec, parameters
 
 FORMAT_VERSION = 1
@@ -64,7 +65,7 @@ def read_record(folder: Path) -> dict[str, Any]:
     try:
         record = json.loads((folder / RECORD).read_bytes())
         check_version(record["format_version"], FORMAT_VERSION, folder)
-        return {key: record[key] for key in ("system", "options", "seed", "files")} | record
+        return migrated({key: record[key] for key in ("system", "options", "seed", "files")} | record)
     except CompsuiteError:
         raise
     except ValueError as error:
@@ -103,7 +104,7 @@ def go_on_from(system: Compressor, name: str, folder: Path, shape: Iterable[str]
     record = read_record(folder)
     if record["system"] != name:
         raise CompsuiteError(f"{folder} holds a {record['system']} model; start from a model of {name}")
-    fitted = SystemSpec(name, record["options"]).plain_values() | record.get("values", {})
+    fitted = SystemSpec(name, record["options"]).plain_values() | record["values"]
     if other := {key: fitted[key] for key in shape if getattr(system, key) != fitted[key]}:
         changes = [f"leave out {k}" if v is None else f"give {k}={_as_typed(v)}" for k, v in other.items()]
         raise CompsuiteError(f"the start was fitted with other options; {' and '.join(changes)}")
@@ -164,15 +165,13 @@ def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, SystemSpec, 
         raise CompsuiteError(
             f"{folder} holds a {record['system']} model; write {record['system']}:model={folder}"
         )
-    if "values" not in record:
-        record["options"] = catalogue.FIRST_DEFAULTS.get(spec.name, {}) | record["options"]
     known, _ = parameters(registry.systems.get(spec.name))
     saved = {
         key: value for key, value in record["options"].items() if not _is_lost_input(known.get(key), value)
     }
     whole = SystemSpec(spec.name, saved | options)
     system, values = whole.build(record["seed"]), whole.plain_values()
-    fitted = SystemSpec(spec.name, record["options"]).plain_values() | record.get("values", {})
+    fitted = SystemSpec(spec.name, record["options"]).plain_values() | record["values"]
     fitted["seed"] = record["seed"]
     for key, value in options.items():
         # One option's value can make another a decode option, so the system as it was saved is asked too.

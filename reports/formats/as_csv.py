@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from compsuite.reports.tables.table import Cell, Row, Table, printable
+from compsuite.reports.tables.marks import SIGNIFICANT
+from compsuite.reports.tables.table import LETTERS, Cell, Row, Table, printable
 from compsuite.results.sheets import shielded
 
-_LAST = ["best", "note", "signature", "origin"]
+_LAST = ["best", "note", "signature", "origin", "trained_on", "marks"]
 
 
 def render(tables: Sequence[Table]) -> str:
@@ -39,17 +40,12 @@ def _record(table: Table, row: Row) -> dict[str, str]:
         name = column.name if column.slice == "all" else f"{column.name}:{column.slice}"
         name = f"{name}:all" if name in (*labels, *_LAST) else name
         parts = _parts(cell)
-        if table.in_paper:  # it has no table of differences
-            parts = {} if cell.value is None else parts | {":significant": "1"} if cell.significant else parts
-            parts.setdefault("", "")
+        if table.in_paper and cell.value is None:  # a dash
+            parts = {"": ""}
         figures |= {as_text(name + part): text for part, text in parts.items()}
         best += [name] * cell.best
-    labels |= {
-        "best": " ".join(best),
-        "note": row.section,
-        "signature": table.signature,
-        "origin": row.origin,
-    }
+    labels |= {"best": " ".join(best), "note": row.section, "signature": table.signature}
+    labels |= {"origin": row.origin, "trained_on": row.trained_on, "marks": row.marks.rstrip(LETTERS)}
     labels |= {"caption": table.caption} if table.in_paper else {}
     return {name: as_text(text) for name, text in labels.items()} | figures
 
@@ -63,4 +59,6 @@ def _parts(cell: Cell) -> dict[str, str]:
         parts[":low"], parts[":high"] = cell.interval if is_number else map(as_text, cell.interval)
     if cell.p is not None:
         parts[":p"] = f"{cell.p:.4g}"
+    if cell.mark:
+        parts[":significant" if cell.mark == SIGNIFICANT else ":two_runs"] = "1"
     return parts

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 from collections.abc import Sequence
 
-from compsuite.reports.tables.table import SIGNIFICANT, Cell, Table, printable
+from compsuite.reports.tables.table import Cell, Table, printable
 
 _HEAD = """<!doctype html>
 <meta charset="utf-8">
@@ -37,7 +37,7 @@ def _table(table: Table) -> str:
             lines.append(f'<tr><td colspan="{span}" align="left"><i>{_escape(section)}</i></td></tr>')
         for row in rows:
             cells = "".join(f"<td>{_cell(row[column])}</td>" for column in table.columns)
-            lines.append(f"<tr><th>{_escape(row.label)}</th>{cells}</tr>")
+            lines.append(f"<tr><th>{_escape(row.heading)}</th>{cells}</tr>")
     notes = "<br>".join(_escape(note) for note in [*table.notes, table.signature] if note)
     # The classes keep a notebook from reading a user's dollar signs as mathematics.
     opening = '<div class="tex2jax_ignore mathjax_ignore">'
@@ -47,6 +47,6 @@ def _table(table: Table) -> str:
 
 def _cell(cell: Cell) -> str:
     text = _escape(cell.text) if cell.value is None else cell.text.replace("-", "−")
-    text = (f"<b>{text}</b>" if cell.best else text) + SIGNIFICANT * cell.significant
+    text = (f"<b>{text}</b>" if cell.best else text) + cell.mark
     text += f"&nbsp;±{cell.sd}" if cell.sd else ""
     return "<br>".join([text, *(f"<small>{_escape(line)}</small>" for line in cell.details)])

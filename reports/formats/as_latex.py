@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from compsuite.reports.formats.latex_text import FALLBACK, FALLBACK_DEFINITION, ems, escape
+from compsuite.reports.tables.marks import OF_TWO_RUNS, SIGNIFICANT
 from compsuite.reports.tables.table import Cell, Column, Float, Row, Table, printable, slug
 
 # In points. The text is \footnotesize, and what is under a figure is \scriptsize.
@@ -16,6 +17,7 @@ PAPER_WIDTHS = {"page": 455, "column": 219}
 _EM = 8
 _SMALL, _SUBSCRIPT, _BOLD = 0.95, 0.87, 1.16  # how much wider each is than the plain text
 _COLUMN_GAP = 5
+_RAISED = {"": "", SIGNIFICANT: r"$^\dagger$", OF_TWO_RUNS: r"$^\diamond$"}
 _MAX_LABEL = 120
 _PAGE_LINES = 50
 _MAX_WAITING_FLOATS = 16
@@ -103,7 +105,7 @@ def _height(block: Table) -> float:
     """In lines, with the headings and rules."""
     prose_width = TEXT_WIDTH - _width(block) - _COLUMN_GAP if block.prose else 0
     lines = [
-        max(_lines(row.label, _MAX_LABEL), _lines(row[block.prose].text, prose_width) if block.prose else 1)
+        max(_lines(row.heading, _MAX_LABEL), _lines(row[block.prose].text, prose_width) if block.prose else 1)
         + max(len(row[column].details) for column in block.columns)
         for row in block.rows
     ]
@@ -133,7 +135,7 @@ def _width(block: Table) -> float:
 
 
 def _label_width(block: Table) -> float:
-    return _EM * max(map(ems, ["System", *(row.label for row in block.rows)]))
+    return _EM * max(map(ems, ["System", *(row.heading for row in block.rows)]))
 
 
 def _column_width(block: Table, column: Column) -> float:
@@ -147,7 +149,7 @@ def _column_width(block: Table, column: Column) -> float:
 
 def _suffix_ems(block: Table, column: Column) -> float:
     cells = [row[column] for row in block.rows]
-    return max((_SUBSCRIPT * ems(f"±{c.sd}") * bool(c.sd) + 0.5 * c.significant for c in cells), default=0)
+    return max((_SUBSCRIPT * ems(f"±{c.sd}") * bool(c.sd) + 0.5 * bool(c.mark) for c in cells), default=0)
 
 
 def _tabular(block: Table) -> str:
@@ -184,7 +186,7 @@ def _headings(block: Table) -> list[str]:
 
 
 def _row(block: Table, row: Row, wraps: bool) -> list[str]:
-    label = _paragraph(row.label) if wraps else escape(row.label)
+    label = _paragraph(row.heading) if wraps else escape(row.heading)
     cells = [
         _paragraph(row[c].text) if c == block.prose else _cell(row[c], _suffix_ems(block, c))
         for c in block.columns
@@ -205,7 +207,7 @@ def _paragraph(text: str) -> str:
 def _cell(cell: Cell, suffix_ems: float) -> str:
     """What follows a figure gets a box of one width, so that a column's decimal points line up."""
     text = rf"\textbf{{{_figure(cell.text)}}}" if cell.best else _figure(cell.text)
-    suffix = (rf"$_{{\pm\mathrm{{{cell.sd}}}}}$" if cell.sd else "") + r"$^\dagger$" * cell.significant
+    suffix = (rf"$_{{\pm\mathrm{{{cell.sd}}}}}$" if cell.sd else "") + _RAISED[cell.mark]
     return text + (rf"\makebox[{suffix_ems * _EM:.1f}pt][l]{{{suffix}}}" if suffix_ems and text else "")
 
 

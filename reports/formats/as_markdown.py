@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from compsuite.reports.tables.table import SIGNIFICANT, Cell, Column, Table, printable
+from compsuite.reports.tables.table import Cell, Column, Table, printable
 
 MAX_COLUMNS = 14
 """About what GitHub shows without scrolling."""
@@ -41,7 +41,7 @@ def _block(table: Table) -> str:
         if section:
             lines.append(_line([f"*{_escape(section)}*", *[""] * len(table.columns)]))
         lines += [
-            _line([_escape(row.label), *(_cell(row[column]) for column in table.columns)]) for row in rows
+            _line([_escape(row.heading), *(_cell(row[column]) for column in table.columns)]) for row in rows
         ]
     return "\n".join(lines)
 
@@ -53,7 +53,7 @@ def _heading(column: Column) -> str:
 
 def _cell(cell: Cell) -> str:
     text = _escape(cell.text) if cell.value is None else cell.text.replace("-", "−")
-    text = (f"**{text}**" if cell.best else text) + SIGNIFICANT * cell.significant
+    text = (f"**{text}**" if cell.best else text) + cell.mark
     text += f"&nbsp;±{cell.sd}" if cell.sd else ""
     return "<br>".join([text, *(f"<sub>{_escape(line)}</sub>" for line in cell.details)])
 

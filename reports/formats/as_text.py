@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from compsuite.reports.tables.table import SIGNIFICANT, Cell, Column, Table, printable
+from compsuite.reports.tables.table import Cell, Column, Table, printable
 
 WIDTH = 110
 _GAP = 2
@@ -40,7 +40,7 @@ def _wrap(paragraphs: Sequence[str]) -> str:
 
 
 def _suffix(cell: Cell) -> str:
-    return (f"±{cell.sd}" if cell.sd else "") + "*" * cell.best + SIGNIFICANT * cell.significant
+    return (f"±{cell.sd}" if cell.sd else "") + "*" * cell.best + cell.mark
 
 
 def _left(text: str, width: int) -> str:
@@ -61,7 +61,7 @@ class _Grid:
             c: max(len(_suffix(row[c])) for row in table.rows) for c in self.columns if table.rows
         }
         self.label_width = max(
-            cell_len(printable(label)) for label in ["system", *(r.label for r in table.rows)]
+            cell_len(printable(label)) for label in ["system", *(r.heading for r in table.rows)]
         )
         self.widths = {column: self._column_width(column) for column in self.columns}
         for column in self.columns:
@@ -105,7 +105,7 @@ class _Grid:
                 stacks = [self._cell(row[column], column) for column in self.columns]
                 wrapped = textwrap.wrap(prose, max(1, width - self.width - _GAP), break_on_hyphens=False)
                 for label, words, *texts in zip_longest(
-                    [printable(row.label)], wrapped, *stacks, fillvalue=""
+                    [printable(row.heading)], wrapped, *stacks, fillvalue=""
                 ):
                     lines.append(self._line(label, texts, words))
         return lines

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from functools import cache
 
-from compsuite.reports.tables.table import Marked, printable
+from compsuite.reports.tables.table import LETTERS, Marked, printable
 
 FALLBACK = r"\compsuitechar"
 FALLBACK_DEFINITION = rf"\providecommand{{{FALLBACK}}}[2]{{[U+#2]}}"
@@ -28,7 +28,8 @@ _COMMANDS = {
     **_commands("ßæÆœŒøØłŁı£…", "ss ae AE oe OE o O l L i pounds ldots", r"\%s{}"),
     **_commands("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK, r"$\%s$"),
     **_commands("±×→≤≥−†‡§¶‖°", r"\pm \times \to \leq \geq - \dagger \ddagger \S \P \| ^\circ", "${%s}$"),
-    **_commands("↑↓←≈", "uparrow downarrow leftarrow approx", r"${\%s}$"),
+    **_commands("↑↓←≈↕◊", "uparrow downarrow leftarrow approx updownarrow diamond", r"${\%s}$"),
+    **{c: rf"\textsuperscript{{{unicodedata.normalize('NFKC', c)}}}" for c in LETTERS},
     **_commands("₀₁₂₃₄₅₆₇₈₉¹²³", "_0 _1 _2 _3 _4 _5 _6 _7 _8 _9 ^1 ^2 ^3", "${}%s$"),
     # Braces prevent ligatures. After \\ or a rule, a bare bracket or star would be read as an argument.
     **_commands("[]*`‘’“”–—", "[ ] * ` ` ' `` '' -- ---", "{%s}"),
@@ -46,7 +47,7 @@ _WIDTHS = [
     (".,:;!'`il|[]", 0.3),
     ("fj-", 0.36),
     ("()rstI", 0.43),
-    ("cez_", 0.48),
+    ("cez_" + LETTERS, 0.48),
     ("0123456789ago{}/*$", 0.535),
     ("bdhknpquvxy", 0.6),
     ("w", 0.77),

@@ -22,7 +22,8 @@ from compsuite.reports.options import Options
 from compsuite.reports.plots import charts
 from compsuite.reports.statistics import ALPHA
 from compsuite.reports.tables.layouts import figure, heading
-from compsuite.reports.tables.table import SIGNIFICANT, Table, printable, slug
+from compsuite.reports.tables.marks import OF_TWO_RUNS, SIGNIFICANT
+from compsuite.reports.tables.table import Table, printable, slug
 from compsuite.results.summary import FLAGS, REPAIRED
 
 MAX_OUTPUTS = 500_000
@@ -58,6 +59,7 @@ def render(comparisons: Sequence[Comparison], tables: Sequence[Table], options: 
         tables=tables,
         plots=[(plot, _base64(plot.encode("svg"))) for plot in drawn],
         dagger=SIGNIFICANT,
+        diamond=OF_TWO_RUNS,
         baseline=options.baseline,
         alpha=ALPHA,
         style=Markup(_asset("page.css")),

@@ -52,6 +52,7 @@ class Entry(Metric):
 
     cite: Key = None
     figures: list[Figure] | None = None
+    trained_on: str | None = None
 
 
 class ColumnGroup(_Part):
@@ -122,5 +123,9 @@ def read_layout(path: Path) -> PaperLayout:
         if entry.figures is not None and len(entry.figures) != count:
             raise CompsuiteError(
                 f'{path}: {entry.name} needs {count} figures, one for each column; write "" for none'
+            )
+        if entry.figures is None and entry.trained_on is not None:
+            raise CompsuiteError(
+                f"{path}: trained_on is for a row with figures; give it to `score` for {entry.name}"
             )
     return layout

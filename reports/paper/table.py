@@ -12,11 +12,14 @@ from compsuite.reports.comparison import Comparison, comparisons
 from compsuite.reports.formats.latex_text import escape
 from compsuite.reports.options import Options
 from compsuite.reports.paper.layout import ColumnGroup, Entry, PaperLayout
-from compsuite.reports.rows import only_systems, resolve
+from compsuite.reports.rows import only_systems, resolve, with_winners
+from compsuite.reports.tables import marks as table_marks
 from compsuite.reports.tables.layouts import heading
-from compsuite.reports.tables.published import published_names
+from compsuite.reports.tables.marks import OFF_LENGTH, OFF_LENGTH_MEANING
+from compsuite.reports.tables.published import published_names, shares_protocol
 from compsuite.reports.tables.scores import SLICES, ScoreTables
-from compsuite.reports.tables.table import SIGNIFICANT, Cell, Column, Float, Marked, Row, Table
+from compsuite.reports.tables.table import Cell, Column, Float, Marked, Row, Table
+from compsuite.results.manifest import UNKNOWN, UNTRAINED
 from compsuite.results.run import Results
 from compsuite.results.summary import REPAIRED
 
@@ -28,6 +31,7 @@ _MEANINGS = {
     OFF_BUDGET: "not held to the budget",
     FAILED: "has failed sentences, scored as empty",
     MENDED: "has outputs that were repaired to deletions",
+    OFF_LENGTH: OFF_LENGTH_MEANING[2:-1],
 }
 
 
@@ -48,6 +52,7 @@ class PaperTable:
             for kind, name in {"corpus": group.corpus, "budget": group.budget}.items():
                 if name not in (known := run.scores[kind].unique()):
                     raise unknown(kind, name, known)
+        run, self._winners = with_winners(run, [*layout.names, options.baseline or layout.baseline or ""])
         self._labels = {name: resolve(name, run) for name in layout.names}
         baseline = options.baseline or layout.baseline
         self._options = replace(options, baseline=baseline and resolve(baseline, run, "baseline"))
@@ -81,16 +86,21 @@ class PaperTable:
                 _text(group.title, group.latex),
                 number,
                 self._origin(entry),
+                self._trained_on(entry),
             )
             for (number, group, entry), own in zip(entries, marks)
         ]
-        notes = " ".join(self._explanations(rows, "".join(marks)))
+        taught = [[self._training(entry, each) for *_, entry in entries] for each in self._shown.values()]
+        rows, key = (
+            table_marks.with_training_marks(rows) if any(map(table_marks.differ, taught)) else (rows, [])
+        )
+        notes = " ".join([*self._explanations(rows, "".join(marks)), *key, *self._winners])
         caption = f"{_closed(layout.caption)} {notes}".strip()
         caption = _text(caption, layout.latex and f"{_closed(layout.latex)} {escape(notes, breakable=True)}")
         corpora, budgets = (
             " ".join(dict.fromkeys(names)) for names in zip(*((g.corpus, g.budget) for g in layout.columns))
         )
-        signature = " || ".join(self._signature(comparison) for comparison in self._shown.values())
+        signature = " || ".join(self._signature(*each) for each in zip(self._shown.values(), taught))
         return Table(
             "paper",
             corpora,
@@ -137,6 +147,24 @@ class PaperTable:
         label = None if entry.figures is not None else self._labels[entry.name]
         return next((row.origin for row in self._run.manifest.rows if row.system == label), "published")
 
+    def _training(self, entry: Entry, comparison: Comparison) -> str:
+        """What the row learned from for this corpus and budget, or "" if it has no figure there."""
+        if entry.figures is not None:
+            return entry.trained_on or UNKNOWN.data
+        if (label := self._labels[entry.name]) in comparison.rows:
+            return comparison.trained_on(label)
+        paper = published_names().get(label)
+        return paper["trained_on"] if paper and shares_protocol(paper, comparison) else ""
+
+    def _trained_on(self, entry: Entry) -> str:
+        """Where that depends on the corpus, each is named."""
+        found = [
+            (data, each.corpus) for each in self._shown.values() if (data := self._training(entry, each))
+        ]
+        learned = [pair for pair in found if pair[0] != UNTRAINED.data] or found
+        names = [data if len(dict(learned)) == 1 else f"{data} for {corpus}" for data, corpus in learned]
+        return ", ".join(dict.fromkeys(names))
+
     def _row(self, entry: Entry, cells: dict[Column, dict[str, Cell]]) -> dict[Column, Cell]:
         if entry.figures is not None:
             return {
@@ -165,6 +193,7 @@ class PaperTable:
                 STORED: comparison.rows[system].shipped,
                 ORACLE: kind == "oracle",
                 OFF_BUDGET: kind == "off-budget",
+                OFF_LENGTH: system in comparison.off_length,
                 FAILED: scores["failed"].any(),
                 MENDED: REPAIRED in scores and scores[REPAIRED].any(),
             }
@@ -208,9 +237,8 @@ class PaperTable:
             f"± is the standard deviation over {' or '.join(map(str, runs))} runs.": any(
                 cell.sd for cell in cells
             ),
-            "Brackets hold 95% bootstrap intervals.": any(cell.interval for cell in cells),
-            f"{SIGNIFICANT} differs from {baseline} at p < {statistics.ALPHA} (paired randomisation test, "
-            "with Holm's correction in each column).": any(cell.significant for cell in cells),
+            "Brackets hold 95% intervals.": any(cell.interval for cell in cells),
+            **dict.fromkeys(table_marks.test_meanings(rows, baseline or None), True),
             f"{untested} has no baseline, and is not tested.": bool(untested),
             f"{PUBLISHED} published{by}, not measured here{split}.": PUBLISHED in marks,
             **{f"{mark} {meaning}.": mark in marks for mark, meaning in _MEANINGS.items()},
@@ -232,12 +260,12 @@ class PaperTable:
             if comparison and self._options.baseline not in comparison.kinds:
                 yield group.heading or comparison.title
 
-    def _signature(self, comparison: Comparison) -> str:
+    def _signature(self, comparison: Comparison, taught: list[str]) -> str:
         groups = [
             g for g in self._layout.columns if (g.corpus, g.budget) == (comparison.corpus, comparison.budget)
         ]
-        resampled = self._options.baseline or self._options.intervals
         return comparison.signature(
             list(dict.fromkeys(metric.name for group in groups for metric in group.metrics)),
-            f"{self._options.resamples} resamples, seed {statistics.SEED}" if resampled else "",
+            f"{self._options.resamples} resamples, seed {statistics.SEED}" if self._options.intervals else "",
+            taught,
         )

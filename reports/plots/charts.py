@@ -16,6 +16,7 @@ from compsuite.reports.options import Options
 from compsuite.reports.plots import drawing
 from compsuite.reports.plots.drawing import Plot
 from compsuite.reports.plots.gaps import reward_gaps
+from compsuite.reports.tables import marks
 from compsuite.reports.tables.layouts import heading
 from compsuite.results.claims import TOLERANCE
 
@@ -44,10 +45,12 @@ def draw(comparisons: Sequence[Comparison], options: Options, *, attention: int 
 
 
 def _look(comparison: Comparison, system: str, **changes: Any) -> dict[str, Any]:
-    """A system has one colour and marker in all of a run's plots."""
+    """A system has one colour and marker in all of a run's plots. Training data that differs is in brackets."""
     kind = comparison.kinds[system]
     number = comparison.run.manifest.systems.index(system)
     name = system if kind == "system" else f"{system} ({SECTIONS[kind].lower().removesuffix('s')})"
+    if marks.differ(map(comparison.trained_on, comparison.systems)):
+        name += f" [{comparison.trained_on(system)}]"
     return {"name": name, **drawing.pen(number, apart=kind != "system")} | changes
 
 
@@ -80,7 +83,9 @@ def _by_bins(comparison: Comparison, metric: str, field: str) -> Iterator[Plot]:
         return
     tops = np.unique(np.quantile(values, np.linspace(0, 1, _BINS + 1)[1:], method="inverted_cdf"))
     bins = [values[(low < values) & (values <= high)] for low, high in pairwise([-np.inf, *tops])]
-    means = np.array([comparison.sample(comparison.systems, [metric], each.index).mean for each in bins])
+    means = np.array(
+        [[comparison.runs(s, metric, each.index).scores.mean() for s in comparison.systems] for each in bins]
+    )
     label = _metric_label(comparison, metric)
     axes = drawing.new_axes(comparison.title, f"{_AXES[field]} (number of sentences)", label)
     for system, own in zip(comparison.systems, means.T):

@@ -11,7 +11,7 @@ from compsuite.core.compressor import DEFAULT_TIMEOUT, FAILURES, STATUSES
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.contests import Contest, contests
 from compsuite.reports.tables.layouts import significant
-from compsuite.reports.tables.scores import mark_best
+from compsuite.reports.tables.scores import mark_best, ranked
 from compsuite.reports.tables.table import Cell, Column, Row, Table
 from compsuite.results.claims import REFUTED
 
@@ -58,7 +58,10 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
         contest.field("seconds").astype(float).mask(status.isin([*FAILURES, REFUTED]), limit)
     ):
         column = Column(f"{name}_seconds", name, "seconds", "times")
-        cells[column] = mark_best(_figures(times), "low", proofs.index[proofs == proofs.max()])
+        merits = ranked(figures := _figures(times), "low", contest.backends)
+        cells[column] = mark_best(
+            figures, {name: merits[name] for name in merits if proofs.get(name) == proofs.max()}
+        )
     hardware = ", ".join(f"{key} {value}" for key, value in (comparison.run.manifest.hardware or {}).items())
     return Table(
         "backends",

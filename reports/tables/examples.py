@@ -10,6 +10,7 @@ from typing import Any
 from compsuite.core.compressor import FAILURES
 from compsuite.reports.comparison import Comparison, first_seed
 from compsuite.reports.options import Options
+from compsuite.reports.tables import marks
 from compsuite.reports.tables.layouts import figure, heading
 from compsuite.reports.tables.table import Cell, Column, Row, Table
 
@@ -40,11 +41,12 @@ def example_tables(comparison: Comparison, options: Options) -> list[Table]:
             }
             rows.append(comparison.row(system, cells))
         name, title = f"sentence {sentence.id}", f"{comparison.title}: sentence {sentence.id}"
-        columns = [score, _TEXT]
+        columns, (rows, key) = [score, _TEXT], marks.with_training_marks(rows)
         tables.append(
             Table(name, comparison.corpus, comparison.budget, title, "", columns, rows, prose=_TEXT)
         )
-    notes = [f"Outputs are those of each system's first seed. {legend}.", *comparison.notes]
+    notes = [f"Outputs are those of each system's first seed. {legend}.", *key, *comparison.notes]
+    notes += [marks.OFF_LENGTH_MEANING] * bool(comparison.off_length)
     return [*tables[:-1], replace(tables[-1], notes=notes, signature=comparison.signature([metric]))]
 
 

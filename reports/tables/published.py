@@ -26,14 +26,14 @@ def published_rows(comparison: Comparison, columns: Sequence[Column]) -> tuple[l
     """The rows that have a figure under one of `columns`, and a note that cites each of their papers."""
     rows, notes, chosen = [], [], comparison.chosen
     for paper in papers():
-        own = _rows(paper, comparison.corpus, columns) if _shares_protocol(paper, comparison) else []
+        own = _rows(paper, comparison.corpus, columns) if shares_protocol(paper, comparison) else []
         if own := [row for row in own if not chosen or row.name in chosen]:
             rows += own
             notes.append(f"Published, not measured here: {paper['citation']}. {paper['note']}")
     return rows, notes
 
 
-def _shares_protocol(paper: dict[str, Any], comparison: Comparison) -> bool:
+def shares_protocol(paper: dict[str, Any], comparison: Comparison) -> bool:
     record = comparison.record
     return (
         {comparison.corpus, record.train_corpus} <= set(paper["corpora"])
@@ -53,5 +53,14 @@ def _rows(paper: dict[str, Any], corpus: str, columns: Sequence[Column]) -> list
         }
         cells = {c: Cell(text, float(text)) for c in columns if (text := figures.get((c.slice, c.name)))}
         if cells:
-            rows.append(Row(label, cells, "published", f"Published: {paper['short']}", origin="published"))
+            rows.append(
+                Row(
+                    label,
+                    cells,
+                    "published",
+                    f"Published: {paper['short']}",
+                    origin="published",
+                    trained_on=paper["trained_on"],
+                )
+            )
     return rows

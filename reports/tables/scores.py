@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
-
-import numpy as np
 
 from compsuite.core.merit import MERIT
 from compsuite.reports import statistics
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.options import Options
+from compsuite.reports.statistics import Verdict
+from compsuite.reports.tables import marks
+from compsuite.reports.tables.differences import Differences
 from compsuite.reports.tables.layouts import figure, heading
 from compsuite.reports.tables.published import published_rows
-from compsuite.reports.tables.table import SIGNIFICANT, Cell, Column, Table
+from compsuite.reports.tables.table import Cell, Column, Row, Table
 from compsuite.results.claims import REFUTED
 from compsuite.results.summary import DEEP, LONG, REPAIRED
-
-Place = tuple[str, Column]
-"""A system and a column."""
 
 SLICES = {"deep": f"deep: tree depth {DEEP} or more", "long": f"long: {LONG} tokens or more"}
 _FLAGS = {
@@ -37,16 +35,24 @@ _COUNT_COLUMNS = [
 ]
 
 
-def mark_best(cells: Mapping[str, Cell], best: str, contenders: Iterable[str]) -> dict[str, Cell]:
-    """One column's cells by system, with the best marked. Figures that print alike are tied."""
+def ranked(cells: Mapping[str, Cell], best: str, contenders: Iterable[str]) -> dict[str, float]:
+    """The contenders' merits as they are printed, the best first. A lone one has nothing to be best of."""
     merit = MERIT.get(best)
     merits = {name: merit(float(cells[name].text)) for name in contenders if merit and cells[name].text}
+    exact = {name: merit(cells[name].value or 0) for name in merits if merit}
+    return {
+        name: merits[name] for name in sorted(merits, key=exact.__getitem__, reverse=True) if len(merits) > 1
+    }
+
+
+def mark_best(cells: Mapping[str, Cell], merits: Mapping[str, float]) -> dict[str, Cell]:
+    """One column's cells by system, with the best marked. Figures that print alike are tied."""
     top = max(merits.values(), default=math.nan)
     return {name: replace(cell, best=merits.get(name) == top) for name, cell in cells.items()}
 
 
 class ScoreTables:
-    """One comparison's figures. Resampling is done only if the options ask for it."""
+    """One comparison's figures. Each is tested against the baseline, or else the best against the runner-up."""
 
     def __init__(self, comparison: Comparison, options: Options) -> None:
         self.comparison, self.options = comparison, options
@@ -56,6 +62,7 @@ class ScoreTables:
         self.rivals = [system for system in comparison.systems if system != options.baseline]
         self.tested = options.baseline in comparison.systems and bool(self.rivals)
         self.columns = [column for name in self.slices for column in self._columns(name)]
+        self._tests = Differences(comparison, self.columns, options.resamples)
 
     def tables(self) -> list[Table]:
         if not self.columns:
@@ -68,14 +75,7 @@ class ScoreTables:
 
     def means(self) -> Table:
         comparison = self.comparison
-        cells = {
-            column: mark_best(
-                {system: self._mean_cell(system, column) for system in comparison.systems},
-                comparison.run.manifest.metrics[column.name].best,
-                comparison.contenders(column.name),
-            )
-            for column in self.columns
-        }
+        cells = {column: self._mean_cells(column) for column in self.columns}
         counts = {
             column: self._count_cells(column.name)
             for column in _COUNT_COLUMNS
@@ -88,11 +88,26 @@ class ScoreTables:
         ]
         published, citations = published_rows(comparison, self.columns)
         legends = [_FLAGS[column.name] for column in flagged]
-        notes = [self._legend(legends), *self._cautions(), *citations, *comparison.notes]
         table = self._table(
-            "scores", comparison.title, self._caption(), self.options.intervals or self.tested
+            "scores", comparison.title, self._caption(), rows + published, self.options.intervals
         )
-        return replace(table, columns=[*self.columns, *flagged], rows=rows + published, notes=notes)
+        notes = [self._legend(legends), *table.notes, *self._cautions(), *citations, *comparison.notes]
+        return replace(table, columns=[*self.columns, *flagged], notes=notes)
+
+    def _mean_cells(self, column: Column) -> dict[str, Cell]:
+        comparison = self.comparison
+        cells = {system: self._mean_cell(system, column) for system in comparison.systems}
+        merits = ranked(
+            cells, comparison.run.manifest.metrics[column.name].best, comparison.contenders(column.name)
+        )
+        verdicts = self._verdicts[column]
+        if self.options.baseline is None and merits:
+            best, runner_up, *_ = merits
+            verdicts = self._tests.lead(best, runner_up, column)
+        tested = {
+            name: replace(cells[name], p=each.p, mark=marks.mark_of(each)) for name, each in verdicts.items()
+        }
+        return mark_best(cells | tested, merits)
 
     def _mean_cell(self, system: str, column: Column) -> Cell:
         mean, sd = (
@@ -100,14 +115,16 @@ class ScoreTables:
         )
         if math.isnan(mean):
             return Cell()
-        cell = Cell(self._print(mean, column), float(mean), sd=self._print(sd, column))
-        if self.options.intervals:
-            cell = replace(cell, interval=self._interval(self._resampled[system, column], column))
-        return replace(cell, significant=self._is_significant(system, column))
+        interval = self._interval(column, system) if self.options.intervals else None
+        return Cell(self._print(mean, column), float(mean), sd=self._print(sd, column), interval=interval)
 
-    def _is_significant(self, system: str, column: Column) -> bool:
-        """Times vary from run to run, which a test over sentences cannot see."""
-        return column.name != "seconds" and self._p_values.get((system, column), 1) < statistics.ALPHA
+    @cached_property
+    def _verdicts(self) -> dict[Column, dict[str, Verdict]]:
+        baseline = str(self.options.baseline)
+        return {
+            column: self._tests.from_baseline(baseline, column) if self.tested else {}
+            for column in self.columns
+        }
 
     def _count_cells(self, flag: str) -> dict[str, Cell]:
         scores = self.comparison.scores
@@ -122,65 +139,40 @@ class ScoreTables:
             for system in self.rivals
         ]
         title = f"{comparison.title}: differences from {self.options.baseline}"
-        caption = (
-            f"Each system minus the baseline, with a 95% paired bootstrap interval. {self._test_caption()}"
+        table = self._table(
+            "differences", title, "Each system minus the baseline, with a 95% interval.", rows, True
         )
-        table = self._table("differences", title, caption, resampled=True)
-        return replace(table, rows=rows, notes=[self._legend(), *comparison.notes])
+        return replace(table, notes=[self._legend(), *table.notes, *comparison.notes])
 
     def _difference_cell(self, system: str, column: Column) -> Cell:
-        baseline, p = str(self.options.baseline), self._p_values[system, column]
-        if math.isnan(p):
-            return Cell()
+        baseline, verdict = str(self.options.baseline), self._verdicts[column].get(system)
         ours, theirs = (self.comparison.mean(name, column.name, column.slice) for name in (system, baseline))
-        interval = self._interval(self._resampled[system, column] - self._resampled[baseline, column], column)
-        text = self._print(ours - theirs, column)
-        return Cell(
-            text,
+        if not math.isfinite(ours - theirs):
+            return Cell()
+        cell = Cell(
+            self._print(ours - theirs, column),
             ours - theirs,
-            interval=interval,
-            p=None if column.name == "seconds" else p,
-            significant=self._is_significant(system, column),
+            interval=self._interval(column, system, baseline),
         )
-
-    @cached_property
-    def _resampled(self) -> dict[Place, np.ndarray]:
-        systems, means = self.comparison.systems, {}
-        for name in self.slices:
-            sample = self.comparison.sample(systems, self.metrics, self.comparison.slices[name])
-            places = product(systems, self._columns(name))
-            means.update(dict(zip(places, statistics.bootstrap(sample, self.options.resamples).T)))
-        return means
-
-    @cached_property
-    def _p_values(self) -> dict[Place, float]:
-        """Corrected over the systems of each column, so that showing another metric changes none."""
-        values: dict[Place, float] = {}
-        for name in self.slices if self.tested else ():
-            ours, theirs = (
-                self.comparison.sample(systems, self.metrics, self.comparison.slices[name])
-                for systems in (self.rivals, [str(self.options.baseline)])
-            )
-            raw = statistics.randomisation_test(ours, theirs.tile(len(self.rivals)), self.options.resamples)
-            for column, family in zip(self._columns(name), raw.reshape(len(self.rivals), -1).T):
-                values |= {
-                    (system, column): float(p) for system, p in zip(self.rivals, statistics.holm(family))
-                }
-        return values
+        return replace(cell, p=verdict.p, mark=marks.mark_of(verdict), shows_p=True) if verdict else cell
 
     def _print(self, value: float, column: Column) -> str:
         return figure(value, self.comparison.run, column.name, self.comparison.corpus, self.options.digits)
 
-    def _interval(self, means: np.ndarray, column: Column) -> tuple[str, str] | None:
-        low, high = (self._print(end, column) for end in statistics.interval(means))
+    def _interval(self, column: Column, *systems: str) -> tuple[str, str] | None:
+        low, high = (self._print(end, column) for end in self._tests.interval(column, *systems))
         return (low, high) if low and high else None
 
-    def _table(self, name: str, title: str, caption: str, resampled: bool) -> Table:
+    def _table(self, name: str, title: str, caption: str, rows: Sequence[Row], resampled: bool) -> Table:
+        """With the marks of its rows, and their meanings."""
         comparison = self.comparison
         resampling = f"{self.options.resamples} resamples, seed {statistics.SEED}" if resampled else ""
-        signature = comparison.signature(self.metrics, resampling)
+        signature = comparison.signature(self.metrics, resampling, [row.trained_on for row in rows])
+        caption = " ".join([caption, *marks.test_meanings(rows, self.options.baseline)])
+        marked, notes = marks.with_training_marks(rows)
+        notes += [marks.OFF_LENGTH_MEANING] * any(marks.OFF_LENGTH in row.marks for row in rows)
         return Table(
-            name, comparison.corpus, comparison.budget, title, caption, self.columns, [], [], signature
+            name, comparison.corpus, comparison.budget, title, caption, self.columns, marked, notes, signature
         )
 
     def _caption(self) -> str:
@@ -189,15 +181,12 @@ class ScoreTables:
         if runs:
             parts.append(f"± is the standard deviation over {' or '.join(map(str, runs))} seeds.")
         if self.options.intervals:
-            parts.append("Brackets hold 95% bootstrap intervals over sentences.")
-        return " ".join([*parts, self._test_caption()] if self.tested else parts)
-
-    def _test_caption(self) -> str:
-        return (
-            f"{SIGNIFICANT} differs from {self.options.baseline} at p < {statistics.ALPHA} in a two-sided "
-            f"paired randomisation test over sentences ({self.options.resamples:,} resamples), "
-            "with Holm's correction over the systems in each column."
-        )
+            parts.append(
+                "Brackets hold 95% intervals over sentences"
+                + ", and over seeds where ± is given" * bool(runs)
+                + "."
+            )
+        return " ".join(parts)
 
     def _legend(self, more: Iterable[str] = ()) -> str:
         slices = [SLICES[name] for name in self.slices if name in SLICES]

@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple, Self
 
 Kind = Literal["system", "off-budget", "oracle", "published", "given"]
-SIGNIFICANT = "†"
+LETTERS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
 # Controls and line separators, and the marks that would reverse the figures beside a name.
 _DIRECTION_MARKS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 _UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
@@ -57,13 +57,15 @@ class Cell:
     sd: str = ""
     interval: tuple[str, str] | None = None
     p: float | None = None
-    significant: bool = False
+    mark: str = ""
+    """What its test found."""
+    shows_p: bool = False
 
     @property
     def details(self) -> list[str]:
         """The lines under the figure."""
         lines = ["[{}, {}]".format(*self.interval)] if self.interval else []
-        if self.p is not None:
+        if self.p is not None and self.shows_p:
             lines.append("p < 0.001" if self.p < 0.001 else f"p = {self.p:.3f}")
         return lines
 
@@ -79,6 +81,18 @@ class Row:
     group: int | None = None
     """In a paper's table, the number of its group of rows, which may be of several kinds."""
     origin: str = ""
+    trained_on: str = ""
+    marks: str = ""
+
+    @property
+    def heading(self) -> str:
+        """Its label with its marks."""
+        text = f"{self.label} {self.marks}" if self.marks else self.label
+        if self.marks and isinstance(self.label, Marked):
+            return Marked(
+                text, rf"{self.label.latex}\textsuperscript{{{unicodedata.normalize('NFKC', self.marks)}}}"
+            )
+        return text
 
     @property
     def name(self) -> str:

@@ -11,7 +11,9 @@ from compsuite.systems import catalogue
 from tests.helpers import means, write
 
 
-def test_the_default_run_prints_the_demo_table_with_no_parser_or_download(cli, monkeypatch, tmp_path):
+def test_the_default_run_prints_the_demo_table_with_no_parser_or_download(
+    cli, monkeypatch, tmp_path, workers
+):
     monkeypatch.setenv("COMPSUITE_MIRROR", str(tmp_path / "nowhere"))
     code, out, _ = cli("run", "--parser", "absent_parser", "--limit", 20)
     assert code == 0
@@ -22,7 +24,8 @@ def test_the_default_run_prints_the_demo_table_with_no_parser_or_download(cli, m
     )
     assert run.scores.query("system != 'copy'")["off_budget"].sum() == 0
     assert means(run, "td-lambda")["ngram2_f1"] > means(run, "random")["ngram2_f1"] + 3
-    assert cli("report", "runs/demo")[1] == out
+    assert cli("report", "runs/demo", "--slice", "all")[1] == out
+    assert "deep (" in cli("report", "runs/demo")[1]
 
 
 @pytest.mark.parametrize(

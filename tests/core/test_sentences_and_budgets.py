@@ -1,8 +1,7 @@
 import itertools
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from compsuite import Budget, Compression, CompsuiteError, Example, Sentence
 from compsuite.core.budget import BudgetRule

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from compsuite import CompsuiteError
-from compsuite.corpora.files import FileCorpus
 from compsuite.core import text_files as text_module
+from compsuite.corpora.files import FileCorpus
 from tests.helpers import write
 
 ROWS = [

@@ -1,5 +1,9 @@
 """Run the manual's code blocks, page by page, with a few demo sentences in the place of each real corpus."""
 
+import contextlib
+import gzip
+import importlib
+import io
 import json
 import re
 import runpy
@@ -18,8 +22,7 @@ import compsuite
 from compsuite.core.answer import Answer
 from compsuite.corpora.demo import Demo
 from compsuite.corpora.hashes import digest_examples
-from compsuite.matrix.baselines import rows as stored_rows
-from compsuite.matrix.baselines import shelf
+from compsuite.matrix.baselines import rows as stored_rows, shelf
 from compsuite.neural.pretrained.llmlingua import LLMLingua2
 from compsuite.neural.pretrained.transformer_ilp import TransformerILP
 from compsuite.results.summary import KEYS
@@ -29,8 +32,7 @@ from tests.conftest import require
 from tests.helpers import write
 
 with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
-    from benchmarks.chat_server import Reply
-    from benchmarks.chat_server import serving as serving_chat
+    from benchmarks.chat_server import Reply, serving as serving_chat
 
 CHAT_ENDPOINT = "http://localhost:8000/v1"
 ROOT = Path(__file__).parents[2]
@@ -124,7 +126,7 @@ def check_result(arguments, out, err):
     command, written = arguments[0], [Path(path) for path in values_of("--out", arguments)]
     if folder := re.search("The run is in (.+)", err):
         check_run(compsuite.Run.load(folder[1]), arguments)
-        assert out == compsuite.report(folder[1])
+        assert out == compsuite.report(folder[1], slices=["all"])
     elif command == "report":
         systems = {
             name
@@ -159,6 +161,39 @@ def check_result(arguments, out, err):
         pytest.fail(f"this test does not know what {command} should give")
 
 
+def run_benchmark(name, arguments):
+    """At a small size. Its figures are not for tests to judge, but what it writes is."""
+    small = {"cuda": "cpu", "200000": "8", "512": "8"}
+    module, few = importlib.import_module(name), Few()
+    with (
+        mock.patch("sys.argv", [name, *(small.get(word, word) for word in arguments)]),
+        # These two take the real corpora, and have tests of their own.
+        mock.patch("benchmarks.results_page.main"),
+        mock.patch(
+            "benchmarks.restored_corpus.build", return_value={"train": few.train(), "test": few.test()}
+        ),
+        mock.patch("compsuite.core.progress._sink"),
+        contextlib.redirect_stdout(io.StringIO()) as printed,
+    ):
+        assert not module.main()
+    match name.removeprefix("benchmarks."):
+        case "store_baselines":
+            stored = compsuite.baselines("nw", "gold-max", systems="lead").outputs["keep"]
+            assert list(stored) == list(
+                compsuite.Run.load(arguments[0]).outputs.query("budget == 'gold-max'")["keep"]
+            )
+        case "restored_corpus":
+            assert len(compsuite.load_corpus(arguments[0], "train")) == len(few.train())
+        case "neural_data":
+            assert len(json.loads(gzip.decompress(Path(arguments[0]).read_bytes()))["test"]) == len(
+                few.test()
+            )
+        case "neural_device":
+            assert re.search(r"hisan: an epoch .*\n.*logits differ by 0.0e\+00", printed.getvalue())
+        case _:
+            pytest.fail(f"this test does not know what {name} should give")
+
+
 def call(cli, words):
     program, *arguments = words
     if Path(program).name == "compsuite":
@@ -177,8 +212,8 @@ def call(cli, words):
         return out
     assert words[:2] == ["python", "-m"], f"this test cannot run {shlex.join(words)}"
     with mock.patch("sys.argv", words[2:]), mock.patch.dict("os.environ"):
-        if words[2].startswith("benchmarks."):  # measurements are not for tests to make
-            assert callable(runpy.run_module(words[2])["main"])
+        if words[2].startswith("benchmarks."):
+            run_benchmark(words[2], words[3:])
         else:
             runpy.run_module(words[2], run_name="__main__", alter_sys=True)
 

@@ -5,20 +5,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import compsuite
 from compsuite import report
-from compsuite.reports.statistics import Sample, bootstrap, holm, interval, randomisation_test
+from compsuite.reports.comparison import comparisons
+from compsuite.reports.statistics import Retraining, Runs, bootstrap, holm, interval, paired_test
 from tests.reports.runs import change, make_run, sheet
-
-
-def plain(values):
-    values = np.reshape(values, (len(values), -1))
-    return Sample(values, np.ones(values.shape))
-
-
-def scipy_p(a, b, statistic=lambda x, y, axis: np.mean(x - y, axis=axis), **options):
-    return stats.permutation_test(
-        (a, b), statistic, permutation_type="samples", vectorized=True, **options
-    ).pvalue
 
 
 @pytest.mark.parametrize("count", [1, 5, 200])
@@ -28,46 +19,78 @@ def test_identical_systems_get_p_of_one(count):
     assert (row["ngram2_f1:p"], row["token_f1_micro:p"], row["ngram2_f1"]) == ("1", "1", "0.0")
 
 
-def test_small_samples_get_scipys_exact_p_ties_included():
-    a, b = np.random.default_rng(1).integers(4, size=(2, 11)) / 10
-    assert randomisation_test(plain(a), plain(b), 10_000)[0] == pytest.approx(
-        scipy_p(a, b, n_resamples=np.inf)
-    )
-
-
 @pytest.mark.parametrize("shift", [0, 0.1, 0.2])
-def test_sampled_p_agrees_with_scipy(shift):
-    a, b = np.random.default_rng(2).normal(size=(2, 150)) + [[shift], [0]]  # noqa: RUF005
-    expected = scipy_p(a, b, n_resamples=20_000, random_state=0)
-    assert randomisation_test(plain(a), plain(b), 20_000)[0] == pytest.approx(expected, abs=0.02)
+@pytest.mark.parametrize("deterministic", [True, False])
+def test_two_single_runs_get_scipys_paired_t_test(shift, deterministic):
+    a, b = np.random.default_rng(2).normal(size=(2, 150, 1))
+    verdict = paired_test(Runs(a + shift, deterministic), Runs(b, True))
+    assert verdict == (pytest.approx(stats.ttest_rel(a + shift, b).pvalue[0], rel=1e-6), deterministic)
 
 
-def test_a_pooled_metric_swaps_its_weights_too():
-    random = np.random.default_rng(3)
-    scores, weights = random.random(20), random.integers(1, 30, 20).astype(float)
+def test_a_few_sentences_are_never_significant():
+    assert paired_test(Runs(np.ones((5, 1)), True), Runs(np.zeros((5, 1)), True)).p == 1 / 16
 
-    def gap(x, y, axis):
-        ours, theirs = (
-            np.average(scores[i], weights=weights[i], axis=axis) for i in (x.astype(int), y.astype(int))
-        )
-        return ours - theirs
 
-    a, b = (
-        Sample((scores * weights)[part, None], weights[part, None]) for part in (slice(10), slice(10, 20))
+def simulated(random, gap, runs):
+    """Two systems with the spreads of SLAHAN's released runs, by token_f1_membership on 1,000 sentences."""
+    sentences = random.normal(85, 14.8, (1000, 1))
+    return [
+        Runs(sentences + shift + random.normal(0, 0.42, count) + random.normal(0, 6.4, (1000, count)))
+        for shift, count in zip((gap, 0), runs)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("gap", "runs", "least", "most"), [(0, (3, 3), 0.02, 0.07), (2, (3, 3), 0.9, 1), (0, (1, 3), 0.02, 0.09)]
+)
+def test_retraining_is_no_difference_and_a_true_gap_is_found(gap, runs, least, most):
+    random = np.random.default_rng(0)
+    pairs = [simulated(random, gap, runs) for _ in range(1000)]
+    assert np.mean([a.scores.mean(axis=0).var(ddof=1) for _, a in pairs]) ** 0.5 == pytest.approx(
+        0.46, abs=0.02
     )
-    expected = scipy_p(np.arange(10), np.arange(10, 20), gap, n_resamples=np.inf)
-    assert randomisation_test(a, b, 10_000)[0] == pytest.approx(expected)
+    assert least <= np.mean([paired_test(a, b).p < 0.05 for a, b in pairs]) <= most
+    if not gap:  # the same test over sentences alone fails this
+        alone = [paired_test(*(Runs(each.by_sentence[:, None], True) for each in pair)).p for pair in pairs]
+        assert np.mean(np.array(alone) < 0.05) > 0.12
 
 
-def test_about_five_percent_of_true_nulls_are_rejected():
-    a, b = np.random.default_rng(4).beta(5, 2, size=(2, 80, 4000))
-    assert 0.04 < np.mean(randomisation_test(plain(a), plain(b), 2000) < 0.05) < 0.06
+def test_one_released_run_seldom_differs_from_the_other_two_of_its_system(mirror):
+    systems = compsuite.baselines().query("corpus == 'google' and source == 'authors' and runs == 3")[
+        "system"
+    ]
+    [comparison] = comparisons(compsuite.baselines("google", "free", systems=list(systems)))
+    found = [
+        paired_test(Runs(scores[:, [one]]), Runs(np.delete(scores, one, axis=1))).p < 0.05
+        for system in systems
+        for metric in ("token_f1_membership", "ngram2_f1", "rouge1_r", "delta_c")
+        for scores in [comparison.runs(system, metric, comparison.slices["all"]).scores]
+        for one in range(3)
+    ]
+    assert (len(found), sum(found) <= 20) == (132, True)
 
 
-def test_intervals_agree_with_scipy():
-    values = np.random.default_rng(5).exponential(size=200)
-    expected = stats.bootstrap((values,), np.mean, method="percentile", random_state=0).confidence_interval
-    assert interval(bootstrap(plain(values), 10_000))[0] == pytest.approx(expected, abs=0.01)
+def test_a_pooled_metric_keeps_each_runs_mean_and_varies_as_a_ratio_does():
+    random = np.random.default_rng(3)
+    scores, weights = random.random((400, 2)), random.integers(1, 30, (400, 2)).astype(float)
+    runs = Runs.pooled(scores, weights, False)
+    assert runs.scores.mean(axis=0) == pytest.approx(np.average(scores, weights=weights, axis=0))
+    draws = random.integers(400, size=(4000, 400))
+    ratios = np.average(scores[draws, 0], weights=weights[draws, 0], axis=1)
+    assert runs.scores[:, 0].std() / 20 == pytest.approx(ratios.std(), rel=0.05)
+
+
+def test_intervals_agree_with_scipy_and_widen_with_the_spread_between_runs():
+    values = np.random.default_rng(5).exponential(size=(200, 1))
+    expected = stats.bootstrap(
+        (values[:, 0],), np.mean, method="percentile", random_state=0
+    ).confidence_interval
+    alike, apart = (
+        interval(bootstrap([runs], 10_000)[0], Retraining.of(runs))
+        for runs in (Runs(values + np.zeros(3)), Runs(values + np.array([-1, 0, 1])))
+    )
+    assert alike == pytest.approx(expected, abs=0.01)
+    assert np.diff(apart) == pytest.approx(2 * stats.t.ppf(0.975, 2) / 3**0.5, rel=0.1)
 
 
 def test_holm_steps_down_and_leaves_out_undefined_values():
@@ -86,9 +109,9 @@ def test_an_undefined_system_does_not_disturb_the_others():
 
 
 def test_the_table_holds_scipys_p_times_holms_factor():
-    run = make_run({"base": 0.2, "near": 0.21, "far": 0.3}, count=10, seeds=2)
+    run = make_run({"base": 0.2, "near": 0.21, "far": 0.3}, count=40)
     means = run.scores.groupby(["system", "id"])["ngram1_f1"].mean()
-    raw = {name: scipy_p(means[name], means["base"], n_resamples=np.inf) for name in ("near", "far")}
+    raw = {name: stats.ttest_rel(means[name], means["base"]).pvalue for name in ("near", "far")}
     shown = sheet(run, "differences", baseline="base")["ngram1_f1:p"].astype(float)
     assert 2 * raw["far"] < raw["near"]
     assert shown.to_dict() == pytest.approx({"far": 2 * raw["far"], "near": raw["near"]}, rel=1e-3)
@@ -109,13 +132,22 @@ def test_shuffling_the_rows_changes_nothing():
     assert report(replace(run, **frames), **options) == report(run, **options)
 
 
-def test_the_caption_names_the_test_and_only_real_differences_are_marked():
-    run = make_run({"base": 0.3, "same": 0.3, "better": 0.05})
+@pytest.mark.parametrize(
+    ("settings", "mark"),
+    [
+        ({"seeds": 3}, "†"),
+        ({"traits": {name: {"deterministic": True} for name in ("base", "same", "better")}}, "†"),
+        ({"traits": {"base": {"deterministic": True}}}, "◊"),
+    ],
+)
+def test_the_caption_names_the_test_and_only_real_differences_are_marked(settings, mark):
+    run = make_run({"base": 0.3, "same": 0.3, "better": 0.05}, budget="gold", **settings)
     text = report(run, baseline="base", metrics=["ngram1_f1"], slices=["all"])
-    marked = {line.split()[0] for line in text.splitlines() if line.endswith("†")}
-    assert marked == {"better"}
-    assert "paired randomisation test" in " ".join(text.split())
-    assert "Holm" in text
+    assert {(line.split()[0], line[-1]) for line in text.splitlines() if line.endswith(("†", "◊"))} == {
+        ("better", mark)
+    }
+    assert "paired t-test over sentences and seeds, with Holm's" in (words := " ".join(text.split()))
+    assert ("holds for those two runs only" in words) == (mark == "◊")
 
 
 def test_an_interval_surrounds_its_mean_and_seeds_give_a_spread():

@@ -115,12 +115,12 @@ class OutputReader:
 
         def agree(place: int, names: Sequence[str]) -> bool:
             """They give the same words: which of a repeated word's places a mask keeps is not in a text."""
-            sentence, fields = self.examples[place].sentence, rows[place][1]
+            fields = rows[place][1]
             try:
                 kept = [self._output(place, fields[name], plain(name) in MASK_NAMES) for name in names]
             except CompsuiteError:
                 return False
-            return len({sentence.kept(keep) if keep else words for keep, words in kept}) == 1
+            return len({output.words for output in kept}) == 1
 
         names = choose_fields(rows, self.examples, self._column, path, agree)
         return self.of_values(

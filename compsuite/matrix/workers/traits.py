@@ -15,7 +15,7 @@ from compsuite.systems.specs import SystemSpec, parameters
 def inspect(setup: Setup) -> Iterator[Traits]:
     system, spec, saved = construct(setup)
     cls, is_plugin = type(system), spec.name in registry.systems.added
-    batched = cls.compress_batch is not Compressor.compress_batch and "references" not in system.needs
+    batched = _defines(cls, "compress_batch") and "references" not in system.needs
     named = [getattr(system, option, None) for option in ("backend", "warm_start")]
     backends = tuple(name for name in named if isinstance(name, str))
     required = {name for name, p in parameters(cls)[0].items() if p.default is p.empty}
@@ -34,6 +34,7 @@ def inspect(setup: Setup) -> Iterator[Traits]:
         threads=str(getattr(system, "threads", os.environ.get("OMP_NUM_THREADS"))),
         backends=backends,
         states_problems=callable(getattr(system, "problems", None)),
+        takes_price=any(_defines(cls, name) for name in ("priced", "priced_batch")),
         saves=models.can_save(system),
         seed=int(system.seed),
         options={name: value for name, value in spec.plain_values().items() if name != "seed"},
@@ -51,6 +52,10 @@ def inspect(setup: Setup) -> Iterator[Traits]:
         uses_torch="torch" in sys.modules if is_plugin else any(hasattr(each, "torch") for each in modules),
         trained_on=(*([str(system.trained_on)] if system.trained_on else []), *earlier),
     )
+
+
+def _defines(cls: type, method: str) -> bool:
+    return callable(own := getattr(cls, method)) and own is not getattr(Compressor, method)
 
 
 def _named_files(spec: SystemSpec, backends: tuple[str, ...]) -> list[str]:

@@ -4,8 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from compsuite.core.budget import Budget, BudgetRule
 from compsuite.core.sentence import Sentence

@@ -65,7 +65,9 @@ def test_text_is_stacked_to_fit_and_loses_no_figure(corpus):
 
 
 def test_text_lines_up_wide_characters_and_stars_the_best():
-    text = report(make_run({"文圧縮": 0.1, "lead": 0.4}), metrics=["ngram1_f1"], slices=["all"])
+    text = report(
+        make_run({"文圧縮": 0.1, "lead": 0.4}, budget="gold"), metrics=["ngram1_f1"], slices=["all"]
+    )
     wide, narrow = (line for line in text.splitlines() if line.startswith(("文", "lead")))
     assert cell_len(wide.partition(".")[0]) == cell_len(narrow.partition(".")[0])
-    assert (wide[-1], narrow[-1].isdigit()) == ("*", True)
+    assert (wide[-2:], narrow[-1].isdigit()) == ("*◊", True)

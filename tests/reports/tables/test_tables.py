@@ -14,7 +14,7 @@ def best(run, metric):
 
 
 def with_values(metric, **values):
-    run = make_run(dict.fromkeys(values, 0.2), count=4)
+    run = make_run(dict.fromkeys(values, 0.2), count=4, budget="gold")
     for system, value in values.items():
         change(run, system, **{metric: value})
     return run
@@ -27,7 +27,7 @@ def with_values(metric, **values):
         ("delta_c", {"a": -1.0, "b": 1.0, "c": -5.0, "d": 3.0}, {"a", "b"}),
         ("seconds", {"a": 0.00051, "b": 0.00052, "c": 60.0}, {"a"}),
         ("rate", {"a": 10.0, "b": 20.0}, set()),
-        ("ngram1_f1", {"a": math.nan, "b": 20.0}, {"b"}),
+        ("ngram1_f1", {"a": math.nan, "b": 20.0, "c": 10.0}, {"b"}),
     ],
 )
 def test_the_best_follows_the_metrics_direction_with_ties(metric, values, winners):
@@ -42,9 +42,17 @@ def test_figures_keep_significant_digits_and_lose_negative_zero():
 
 def test_oracles_and_rows_outside_the_budget_come_last_and_are_never_best():
     traits = {"oracle": {"oracle": True}, "copy": {"honours_budget": False}}
-    run = make_run({"oracle": 0, "copy": 0.01, "stray": 0.02, "fair": 0.3}, traits=traits)
+    run = make_run(
+        {"oracle": 0, "copy": 0.01, "stray": 0.02, "fair": 0.3, "poor": 0.4}, traits=traits, budget="gold"
+    )
     change(run, "stray", [0], off_budget=1)
-    kinds = [("fair", "system"), ("copy", "off-budget"), ("stray", "off-budget"), ("oracle", "oracle")]
+    kinds = [
+        ("fair", "system"),
+        ("poor", "system"),
+        ("copy", "off-budget"),
+        ("stray", "off-budget"),
+        ("oracle", "oracle"),
+    ]
     assert list(sheet(run)["kind"].items()) == kinds
     assert best(run, "ngram1_f1") == {"fair"}
 
@@ -80,7 +88,7 @@ def test_an_experiments_metrics_replace_the_layout_and_plugins_are_added():
     add_metric(run, "cost", "What it costs.")
     run.scores["cost"] = run.scores["system"].map({"a": 0.25, "b": 0.125})
     table = sheet(run, **ALL)
-    assert list(table.columns[4:7]) == ["exact", "cost", "failed"]
+    assert [name for name in table.columns[4:] if ":" not in name][:3] == ["exact", "cost", "failed"]
     assert table["cost"].tolist() == ["0.2500", "0.1250"]
     assert best(run, "cost") == {"b"}
 

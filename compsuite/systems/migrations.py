@@ -1,0 +1,18 @@
+"""Saved models of earlier releases, as today's."""
+
+from typing import Any
+
+_TAGGER = {"dropout": "0.3", "word_dropout": "0.4", "optimiser": "adam"}
+_DECODER = _TAGGER | {"consensus": "false"}
+_FIRST_DEFAULTS = (
+    dict.fromkeys(("tagger", "tagger-ilp"), _TAGGER)
+    | dict.fromkeys(("bilstm", "bilstm-dep", "attn", "base"), _DECODER)
+    | dict.fromkeys(("hisan", "slahan"), _DECODER | {"head_weight": "1"})
+)
+
+
+def migrated(record: dict[str, Any]) -> dict[str, Any]:
+    """The first release recorded only the options that were typed, and some defaults have changed since."""
+    if "values" in record:
+        return record
+    return record | {"options": _FIRST_DEFAULTS.get(record["system"], {}) | record["options"], "values": {}}
