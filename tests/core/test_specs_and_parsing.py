@@ -94,7 +94,7 @@ def test_a_parser_can_be_a_path(parser, demo):
 
 
 @pytest.mark.parametrize(
-    "call", ["import compsuite", "from compsuite.cli import app; app(['--help'], standalone_mode=False)"]
+    "call", ["import compsuite", "from compsuite.cli.app import app; app(['--help'], standalone_mode=False)"]
 )
 def test_start_up_loads_no_heavy_library(call):
     heavy = {"torch", "spacy", "numba", "pulp", "ortools", "scipy", "pandas"}

@@ -41,7 +41,7 @@ def pairs(*rows):
         pairs(("Our tall gate fell .", "['Our', 'gate', 'fell', '.']")),
         pairs(("['Our', 'tall', 'gate', 'fell', '.']", "[1, 0, 1, 1, 1]")),
         pairs(("Our tall gate fell.", "1 0 1 1 1")),
-        pairs(("Our tall\rgate fell .", "Our gate fell .\r\r")),
+        pairs(("Our tall gate fell .", "Our gate fell .\r\r")),
         {"test.src": "Our tall gate fell .\n", "test.ref": "1 0 1 1 1\n"},
         {"test.src": "Our tall gate fell .\r", "test.ref": "True,False,True,True,True\r"},
     ],

@@ -11,7 +11,7 @@ from tests.helpers import write
 @pytest.mark.parametrize("name", catalogue.EXPERIMENTS)
 def test_built_in_experiments_name_real_systems_and_options(name):
     experiment = load_experiment(name, {})
-    assert len([SystemSpec.parse(system).build() for system in experiment.systems]) >= 4
+    assert len([SystemSpec.parse(system).build() for system in experiment.members]) >= 4
     assert set(experiment.corpora) <= set(catalogue.CORPORA)
     assert experiment.cache == (name != "solvers")
 
@@ -32,15 +32,15 @@ def test_grids_expand_and_flags_override(tmp_path):
     write(folder / "a.py", "")
     (folder / "e.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     experiment = load_experiment("paper/e.toml", {"seeds": 2, "limit": None, "plugins": ["b.py"]})
-    assert experiment.systems == [
+    assert experiment.members == [
         "x:loud=true,size=1",
         "x:loud=true,size=0.5",
         "x:loud=false,size=1",
         "x:loud=false,size=0.5",
         "y",
     ]
-    assert (experiment.seeds, experiment.corpora) == (2, ["demo", "paper/mine.tsv"])
-    assert experiment.plugins == ["paper/a.py", "b.py"]
+    assert (experiment.seeds, experiment.corpora) == (2, ("demo", "paper/mine.tsv"))
+    assert experiment.plugins == ("paper/a.py", "b.py")
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_grids_expand_and_flags_override(tmp_path):
     [
         ('sytems = ["lead"]', "unknown key 'sytems' in .*e.toml; use one of: .*systems"),
         ('systems = ["lead"]\nseeds = 0', "bad seeds in"),
-        ("seeds = 2", "bad systems in .*required"),
+        ("seeds = 2", "bad systems in .*at least one"),
         ("systems = [{size = 2}]", "needs a system"),
         ('systems = [{name = "x", size = []}]', "'size' of x"),
         ('systems = ["lead"', "as TOML"),
@@ -77,7 +77,7 @@ def test_a_system_whose_extra_is_missing_is_named_with_the_command(monkeypatch, 
 
 
 def test_full_has_every_system_and_trains_on_google_for_broadcast(mirror):
-    assert set(load_experiment("full", {}).systems) == set(catalogue.SYSTEMS) - {"llm"}
+    assert set(load_experiment("full", {}).members) == set(catalogue.SYSTEMS) - {"llm"}
     run = compsuite.run("full", systems=["lead"], limit=2, parser="none")
     teachers = {name: record.train_corpus for name, record in run.manifest.corpora.items()}
     assert teachers == {"nw": "nw", "google": "google", "broadcast": "google"}

@@ -19,7 +19,7 @@ EXPECTED = pd.read_csv(Path(__file__).parents[1] / "data" / "expected-scores.csv
 def scores(source, output, *references, ascii_rouge=False):
     sentence, scorer = Sentence(source.split()), Scorer(ascii_rouge)
     keep, *masks = (tuple(bit == "1" for bit in bits) for bits in (output, *references))
-    return dict(zip(scorer.columns, scorer.score(Example("e", sentence, masks), sentence.kept(keep), keep)))
+    return dict(zip(scorer.columns, scorer.score(Example("e", sentence, masks), sentence.output(keep))))
 
 
 def test_the_kinds_of_f1_differ_on_a_repeated_word():
@@ -60,7 +60,7 @@ def test_rouge_agrees_with_rouge_score(demo):
     for example in demo.train():
         sentence, [reference] = example.sentence, example.references
         keep = tuple(draw.random() < 0.7 for _ in sentence.words)
-        found = dict(zip(Scorer().columns, Scorer(True).score(example, sentence.kept(keep), keep)))
+        found = dict(zip(Scorer().columns, Scorer(True).score(example, sentence.output(keep))))
         for kind, expected in plain.score(sentence.text(reference), sentence.text(keep)).items():
             assert (found[f"{kind}_f"], found[f"{kind}_r"]) == pytest.approx(
                 (100 * expected.fmeasure, 100 * expected.recall)
