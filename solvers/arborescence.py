@@ -12,7 +12,8 @@ _NEW, _ON_THE_PATH, _ROOTED = 0, 1, 2
 def best_tree(arcs: NDArray[np.float64], members: NDArray[np.bool_]) -> tuple[float, NDArray[np.int64]]:
     """The best tree over the root and the tokens in `members`: its score, and each position's head or -1.
 
-    `arcs[h, m]` is the score of m hanging from h, where 0 is the root and i + 1 is token i.
+    `arcs[h, m]` is the score of m hanging from h, where 0 is the root and i + 1 is token i. If every tree needs an
+    arc of −∞, that is the score.
     """
     places, count = np.zeros(len(arcs), np.int64), 1
     for token in range(len(members)):
@@ -36,7 +37,7 @@ def best_tree(arcs: NDArray[np.float64], members: NDArray[np.bool_]) -> tuple[fl
                 first, node, part = node, nodes, -1
                 nodes += 1
                 for h in range(count):
-                    into[node, h] = -np.inf
+                    into[node, h], entered[node, h] = -np.inf, entered[first, h]
                 while part != first:
                     depth -= 1
                     part = path[depth]

@@ -1,35 +1,71 @@
-"""A back end's claims against brute force, on small seeded problems of every kind."""
+"""A back end against brute force, on small seeded problems in which each field of a `Problem` decides the answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import combinations, product
+from typing import Any
 
 import numpy as np
 
+from compsuite.core.progress import track
+from compsuite.solvers.backends.answers import BadAnswerError
+from compsuite.solvers.backends.options import check_options
 from compsuite.solvers.constraints import Constraint
 from compsuite.solvers.problem import Problem, Solution
-from compsuite.solvers.solving import solve
+from compsuite.solvers.solving import solve_checked, takes_arcs
 
-_KINDS = ("tokens", "pairs", "bigrams", "trigrams", "bigrams and arcs")
-_PROBLEMS_OF_A_KIND, _TOKENS, _TOLERANCE = 12, 8, 1e-6
+_FIELDS = ("tokens", "pairs", "bigrams", "trigrams", "arcs")
+_SEEDS, _TOKENS, _TOLERANCE = 8, 7, 1e-6
+# A heuristic may by chance give one mask for two problems, but hardly for so many pairs of them.
+_ENOUGH_PAIRS = 4
 
 
-def _problem(kind: str, seed: int) -> Problem:
-    """Half have constraints, of which some cannot be met, and some have very small scores."""
-    rng, n, size = np.random.default_rng(seed), _TOKENS, 1e-7 if seed % 5 == 4 else 1.0
-    pairs = [(int(a), int(b)) for a, b in (rng.permutation(n)[:2] for _ in range(5))]
-    constraints = [*(Constraint.together(*pair) for pair in pairs), Constraint.any_of([0, n - 1])]
-    most = int(rng.integers(2, n - 1))
-    return Problem(
+def _problems(field: str, seed: int) -> list[Problem]:
+    """Two problems that differ only in the sign of one field's scores.
+
+    Half have constraints, of which some cannot be met. Some have other scores too, tokens of several lengths, very
+    small scores, or scores of −∞.
+    """
+    rng, n, size = np.random.default_rng([seed, _FIELDS.index(field)]), _TOKENS, 1e-7 if seed == 4 else 1.0
+    shapes = {
+        "tokens": (n,),
+        "pairs": (n, n),
+        "bigrams": (n + 2,) * 2,
+        "trigrams": (n + 2,) * 3,
+        "arcs": (n + 1,) * 2,
+    }
+    a, b, c, d, e, f, g = rng.permutation(n).tolist()
+    constraints = [
+        Constraint.together(a, b),
+        Constraint.requires(c, d),
+        Constraint.any_of([e, f]),
+        Constraint({a: 2, e: 1, g: -1}, 0, 2),
+        *[Constraint.fix(a, True), Constraint.fix(b, False)] * (seed == 7),
+    ]
+    lengths = rng.integers(1, 5, n) if seed in (2, 3) else np.ones(n, int)
+    most = int(lengths.sum() * rng.uniform(0.35, 0.7))
+    plain = Problem(
         rng.normal(0, size, n),
-        {pair: rng.normal(0, size) for pair in combinations(range(n), 2)} if kind == "pairs" else {},
-        rng.normal(0, size, (n + 2,) * 2) if "bigrams" in kind else None,
-        rng.normal(0, size, (n + 2,) * 3) if kind == "trigrams" else None,
-        constraints if seed % 2 else (),
+        bigrams=rng.normal(0, size, shapes["bigrams"])
+        if field in ("trigrams", "arcs") and seed % 2
+        else None,
+        constraints=constraints if seed % 2 else (),
         min_length=most if seed % 3 else 1,
         max_length=most,
-        arcs=rng.normal(0, size, (n + 1,) * 2) if "arcs" in kind else None,
-        name=f"check/{kind}/{seed}",
+        lengths=lengths.tolist(),
+        name=f"check/{field}/{seed}",
     )
+    scores = rng.normal(0, 2 * size, shapes[field])
+    forbidden = (rng.random(scores.shape) < (0.7 if field == "arcs" else 0.3)) & (
+        seed in (5, 6) and field not in ("tokens", "pairs")
+    )
+    problems = []
+    for signed in (scores, -scores):
+        value: Any = np.where(forbidden, -np.inf, signed)
+        if field == "pairs":
+            value = {pair: float(value[pair]) for pair in combinations(range(n), 2)}
+        problems.append(replace(plain, **{field: value}))
+    return problems
 
 
 def _falsehood(problem: Problem, said: Solution) -> str | None:
@@ -46,14 +82,31 @@ def _falsehood(problem: Problem, said: Solution) -> str | None:
     return None
 
 
-def false_claims(backend: str, timeout: float) -> Iterator[str | None]:
-    """For each problem, what is false, or None. A back end may refuse a kind of problem, which claims nothing."""
-    for kind, seed in product(_KINDS, range(_PROBLEMS_OF_A_KIND)):
-        problem = _problem(kind, seed)
-        try:
-            said = solve(problem, backend, timeout)
-        except Exception:
-            yield None
-        else:
-            falsehood = _falsehood(problem, said)
-            yield falsehood and f"on {_TOKENS} tokens with scores for {kind}: {falsehood}"
+def false_claims(
+    backend: str, timeout: float, options: Mapping[str, str] | None = None
+) -> Iterator[str | None]:
+    """For each problem, what is wrong with the answer, or None. Then come the fields that changed no answer.
+
+    A back end may refuse a kind of problem by raising an error, which claims nothing.
+    """
+    check_options(backend, options or {}, started=False)
+    fields = [field for field in _FIELDS if field != "arcs" or takes_arcs(backend)]
+    changed: dict[str, list[bool]] = {field: [] for field in fields}
+    for field, seed in track(list(product(fields, range(_SEEDS))), f"checking {backend}"):
+        masks, where = [], f"on {_TOKENS} tokens with scores for {field}"
+        for problem in _problems(field, seed):
+            try:
+                said = solve_checked(problem, backend, timeout, options or {})
+            except BadAnswerError as error:
+                yield f"{where}: {error}"
+            except Exception:
+                yield None
+            else:
+                masks.append(said.keep)
+                falsehood = _falsehood(problem, said)
+                yield falsehood and f"{where}: {falsehood}"
+        if len(masks) == 2 and None not in masks:
+            changed[field].append(masks[0] != masks[1])
+    for field, changes in changed.items():
+        if len(changes) >= _ENOUGH_PAIRS and not any(changes):
+            yield f"it ignores problem.{field}: negating those scores changed none of {len(changes)} answers"

@@ -41,6 +41,11 @@ class Constraint:
         """Σ δ ≥ 1 over `tokens`."""
         return cls(dict.fromkeys(tokens, 1), lower=1)
 
+    @classmethod
+    def other_than(cls, keep: Sequence[bool]) -> Constraint:
+        """Any mask but this one."""
+        return cls({token: 1 if kept else -1 for token, kept in enumerate(keep)}, upper=sum(keep) - 1)
+
     def holds(self, keep: Sequence[bool]) -> bool:
         total = 0
         for token, coefficient in self.terms.items():

@@ -2,32 +2,43 @@
 
 import time
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 
 import numpy as np
 
 from compsuite.core.budget import Budget
 from compsuite.core.compressor import Compression, Compressor, NoFeasibleProblemError
 from compsuite.core.sentence import Sentence
+from compsuite.solvers.backends.options import check_options
 from compsuite.solvers.constraints import Constraint
 from compsuite.solvers.problem import Problem
-from compsuite.solvers.solving import DEFAULT_BACKEND, solve
-from compsuite.systems import registry
+from compsuite.solvers.solving import DEFAULT_BACKEND, solve_checked
+
+_NO_OPTIONS: Mapping[str, str] = MappingProxyType({})
 
 
-def solve_in_order(problems: Iterable[Problem], backend: str, timeout: float) -> Compression:
+def solve_in_order(
+    problems: Iterable[Problem],
+    backend: str,
+    timeout: float,
+    options: Mapping[str, str] = _NO_OPTIONS,
+    warm_start: str | None = None,
+) -> Compression:
     """The solution of the first feasible problem, marked `relaxed` unless that is the very first.
 
-    The problems share one deadline, which covers building them if `problems` is a generator.
+    The problems share one deadline, which covers building them if `problems` is a generator. The incumbents'
+    times count from this call too.
     """
-    deadline, refused, nodes = time.monotonic() + timeout, 0, 0
+    began, refused, nodes = time.monotonic(), 0, 0
     for problem in problems:
         nothing = (False,) * len(problem)
         if min(problem.lengths) > problem.max_length:
             return Compression(nothing, "optimal", backend=backend)
-        solution = solve(problem, backend, deadline - time.monotonic())
+        spent = time.monotonic() - began
+        solution = solve_checked(problem, backend, timeout - spent, options, None, warm_start)
         nodes += solution.nodes or 0
         if solution.status != "infeasible":
             return Compression(
@@ -39,6 +50,7 @@ def solve_in_order(problems: Iterable[Problem], backend: str, timeout: float) ->
                 bound=solution.bound,
                 nodes=None if solution.nodes is None else nodes,
                 infeasible=refused,
+                incumbents=[(spent + seconds, score) for seconds, _, score in solution.incumbents],  # type: ignore[misc]
             )
         refused += 1
     error = NoFeasibleProblemError(
@@ -48,27 +60,50 @@ def solve_in_order(problems: Iterable[Problem], backend: str, timeout: float) ->
     raise error
 
 
-def warm_up_backend(backend: str) -> None:
-    """Solve a tiny problem of each kind, so that the back end is imported and compiled."""
-    tiny = Problem(np.ones(3), constraints=[Constraint.requires(0, 1)], max_length=2)
-    for problem in (replace(tiny, pairs={(0, 2): 1.0}), replace(tiny, trigrams=np.zeros((5, 5, 5)))):
+@dataclass(kw_only=True, eq=False)
+class BackendChoice(Compressor):
+    """A system that lets its user choose the back end, its options, and another back end to start it from."""
+
+    backend: str = DEFAULT_BACKEND
+    backend_options: Mapping[str, str] = field(default_factory=dict)
+    warm_start: str | None = None
+
+    decode_options = frozenset({"backend", "backend_options", "warm_start"})
+
+    def __post_init__(self) -> None:
+        check_options(self.backend, self.backend_options, started=self.warm_start is not None)
+        if self.warm_start is not None:
+            check_options(self.warm_start, _NO_OPTIONS, started=False)
+        if "backend" in self.decode_options:
+            self.decode_options = BackendChoice.decode_options | {*self.decode_options}
+
+    def solve_in_order(self, problems: Iterable[Problem]) -> Compression:
+        """The solution of the first feasible problem, by the back end that was chosen."""
+        return solve_in_order(problems, self.backend, self.timeout, self.backend_options, self.warm_start)
+
+    def warm_up_backend(self) -> None:
+        """Solve a tiny problem of each kind, so that the back end is imported and compiled."""
+        tiny = Problem(np.ones(3), constraints=[Constraint.requires(0, 1)], max_length=2)
+        self.warm_up_on(replace(tiny, pairs={(0, 2): 1.0}))
+        self.warm_up_on(replace(tiny, trigrams=np.zeros((5, 5, 5))))
+
+    def warm_up_on(self, problem: Problem) -> None:
         # A plug-in may handle only some kinds. If it fails on a real problem, that sentence reports it.
         with suppress(Exception):
-            solve(problem, backend)
+            self.solve_in_order([problem])
+
+
+# For a subclass whose own constructor sets none of the fields.
+BackendChoice.backend_options = _NO_OPTIONS
 
 
 @dataclass(kw_only=True, eq=False)
-class ILPCompressor(Compressor):
+class ILPCompressor(BackendChoice):
     """A method with no solver code: it defines `problems`, and takes the option `backend`."""
 
-    backend: str = DEFAULT_BACKEND
     seed: int = 0
 
     honours_guards = True
-    decode_options = frozenset({"backend"})
-
-    def __post_init__(self) -> None:
-        registry.backends.require(self.backend)
 
     @abstractmethod
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
@@ -78,7 +113,7 @@ class ILPCompressor(Compressor):
         """
 
     def compress(self, sentence: Sentence, budget: Budget) -> Compression:
-        return solve_in_order(self.problems(sentence, budget), self.backend, self.timeout)
+        return self.solve_in_order(self.problems(sentence, budget))
 
     def warm_up(self) -> None:
-        warm_up_backend(self.backend)
+        self.warm_up_backend()

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,11 @@ from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Sentence
 from compsuite.solvers.constraints import Constraint, Constraints, all_hold, check_tokens
 
+if TYPE_CHECKING:
+    from compsuite.solvers.milp.program import MILP
+
 Scores = NDArray[np.float64]
+Outcome = Literal["optimal", "feasible", "heuristic", "infeasible", "timeout", "unsolved"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +34,10 @@ class Problem:
     - `arcs[h, m]`, of shape (n + 1, n + 1): m hangs from h, in the best tree over the root and the kept tokens.
 
     These arrays count positions: 0 is the start or the root, i + 1 is token i, and n + 1 is the end. Of the
-    n-grams, only entries with rising positions are read. The output's length is the sum of `lengths`, by default
-    one for each kept token, and must be from `min_length` to `max_length`. In a run, `name` is CORPUS/ID/BUDGET.
+    n-grams, only entries with rising positions are read. A score of −∞ forbids a bigram, a trigram or an arc.
+
+    The output's length is the sum of `lengths`, by default one for each kept token, and must be from `min_length`
+    to `max_length`. In a run, `name` is CORPUS/ID/BUDGET.
     """
 
     tokens: Scores
@@ -45,12 +51,20 @@ class Problem:
     arcs: Scores | None = None
     name: str = ""
 
+    _forbids = False
+
     def __post_init__(self) -> None:
         n, own = len(self.tokens), vars(self)
-        own["tokens"] = _checked("tokens", self.tokens, (n,))
+        own["tokens"], forbids = _checked("tokens", self.tokens, (n,))
+        if forbids:
+            raise CompsuiteError(
+                "a Problem's tokens must be finite; forbid one with Constraint.fix(token, False)"
+            )
         for name, size, order in (("bigrams", n + 2, 2), ("trigrams", n + 2, 3), ("arcs", n + 1, 2)):
             if own[name] is not None:
-                own[name] = _checked(name, own[name], (size,) * order)
+                own[name], forbids = _checked(name, own[name], (size,) * order)
+                if forbids:
+                    own["_forbids"] = True
         for (i, j), score in self.pairs.items():
             if not (0 <= i < n and 0 <= j < n and i != j and math.isfinite(score)):
                 raise CompsuiteError(
@@ -118,10 +132,14 @@ class Problem:
         return self._limited(budget.name, guards, least, budget.max_width, sentence.widths)
 
     def allows(self, keep: Sequence[bool]) -> bool:
-        """Whether a mask is within the length window and meets every constraint."""
+        """Whether a mask is within the length window, meets every constraint, and needs nothing that is forbidden."""
         length = sum(compress(self.lengths, keep))
         fits = len(keep) == len(self.tokens) and self.min_length <= length <= self.max_length
-        return fits and all_hold(self.constraints, keep)
+        return (
+            fits
+            and all_hold(self.constraints, keep)
+            and not (self._forbids and self.score(keep) == -math.inf)
+        )
 
     def score(self, keep: Sequence[bool]) -> float:
         """The objective of a mask."""
@@ -141,14 +159,21 @@ class Problem:
             total += best_tree(self.arcs, np.array(keep, np.bool_))[0]
         return float(total)
 
+    def milp(self) -> MILP:
+        """This problem as a mixed-integer linear program, for a general solver."""
+        from compsuite.solvers.milp.formulation import formulate  # it loads SciPy
 
-def _checked(name: str, given: Scores, shape: tuple[int, ...]) -> Scores:
-    """The scores in the one layout that compiled code takes."""
+        return formulate(self)
+
+
+def _checked(name: str, given: Scores, shape: tuple[int, ...]) -> tuple[Scores, bool]:
+    """The scores in the one layout that compiled code takes, and whether any is −∞."""
     scores = np.asarray(given, np.float64, "C")
     # The dot product is the quickest look at every score, but it overflows before they do.
-    if scores.shape != shape or not (math.isfinite(np.vdot(scores, scores)) or np.isfinite(scores).all()):
-        raise CompsuiteError(f"a Problem's {name} must be finite scores of shape {shape}")
-    return scores if scores.flags.writeable else scores.copy()
+    finite = math.isfinite(np.vdot(scores, scores)) or np.isfinite(scores).all()
+    if scores.shape != shape or not (finite or (scores < np.inf).all()):
+        raise CompsuiteError(f"a Problem's {name} must be scores of shape {shape}, with no NaN or +inf")
+    return scores if scores.flags.writeable else scores.copy(), not finite
 
 
 def _nearly_full(widths: Sequence[int], limit: int) -> int:
@@ -162,17 +187,29 @@ def _nearly_full(widths: Sequence[int], limit: int) -> int:
     return min(fullest, limit + 1 - sum(widths) // len(widths))
 
 
+class Incumbent(NamedTuple):
+    """The best mask that a back end had, so many seconds after it was called. `solve` fills in the objective."""
+
+    seconds: float
+    keep: Sequence[bool]
+    objective: float | None = None
+
+
 @dataclass(frozen=True)
 class Solution:
     """A back end's answer. `keep` is None if it found nothing. Only a proof is `infeasible`.
 
-    `bound` is a value that no mask's objective exceeds, and `nodes` counts the nodes of its search. `solve` fills
-    in the objective, the bound of an optimum, and the back end's name unless it has handed the problem on.
+    `bound` is a value that no mask's objective exceeds, and `nodes` counts the nodes of its search. `incumbents` are
+    the masks that it found on the way, which it may give as plain pairs of seconds and mask.
+
+    `solve` fills in the objective, the bound of an optimum, the last incumbent, and the back end's name unless it has
+    handed the problem on. It calls a heuristic's answer with no mask `unsolved`.
     """
 
     keep: Sequence[bool] | None
-    status: Literal["optimal", "feasible", "heuristic", "infeasible", "timeout"]
+    status: Outcome
     objective: float | None = None
     backend: str | None = None
     bound: float | None = None
     nodes: int | None = None
+    incumbents: Sequence[Incumbent] = field(default=(), compare=False, repr=False)

@@ -2,27 +2,40 @@
 
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from compsuite.core.budget import Budget
 from compsuite.core.sentence import Sentence
-from compsuite.solvers.backends.formulation import formulate
 from compsuite.solvers.backends.pulp_model import pulp_model, without_deprecations
-from compsuite.solvers.solving import DEFAULT_BACKEND, solve
+from compsuite.solvers.solving import DEFAULT_BACKEND, solve_checked
 
 
-def write_problem(system: Any, sentence: Sentence, budget: Budget, file: Path) -> tuple[str, float | None]:
-    """Write the problem that the system's output comes from, and give its status and objective.
+class Written(NamedTuple):
+    """What the system's back end says of a problem. A file minimises, so its optimum is the negated objective.
 
-    That is its first feasible one, or else its last. The file's suffix chooses the format.
+    `file_optimum` is None unless the back end has proved it.
     """
-    deadline = time.monotonic() + system.timeout
+
+    status: str
+    objective: float | None
+    file_optimum: float | None
+
+
+def write_problem(system: Any, sentence: Sentence, budget: Budget, file: Path) -> Written:
+    """Write the problem that the system's output comes from: its first feasible one, or else its last.
+
+    The file's suffix chooses the format.
+    """
+    deadline, backend = time.monotonic() + system.timeout, getattr(system, "backend", DEFAULT_BACKEND)
+    options, warm_start = getattr(system, "backend_options", {}), getattr(system, "warm_start", None)
     for problem in system.problems(sentence, budget):
-        program = formulate(problem)
-        solution = solve(problem, getattr(system, "backend", DEFAULT_BACKEND), deadline - time.monotonic())
+        milp = problem.milp()
+        solution = solve_checked(problem, backend, deadline - time.monotonic(), options, None, warm_start)
         if solution.status != "infeasible":
             break
     with without_deprecations():
-        model, _ = pulp_model(program, len(problem))
+        model, _ = pulp_model(milp)
         (model.writeLP if file.suffix == ".lp" else model.writeMPS)(str(file))
-    return solution.status, solution.objective
+    objective = solution.objective
+    proved = objective is not None and solution.status == "optimal"
+    return Written(solution.status, objective, 0 - (objective or 0.0) if proved else None)

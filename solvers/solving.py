@@ -1,52 +1,117 @@
 """The one way to call a back end: its answer is checked against the problem and rescored."""
 
 import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-from compsuite.core.compressor import DEFAULT_TIMEOUT, STATUSES, as_mask
-from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.core.compressor import DEFAULT_TIMEOUT, as_mask
+from compsuite.core.errors import CompsuiteError
+from compsuite.solvers.backends.answers import Found, checked
+from compsuite.solvers.backends.options import keywords_for
+from compsuite.solvers.constraints import Constraint, Constraints
 from compsuite.solvers.problem import Problem, Solution
 from compsuite.systems import registry
 
 DEFAULT_BACKEND = "native"
+# A heuristic may run until its deadline, which would leave no time for the back end that it is to start.
+_SHARE_OF_A_WARM_START = 0.5
+
+
+def takes_arcs(backend: str) -> bool:
+    method = registry.backends.added.get(backend)
+    return method is None or getattr(method, "takes_arcs", False)
 
 
 def require_arcs(backend: str) -> None:
     """Refuse a plug-in that has not said that it takes arcs: it would ignore them, and call its answer optimal."""
-    method = registry.backends.added.get(backend)
-    if method is not None and not getattr(method, "takes_arcs", False):
+    if not takes_arcs(backend):
         raise CompsuiteError(
             f"the back end {backend} does not take problems with arcs; use backend={DEFAULT_BACKEND}, "
             f'or if it does, register it with register_backend("{backend}", arcs=True)'
         )
 
 
-def solve(problem: Problem, backend: str = DEFAULT_BACKEND, timeout: float = DEFAULT_TIMEOUT) -> Solution:
-    """Solve a problem within `timeout` seconds, model building included."""
-    method = registry.backends.get(backend)
+def solve(
+    problem: Problem,
+    backend: str = DEFAULT_BACKEND,
+    timeout: float = DEFAULT_TIMEOUT,
+    *,
+    start: Sequence[bool] | None = None,
+    warm_start: str | None = None,
+    **options: Any,
+) -> Solution:
+    """Solve a problem within `timeout` seconds, model building included. Other keywords are the back end's options.
+
+    `start` is a valid mask for the back end to start from. `warm_start` names another back end to find one, within
+    half of the time. The answer is never worse than the start.
+    """
+    return solve_checked(problem, backend, timeout, options, start, warm_start)
+
+
+def solve_checked(
+    problem: Problem,
+    backend: str,
+    timeout: float,
+    options: Mapping[str, Any],
+    start: Sequence[bool] | None = None,
+    warm_start: str | None = None,
+) -> Solution:
+    """`solve`, with options that may have any names."""
+    began, method = time.monotonic(), registry.backends.get(backend)
+    started = start is not None or warm_start is not None
+    keywords = keywords_for(backend, options, started=started) if options or started else {}
     if problem.arcs is not None:
         require_arcs(backend)
+    earlier = _starts(problem, start, warm_start, timeout, began) if started else ()
     if problem.min_length > problem.max_length:
         return Solution(None, "infeasible", backend=backend)
-    answer = method(problem, timeout) if timeout > 0 else Solution(None, "timeout")
-    if not isinstance(answer, Solution):
-        raise TypeError(f"the back end {backend} must return a compsuite.solvers.Solution")
-    backend, status = answer.backend or backend, answer.status
-    bound = None if answer.bound is None else float(answer.bound)
-    nodes = None if answer.nodes is None else int(answer.nodes)
-    if (bound is not None and math.isnan(bound)) or (nodes or 0) < 0:
-        raise RuntimeError(
-            f"the back end {backend} gave the bound {bound} and {nodes} nodes; give None for no value"
-        )
-    if status in ("infeasible", "timeout"):
-        return Solution(None, status, None, backend, bound, nodes)
-    if answer.keep is None:
-        raise RuntimeError(f"the back end {backend} found no solution")
-    if status not in STATUSES:
-        raise unknown("status", status, ["optimal", "feasible", "heuristic", "infeasible", "timeout"])
-    keep = as_mask(answer.keep)
-    if not problem.allows(keep):
-        raise RuntimeError(f"the back end {backend} returned a mask that breaks the problem's constraints")
-    objective = problem.score(keep)
-    return Solution(
-        keep, status, objective, backend, objective if bound is None and status == "optimal" else bound, nodes
-    )
+    if earlier:
+        keywords = {**keywords, "start": earlier[-1][1]}
+    called = time.monotonic() - began
+    answer = method(problem, timeout - called, **keywords) if timeout > called else Solution(None, "timeout")
+    return checked(problem, answer, backend, called, time.monotonic() - began, earlier)
+
+
+def _starts(
+    problem: Problem, start: Sequence[bool] | None, warm_start: str | None, timeout: float, began: float
+) -> Sequence[Found]:
+    """The masks that are known before the back end is called. The last is the best."""
+    if start is None:
+        spent = time.monotonic() - began
+        found = solve(problem, str(warm_start), _SHARE_OF_A_WARM_START * timeout).incumbents
+        return [(spent + each.seconds, tuple(each.keep), each.objective or 0.0) for each in found]
+    if warm_start is not None:
+        raise CompsuiteError("give start or warm_start, but not both")
+    if not problem.allows(keep := as_mask(start)):
+        raise CompsuiteError("the start must be a mask that the problem allows; try it with problem.allows")
+    return [(0.0, keep, problem.score(keep))]
+
+
+def solve_best(
+    problem: Problem,
+    k: int,
+    backend: str = DEFAULT_BACKEND,
+    timeout: float = DEFAULT_TIMEOUT,
+    *,
+    warm_start: str | None = None,
+    **options: Any,
+) -> list[Solution]:
+    """The k best masks, the best first, or all if there are fewer. `timeout` is for all of them together.
+
+    Each is the answer to the problem without the masks found before it, so `optimal` proves its place in the list.
+    If the back end runs out of time or gives up, the list ends with that answer, whose `keep` is None.
+    """
+    if k < 1:
+        raise CompsuiteError(f"solve_best needs a k of 1 or more, not {k}")
+    deadline, found = time.monotonic() + timeout, list[Solution]()
+    while len(found) < k:
+        solution = solve_checked(problem, backend, deadline - time.monotonic(), options, None, warm_start)
+        if solution.status != "infeasible":
+            found.append(solution)
+        if solution.keep is None:
+            break
+        cut = Constraint.other_than(solution.keep)
+        problem = replace(problem, constraints=Constraints.joined([problem.constraints, [cut]]))
+    return sorted(found, key=lambda each: math.inf if each.objective is None else -each.objective)

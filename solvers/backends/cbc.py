@@ -3,30 +3,37 @@
 import re
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-
-import pulp
+from typing import Annotated, Any
 
 from compsuite.core.errors import CompsuiteError, describe
-from compsuite.solvers.backends.formulation import formulate
-from compsuite.solvers.backends.pulp_model import pulp_model, without_deprecations
+from compsuite.core.options import Count, Within
+from compsuite.solvers.backends.options import Gap, library_options
+from compsuite.solvers.backends.pulp_model import pulp, pulp_model, without_deprecations
+from compsuite.solvers.milp.program import MILP
 from compsuite.solvers.problem import Problem, Solution
 
+_Whole = Annotated[int, Within(ge=0, lt=2**31)]
 
-def solve(problem: Problem, timeout: float) -> Solution:
+
+@library_options(
+    {"presolve": bool, "cuts": bool, "strong": _Whole, "maxNodes": _Whole, "gapRel": Gap, "threads": Count}
+)
+def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None, **options: Any) -> Solution:
+    deadline, milp = time.monotonic() + timeout, problem.milp()
+    # Without `threads`, CBC uses one; with threads=1 it starts a second and waits on it.
+    settings = {"msg": False, "gapRel": 0, "gapAbs": 0, "warmStart": start is not None} | options
     try:
         with tempfile.TemporaryDirectory() as scratch:
             log = Path(scratch, "log")
             log.touch()
-            # Without `threads`, CBC uses one; with threads=1 it starts a second and waits on it.
-            solution, scale = _solve(
-                problem,
-                timeout,
-                lambda seconds: pulp.PULP_CBC_CMD(
-                    msg=False, timeLimit=seconds, gapRel=0, gapAbs=0, logPath=str(log)
-                ),
+            solution = _solve(
+                milp,
+                deadline,
+                lambda seconds: pulp.PULP_CBC_CMD(timeLimit=seconds, logPath=str(log), **settings),
+                start,
             )
             said = log.read_text(encoding="utf-8", errors="replace")
     except (OSError, pulp.PulpSolverError) as error:
@@ -36,31 +43,43 @@ def solve(problem: Problem, timeout: float) -> Solution:
         ) from error
     # PuLP does not hand these on. The log rounds the bound to three decimals.
     nodes, least = re.search(r"Enumerated nodes: +(\d+)", said), re.search(r"Lower bound: +(-?[\d.]+)", said)
-    bound = (0.001 - float(least[1])) / scale if least and solution.status != "optimal" else None
+    if solution.status == "optimal" and settings["gapRel"]:
+        solution = replace(solution, status="feasible")
+    elif solution.status == "timeout" and "Stopped on node limit" in said:
+        solution = replace(solution, status="unsolved")
+    bound = (0.001 - float(least[1])) / milp.scale if least and solution.status != "optimal" else None
     return replace(solution, bound=bound, nodes=int(nodes[1]) if nodes else None)
 
 
-def solve_with(problem: Problem, timeout: float, solver: Callable[[float], pulp.LpSolver]) -> Solution:
-    """Solve with the PuLP solver that `solver` makes, given the seconds left after building the model."""
-    return _solve(problem, timeout, solver)[0]
+def solve_with(
+    problem: Problem,
+    timeout: float,
+    solver: Callable[[float], pulp.LpSolver],
+    start: Sequence[bool] | None = None,
+) -> Solution:
+    """Solve with the PuLP solver that `solver` makes, given the seconds left after building the model.
+
+    `start` sets the variables' initial values, which a solver reads if it is made with `warmStart=True`.
+    """
+    deadline = time.monotonic() + timeout
+    return _solve(problem.milp(), deadline, solver, start)
 
 
 def _solve(
-    problem: Problem, timeout: float, solver: Callable[[float], pulp.LpSolver]
-) -> tuple[Solution, float]:
-    """Also gives the factor on the model's objective."""
-    deadline = time.monotonic() + timeout
-    program = formulate(problem)
-    scale = program.scale
+    milp: MILP, deadline: float, solver: Callable[[float], pulp.LpSolver], start: Sequence[bool] | None
+) -> Solution:
     with without_deprecations():
-        model, deltas = pulp_model(program, len(problem), scale)
+        model, variables = pulp_model(milp, milp.scale)
+        if start is not None:
+            for variable, value in zip(variables, milp.vector(start).tolist()):
+                variable.setInitialValue(value)
         if (seconds := deadline - time.monotonic()) <= 0:
-            return Solution(None, "timeout"), scale
+            return Solution(None, "timeout")
         model.solve(solver(seconds))
     if model.sol_status not in (pulp.LpSolutionOptimal, pulp.LpSolutionIntegerFeasible):
         # CBC also says "infeasible" when the time limit cuts its preprocessing short.
         proved = model.status == pulp.LpStatusInfeasible and time.monotonic() < deadline
-        return Solution(None, "infeasible" if proved else "timeout"), scale
-    keep = [(delta.value() or 0) > 0.5 for delta in deltas]
+        return Solution(None, "infeasible" if proved else "timeout")
+    keep = milp.mask([variable.value() or 0 for variable in variables])
     # `status` says Optimal after a time limit too; only `sol_status` tells them apart.
-    return Solution(keep, "optimal" if model.sol_status == pulp.LpSolutionOptimal else "feasible"), scale
+    return Solution(keep, "optimal" if model.sol_status == pulp.LpSolutionOptimal else "feasible")

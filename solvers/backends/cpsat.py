@@ -1,42 +1,90 @@
-"""CP-SAT, from OR-Tools, with one worker and a fixed seed so that runs repeat."""
+"""CP-SAT, from OR-Tools. By default it has one worker and a fixed seed, so that runs repeat."""
 
+import sys
 import time
+from collections.abc import Sequence
+from typing import Any, Literal
 
-from ortools.sat.python import cp_model
+from compsuite.core.errors import CompsuiteError
+from compsuite.solvers.backends.options import library_options
+from compsuite.solvers.milp.program import MILP
+from compsuite.solvers.problem import Incumbent, Problem, Solution
 
-from compsuite.solvers.backends.formulation import formulate
-from compsuite.solvers.problem import Problem, Solution
+try:
+    from ortools.sat import sat_parameters_pb2
+    from ortools.sat.python import cp_model
+except ImportError as error:
+    if "highspy" not in sys.modules:
+        raise
+    raise CompsuiteError(
+        "OR-Tools cannot be loaded beside highspy, which a plug-in has imported, perhaps through PuLP; "
+        "run cpsat in a run of its own, or uninstall highspy"
+    ) from error
 
 _UNBOUNDED = 2**40
+# A lone worker leaves the exactly-one rows out of its linear relaxation unless it is told otherwise.
+_DEFAULTS = {"num_workers": 1, "random_seed": 0, "absolute_gap_limit": 0, "linearization_level": 2}
+_PARAMETERS = sat_parameters_pb2.SatParameters
 
 
-def solve(problem: Problem, timeout: float) -> Solution:
-    deadline = time.monotonic() + timeout
-    program = formulate(problem)
+def _parameter_kinds() -> dict[str, Any]:
+    """Each parameter that is one number, truth value or choice. The time limit is not an option."""
+    kinds: dict[str, Any] = {}
+    for field in _PARAMETERS.DESCRIPTOR.fields:
+        kind = type(getattr(_PARAMETERS(), field.name))
+        if kind in (bool, int, float) and field.name != "max_time_in_seconds":
+            kinds[field.name] = Literal[*field.enum_type.values_by_name] if field.enum_type else kind
+    return kinds
+
+
+class _Incumbents(cp_model.CpSolverSolutionCallback):
+    def __init__(self, deltas: Sequence[cp_model.IntVar], began: float) -> None:
+        super().__init__()
+        self._deltas, self._began, self.found = deltas, began, list[Incumbent]()
+
+    def on_solution_callback(self) -> None:
+        keep = [bool(self.value(delta)) for delta in self._deltas]
+        self.found.append(Incumbent(time.monotonic() - self._began, keep))
+
+
+@library_options(_parameter_kinds())
+def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None, **options: Any) -> Solution:
+    began, milp = time.monotonic(), problem.milp()
+    model, variables = _model(milp, start)
+    solver, settings = cp_model.CpSolver(), _DEFAULTS | options
+    settings["absolute_gap_limit"] *= milp.scale
+    settings["max_time_in_seconds"] = max(0.0, began + timeout - time.monotonic())
+    for name, value in settings.items():
+        setattr(
+            solver.parameters, name, getattr(solver.parameters, value) if isinstance(value, str) else value
+        )
+    deltas = variables[: len(problem)]
+    status = solver.solve(model, incumbents := _Incumbents(deltas, began))
+    if status == cp_model.MODEL_INVALID:
+        raise RuntimeError(f"CP-SAT refused the model or an option: {solver.solution_info()}")
+    nodes = solver.num_branches
+    if status == cp_model.INFEASIBLE:
+        return Solution(None, "infeasible", nodes=nodes)
+    if status == cp_model.UNKNOWN:
+        gave_up = options and time.monotonic() < began + timeout
+        return Solution(None, "unsolved" if gave_up else "timeout", nodes=nodes)
+    keep, bound = [bool(solver.value(delta)) for delta in deltas], solver.best_objective_bound
+    # It also says OPTIMAL when it is only within a gap that an option allows.
+    has_gap = settings["absolute_gap_limit"] or settings.get("relative_gap_limit")
+    if status == cp_model.OPTIMAL and not (has_gap and bound > solver.objective_value):
+        return Solution(keep, "optimal", nodes=nodes, incumbents=incumbents.found)
+    return Solution(keep, "feasible", bound=bound / milp.scale, nodes=nodes, incumbents=incumbents.found)
+
+
+def _model(milp: MILP, start: Sequence[bool] | None) -> tuple[cp_model.CpModel, list[cp_model.IntVar]]:
+    """The flows are whole numbers here, as they are in any tree."""
     model = cp_model.CpModel()
-    variables = [model.new_bool_var("") for _ in range(program.binaries)]
-    variables += [model.new_int_var(0, program.capacity, "") for _ in range(program.flows)]
-    for indices, coefficients, lower, upper in program.rows():
+    variables = [model.new_int_var(0, upper, "") for upper in milp.upper.astype(int).tolist()]
+    for indices, coefficients, lower, upper in milp.rows():
         total = cp_model.LinearExpr.weighted_sum([variables[index] for index in indices], coefficients)
         model.add_linear_constraint(total, int(max(lower, -_UNBOUNDED)), int(min(upper, _UNBOUNDED)))
-    scale = program.scale
-    model.maximize(cp_model.LinearExpr.weighted_sum(variables, (scale * program.scores).tolist()))
-
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1
-    solver.parameters.random_seed = 0
-    solver.parameters.absolute_gap_limit = 0
-    # A lone worker leaves the exactly-one rows out of its linear relaxation unless it is told otherwise.
-    solver.parameters.linearization_level = 2
-    solver.parameters.max_time_in_seconds = max(0.0, deadline - time.monotonic())
-    status = solver.solve(model)
-    if status == cp_model.MODEL_INVALID:
-        raise RuntimeError(f"CP-SAT refused the model: {model.validate()}")
-    if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        return Solution(
-            None, "infeasible" if status == cp_model.INFEASIBLE else "timeout", nodes=solver.num_branches
-        )
-    keep = [solver.boolean_value(variable) for variable in variables[: len(problem)]]
-    if status == cp_model.OPTIMAL:
-        return Solution(keep, "optimal", nodes=solver.num_branches)
-    return Solution(keep, "feasible", bound=solver.best_objective_bound / scale, nodes=solver.num_branches)
+    model.maximize(cp_model.LinearExpr.weighted_sum(variables, (milp.scale * milp.objective).tolist()))
+    if start is not None:
+        for variable, value in zip(variables, milp.vector(start).astype(int).tolist()):
+            model.add_hint(variable, value)
+    return model, variables

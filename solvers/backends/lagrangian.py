@@ -1,12 +1,14 @@
 """Thadani's (2014) approximation: subgradient steps, and no search for a proof."""
 
 import time
+from collections.abc import Sequence
 
+from compsuite.core.options import Count
 from compsuite.solvers.backends.native.joint import JointSearch
 from compsuite.solvers.problem import Problem, Solution
 
-STEPS = 500
 
-
-def solve(problem: Problem, timeout: float) -> Solution:
-    return JointSearch(problem).run(time.monotonic() + timeout, STEPS, prove=False)
+def solve(
+    problem: Problem, timeout: float, start: Sequence[bool] | None = None, steps: Count = 500
+) -> Solution:
+    return JointSearch(problem, start).run(time.monotonic() + timeout, steps, prove=False)

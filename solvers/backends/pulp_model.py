@@ -1,13 +1,30 @@
-"""A linear program as PuLP's model, to solve or to write to a file."""
+"""A linear program as PuLP's model, to solve or to write to a file. Other modules take `pulp` from here."""
 
 import math
+import sys
 import warnings
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-import pulp
+from compsuite.solvers.milp.program import MILP
 
-from compsuite.solvers.backends.formulation import Program
+__all__ = ["pulp", "pulp_model", "without_deprecations"]
+
+
+@contextmanager
+def _without_highspy() -> Iterator[None]:
+    """PuLP imports highspy if it can. OR-Tools then fails to load, since each has its own libhighs.so.1."""
+    hidden = sys.modules.setdefault("highspy", None) is None  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if hidden:
+            del sys.modules["highspy"]
+
+
+with _without_highspy():
+    import pulp
 
 
 def without_deprecations() -> AbstractContextManager[Any]:
@@ -15,14 +32,15 @@ def without_deprecations() -> AbstractContextManager[Any]:
     return warnings.catch_warnings(action="ignore", category=DeprecationWarning)
 
 
-def pulp_model(program: Program, n: int, scale: float = 1.0) -> tuple[pulp.LpProblem, list[pulp.LpVariable]]:
-    """The model, which minimises the negated objective times `scale`, and its n keep variables."""
+def pulp_model(milp: MILP, scale: float = 1.0) -> tuple[pulp.LpProblem, list[pulp.LpVariable]]:
+    """The model, which minimises the negated objective times `scale`, and its variables."""
     model = pulp.LpProblem("compression", pulp.LpMinimize)
-    names = [*(f"keep_{token}" for token in range(n)), *(f"x{index}" for index in range(n, program.binaries))]
-    variables = [pulp.LpVariable(name, cat=pulp.LpBinary) for name in names]
-    variables += [pulp.LpVariable(f"flow_{index}", 0, program.capacity) for index in range(program.flows)]
-    model.setObjective(pulp.LpAffineExpression(zip(variables, (-scale * program.scores).tolist())))
-    for indices, coefficients, lower, upper in program.rows():
+    variables = [
+        pulp.LpVariable(name, 0, upper, pulp.LpInteger if whole else pulp.LpContinuous)
+        for name, upper, whole in zip(milp.names, milp.upper.tolist(), milp.integrality.tolist())
+    ]
+    model.setObjective(pulp.LpAffineExpression(zip(variables, (-scale * milp.objective).tolist())))
+    for indices, coefficients, lower, upper in milp.rows():
         # A file cannot hold a row with no terms.
         terms = [(variables[index], value) for index, value in zip(indices, coefficients)] or [
             (variables[0], 0)
@@ -31,4 +49,4 @@ def pulp_model(program: Program, n: int, scale: float = 1.0) -> tuple[pulp.LpPro
         for sense, bound in ({pulp.LpConstraintEQ: lower} if lower == upper else sides).items():
             if math.isfinite(bound):
                 model.addConstraint(pulp.LpConstraint(pulp.LpAffineExpression(terms), sense, rhs=bound))
-    return model, variables[:n]
+    return model, variables

@@ -23,14 +23,16 @@ Flags = NDArray[np.bool_]
 
 
 def solve(problem: Problem, timeout: float) -> Solution:
-    deadline = time.monotonic() + timeout
+    began = time.monotonic()
     plain = not problem.pairs and problem.trigrams is None and problem.arcs is None
-    if plain and (solution := _search(problem, deadline)):
+    if plain and (solution := _search(problem, began + timeout)):
         return solution
     from compsuite.solvers.backends import native
 
-    solution = native.solve(problem, deadline - time.monotonic())
-    return replace(solution, backend=solution.backend or "native")
+    spent = time.monotonic() - began
+    solution = native.solve(problem, timeout - spent)
+    later = [each._replace(seconds=each.seconds + spent) for each in solution.incumbents]
+    return replace(solution, backend=solution.backend or "native", incumbents=later)
 
 
 def _search(problem: Problem, deadline: float) -> Solution | None:

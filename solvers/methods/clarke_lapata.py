@@ -1,7 +1,7 @@
 """Clarke and Lapata (2008): a trigram model and a significance score, under linguistic constraints.
 
 The objective is Σ log P(x_k | x_i, x_j) over the output's trigrams + λ Σ δ_i I(x_i). The paper's variables
-α, β and γ and their sequence constraints serve any trigram scores, so they are in `backends/formulation.py`.
+α, β and γ and their sequence constraints serve any trigram scores, so they are in `milp/formulation.py`.
 """
 
 import json

@@ -5,7 +5,6 @@ The tree may use any arcs, and not only the source's, so the best output is NP-h
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,7 +17,7 @@ from compsuite.solvers.linear.features import Indices, Templates
 from compsuite.solvers.linear.model import Lesson
 from compsuite.solvers.methods.mcdonald import Bigrams, McDonald
 from compsuite.solvers.problem import Problem, Scores
-from compsuite.solvers.solving import require_arcs, solve
+from compsuite.solvers.solving import require_arcs
 
 # i is the arc's head and j its dependent. `line` is how they are related in the source's tree, `via` is the label under
 # i on the way down to j, and `reach` is the side and the distance.
@@ -85,7 +84,8 @@ class Thadani(McDonald):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_arcs(self.backend)
+        for backend in filter(None, (self.backend, self.warm_start)):
+            require_arcs(backend)
 
     def parts(self, sentence: Sentence) -> Joint:
         return Joint(sentence)
@@ -116,5 +116,4 @@ class Thadani(McDonald):
 
     def warm_up(self) -> None:
         super().warm_up()
-        with suppress(Exception):  # if a plug-in fails on a real problem too, that sentence reports it
-            solve(Problem(np.ones(2), arcs=np.eye(3)), self.backend)
+        self.warm_up_on(Problem(np.ones(2), arcs=np.eye(3)))

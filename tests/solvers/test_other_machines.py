@@ -35,3 +35,24 @@ def test_a_cbc_that_cannot_start_says_what_to_do(tmp_path, monkeypatch):
     monkeypatch.setattr(pulp.PULP_CBC_CMD, "pulp_cbc_path", str(program))
     with pytest.raises(CompsuiteError, match=r"backend=highs.*Rosetta"):
         solve(Problem(np.ones(2)), "cbc")
+
+
+def test_pulp_is_loaded_late_and_without_highspy(tmp_path):
+    """The real highspy breaks OR-Tools by being imported, so a stand-in that notes its import is enough."""
+    write(tmp_path / "highspy.py", "print('highspy was imported')\nraise ImportError")
+    source = """
+        import sys
+        import compsuite.solvers
+        assert not {"pulp", "scipy", "numba"} & sys.modules.keys()
+        from compsuite.solvers import Problem, solve, solve_with
+        from compsuite.solvers import problem_files
+        from compsuite.solvers.backends import cbc
+        assert solve_with is cbc.solve_with
+        print(*(solve(Problem([1.0, 2.0]), backend).objective for backend in ("cbc", "cpsat")))
+        try:
+            import highspy
+        except ImportError:
+            pass
+        """
+    said = subprocess.check_output([sys.executable, write(tmp_path / "s.py", source)], text=True)
+    assert said.splitlines() == ["3.0 3.0", "highspy was imported"]

@@ -5,6 +5,7 @@ go to `joint`, and the rest to `search`. Both are a branch and bound around the 
 """
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from compsuite.solvers.backends.native import elimination
@@ -18,15 +19,15 @@ NODE_LIMIT = 20_000
 HAND_OVER_VARIABLES = 250_000
 
 
-def solve(problem: Problem, timeout: float) -> Solution:
-    deadline = time.monotonic() + timeout
+def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None) -> Solution:
+    began = time.monotonic()
+    deadline = began + timeout
     if problem.arcs is not None:
-        return JointSearch(problem).run(deadline)
+        return JointSearch(problem, start).run(deadline)
     arrays = to_arrays(problem)
     if problem.bigrams is None and problem.trigrams is None and (solution := elimination.solve(arrays)):
         return solution
-    search = Search(problem, arrays)
-    solution = search.run(deadline, NODE_LIMIT)
+    solution = Search(problem, arrays, began, start).run(deadline, NODE_LIMIT)
     if solution.status in ("optimal", "infeasible") or time.monotonic() >= deadline:
         return solution
     return _hand_over(problem, solution, deadline)
@@ -34,7 +35,8 @@ def solve(problem: Problem, timeout: float) -> Solution:
 
 def _hand_over(problem: Problem, found: Solution, deadline: float) -> Solution:
     """Let HiGHS finish, and keep what the search found unless HiGHS does better."""
-    from compsuite.solvers.backends import formulation, highs
+    from compsuite.solvers.backends import highs
+    from compsuite.solvers.milp import formulation
 
     if formulation.count_variables(problem) > HAND_OVER_VARIABLES:
         return found
@@ -46,4 +48,5 @@ def _hand_over(problem: Problem, found: Solution, deadline: float) -> Solution:
         else found
     )
     bounds = [each.bound for each in (found, other) if each.bound is not None and other.status != "optimal"]
-    return replace(winner, bound=min(bounds, default=None), nodes=(found.nodes or 0) + (other.nodes or 0))
+    nodes = (found.nodes or 0) + (other.nodes or 0)
+    return replace(winner, bound=min(bounds, default=None), nodes=nodes, incumbents=found.incumbents)

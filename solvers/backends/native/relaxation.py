@@ -41,6 +41,7 @@ class Dual(NamedTuple):
         """The path is paid for each token's best arc, and the tree charged as much."""
         n = len(arcs) - 1
         prices = np.where(np.eye(n + 1, dtype=bool), -np.inf, arcs)[:, 1:].max(0)
+        prices[prices == -np.inf] = 0.0
         return cls(prices, np.zeros((n, n)), np.full(n, 0.5), np.array([np.inf, _FIRST_STEP, 0.0]))
 
     def for_child(self, state: State) -> "Dual":
@@ -75,10 +76,10 @@ def tighten(
     for _ in range(steps):
         _price(dual, scores, arcs, state, priced, tolled)
         path, keep = best_path(priced, paths, state)
-        if path == -np.inf:
-            progress[BOUND] = path
-            return True, best_score
         tree, heads = best_tree(tolled, members)
+        if path + tree == -np.inf:
+            progress[BOUND] = -np.inf
+            return True, best_score
 
         is_new, score = False, path
         for token in range(n):

@@ -1,7 +1,5 @@
-import itertools
 import math
 from dataclasses import replace
-from functools import cache
 
 import networkx as nx
 import numpy as np
@@ -11,87 +9,20 @@ import compsuite
 from compsuite import CompsuiteError
 from compsuite.solvers import Constraint, Problem, Solution, solve
 from compsuite.solvers.arborescence import best_tree
-from compsuite.solvers.backends import formulation, native
+from compsuite.solvers.backends import native
 from compsuite.solvers.backends.native import elimination
 from compsuite.solvers.backends.native.arrays import to_arrays
 from compsuite.solvers.constraints import Constraints
-
-GENERAL = ["cbc", "cpsat", "highs"]
-KINDS = ["tokens", "pairs", "bigrams", "trigrams", "pairs bigrams", "pairs bigrams trigrams"]
-WITH_ARCS = ["arcs", "bigrams arcs", "pairs trigrams arcs"]
-
-
-def random_constraint(rng, n):
-    a, b = (int(token) for token in rng.integers(n, size=2))
-    tokens = rng.permutation(n)[: rng.integers(1, 5)].tolist()
-    terms = {token: int(rng.integers(-3, 4)) for token in tokens}
-    bound = rng.integers(-2, 5) / 2
-    return [
-        Constraint.requires(a, b),
-        Constraint.requires(a, b),
-        Constraint.together(a, b),
-        Constraint.fix(a, bool(rng.integers(2))),
-        Constraint.any_of(tokens),
-        Constraint(terms, upper=bound),
-        Constraint(terms, bound - 1, bound + 1),
-    ][rng.integers(7)]
-
-
-def random_problem(seed, kind, n=None):
-    rng = np.random.default_rng(seed)
-    n = n or int(rng.integers(1, 7 if "arcs" in kind else 9))
-    # Whole-number scores give many ties.
-    draw = rng.normal if seed % 3 else lambda size=None: rng.integers(-2, 3, size) * 1.0
-    lengths = rng.integers(1, 6, n) if seed % 4 == 0 else np.ones(n, int)
-    low, high = sorted(rng.integers(1, lengths.sum() + 1, 2).tolist())
-    pairs = [pair for pair in itertools.permutations(range(n), 2) if rng.random() < 0.25]
-    return Problem(
-        draw(size=n),
-        {pair: float(draw()) for pair in pairs} if "pairs" in kind else {},
-        draw(size=(n + 2,) * 2) if "bigrams" in kind else None,
-        draw(size=(n + 2,) * 3) if "trigrams" in kind else None,
-        [random_constraint(rng, n) for _ in range(rng.integers(6))],
-        low,
-        low if seed % 2 else high,
-        lengths.tolist(),
-        draw(size=(n + 1,) * 2) if "arcs" in kind else None,
-    )
-
-
-def tree_score(arcs, places):
-    """The best tree, by growing every subset of the places one leaf at a time."""
-
-    @cache
-    def best(inside):
-        return max(
-            (best(inside - {m}) + max(arcs[h, m] for h in {0, *inside} - {m}) for m in inside), default=0.0
-        )
-
-    return best(frozenset(places))
-
-
-def brute_force(problem):
-    """The best objective or None, written apart from Problem.allows and Problem.score."""
-    n, best = len(problem), None
-    for size in range(1, n + 1):
-        for kept in itertools.combinations(range(n), size):
-            if not problem.min_length <= sum(problem.lengths[t] for t in kept) <= problem.max_length:
-                continue
-            if not all(
-                c.lower <= sum(c.terms.get(t, 0) for t in kept) <= c.upper for c in problem.constraints
-            ):
-                continue
-            path = [0, *(t + 1 for t in kept), n + 1]
-            score = sum(problem.tokens[t] for t in kept)
-            score += sum(w for pair, w in problem.pairs.items() if set(pair) <= set(kept))
-            if problem.bigrams is not None:
-                score += sum(problem.bigrams[step] for step in itertools.pairwise(path))
-            if problem.trigrams is not None:
-                score += sum(problem.trigrams[step] for step in zip(path, path[1:], path[2:]))
-            if problem.arcs is not None:
-                score += tree_score(problem.arcs, path[1:-1])
-            best = score if best is None else max(best, score)
-    return best
+from compsuite.solvers.milp import formulation
+from tests.solvers.problems import (
+    GENERAL,
+    KINDS,
+    WITH_ARCS,
+    brute_force,
+    dense_problem,
+    joint_problem,
+    random_problem,
+)
 
 
 def check_against_brute_force(backend, kind, seeds):
@@ -112,7 +43,13 @@ def test_back_ends_match_brute_force(backend, kind):
     check_against_brute_force(backend, kind, range(500 if backend == "native" else 30))
 
 
-@pytest.mark.parametrize("kind", ["tokens", "bigrams"])
+@pytest.mark.parametrize("kind", ["bigrams", "pairs bigrams trigrams", "arcs", "bigrams arcs"])
+@pytest.mark.parametrize("backend", ["native", *GENERAL])
+def test_minus_infinity_forbids(backend, kind):
+    check_against_brute_force(backend, f"{kind} forbidden", range(15 if backend in GENERAL else 200))
+
+
+@pytest.mark.parametrize("kind", ["tokens", "bigrams", "bigrams forbidden"])
 def test_viterbi_matches_brute_force(kind):
     check_against_brute_force("viterbi", kind, range(500))
 
@@ -136,12 +73,6 @@ def test_a_long_tree_is_solved_by_elimination():
     keep = elimination.solve(to_arrays(problem)).keep
     assert problem.allows(keep)
     assert problem.score(keep) == pytest.approx(solve(problem, "highs").objective)
-
-
-def dense_problem(n=14):
-    rng = np.random.default_rng(1)
-    pairs = {pair: rng.normal() for pair in itertools.combinations(range(n), 2)}
-    return Problem(rng.normal(size=n), pairs, min_length=n // 2, max_length=n // 2)
 
 
 def test_past_its_node_limit_native_hands_over_and_says_so(monkeypatch):
@@ -170,7 +101,7 @@ def test_constraints_without_terms_or_without_room(backend):
 @pytest.mark.parametrize("kind", KINDS + WITH_ARCS)
 def test_variables_are_counted_without_building(kind):
     problem = random_problem(1, kind, n=7)
-    assert formulation.count_variables(problem) == len(formulation.formulate(problem).scores)
+    assert formulation.count_variables(problem) == len(problem.milp().objective)
 
 
 def test_a_general_back_end_refuses_a_huge_model():
@@ -178,10 +109,9 @@ def test_a_general_back_end_refuses_a_huge_model():
         solve(Problem(np.zeros(200), trigrams=np.zeros((202,) * 3)), "highs")
 
 
-def test_a_heuristic_that_gives_up_is_not_said_to_break_constraints():
+def test_a_heuristic_that_gives_up_has_an_outcome_of_its_own():
     compsuite.register_backend("quitter")(lambda problem, timeout: Solution(None, "heuristic"))
-    with pytest.raises(RuntimeError, match="quitter found no solution"):
-        solve(Problem(np.ones(3)), "quitter")
+    assert solve(Problem(np.ones(3)), "quitter") == Solution(None, "unsolved", backend="quitter")
 
 
 def test_answers_are_checked_and_rescored():
@@ -195,7 +125,10 @@ def test_answers_are_checked_and_rescored():
     "fields",
     [
         {"tokens": [1.0, math.nan]},
+        {"tokens": [1.0, -math.inf]},
         {"bigrams": np.zeros((2, 2))},
+        {"bigrams": np.full((4, 4), math.inf)},
+        {"arcs": np.full((3, 3), math.nan)},
         {"pairs": {(0, 2): 1.0}},
         {"pairs": {(1, 1): 1.0}},
         {"constraints": [Constraint.requires(0, -1)]},
@@ -223,7 +156,7 @@ def test_the_best_tree_is_that_of_networkx():
         assert nx.is_arborescence(nx.DiGraph((heads[m], m) for m in places))
 
 
-@pytest.mark.parametrize("kind", ["pairs", "bigrams", *WITH_ARCS])
+@pytest.mark.parametrize("kind", ["pairs", "bigrams", *WITH_ARCS, "bigrams arcs forbidden"])
 def test_lagrangian_brackets_the_optimum_and_says_optimal_only_at_it(kind):
     proofs = 0
     for seed in range(200):
@@ -234,15 +167,27 @@ def test_lagrangian_brackets_the_optimum_and_says_optimal_only_at_it(kind):
             assert found.objective - 1e-9 <= expected <= found.bound + 1e-9, seed
             assert (found.status == "optimal") == (found.bound == found.objective), seed
             proofs += found.status == "optimal"
-    assert proofs > 50
+    assert proofs > (25 if "forbidden" in kind else 50)
 
 
-def joint_problem(seed, n):
-    rng = np.random.default_rng(seed)
-    arcs = rng.normal(size=(n + 1,) * 2) - 3 * (np.arange(n + 1) == 0)[:, None]
-    return Problem(
-        np.zeros(n), bigrams=rng.normal(size=(n + 2,) * 2), min_length=n // 2, max_length=n // 2, arcs=arcs
-    )
+@pytest.mark.parametrize("kind", ["pairs", "trigrams", "bigrams arcs", "bigrams arcs forbidden"])
+def test_lp_brackets_the_optimum_and_says_optimal_only_at_it(kind):
+    statuses = set()
+    for seed in range(40):
+        problem = random_problem(seed, kind)
+        expected, found = brute_force(problem), solve(problem, "lp")
+        statuses.add(found.status)
+        if expected is not None:
+            assert found.keep or "forbidden" in kind, seed
+            assert expected <= found.bound + 1e-7, seed
+            assert found.status != "optimal" or found.objective == pytest.approx(expected), seed
+    assert statuses >= {"optimal", "feasible", "infeasible"}
+
+
+def test_the_bound_of_lp_is_that_of_the_relaxation():
+    """Two thirds of a second token fit."""
+    found = solve(Problem(np.array([3.0, 3.0]), lengths=[3, 3], max_length=5), "lp")
+    assert (found.status, found.objective, found.bound) == ("feasible", 3, pytest.approx(5))
 
 
 def test_native_branches_where_the_bound_is_not_met():
@@ -290,11 +235,6 @@ def test_a_back_end_gets_arcs_only_if_it_says_that_it_takes_them():
     assert solve(joint_problem(0, 4), "new").status == "heuristic"
     with pytest.raises(CompsuiteError, match="old does not take problems with arcs"):
         solve(joint_problem(0, 4), "old")
-
-
-def test_a_plug_in_keeps_a_name_that_was_built_in_later():
-    compsuite.register_backend("lagrangian")(lambda problem, timeout: Solution([1, 0], "heuristic"))
-    assert solve(Problem(np.ones(2)), "lagrangian").objective == 1
 
 
 @pytest.mark.parametrize("backend", ["native", "viterbi", "highs"])

@@ -3,58 +3,16 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from compsuite.core.errors import CompsuiteError
+from compsuite.solvers.milp.program import MILP, Block, Indices, Kind
 from compsuite.solvers.problem import Problem, Scores
 
-Indices = NDArray[np.intp]
 MAX_VARIABLES = 1_000_000
-_LARGEST_SCORE = 2**24
-
-
-@dataclass(frozen=True)
-class Program:
-    """Maximise scores · x with lower ≤ matrix x ≤ upper, over vectors x that begin with the n δs.
-
-    The variables are 0 or 1, but for the last `flows`, which may be any number from 0 to `capacity`.
-    """
-
-    scores: Scores
-    matrix: sparse.csr_array
-    lower: Scores
-    upper: Scores
-    flows: int = 0
-    capacity: int = 0
-
-    @property
-    def binaries(self) -> int:
-        return len(self.scores) - self.flows
-
-    @property
-    def scale(self) -> float:
-        """A power of 2 that brings a typical score near 1, since solvers' tolerances are absolute.
-
-        It stops short where that would make the largest score huge.
-        """
-        sizes = np.abs(self.scores[self.scores != 0])
-        if not len(sizes):
-            return 1.0
-        wanted, room = (-math.frexp(size)[1] for size in (np.median(sizes), sizes.max() / _LARGEST_SCORE))
-        return 2.0 ** min(wanted + 2, max(0, room), 1000)
-
-    def rows(self) -> list[tuple[list[int], list[int], float, float]]:
-        """The variables, coefficients and bounds of each row."""
-        starts, variables = self.matrix.indptr.tolist(), self.matrix.indices.tolist()
-        coefficients = self.matrix.data.astype(int).tolist()
-        return [
-            (variables[start:end], coefficients[start:end], lower, upper)
-            for start, end, lower, upper in zip(starts, starts[1:], self.lower.tolist(), self.upper.tolist())
-        ]
 
 
 class _Builder:
@@ -62,10 +20,12 @@ class _Builder:
 
     def __init__(self) -> None:
         self._scores: list[Scores] = []
+        self._blocks: list[Block] = []
         self._bounds: list[tuple[float, float]] = []
         self._entries: list[tuple[NDArray, ...]] = []
 
-    def variables(self, scores: Scores) -> Indices:
+    def variables(self, kind: Kind, scores: Scores, *positions: ArrayLike) -> Indices:
+        self._blocks.append(Block(kind, np.array(np.broadcast_arrays(*positions))))
         first = sum(map(len, self._scores))
         self._scores.append(scores)
         return np.arange(first, first + len(scores))
@@ -85,15 +45,19 @@ class _Builder:
             on_token = (positions >= 1) & (positions <= len(delta))
             self.put(rows[positions[on_token] - 1], variables[on_token])
 
-    def program(self, flows: int = 0, capacity: int = 0) -> Program:
+    def program(self, arcs: Scores | None, capacity: int) -> MILP:
+        """A flow may be any number up to `capacity`. A variable whose score is −∞ is held at 0."""
         scores = np.concatenate(self._scores)
         rows, variables, coefficients = (np.concatenate(part) for part in zip(*self._entries))
         matrix = sparse.csr_array(
             (coefficients.astype(float), (rows.astype(np.int32), variables.astype(np.int32))),
             shape=(len(self._bounds), len(scores)),
         )
-        lower, upper = np.array(self._bounds, dtype=float).T
-        return Program(scores, matrix, lower, upper, flows, capacity)
+        row_lower, row_upper = np.array(self._bounds, dtype=float).T
+        whole = np.repeat([block.kind != "flow" for block in self._blocks], list(map(len, self._scores)))
+        allowed = scores > -np.inf
+        objective, upper = np.where(allowed, scores, 0.0), np.where(whole, 1.0, capacity) * allowed
+        return MILP(objective, matrix, row_lower, row_upper, 0 * upper, upper, whole, self._blocks, arcs)
 
 
 def count_variables(problem: Problem) -> int:
@@ -105,14 +69,14 @@ def count_variables(problem: Problem) -> int:
     return n + len(problem.pairs) + sequence + (0 if problem.arcs is None else 2 * n * n)
 
 
-def formulate(problem: Problem) -> Program:
+def formulate(problem: Problem) -> MILP:
     if (count := count_variables(problem)) > MAX_VARIABLES:
         raise CompsuiteError(
             f"this sentence takes {count:,} variables, and the limit for a general back end is "
             f"{MAX_VARIABLES:,}; use backend=native"
         )
     builder = _Builder()
-    delta = builder.variables(problem.tokens)
+    delta = builder.variables("keep", problem.tokens, np.arange(1, len(problem) + 1))
     builder.put(builder.rows(1, problem.min_length, problem.max_length), delta, problem.lengths)
     for constraint in problem.constraints:
         row = builder.rows(1, np.ceil(constraint.lower), np.floor(constraint.upper))
@@ -124,18 +88,17 @@ def formulate(problem: Problem) -> Program:
         _add_trigrams(builder, delta, bigrams, problem.trigrams)
     elif problem.bigrams is not None:
         _add_bigrams(builder, delta, problem.bigrams)
-    if problem.arcs is None:
-        return builder.program()
     most = min(len(problem), problem.max_length // min(problem.lengths))
-    _add_arcs(builder, delta, problem.arcs, most)
-    return builder.program(len(problem) ** 2, most)
+    if problem.arcs is not None:
+        _add_arcs(builder, delta, problem.arcs, most)
+    return builder.program(problem.arcs, most)
 
 
 def _add_pairs(builder: _Builder, problem: Problem) -> None:
     """z = δ_i δ_j. The sign of z's score decides which of the inequalities can bind."""
     scores = np.array(list(problem.pairs.values()), dtype=float)
-    both = builder.variables(scores)
     ends = np.array(list(problem.pairs)).T
+    both = builder.variables("pair", scores, *(ends + 1))
     gains = scores > 0
     for end in ends:
         rows = builder.rows(int(gains.sum()), -math.inf, 0)
@@ -154,9 +117,11 @@ def _add_trigrams(builder: _Builder, delta: Indices, bigrams: Scores, trigrams: 
     before = np.triu(np.ones((end, end), dtype=bool), 1)
     penultimate, last = np.nonzero(before)
     i, j, k = np.nonzero(before[:, :, None] & before[None, :, :])
-    alpha = builder.variables(bigrams[0, first])
-    beta = builder.variables(trigrams[penultimate, last, end] + bigrams[last, end])
-    gamma = builder.variables(trigrams[i, j, k] + bigrams[j, k])
+    alpha = builder.variables("bigram", bigrams[0, first], 0, first)
+    beta = builder.variables(
+        "trigram", trigrams[penultimate, last, end] + bigrams[last, end], penultimate, last, end
+    )
+    gamma = builder.variables("trigram", trigrams[i, j, k] + bigrams[j, k], i, j, k)
     builder.put(builder.rows(1, 1, 1), alpha)  # S1
     builder.balance(delta, (alpha, first), (gamma, k))  # S2
     builder.balance(delta, (gamma, j), (beta, last))  # S3
@@ -170,7 +135,7 @@ def _add_bigrams(builder: _Builder, delta: Indices, bigrams: Scores) -> None:
     i, j = np.triu_indices(end + 1, 1)
     not_empty = j - i < end
     i, j = i[not_empty], j[not_empty]
-    links = builder.variables(bigrams[i, j])
+    links = builder.variables("bigram", bigrams[i, j], i, j)
     builder.put(builder.rows(1, 1, 1), links[i == 0])
     builder.balance(delta, (links, j))
     builder.balance(delta, (links, i))
@@ -180,7 +145,8 @@ def _add_arcs(builder: _Builder, delta: Indices, scores: Scores, most: int) -> N
     """Thadani and McKeown's tree: a head for each kept token, and a flow from the root that leaves a unit at each."""
     n = len(delta)
     h, m = np.nonzero((np.arange(n + 1) > 0) & ~np.eye(n + 1, dtype=bool))
-    arcs, flows = builder.variables(scores[h, m]), builder.variables(np.zeros(n * n))
+    arcs = builder.variables("arc", scores[h, m], h, m)
+    flows = builder.variables("flow", np.zeros(n * n), h, m)
     builder.balance(delta, (arcs, m))
     # z_hm + z_mh ≤ δ_h, which is tighter than the two on their own.
     inner, rows = h > 0, np.zeros((n + 1, n + 1), np.intp)
