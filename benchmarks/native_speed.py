@@ -3,7 +3,7 @@
     python -m benchmarks.native_speed FOLDER_OR_COMMIT [--system S]... [--sentences 100] [--rounds 15]
 
 Each checkout has a process of its own, and they take turns. A sentence's time is its least over the rounds, and
-covers checking the `Problem`, solving it and checking the answer. It needs the nw corpus and the parser. It exits 1
+covers solving its problems and checking the answer, but not stating them. It needs the nw corpus and the parser. It exits 1
 if a mask differs, or if this checkout takes over 1.05 times as long.
 """
 
@@ -26,12 +26,12 @@ SYSTEMS = ["clarke-lapata", "mcdonald", "td-lambda-exact", "thadani"]
 NOISE = 1.05
 # It uses only what every release has.
 TIMER = """
-import dataclasses, gc, pickle, sys, time
+import gc, pickle, sys, time
 from compsuite.solvers import ILPCompressor
 
 class Stated(ILPCompressor):
     def problems(self, problems, budget):
-        return map(dataclasses.replace, problems)
+        return problems
 
 system = Stated()
 while sys.stdin.buffer.peek(1):

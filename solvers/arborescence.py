@@ -26,8 +26,9 @@ def best_tree(arcs: NDArray[np.float64], members: NDArray[np.bool_]) -> tuple[fl
     outermost, cycle_of, source, state, path = table[0], table[1], table[2], table[3], table[4]
     for m in range(count):
         outermost[m] = m
+        place = np.uint64(places[m])  # an unsigned index spares numba's check for a negative one
         for h in range(count):
-            into[m, h], entered[m, h] = arcs[places[h], places[m]], m
+            into[m, h], entered[m, h] = arcs[np.uint64(places[h]), place], m
     state[0], nodes = _ROOTED, count
 
     for start in range(1, count):
@@ -47,9 +48,10 @@ def best_tree(arcs: NDArray[np.float64], members: NDArray[np.bool_]) -> tuple[fl
                             outermost[h] = node
                         if into[part, h] - replaced > into[node, h]:
                             into[node, h], entered[node, h] = into[part, h] - replaced, entered[part, h]
+            best = into[node, 0]
             for h in range(1, count):
-                if into[node, h] > into[node, source[node]] and outermost[h] != node:
-                    source[node] = h
+                if into[node, h] > best and outermost[h] != node:
+                    source[node], best = h, into[node, h]
             state[node], path[depth] = _ON_THE_PATH, node
             node, depth = outermost[source[node]], depth + 1
         for step in range(depth):

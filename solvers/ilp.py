@@ -34,15 +34,14 @@ def solve_in_order(
     """
     began, refused, nodes = time.monotonic(), 0, 0
     for problem in problems:
-        nothing = (False,) * len(problem)
-        if min(problem.lengths) > problem.max_length:
-            return Compression(nothing, "optimal", backend=backend)
+        if problem.lengths[0] > problem.max_length and min(problem.lengths) > problem.max_length:
+            return Compression((False,) * len(problem), "optimal", backend=backend)
         spent = time.monotonic() - began
         solution = solve_checked(problem, backend, timeout - spent, options, None, warm_start)
         nodes += solution.nodes or 0
         if solution.status != "infeasible":
             return Compression(
-                nothing if solution.keep is None else solution.keep,
+                solution.keep or (False,) * len(problem),
                 solution.status,
                 solution.objective,
                 refused > 0,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from itertools import compress, count
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -65,11 +65,8 @@ class Problem:
                 own[name], forbids = _checked(name, own[name], (size,) * order)
                 if forbids:
                     own["_forbids"] = True
-        for (i, j), score in self.pairs.items():
-            if not (0 <= i < n and 0 <= j < n and i != j and math.isfinite(score)):
-                raise CompsuiteError(
-                    f"a Problem's pairs must give finite scores to two tokens from 0 to {n - 1}"
-                )
+        if self.pairs:
+            _check_pairs(self.pairs, n)
         check_tokens(self.constraints, n)
         self._set_window(self.min_length, self.max_length, self.lengths)
 
@@ -125,8 +122,8 @@ class Problem:
             least = budget.max_tokens if fill else budget.min_tokens
             return self._limited(budget.name, guards, least, budget.max_tokens)
         if budget.min_tokens > 1 or budget.max_tokens < len(self):
-            count = Constraint(dict.fromkeys(range(len(self)), 1), budget.min_tokens, budget.max_tokens)
-            guards = Constraints.joined([guards, [count]])
+            words = Constraint(dict.fromkeys(range(len(self)), 1), budget.min_tokens, budget.max_tokens)
+            guards = Constraints.joined([guards, [words]])
             fill = False
         least = _nearly_full(sentence.widths, budget.max_width) if fill else 1
         return self._limited(budget.name, guards, least, budget.max_width, sentence.widths)
@@ -148,7 +145,7 @@ class Problem:
             if keep[i] and keep[j]:
                 total += score
         if self.bigrams is not None or self.trigrams is not None:
-            path = [0, *compress(range(1, len(keep) + 1), keep), len(keep) + 1]
+            path = [0, *compress(count(1), keep), len(keep) + 1]
             if self.bigrams is not None:
                 total += sum(map(self.bigrams.item, path, path[1:]))
             if self.trigrams is not None:
@@ -174,6 +171,15 @@ def _checked(name: str, given: Scores, shape: tuple[int, ...]) -> tuple[Scores, 
     if scores.shape != shape or not (finite or (scores < np.inf).all()):
         raise CompsuiteError(f"a Problem's {name} must be scores of shape {shape}, with no NaN or +inf")
     return scores if scores.flags.writeable else scores.copy(), not finite
+
+
+def _check_pairs(pairs: Mapping[tuple[int, int], float], n: int) -> None:
+    valid = all(map(math.isfinite, pairs.values()))
+    for i, j in pairs:
+        if not (0 <= i < j < n or 0 <= j < i < n):
+            valid = False
+    if not valid:
+        raise CompsuiteError(f"a Problem's pairs must give finite scores to two tokens from 0 to {n - 1}")
 
 
 def _nearly_full(widths: Sequence[int], limit: int) -> int:

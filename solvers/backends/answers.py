@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any, get_args
 
 from compsuite.core.compressor import as_mask
@@ -47,27 +48,28 @@ def checked(
     elif status in ("optimal", "feasible"):
         raise BadAnswerError(f"the back end {name} said {status}, but gave no mask")
     found = [*earlier]
-    for seconds, keep, *_ in answer.incumbents:
-        if not 0 <= seconds <= returned - called + _TICK:
+    for each in answer.incumbents:
+        if not 0 <= each[0] <= returned - called + _TICK:
             raise BadAnswerError(
-                f"the back end {name} gave an incumbent at {seconds} s; count the seconds from when it was called"
+                f"the back end {name} gave an incumbent at {each[0]} s; count the seconds from when it was called"
             )
-        when = min(called + float(seconds), returned)
-        found.append(
-            (when, last[1], last[2]) if last and keep is answer.keep else _found(problem, name, when, keep)
-        )
+        seconds = min(called + float(each[0]), returned)
+        if last and each[1] is answer.keep:
+            last = min(seconds, last[0]), last[1], last[2]
+        else:
+            found.append(_found(problem, name, seconds, each[1]))
     if found:
-        best = max(objective for _, _, objective in found)
-        if last and math.isclose(best, last[2], rel_tol=_ROUNDING):
+        best = max(found, key=itemgetter(2))
+        if last and math.isclose(best[2], last[2], rel_tol=_ROUNDING):
             found = [each for each in found if each[2] <= last[2]]
-        elif not last or best > last[2]:
-            status = _beaten(status, name, last[2] if last else -math.inf, best)
-            last = max(found, key=lambda each: each[2])
+        elif not last or best[2] > last[2]:
+            status, last = _beaten(status, name, last[2] if last else -math.inf, best[2]), best
     if not last:
         return Solution(None, "unsolved" if status == "heuristic" else status, None, name, bound, nodes)
     _, keep, objective = last
     bound = objective if bound is None and status == "optimal" else bound
-    return Solution(keep, status, objective, name, bound, nodes, _improvements([*found, last]))
+    incumbents = _improvements([*found, last]) if found else [Incumbent(*last)]
+    return Solution(keep, status, objective, name, bound, nodes, incumbents)
 
 
 def _found(problem: Problem, name: str, seconds: float, given: Any) -> Found:

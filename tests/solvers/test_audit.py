@@ -1,4 +1,6 @@
+import runpy
 from dataclasses import fields, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,6 +57,13 @@ def test_a_back_end_that_uses_what_is_forbidden_is_caught(field):
 @pytest.mark.parametrize("backend", ["native", "viterbi", "lagrangian", "lp"])
 def test_a_sound_back_end_passes(backend):
     assert not any(false_claims(backend, 30))
+
+
+@pytest.mark.parametrize(("backend", "options"), [("climb", {}), ("anneal", {"steps": "100"})])
+def test_the_examples_pass(backend, options):
+    runpy.run_path(str(Path(__file__).parents[2] / "examples" / "backend.py"))
+    assert not any(false_claims(backend, 30, options))
+    assert solve(Problem(np.array([-1.0, 2.0, -3.0])), backend, **options).objective == 2
 
 
 def test_a_weak_heuristic_passes_and_may_refuse_a_kind_of_problem():

@@ -63,11 +63,11 @@ def _plan(arrays: Arrays, plan: Integers, joined: Integers) -> int:
             for other in range(rows.starts[row], term):
                 _join(plan, joined, rows.tokens[term], rows.tokens[other])
     for turn in range(n):
-        token = variable(0)
+        token, fewest = variable(0), plan[0, _DEGREE]
         for other in range(n):
-            if plan[other, _DEGREE] < plan[token, _DEGREE]:
-                token = other
-        if plan[token, _DEGREE] > _MAX_NEIGHBOURS:
+            if plan[other, _DEGREE] < fewest:
+                token, fewest = other, plan[other, _DEGREE]
+        if fewest > _MAX_NEIGHBOURS:
             return -1
         plan[turn, _ORDER], plan[token, _TURN], plan[token, _DEGREE] = token, turn, n + 1
         for other in range(n):

@@ -93,18 +93,24 @@ def first_state(network: ConstraintGraph, n: int) -> State | None:
     """Each token is free, unless it can take only one value. None if one can take neither."""
     state = np.empty(n, np.int8)
     state.fill(FREE)
-    return state if not len(network.uses) or _probe(network, state, state.copy()) else None
+    return (
+        state if not len(network.uses) or _probe(network, state, state.copy(), np.zeros(n, np.int8)) else None
+    )
 
 
 @compiled(**NO_ALLOCATION)
-def _probe(network: ConstraintGraph, state: State, trial: State) -> bool:
+def _probe(network: ConstraintGraph, state: State, trial: State, passed: State) -> bool:
+    """A value that a successful trial has forced needs no trial of its own. `passed` has a bit for each value."""
     for token in range(len(state)):
         for value in range(2):
-            if state[token] == FREE:
+            if state[token] == FREE and not passed[token] >> value & 1:
                 for other in range(len(state)):
                     trial[other] = state[other]
-                if not fix(network, trial, token, value) and not fix(network, state, token, 1 - value):
+                fits = fix(network, trial, token, value)
+                if not fits and not fix(network, state, token, 1 - value):
                     return False
+                for other in range(len(state)):
+                    passed[other] = passed[other] | 1 << trial[other] if fits else 0
     return True
 
 
