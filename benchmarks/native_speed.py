@@ -3,8 +3,8 @@
     python -m benchmarks.native_speed FOLDER_OR_COMMIT [--system S]... [--sentences 100] [--rounds 15]
 
 Each checkout has a process of its own, and they take turns. A sentence's time is its least over the rounds, and
-covers solving its problems and checking the answer, but not stating them. It needs the nw corpus and the parser. It exits 1
-if a mask differs, or if this checkout takes over 1.05 times as long.
+covers solving its problems and checking the answer, but not stating them. It needs the nw corpus and the parser.
+It exits 1 if a mask differs, or if this checkout takes over 1.05 times as long.
 """
 
 import argparse

@@ -4,6 +4,7 @@ compsuite run --plugin examples/scip.py --system td-lambda-exact --system td-lam
 """
 
 import time
+from typing import Any
 
 from ortools.linear_solver.python import model_builder_helper as ortools
 
@@ -16,10 +17,9 @@ def scip(problem: Problem, timeout: float, presolve: bool = True) -> Solution:
     """SCIP, through OR-Tools."""
     deadline, milp = time.monotonic() + timeout, problem.milp()
     model, solver = ortools.ModelBuilderHelper(), ortools.ModelSolverHelper("scip")
-    objective = milp.scale * milp.objective
-    model.fill_model_from_sparse_data(
-        milp.lower, milp.upper, objective, milp.row_lower, milp.row_upper, milp.matrix
-    )
+    scores = milp.scale * milp.objective
+    data: list[Any] = [milp.lower, milp.upper, scores, milp.row_lower, milp.row_upper, milp.matrix]
+    model.fill_model_from_sparse_data(*data)
     model.set_maximize(True)
     for variable, whole in enumerate(milp.integrality.tolist()):
         model.set_var_integrality(variable, whole)
