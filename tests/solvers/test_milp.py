@@ -49,7 +49,7 @@ def test_the_scip_example_passes_the_audit_and_agrees_with_native():
     runpy.run_path(str(SCIP))
     assert not any(false_claims("scip", 30))
     for problem in (joint_problem(0, 8), random_problem(2, "pairs bigrams trigrams", n=8)):
-        found = solve(problem, "scip", presolve=False)
+        found = solve(problem, "scip", presolve=True)
         assert (found.status, found.objective) == ("optimal", pytest.approx(solve(problem).objective))
 
 
