@@ -2,7 +2,7 @@
 
     python -m benchmarks.native_speed FOLDER_OR_COMMIT [--system S]... [--sentences 100] [--rounds 15]
 
-Each checkout has a process of its own, and they take turns. A sentence's time is its least over the rounds, and
+Each checkout has a process of its own, and they take turns. A sentence's CPU time is its least over the rounds, and
 covers solving its problems and checking the answer, but not stating them. It needs the nw corpus and the parser.
 It exits 1 if a mask differs, or if this checkout takes over 1.05 times as long.
 """
@@ -39,9 +39,9 @@ while sys.stdin.buffer.peek(1):
     gc.freeze()
     seconds, masks = [], []
     for problems in cases:
-        started = time.perf_counter()
+        started = time.process_time()
         masks.append(system.compress(problems, None).keep)
-        seconds.append(time.perf_counter() - started)
+        seconds.append(time.process_time() - started)
     pickle.dump((seconds, masks), sys.stdout.buffer)
     sys.stdout.flush()
 """
