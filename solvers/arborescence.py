@@ -12,7 +12,8 @@ _NEW, _ON_THE_PATH, _ROOTED = 0, 1, 2
 def best_tree(arcs: NDArray[np.float64], members: NDArray[np.bool_]) -> tuple[float, NDArray[np.int64]]:
     """The best tree over the root and the tokens in `members`: its score, and each position's head or -1.
 
-    `arcs[h, m]` is the score of m hanging from h, where 0 is the root and i + 1 is token i.
+    `arcs[h, m]` is the score of m hanging from h, where 0 is the root and i + 1 is token i. If every tree needs an
+    arc of −∞, that is the score.
     """
     places, count = np.zeros(len(arcs), np.int64), 1
     for token in range(len(members)):
@@ -25,8 +26,9 @@ def best_tree(arcs: NDArray[np.float64], members: NDArray[np.bool_]) -> tuple[fl
     outermost, cycle_of, source, state, path = table[0], table[1], table[2], table[3], table[4]
     for m in range(count):
         outermost[m] = m
+        place = np.uint64(places[m])  # an unsigned index spares numba's check for a negative one
         for h in range(count):
-            into[m, h], entered[m, h] = arcs[places[h], places[m]], m
+            into[m, h], entered[m, h] = arcs[np.uint64(places[h]), place], m
     state[0], nodes = _ROOTED, count
 
     for start in range(1, count):
@@ -36,7 +38,7 @@ def best_tree(arcs: NDArray[np.float64], members: NDArray[np.bool_]) -> tuple[fl
                 first, node, part = node, nodes, -1
                 nodes += 1
                 for h in range(count):
-                    into[node, h] = -np.inf
+                    into[node, h], entered[node, h] = -np.inf, entered[first, h]
                 while part != first:
                     depth -= 1
                     part = path[depth]
@@ -46,9 +48,10 @@ def best_tree(arcs: NDArray[np.float64], members: NDArray[np.bool_]) -> tuple[fl
                             outermost[h] = node
                         if into[part, h] - replaced > into[node, h]:
                             into[node, h], entered[node, h] = into[part, h] - replaced, entered[part, h]
+            best = into[node, 0]
             for h in range(1, count):
-                if into[node, h] > into[node, source[node]] and outermost[h] != node:
-                    source[node] = h
+                if into[node, h] > best and outermost[h] != node:
+                    source[node], best = h, into[node, h]
             state[node], path[depth] = _ON_THE_PATH, node
             node, depth = outermost[source[node]], depth + 1
         for step in range(depth):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -12,9 +12,9 @@ from compsuite.core.budget import Budget
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.sentence import Example, Mask, Sentence
 
-Status = Literal["optimal", "feasible", "heuristic", "timeout", "error"]
+Status = Literal["optimal", "feasible", "heuristic", "timeout", "unsolved", "error"]
 STATUSES = get_args(Status)
-FAILURES = ("timeout", "error")
+FAILURES = ("timeout", "unsolved", "error")
 DEFAULT_TIMEOUT = 60.0
 NEEDS = {
     "parse": "sentences with tags, heads, deps and entities",
@@ -29,6 +29,8 @@ NEEDS = {
 
 def as_mask(values: Sequence[bool]) -> Mask:
     keep = values.tolist() if hasattr(values, "tolist") else list(values)
+    if {*map(type, keep)} == {bool}:
+        return tuple(keep)
     if keep.count(True) + keep.count(False) != len(keep):
         raise CompsuiteError("keep must hold True or False for each word, not positions, words or scores")
     return tuple(map(bool, keep))
@@ -47,7 +49,8 @@ class Compression:
     `relaxed` says that linguistic constraints were dropped to meet the budget. `backend` names the
     solver that produced the mask. `attention` is an optional matrix for plots: a row for each word,
     with the root's weight first and then one for each word. `bound` and `nodes` are the solver's, and
-    `infeasible` counts the stricter problems that it said have no solution.
+    `infeasible` counts the stricter problems that it said have no solution. `incumbents` has the seconds
+    and the objective of each better mask that it found.
     """
 
     keep: Sequence[bool]
@@ -59,6 +62,7 @@ class Compression:
     bound: float | None = None
     nodes: int | None = None
     infeasible: int = 0
+    incumbents: Sequence[tuple[float, float]] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "keep", as_mask(self.keep))

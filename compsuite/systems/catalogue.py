@@ -87,6 +87,7 @@ BACKENDS = {
         "compsuite.solvers.backends.lagrangian:solve",
         "subgradient steps; gives a bound",
     ),
+    "lp": ("compsuite.solvers.backends.lp:solve", "the linear relaxation; gives its bound"),
     "cbc": ("compsuite.solvers.backends.cbc:solve", "CBC, through PuLP"),
     "cpsat": ("compsuite.solvers.backends.cpsat:solve", "CP-SAT, from OR-Tools"),
     "highs": ("compsuite.solvers.backends.highs:solve", "HiGHS, through SciPy"),

@@ -37,7 +37,7 @@ class SystemSpec(Spec):
         known, _ = parameters(cls)
         keywords = self._keywords()
         if "seed" in known and "seed" not in keywords:
-            keywords["seed"] = seed if seed >= 0 else self._convert(str(seed), known["seed"])
+            keywords["seed"] = seed if seed >= 0 else convert_option(str(seed), known["seed"], self.name)
         for key, parameter in known.items():
             if parameter.default is parameter.empty and key not in keywords:
                 raise CompsuiteError(f"{self.name} needs the option {key!r}; write {self.name}:{key}=VALUE")
@@ -68,21 +68,25 @@ class SystemSpec(Spec):
         for key in self.options:
             if key not in known and not open_ended:
                 raise unknown(f"{self.name} option", key, known)
-        return {key: self._convert(v, known[key]) if key in known else v for key, v in self.options.items()}
+        return {
+            key: convert_option(v, known[key], self.name) if key in known else v
+            for key, v in self.options.items()
+        }
 
-    def _convert(self, value: str, parameter: inspect.Parameter) -> Any:
-        """A typed value, as the parameter's annotation or else its default has it."""
-        import pydantic
 
-        kind = parameter.annotation
-        if kind is parameter.empty:
-            kind = _KIND_OF_DEFAULT.get(type(parameter.default), str)
-        config = pydantic.ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
-        try:
-            return pydantic.TypeAdapter(kind, config=config).validate_python(value)
-        except pydantic.ValidationError as error:
-            reason = error.errors()[0]["msg"].removeprefix("Value error, ")
-            raise CompsuiteError(f"bad option {parameter.name}={value} for {self.name}: {reason}") from error
+def convert_option(value: Any, parameter: inspect.Parameter, owner: str) -> Any:
+    """A typed value, as the parameter's annotation or else its default has it."""
+    import pydantic
+
+    kind = parameter.annotation
+    if kind is parameter.empty:
+        kind = _KIND_OF_DEFAULT.get(type(parameter.default), str)
+    config = pydantic.ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
+    try:
+        return pydantic.TypeAdapter(kind, config=config).validate_python(value)
+    except pydantic.ValidationError as error:
+        reason = error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise CompsuiteError(f"bad option {parameter.name}={value} for {owner}: {reason}") from error
 
 
 def advice_for_extra(name: str, extra: str) -> str | None:

@@ -16,7 +16,7 @@ from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.sentence import Sentence
 from compsuite.neural.compact.encoder import NumpyEncoder, Vectors
 from compsuite.solvers.constraints import Constraints
-from compsuite.solvers.ilp import ILPCompressor, solve_in_order
+from compsuite.solvers.ilp import ILPCompressor
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.rates import RateMatching
 
@@ -92,7 +92,7 @@ class Compact(ILPCompressor, RateMatching):
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
         scores = self.network.batch_scores([sentence.words for sentence in sentences])
         return [
-            solve_in_order([self._problem(*item)], self.backend, self.timeout)
+            self.solve_in_order([self._problem(*item)])
             for item in zip(scores, sentences, budgets, strict=True)
         ]
 

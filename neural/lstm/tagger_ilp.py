@@ -14,12 +14,11 @@ from compsuite.core.compressor import DEFAULT_TIMEOUT, Compression
 from compsuite.core.sentence import Example, Sentence
 from compsuite.neural.lstm.tagger import Tagger
 from compsuite.neural.training import saving
-from compsuite.solvers.ilp import solve_in_order
+from compsuite.solvers.ilp import BackendChoice, solve_in_order
 from compsuite.solvers.methods.tree_pruning import TreePruning, required_relations
 from compsuite.solvers.methods.tuning import best_on_dev, token_f1
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.solving import DEFAULT_BACKEND
-from compsuite.systems import registry
 
 PRUNING_FILE = "pruning.json"
 WANG = TreePruning(threshold=0.0, depth_weight=0.5, min_rate=0.2, max_rate=0.7)
@@ -29,10 +28,9 @@ _DEPTH_WEIGHTS = (0.0, 0.01, 0.03, 0.1)
 
 
 @dataclass(kw_only=True, eq=False)
-class TaggerILP(Tagger):
+class TaggerILP(Tagger, BackendChoice):
     """`threshold` and `depth_weight` are tuned on dev unless they are given, or `form` is `wang`."""
 
-    backend: str = DEFAULT_BACKEND
     form: Literal["tuned", "wang"] = "tuned"
     threshold: float | None = None
     depth_weight: float | None = None
@@ -41,7 +39,7 @@ class TaggerILP(Tagger):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        registry.backends.require(self.backend)
+        BackendChoice.__post_init__(self)
         self.pruning = self._candidates(())[0]
         # Each dev sentence's heads, relations, references and probabilities. They are saved with the model, so
         # that one fit serves any threshold or weight that is given, with the other tuned to suit it.
@@ -91,9 +89,7 @@ class TaggerILP(Tagger):
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
         return [
-            solve_in_order(
-                self.pruning.problems(own + self.bias(budget), sentence, budget), self.backend, self.timeout
-            )
+            self.solve_in_order(self.pruning.problems(own + self.bias(budget), sentence, budget))
             for own, sentence, budget in zip(self.probabilities(sentences), sentences, budgets, strict=True)
         ]
 

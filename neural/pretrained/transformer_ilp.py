@@ -27,12 +27,11 @@ from compsuite.neural.training.loop import Trainable, Trainer, initialise
 from compsuite.neural.training.memory import each_piece
 from compsuite.neural.training.settings import TrainingSettings
 from compsuite.solvers.constraints import Constraints
-from compsuite.solvers.ilp import solve_in_order, warm_up_backend
+from compsuite.solvers.ilp import BackendChoice
 from compsuite.solvers.methods.clarke_lapata import constraint_stages
 from compsuite.solvers.problem import Problem
 from compsuite.solvers.rates import RateMatching
-from compsuite.solvers.solving import DEFAULT_BACKEND
-from compsuite.systems import models, registry
+from compsuite.systems import models
 
 _DEV_FOR_STOPPING, _DEV_FOR_TUNING = 300, 1000
 _NAME, _BATCH = "transformer-ilp", 8
@@ -106,10 +105,9 @@ class TransformerNetwork(Trainable):
 
 
 @dataclass(kw_only=True, eq=False)
-class TransformerILP(TransformerSettings, RateMatching):
+class TransformerILP(TransformerSettings, RateMatching, BackendChoice):
     """`bigrams=false` judges each token on its own, and `constraints` adds Clarke and Lapata's C1 to C13."""
 
-    backend: str = DEFAULT_BACKEND
     bigrams: bool = True
     constraints: bool = False
     threshold: Share | None = None
@@ -118,7 +116,7 @@ class TransformerILP(TransformerSettings, RateMatching):
     decode_options = frozenset({"backend", "bigrams", "constraints", "threshold"})
 
     def __post_init__(self) -> None:
-        registry.backends.require(self.backend)
+        BackendChoice.__post_init__(self)
         self.needs = frozenset({"train", "parse"} if self.constraints else {"train"})
         super().__post_init__()
         self.start = self.start and models.locate(_NAME, str(self.start))
@@ -197,7 +195,7 @@ class TransformerILP(TransformerSettings, RateMatching):
         self, sentences: Sequence[Sentence], budgets: Sequence[Budget]
     ) -> Callable[[], list[Compression]]:
         cases = list(zip(self.scores(sentences), sentences, budgets, strict=True))
-        return lambda: [solve_in_order(self._problems(*case), self.backend, self.timeout) for case in cases]
+        return lambda: [self.solve_in_order(self._problems(*case)) for case in cases]
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
         return self.decoder(sentences, budgets)()
@@ -207,7 +205,7 @@ class TransformerILP(TransformerSettings, RateMatching):
 
     def warm_up(self) -> None:
         self.scores([Sentence(("warm",))])
-        warm_up_backend(self.backend)
+        self.warm_up_backend()
 
     def save(self, folder: Path) -> None:
         """Adapters are saved alone. A tuned encoder goes in Hugging Face's own format, with its tokeniser."""

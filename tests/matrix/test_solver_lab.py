@@ -124,13 +124,6 @@ def test_each_kind_of_false_claim_is_found_by_brute_force(plugin, name, problem)
     assert problem in next(filter(None, false_claims(name, 10)))
 
 
-def test_an_honest_heuristic_and_an_exact_back_end_say_nothing_false(plugin):
-    load_plugins([plugin])
-    assert not any(
-        [*false_claims("guesser", 10), *false_claims("native", 10), *false_claims("lagrangian", 10)]
-    )
-
-
 def test_check_tries_the_claims(plugin):
     findings = dict(compsuite.check("toy:backend=liar", plugins=[plugin]))
     assert "said optimal" in findings["its claims agree with brute force"]

@@ -142,7 +142,7 @@ def write_problem(prepared: Prepared, item: Item, file: Path) -> tuple[str, floa
     try:
         _holding(prepared)
         patience = _SECONDS_TO_WRITE + prepared.setup.conditions.timeout
-        [(status, objective)] = worker_for(prepared.setup).stream(
+        [(status, objective, _)] = worker_for(prepared.setup).stream(
             answers.write_problem, item, file, patience=patience
         )
     except WorkerError as error:
