@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from itertools import compress, count
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -105,7 +106,11 @@ class Problem:
 
     def biased(self, bias: float) -> Problem:
         """This problem with `bias` added to each token's score."""
-        return replace(self, tokens=self.tokens + bias) if bias else self
+        if not bias:
+            return self
+        problem = copy(self)  # `replace` would check every score again
+        vars(problem)["tokens"] = self.tokens + bias
+        return problem
 
     def within(self, sentence: Sentence, budget: Budget, *, fill: bool = False) -> Problem:
         """This problem with the budget's name, guards and length window. Under `free` it keeps its own window.
@@ -116,6 +121,8 @@ class Problem:
         if budget.keep or budget.requires:
             fixed = [Constraint.fix(token, True) for token in budget.keep]
             guards = Constraints([(a, b) for a, b in budget.requires if a != b], fixed)
+        if budget.priced:
+            return self._limited(budget.name, guards, 1, len(self))
         if budget.free:
             return self._limited(budget.name, guards, self.min_length, self.max_length, self.lengths)
         if budget.max_width is None:

@@ -11,14 +11,14 @@ import numpy as np
 from safetensors import SafetensorError
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Compression
+from compsuite.core.compressor import Priced
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.sentence import Sentence
 from compsuite.neural.compact.encoder import NumpyEncoder, Vectors
 from compsuite.solvers.constraints import Constraints
 from compsuite.solvers.ilp import ILPCompressor
 from compsuite.solvers.problem import Problem, Scores
-from compsuite.solvers.rates import RateMatching
+from compsuite.solvers.rates import BatchScorer
 
 FORMAT_VERSION = 1
 WEIGHTS = Path(__file__).with_name("compact.safetensors")
@@ -58,7 +58,7 @@ class NumpyNetwork(NumpyEncoder):
 
 
 @dataclass(kw_only=True, eq=False)
-class Compact(ILPCompressor, RateMatching):
+class Compact(ILPCompressor, BatchScorer):
     """The likeliest output within the budget, with a bonus for each word and one for the main verb."""
 
     backend: str = "viterbi"
@@ -68,7 +68,7 @@ class Compact(ILPCompressor, RateMatching):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        RateMatching.__post_init__(self)
+        BatchScorer.__post_init__(self)
         self.trained_on = "google" if self.weights == WEIGHTS else "unknown"
         try:
             self.network = NumpyNetwork(self.weights)
@@ -89,10 +89,10 @@ class Compact(ILPCompressor, RateMatching):
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         yield self._problem(self.network.scores(sentence.words), sentence, budget)
 
-    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
+    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
         scores = self.network.batch_scores([sentence.words for sentence in sentences])
         return [
-            self.solve_in_order([self._problem(*item)])
+            self.priced_problems([self._problem(*item)])
             for item in zip(scores, sentences, budgets, strict=True)
         ]
 

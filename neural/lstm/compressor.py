@@ -3,7 +3,6 @@
 `saving` and `checkpoints` are imported where they are used, so that a network needs only torch and numpy.
 """
 
-from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -14,7 +13,6 @@ from typing import ClassVar, TypeVar, cast
 import torch
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Compression
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import ROOT, Example, Sentence
 from compsuite.neural.lstm.network import Network
@@ -24,7 +22,7 @@ from compsuite.neural.training.loop import Trainer, initialise
 from compsuite.neural.training.memory import each_piece
 from compsuite.neural.training.settings import Settings
 from compsuite.neural.training.vocabulary import Vocabulary
-from compsuite.solvers.rates import RateMatching
+from compsuite.solvers.rates import BatchScorer
 
 T = TypeVar("T")
 _CPU_BATCH, _GPU_BATCH = 32, 1024
@@ -42,7 +40,7 @@ class Model:
 
 
 @dataclass(kw_only=True, eq=False)
-class NeuralCompressor(Settings, RateMatching):
+class NeuralCompressor(Settings, BatchScorer):
     """A system around one network. The fields of `settings_class` decide its weights, and no others do."""
 
     network_class: ClassVar[Callable[..., Network]]
@@ -127,13 +125,6 @@ class NeuralCompressor(Settings, RateMatching):
         sentence = Sentence(("a",) * n, tags=("NN",) * n, heads=(ROOT, *range(n - 1)), deps=("dep",) * n)
         for size, free in product(_WARM_UP_BATCHES, (True, False)):
             self.compress_batch([sentence] * size, [Budget(0, n, free=free)] * size)
-
-    def compress(self, sentence: Sentence, budget: Budget) -> Compression:
-        return self.compress_batch([sentence], [budget])[0]
-
-    @abstractmethod
-    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
-        """Run the network on the sentences together."""
 
     @contextmanager
     def inference(self) -> Iterator[torch.device]:

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from torch import nn
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Compression
+from compsuite.core.compressor import Priced
 from compsuite.core.options import Count
 from compsuite.core.sentence import Sentence
 from compsuite.neural.lstm.compressor import NeuralCompressor
 from compsuite.neural.lstm.network import Network, Prediction
 from compsuite.neural.training.batches import Batch
 from compsuite.neural.training.settings import Settings
-from compsuite.solvers.methods.selection import select
+from compsuite.solvers.methods.selection import priced_selection
 
 
 class TaggerNetwork(Network):
@@ -44,9 +44,8 @@ class Tagger(NeuralCompressor):
         )
         return [own[: len(sentence)] for own, sentence in zip(padded, sentences)]
 
-    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
+    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
         items = zip(self.log_odds(sentences), sentences, budgets, strict=True)
         return [
-            Compression(select(log_odds + self.bias(budget), sentence, budget).tolist())
-            for log_odds, sentence, budget in items
+            priced_selection(own + self.bias(budget), sentence, budget) for own, sentence, budget in items
         ]

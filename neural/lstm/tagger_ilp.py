@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from compsuite.core.budget import Budget, BudgetRule
-from compsuite.core.compressor import DEFAULT_TIMEOUT, Compression
+from compsuite.core.compressor import DEFAULT_TIMEOUT, Priced
 from compsuite.core.sentence import Example, Sentence
 from compsuite.neural.lstm.tagger import Tagger
 from compsuite.neural.training import saving
@@ -87,9 +87,9 @@ class TaggerILP(Tagger, BackendChoice):
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         return self.pruning.problems(self.probabilities([sentence])[0] + self.bias(budget), sentence, budget)
 
-    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
+    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
         return [
-            self.solve_in_order(self.pruning.problems(own + self.bias(budget), sentence, budget))
+            self.priced_problems(self.pruning.problems(own + self.bias(budget), sentence, budget))
             for own, sentence, budget in zip(self.probabilities(sentences), sentences, budgets, strict=True)
         ]
 

@@ -1,6 +1,6 @@
 """LLMLingua-2 (Pan et al. 2024): Microsoft's token classifier for prompts, with its published weights."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Compression
+from compsuite.core.compressor import Priced
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.options import Count
 from compsuite.core.sentence import Sentence
@@ -18,9 +18,9 @@ from compsuite.neural.pretrained.encoders import Pieces, Windows, open_model, op
 from compsuite.neural.training.batches import Rows
 from compsuite.neural.training.devices import repeatable, resolve_device
 from compsuite.neural.training.memory import each_piece
-from compsuite.solvers.methods.selection import select
+from compsuite.solvers.methods.selection import priced_selection
 from compsuite.solvers.problem import Scores
-from compsuite.solvers.rates import RateMatching
+from compsuite.solvers.rates import BatchScorer
 
 
 @lru_cache(maxsize=1)
@@ -33,7 +33,7 @@ def _open(name: str, device: torch.device) -> tuple[Any, Any]:
 
 
 @dataclass(kw_only=True, eq=False)
-class LLMLingua2(RateMatching):
+class LLMLingua2(BatchScorer):
     """Fills a limit with the likeliest words. Under `free` it keeps those that are likelier kept than dropped."""
 
     classifier: str = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank"
@@ -44,6 +44,7 @@ class LLMLingua2(RateMatching):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.trained_on = "MeetingBank" if self.classifier == LLMLingua2.classifier else "unknown"
         self.depends_on = [self.classifier] if Path(self.classifier).is_dir() else []
 
     def probabilities(self, sentences: Sequence[Sentence]) -> list[Scores]:
@@ -63,22 +64,13 @@ class LLMLingua2(RateMatching):
         with repeatable(device, self.threads), torch.no_grad():
             return each_piece(work, data.groups(8))
 
-    def decoder(
-        self, sentences: Sequence[Sentence], budgets: Sequence[Budget]
-    ) -> Callable[[], list[Compression]]:
-        cases = list(zip(self.probabilities(sentences), sentences, budgets, strict=True))
-        return lambda: [
-            Compression(
-                select(probabilities - 0.5 * budget.free + self.bias(budget), sentence, budget).tolist()
+    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
+        return [
+            priced_selection(probabilities - 0.5 * budget.free + self.bias(budget), sentence, budget)
+            for probabilities, sentence, budget in zip(
+                self.probabilities(sentences), sentences, budgets, strict=True
             )
-            for probabilities, sentence, budget in cases
         ]
-
-    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
-        return self.decoder(sentences, budgets)()
-
-    def compress(self, sentence: Sentence, budget: Budget) -> Compression:
-        return self.compress_batch([sentence], [budget])[0]
 
     def warm_up(self) -> None:
         self.probabilities([Sentence(("warm",))])

@@ -1,7 +1,7 @@
 """Transformer+ILP: a fine-tuned encoder scores tokens and output bigrams, and a back end decodes exactly."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Compression
+from compsuite.core.compressor import Priced
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.options import Count, Positive, Share, Within
 from compsuite.core.sentence import Example, Sentence
@@ -30,7 +30,7 @@ from compsuite.solvers.constraints import Constraints
 from compsuite.solvers.ilp import BackendChoice
 from compsuite.solvers.methods.clarke_lapata import constraint_stages
 from compsuite.solvers.problem import Problem
-from compsuite.solvers.rates import RateMatching
+from compsuite.solvers.rates import BatchScorer
 from compsuite.systems import models
 
 _DEV_FOR_STOPPING, _DEV_FOR_TUNING = 300, 1000
@@ -105,7 +105,7 @@ class TransformerNetwork(Trainable):
 
 
 @dataclass(kw_only=True, eq=False)
-class TransformerILP(TransformerSettings, RateMatching, BackendChoice):
+class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
     """`bigrams=false` judges each token on its own, and `constraints` adds Clarke and Lapata's C1 to C13."""
 
     bigrams: bool = True
@@ -191,17 +191,9 @@ class TransformerILP(TransformerSettings, RateMatching, BackendChoice):
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         return self._problems(self.scores([sentence])[0], sentence, budget)
 
-    def decoder(
-        self, sentences: Sequence[Sentence], budgets: Sequence[Budget]
-    ) -> Callable[[], list[Compression]]:
-        cases = list(zip(self.scores(sentences), sentences, budgets, strict=True))
-        return lambda: [self.solve_in_order(self._problems(*case)) for case in cases]
-
-    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
-        return self.decoder(sentences, budgets)()
-
-    def compress(self, sentence: Sentence, budget: Budget) -> Compression:
-        return self.compress_batch([sentence], [budget])[0]
+    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
+        cases = zip(self.scores(sentences), sentences, budgets, strict=True)
+        return [self.priced_problems(self._problems(*case)) for case in cases]
 
     def warm_up(self) -> None:
         self.scores([Sentence(("warm",))])

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from compsuite.core.sentence import Sentence
 from compsuite.solvers.jit import NO_ALLOCATION, compiled
-from compsuite.solvers.methods.relations import NEGATIONS, bracketed
+from compsuite.solvers.relations import NEGATIONS, bracketed
 
 Table = NDArray[np.int64]
 _SHIFTED = ["word", "stem", "tag", "label", "capital", "children"]

@@ -18,16 +18,16 @@ import numpy as np
 from compsuite.core.budget import Budget
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Example, Sentence
+from compsuite.solvers import relations
 from compsuite.solvers.constraints import Constraint, Constraints, Implication
 from compsuite.solvers.ilp import ILPCompressor, solve_in_order
 from compsuite.solvers.lm.arpa import read_arpa
 from compsuite.solvers.lm.kneser_ney import estimate
 from compsuite.solvers.lm.model import LanguageModel
-from compsuite.solvers.methods import relations
-from compsuite.solvers.methods.relations import Parse
 from compsuite.solvers.methods.tuning import best_on_dev, ngrams_up_to
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.rates import RateMatching
+from compsuite.solvers.relations import Parse
 from compsuite.solvers.solving import DEFAULT_BACKEND
 from compsuite.tokens.treebank import is_word
 
