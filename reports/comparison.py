@@ -110,7 +110,8 @@ class Comparison:
         """Training sets of one name get their hashes if those differ."""
         own = self.rows[system].training
         hashes = {row.training.hash for row in self.rows.values() if row.training.data == own.data} - {None}
-        return f"{own.data} #{own.hash[:6]}" if own.hash and len(hashes) > 1 else own.data
+        data = f"{own.data} #{own.hash[:6]}" if own.hash and len(hashes) > 1 else own.data
+        return f"{own.size:,} pairs of {data}" if own.size else data
 
     @property
     def notes(self) -> list[str]:
@@ -177,6 +178,7 @@ class Comparison:
         records = {name: self.run.manifest.metrics[name] for name in metrics}
         learned = {
             f"train {row.training.data} #{row.training.hash[:12]}"
+            + f", {row.training.size} pairs" * bool(row.training.size)
             for row in self.rows.values()
             if row.training.hash
         }

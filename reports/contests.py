@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from compsuite.reports.comparison import Comparison, first_seed
-from compsuite.results.claims import REFUTED, method_and_backend, problems_of
+from compsuite.results.claims import REFUTED, distance, method_and_backend, problems_of
 from compsuite.results.summary import KEYS
 
 _SHORTEST_TIME = 1e-9
+_MOMENTS = 60
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,55 @@ class Contest:
         proved = seconds.where(self.statuses == "optimal")
         return proved.div(proved.min(axis=1), axis=0).fillna(np.inf)
 
+    @cached_property
+    def _steps(self) -> dict[str, list[tuple[np.ndarray, np.ndarray]]]:
+        """For each system and sentence that has a best objective: when it found better answers, and their gaps."""
+        counted = self.field("gap") < 100
+        best = self.field("objective").astype(float).where(counted).max(axis=1).dropna()
+
+        def steps(id: str, system: str) -> tuple[np.ndarray, np.ndarray]:
+            found, seconds, objective = (
+                self.outputs.at[id, (name, system)] for name in ("incumbents", "seconds", "objective")
+            )
+            found = (
+                (found if isinstance(found, list) else [[seconds, objective]])
+                if counted.at[id, system]
+                else []
+            )
+            times, scores = np.array(found, float).reshape(-1, 2).T
+            return times, np.array([1, *distance(best[id], scores, best[id])])
+
+        return {system: [steps(id, system) for id in best.index] for system in self.backends}
+
+    def primal_integrals(self, limit: float) -> pd.Series:
+        """Berthold's measure: the mean area under a sentence's gap, as a share, from 0 to the time limit."""
+        areas = {
+            system: [np.diff([0, *np.minimum(times, limit), limit]) @ gaps for times, gaps in own]
+            for system, own in self._steps.items()
+        }
+        return pd.DataFrame(areas).mean()
+
+    @cached_property
+    def gaps_in_time(self) -> pd.DataFrame:
+        """Each system's mean gap in percent, at times from before the first answer to after the last."""
+        if not (
+            times := [max(t, _SHORTEST_TIME) for own in self._steps.values() for each, _ in own for t in each]
+        ):
+            return pd.DataFrame()
+        moments = np.geomspace(min(times) / 2, max(times) * 2, _MOMENTS)
+        means = {
+            system: 100
+            * np.mean([gaps[np.searchsorted(found, moments, "right")] for found, gaps in own], axis=0)
+            for system, own in self._steps.items()
+        }
+        return pd.DataFrame(means, index=moments)
+
+    def profile(self, system: str) -> pd.Series:
+        """The percentage of sentences that it proved within each multiple of the fastest time at which that rises."""
+        ratios = self.ratios[system]
+        steps = np.unique([1, *ratios[np.isfinite(ratios)]])
+        return pd.Series(100 * np.searchsorted(np.sort(ratios), steps, side="right") / len(ratios), steps)
+
 
 def contests(comparison: Comparison) -> list[Contest]:
     groups: dict[Hashable, dict[str, str]] = defaultdict(dict)
@@ -52,7 +103,8 @@ def contests(comparison: Comparison) -> list[Contest]:
             if outputs["seconds"].notna().any():
                 wide = first_seed(_judged(outputs, comparison.scores)).pivot(index="id", columns="system")
                 named = {
-                    system: asked or _usual(wide["backend"][system]) for system, asked in backends.items()
+                    system: asked if asked.partition(":")[0] else _usual(wide["backend"][system]) + asked
+                    for system, asked in backends.items()
                 }
                 found.append(
                     Contest(method_and_backend(comparison.rows[next(iter(backends))])[0], named, wide)
@@ -62,7 +114,7 @@ def contests(comparison: Comparison) -> list[Contest]:
 
 def _judged(outputs: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """With the verdicts of the whole run, which may know of a back end that the report leaves out."""
-    judged = outputs.merge(scores.reindex(columns=[*KEYS, "gap", REFUTED]), on=KEYS)
+    judged = outputs.merge(scores.reindex(columns=[*KEYS, "gap", "bound_gap", REFUTED]), on=KEYS)
     return judged.assign(**{REFUTED: judged[REFUTED] > 0})
 
 

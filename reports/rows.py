@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from functools import reduce
-from operator import methodcaller
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.reports.tables.published import published_names
@@ -33,7 +32,7 @@ def resolve(name: str, run: Results, kind: str = "system") -> str:
         published = [each.removesuffix(" (published)") for each in papers if kind != "baseline"]
         raise unknown(kind, name, [*run.manifest.systems, *published])
     if len(labels := list(dict.fromkeys(fits))) > 1:
-        origins = {row.system: f"{row.name} ({row.origin})" for row in rows if not row.qualifier}
+        origins = {row.system: f"{row.title} ({row.origin})" for row in rows if not row.qualifier}
         ways = " or ".join(repr(origins.get(label, label)) for label in labels)
         raise CompsuiteError(f"the name {name!r} fits {len(labels)} rows; write {ways}")
     return labels[0]
@@ -53,15 +52,30 @@ def with_winners(run: Results, names: Collection[str]) -> tuple[Results, list[st
     winners: dict[tuple[str, str, str], Row] = {}
     for row in (row for row in run.manifest.rows if row.tuned_by):
         bare = row.but(name=row.name.partition(":")[0], qualifier=_TUNED, tuned_by=None)
-        if {bare.name, bare.system} & set(names) and winners.setdefault(bare.key, row) != row:
+        if {bare.title, bare.system} & set(names) and winners.setdefault(bare.key, row) != row:
             raise CompsuiteError(
                 f"the name {bare.name!r} fits 2 rows; write {winners[bare.key].system!r} or {row.system!r}"
             )
     parts, notes = [], []
-    for (corpus, budget, label), row in winners.items():
+    for (corpus, budget, _), row in winners.items():
         bare = row.but(name=row.name.partition(":")[0], qualifier=_TUNED)
-        parts.append(run.only([row]).changed(methodcaller("assign", system=label), rows=[bare]))
-        notes.append(f"On {corpus} at {budget}, {bare.name} is {row.name}, chosen on dev by {row.tuned_by}.")
+        parts.append(run.only([row]).relabelled([bare]))
+        notes.append(
+            f"On {corpus} at {budget}, {bare.title} is {row.title}, chosen on dev by {row.tuned_by}."
+        )
     # A winner that has no options would have the same name as its copy.
     run = run.only([row for row in run.manifest.rows if ":" in row.name or row not in winners.values()])
     return reduce(join, parts, run), notes
+
+
+def trained_on(run: Results, train: str | None) -> Results:
+    """For a layout's column: of a system's trainings only that on this corpus or size, and under its plain name."""
+    if train is None:
+        return run
+    known = {row.key: {row.variant, row.training.data * (not row.training.size)} for row in run.manifest.rows}
+    if not any(train in names for names in known.values()):
+        raise unknown("training", train, sorted(set().union(*known.values()) - {""}))
+    rows = [
+        row for row in run.manifest.rows if train in known[row.key] or not (row.variant or row.training.hash)
+    ]
+    return run.only(rows).relabelled([row.but(variant="") for row in rows])

@@ -32,6 +32,7 @@ class Runs:
         """A weighted mean, linearised: each run's plain mean is then its weighted one, and varies as that does."""
         with np.errstate(invalid="ignore", divide="ignore"):
             shares = np.where(weights.any(axis=0), weights / weights.mean(axis=0), 1)
+        scores = np.where(shares > 0, scores, 0)
         means = (shares * scores).mean(axis=0)
         return cls(means + shares * (scores - means), deterministic)
 

@@ -14,7 +14,9 @@ from compsuite.core.answer import Answer
 from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import unknown
 from compsuite.core.mean_length import MeanLength
+from compsuite.core.progress import track
 from compsuite.core.sentence import Example, Sentence
+from compsuite.core.spec import OF_BACKEND
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.runner import Stage, staged
 from compsuite.matrix.workers import tasks
@@ -52,9 +54,11 @@ def check(system: str, *, timeout: float = 10, **settings: Any) -> list[Finding]
     """
     experiment = validate({"timeout": timeout, "cache": False} | settings)
     load_plugins(experiment.plugins)
-    if is_backend := system in registry.backends and system not in registry.systems:
-        system = f"td-lambda-exact:backend={system}"
-    elif (name := SystemSpec.parse(system).name) not in registry.systems:
+    spec = SystemSpec.parse(system)
+    if is_backend := spec.name in registry.backends and spec.name not in registry.systems:
+        options = {OF_BACKEND + key.removeprefix(OF_BACKEND): value for key, value in spec.options.items()}
+        system = str(SystemSpec("td-lambda-exact", {"backend": spec.name} | options))
+    elif (name := spec.name) not in registry.systems:
         raise unknown(
             "system or back end", name, [*registry.systems.summaries(), *registry.backends.summaries()]
         )
@@ -101,7 +105,7 @@ class _Checker:
             return
         yield Finding("loads and fits")
         answers = False
-        for budget in _BUDGETS:
+        for budget in track(_BUDGETS, "checking budgets"):
             yield (finding := Finding(f"budget {budget}", self._try(prepared, self._examples, budget)))
             answers |= finding.problem is None
             if self._hung:
@@ -110,7 +114,7 @@ class _Checker:
             yield Finding(f"budget {_MEAN}", self._at_a_mean(prepared))
         if answers and (of_backend or not registry.backends.added.keys().isdisjoint(traits.backends[:1])):
             yield Finding("its claims agree with brute force", self._false_claim(prepared))
-        for name, words in _AWKWARD.items():
+        for name, words in track(_AWKWARD.items(), "checking awkward sentences"):
             yield Finding(f"a sentence of {name}", self._try(prepared, [_awkward(words)], "rate=0.5"))
             if self._hung:
                 return

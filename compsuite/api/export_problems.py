@@ -19,7 +19,7 @@ from compsuite.matrix.workers.process import WorkerError
 from compsuite.results.sheets import write_sheet
 
 FORMATS = ("mps", "lp")
-INDEX, COLUMNS = "index.csv", ["file", "id", "objective", "status"]
+INDEX, COLUMNS = "index.csv", ["file", "id", "objective", "file_optimum", "status"]
 MAX_PROBLEMS = 20_000
 
 
@@ -37,6 +37,8 @@ def export_problems(
     folder, split = Path(out).expanduser(), experiment.split
     if BudgetRule.parse(budget).is_mean:
         raise CompsuiteError(f"{budget} is over all sentences, and a problem is for one; give another budget")
+    if len(experiment.variants) > 1:
+        raise CompsuiteError("an export has the problems of one training; give --train-corpus once")
     own = _check_destination(folder)
     with staged(experiment) as stage:
         [dataset], [found], rule = stage.datasets, stage.systems, BudgetRule.parse(budget)
@@ -65,12 +67,12 @@ def export_problems(
             items = list(zip(examples, found.items(dataset, budget, examples)))
             for number, (example, item) in enumerate(track(items, "exporting"), 1):
                 file = into / f"{number:05}.{format}"
-                status, objective, error = stage.local.submit(
+                status, objective, optimum, error = stage.local.submit(
                     tasks.write_problem, prepared, item, file
                 ).result()
                 if error:
                     file.unlink(missing_ok=True)
-                rows.append((None if error else file.name, example.id, objective, status, error))
+                rows.append((None if error else file.name, example.id, objective, optimum, status, error))
             write_sheet(into / INDEX, pd.DataFrame([row[:-1] for row in rows], columns=COLUMNS))
     return pd.DataFrame(rows, columns=[*COLUMNS, "error"])
 
@@ -81,6 +83,6 @@ def _check_destination(folder: Path) -> set[str]:
     if (folder / INDEX).is_file():
         with (folder / INDEX).open(encoding="utf-8", errors="replace", newline="") as lines:
             rows = list(filter(None, csv.reader(lines)))
-        own = {INDEX, *(row[0] for row in rows[1:])} if rows[:1] == [COLUMNS] else set()
+        own = {INDEX, *(row[0] for row in rows[1:])} if rows and rows[0][:3] == COLUMNS[:3] else set()
     check_folder(folder, own, "an export")
     return own

@@ -17,7 +17,7 @@ from compsuite.reports.options import RESAMPLES, Options
 from compsuite.reports.paper.layout import layout_file, read_layout
 from compsuite.reports.paper.table import PaperTable
 from compsuite.reports.rows import only_systems, resolve
-from compsuite.reports.tables.backends import backend_tables
+from compsuite.reports.tables.backends import backend_tables, curve_tables
 from compsuite.reports.tables.examples import example_tables
 from compsuite.reports.tables.published import published_names
 from compsuite.reports.tables.scores import ScoreTables
@@ -193,7 +193,9 @@ def _write_plots(
         stem = plot.stem if stems[plot.stem] == 1 else f"{plot.stem}__{stems[plot.stem]}"
         files |= {folder / f"{stem}.{kind}": plot.encode(kind) for kind in ("pdf", "png")}
     if tables := [table for comparison in compared for table in backend_tables(comparison)]:
-        files[folder / "profile.csv"] = as_csv.render(tables).encode()
+        files[folder / "profile.csv"] = as_csv.render(
+            [*tables, *(t for each in compared for t in curve_tables(each))]
+        ).encode()
         files[folder / "profile.tex"] = as_latex.render(tables).encode()
     report_files.write(files, runs)
     return "".join(f"{path}\n" for path in files)

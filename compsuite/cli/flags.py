@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import Field
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -41,7 +41,7 @@ def _parameter(setting: Field) -> inspect.Parameter:
     """Values stay text here, and are checked with the rest of the experiment."""
     name, metavar, text, _ = setting.metadata["flag"]
     kind: Any = str | None if metavar else bool
-    if get_origin(setting.type) is tuple:
+    if isinstance(setting.default, tuple):
         kind, text = list[str] | None, f"{text} Repeatable."
     elif metavar and setting.default is not None:
         text += f" The default is {format(setting.default, 'g' * isinstance(setting.default, float))}."

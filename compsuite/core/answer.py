@@ -21,6 +21,7 @@ class Answer(NamedTuple):
     bound: float | None = None
     nodes: int | None = None
     infeasible: int = 0
+    incumbents: list[list[float]] | None = None
     attention: list[list[float]] | None = None
 
     @classmethod

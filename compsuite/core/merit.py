@@ -14,5 +14,7 @@ MERIT: dict[str, Callable[[float], float]] = {
 OF_SOLVERS: dict[str, tuple[Best, str]] = {
     "objective": ("none", "the objective of the output, in its method's own units"),
     "gap": ("low", "percent by which the objective is under the best that any back end found"),
+    "bound": ("none", "a value that the back end has proved no objective to exceed"),
+    "bound_gap": ("low", "percent by which the bound is over the best objective that any back end found"),
     "nodes": ("none", "the nodes of the back end's search"),
 }

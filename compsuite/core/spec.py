@@ -6,6 +6,9 @@ from typing import Self
 
 from compsuite.core.errors import CompsuiteError
 
+OF_BACKEND = "backend."
+"""What the options of a system's back end begin with."""
+
 
 @dataclass(frozen=True)
 class Spec:

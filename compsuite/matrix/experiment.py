@@ -42,8 +42,11 @@ class Experiment:
     metrics: Names = _setting(
         (), "--metric M", "Show this metric, and compute it if it runs a model.", "run score baselines"
     )
-    train_corpus: str | dict[str, str] | None = _setting(
-        None, "--train-corpus C", "Fit systems on this corpus instead.", "run export-problems"
+    train_corpus: Names | dict[str, str] = _setting(
+        (), "--train-corpus C", "Fit systems on this corpus instead.", "run export-problems"
+    )
+    train_size: tuple[Count, ...] = _setting(
+        (), "--train-size N", "Fit systems on a sample of N training pairs."
     )
     seeds: Count = _setting(1, "--seeds N", "Run seeds 0 to N - 1.")
     split: Literal["dev", "test"] = _setting(
@@ -116,9 +119,19 @@ class Experiment:
             raise CompsuiteError("no system is left to run; name one with --system, or leave fewer out")
         return replace(self, systems=groups)
 
+    @property
+    def variants(self) -> list[Self]:
+        """The experiment with each of its training corpora alone."""
+        several = isinstance(self.train_corpus, tuple) and self.train_corpus
+        return [replace(self, train_corpus=(name,)) for name in several] if several else [self]
+
     def teacher_of(self, corpus: str) -> str | None:
         """The other corpus that systems learn from for this one, if any."""
-        return self.train_corpus.get(corpus) if isinstance(self.train_corpus, dict) else self.train_corpus
+        return (
+            self.train_corpus.get(corpus)
+            if isinstance(self.train_corpus, dict)
+            else next(iter(self.train_corpus), None)
+        )
 
 
 def settings_of(command: str) -> list[Field]:

@@ -7,12 +7,12 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any
 
 import pydantic
 
 from compsuite.core.errors import CompsuiteError, suggestion, unknown
-from compsuite.core.spec import Spec
+from compsuite.core.spec import OF_BACKEND, Spec
 from compsuite.core.version import check_version
 from compsuite.matrix.experiment import Experiment, Names
 from compsuite.systems import catalogue
@@ -57,6 +57,7 @@ def validate(values: Mapping[str, Any], where: Callable[[str], str] = lambda key
     experiment = Experiment(**checked)
     experiment = replace(experiment, systems=_as_grids(experiment.systems)) if experiment.tune else experiment
     cells = len(experiment.corpora) * len(experiment.budgets) * len(experiment.members) * experiment.seeds
+    cells *= len(experiment.variants) * max(1, len(experiment.train_size))
     if cells > MAX_CELLS:
         raise CompsuiteError(
             f"corpora × budgets × systems × seeds is {cells:,} cells, and the limit is {MAX_CELLS:,}; split the run"
@@ -75,14 +76,14 @@ def _as_grids(groups: tuple[Names, ...]) -> tuple[Names, ...]:
 
 def _checked(key: str, value: Any) -> Any:
     check = pydantic.TypeAdapter(_KINDS[key]).validate_python
-    if get_origin(_KINDS[key]) is not tuple:
+    if not isinstance(getattr(Experiment, key), tuple) or (key == "train_corpus" and isinstance(value, dict)):
         return check(_text(value))
     return tuple(dict.fromkeys(check(list(_groups(value)) if key == "systems" else _listed(value))))
 
 
 def _listed(value: Any) -> list[Any]:
     """One name or path stands for a list of one."""
-    return list(map(_text, value if isinstance(value, list | tuple | set) else [value]))
+    return list(map(_text, value if isinstance(value, list | tuple | set | range) else [value]))
 
 
 def _text(value: Any) -> Any:
@@ -100,6 +101,10 @@ def _groups(systems: Any) -> Iterator[list[str]]:
 
 def _grid(table: dict[str, Any], room: int) -> list[str]:
     """`{name = "x", a = [1, 2], b = true}` is the two systems `x:a=1,b=true` and `x:a=2,b=true`."""
+    if isinstance(inner := table.get("backend"), dict):  # as TOML reads `backend.steps = [1, 2]`
+        table = {k: v for k, v in table.items() if k != "backend"} | {
+            OF_BACKEND + k: v for k, v in inner.items()
+        }
     axes = {
         key: value if isinstance(value, list) else [value] for key, value in table.items() if key != "name"
     }

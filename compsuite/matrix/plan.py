@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from compsuite.core.budget import BudgetRule
 from compsuite.matrix.data import Dataset
+from compsuite.matrix.samples import Sample
 from compsuite.matrix.systems import System
 from compsuite.matrix.workers.messages import Setup
 from compsuite.results.run import Cell
@@ -48,15 +50,20 @@ def job_for(system: System, teacher: Dataset, rule: BudgetRule, seed: int) -> tu
     return Job(setup, teacher, needs, saves=False), Member(system, setup)
 
 
-def plan_jobs(rows: Iterable[tuple[Dataset, str, System]], seeds: int) -> tuple[list[Job], list[Cell]]:
+def plan_jobs(
+    rows: Iterable[tuple[Dataset, str, System]], seeds: int, size: int | None
+) -> tuple[list[Job], list[Cell]]:
     """The jobs for each corpus, budget and system, and all cells in table order."""
     jobs: dict[tuple[str, str | None], Job] = {}
-    cells = []
+    cells, sample = [], cache(Sample)
     for dataset, budget, system in rows:
         rule, typed = BudgetRule.parse(budget), system.name
         dataset.require_unseen(*system.traits.trained_on)
-        for seed in system.seeds(seeds):
-            job, member = job_for(system, dataset.teacher, rule, seed)
+        dataset.teacher.require_training(typed, system.needs(rule))
+        for seed in system.seeds(seeds, sampled := system.samples(rule, size)):
+            job, member = job_for(
+                system, sample(dataset.teacher, size, seed) if sampled else dataset.teacher, rule, seed
+            )
             job = jobs.setdefault((job.setup.key, None if job.saves else typed), job)
             cells.append(Cell(dataset.label, budget, typed, seed))
             job.members.setdefault((typed, member.setup.key), member).cells[cells[-1]] = dataset

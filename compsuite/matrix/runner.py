@@ -8,6 +8,8 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
+
 from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError
 from compsuite.matrix.assembly import assemble, check_size
@@ -16,6 +18,7 @@ from compsuite.matrix.data import Dataset, open_datasets
 from compsuite.matrix.dispatch import Dispatcher
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.plan import Job, plan_jobs
+from compsuite.matrix.samples import Sample
 from compsuite.matrix.systems import System, inspect_systems
 from compsuite.matrix.tuning import check_tuning, choose
 from compsuite.matrix.workers import tasks
@@ -25,17 +28,18 @@ from compsuite.matrix.workers.process import WorkerError
 from compsuite.metrics import rouge
 from compsuite.metrics.definitions import Metric
 from compsuite.metrics.selection import open_metrics
+from compsuite.results.merge import merge
 from compsuite.results.run import Results
+from compsuite.results.summary import ROW
 from compsuite.systems import registry
 from compsuite.systems.plugins import load_plugins, plugin_files
 
 
 class Stage(NamedTuple):
-    """An experiment that has passed its checks, with its pools open. `dev` is empty unless it is tuned."""
+    """An experiment that has passed its checks, with its pools open. `datasets` has each corpus with each of its teachers."""
 
     experiment: Experiment
     datasets: list[Dataset]
-    dev: list[Dataset]
     systems: list[System]
     metrics: dict[str, Metric]
     cache: Cache
@@ -65,11 +69,10 @@ def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Sta
         BudgetRule.parse(budget)
     named = [*experiment.metrics, *([] if experiment.tune is None else [experiment.tune])]
     metrics = open_metrics(named, experiment.device, experiment.cache)
-    datasets, dev = open_datasets(experiment, experiment.split), []
     if experiment.tune:
         check_tuning(experiment, metrics)
-        dev = open_datasets(experiment, "dev")
-    for dataset in (*dev, *datasets):
+    datasets = [dataset for each in experiment.variants for dataset in open_datasets(each, experiment.split)]
+    for dataset in datasets:
         dataset.split(dataset.scored)
     limits = (experiment.timeout, experiment.fit_timeout)
     conditions = Conditions(*limits, experiment.device, experiment.cache, tuple(registry.backends.added))
@@ -88,33 +91,61 @@ def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Sta
         systems = inspect_systems(experiment.members, conditions, local, device)
         if experiment.device not in ("auto", "cpu"):
             device()
-        yield Stage(experiment, datasets, dev, systems, metrics, kept, local, pool)
+        yield Stage(experiment, datasets, systems, metrics, kept, local, pool)
 
 
 def execute(stage: Stage) -> Results:
-    experiment = stage.experiment
-    rows = list(product(stage.datasets, experiment.budgets, stage.systems))
-    if not experiment.tune:
-        return _compute(stage, rows)
-    members = [s for s in stage.systems if any(s.name in grid for grid in experiment.grids)]
-    tuning = choose(_compute(stage, list(product(stage.dev, experiment.budgets, members))), experiment)
-    winners = set(tuning[tuning["chosen"] == 1][["corpus", "budget", "system"]].itertuples(index=False))
-    rows = [
-        (d, b, s) for d, b, s in rows if (s.name,) in experiment.systems or (d.label, b, s.name) in winners
+    """Each training corpus and size is a run of its own, and they merge as any runs do."""
+    experiment, count = stage.experiment, len(stage.experiment.corpora)
+    for dataset, size in product(stage.datasets, experiment.train_size):
+        Sample(dataset.teacher, size, 0)  # a size that is too large is refused before any training
+    parts = [
+        _tuned(stage, each, stage.datasets[place * count :][:count], size)
+        for place, each in enumerate(experiment.variants)
+        for size in experiment.train_size or [None]
     ]
-    results = _compute(stage, rows)
-    marked = [
-        row.but(tuned_by=experiment.tune) if row.key in winners else row for row in results.manifest.rows
-    ]
-    return replace(results, manifest=results.manifest.but(rows=marked), tuning=tuning)
-
-
-def _compute(stage: Stage, rows: Sequence[tuple[Dataset, str, System]]) -> Results:
-    seeds = stage.experiment.seeds
-    check_size(
-        sum(len(dataset.split(dataset.scored)) * len(system.seeds(seeds)) for dataset, _, system in rows)
+    if experiment.train_size and not any(row.training.size for part in parts for row in part.manifest.rows):
+        raise CompsuiteError(
+            "none of these systems learns here; leave out --train-size, or name one that does"
+        )
+    if len(parts) == 1:
+        return parts[0]
+    whole, reused = merge(parts), sum(part.manifest.outputs_from_cache for part in parts)
+    tuning = pd.concat([part.tuning for part in parts], ignore_index=True) if experiment.tune else None
+    return replace(
+        whole, manifest=whole.manifest.but(outputs_from_cache=min(reused, len(whole.outputs))), tuning=tuning
     )
-    jobs, cells = plan_jobs(rows, seeds)
+
+
+def _tuned(stage: Stage, experiment: Experiment, datasets: Sequence[Dataset], size: int | None) -> Results:
+    """The results of one training corpus and size, with only the best of each grid if the experiment is tuned."""
+    rows, winners, tuning = list(product(datasets, experiment.budgets, stage.systems)), set(), None
+    if experiment.tune:
+        members = [s for s in stage.systems if any(s.name in grid for grid in experiment.grids)]
+        dev = list(product(open_datasets(experiment, "dev"), experiment.budgets, members))
+        tuning = choose(_compute(stage, dev, size), experiment)
+        teachers = {dataset.label: dataset.teacher.label for dataset in datasets}
+        tuning = tuning.assign(train_corpus=tuning["corpus"].map(teachers), train_size=size)
+        winners = set(tuning[tuning["chosen"] == 1][ROW].itertuples(index=False))
+        rows = [
+            (d, b, s)
+            for d, b, s in rows
+            if (s.name,) in experiment.systems or (d.label, b, s.name) in winners
+        ]
+    results = _compute(stage, rows, size)
+    records = [
+        system.row(dataset, budget, size).but(tuned_by=experiment.tune if key in winners else None)
+        for dataset, budget, system in rows
+        for key in [(dataset.label, budget, system.name)]
+    ]
+    return replace(results.relabelled(records), tuning=tuning)
+
+
+def _compute(stage: Stage, rows: Sequence[tuple[Dataset, str, System]], size: int | None) -> Results:
+    """Its rows are called as the systems were typed."""
+    seeds = stage.experiment.seeds
+    check_size(sum(len(d.split(d.scored)) * len(system.seeds(seeds, bool(size))) for d, _, system in rows))
+    jobs, cells = plan_jobs(rows, seeds, size)
     datasets = dict.fromkeys(dataset for dataset, _, _ in rows)
     for dataset in datasets:
         dataset.depths  # noqa: B018 - the slices need them anyway, and they then reach workers with the parse
@@ -122,7 +153,7 @@ def _compute(stage: Stage, rows: Sequence[tuple[Dataset, str, System]]) -> Resul
     answers = dispatcher.run(when_idle=rouge.english)
     if len(dispatcher.refused) == len(cells):
         raise CompsuiteError(dispatcher.refused[cells[0]])
-    records = [system.row(dataset, budget) for dataset, budget, system in rows]
+    records = [system.row(dataset, budget, size).but(variant="") for dataset, budget, system in rows]
     ordered = {cell: answers[cell] for cell in cells}
     results = assemble(ordered, records, datasets, stage.experiment, stage.metrics, stage.inputs)
     return replace(results, manifest=results.manifest.but(outputs_from_cache=dispatcher.reused))

@@ -22,7 +22,7 @@ from compsuite.matrix.workers.process import WorkerError
 from compsuite.results.manifest import UNKNOWN, UNTRAINED, Row, Training
 from compsuite.systems import catalogue, registry
 from compsuite.systems.parcels import pack
-from compsuite.systems.specs import SystemSpec
+from compsuite.systems.specs import SystemSpec, is_among
 
 SENTENCES_WITH_ATTENTION = 5
 
@@ -79,24 +79,34 @@ class System:
             for place, (example, own) in enumerate(zip(examples, limits))
         ]
 
-    def seeds(self, count: int) -> Sequence[int]:
-        return [self.traits.seed] if self.traits.runs_once else range(count)
+    def samples(self, rule: BudgetRule, size: int | None) -> bool:
+        """Whether it learns from a sample, which another seed would draw otherwise."""
+        return size is not None and "train" in self.needs(rule)
+
+    def seeds(self, count: int, sampled: bool = False) -> Sequence[int]:
+        once = "seed" in SystemSpec.parse(self.name).options if sampled else self.traits.runs_once
+        return [self.traits.seed] if once else range(count)
 
     def keyed(self, seed: int, *more: str) -> Setup:
         return replace(self.setup, seed=seed, key=digest(self.fingerprint, seed, more))
 
-    def row(self, dataset: Dataset, budget: str) -> Row:
+    def row(self, dataset: Dataset, budget: str, size: int | None) -> Row:
         """Its entry in the manifest."""
-        traits = ("honours_budget", "oracle", "deterministic", "threads", "options")
+        size = size if self.samples(rule := BudgetRule.parse(budget), size) else None
         return Row(
             corpus=dataset.label,
             budget=budget,
             name=self.name,
+            variant=str(size or ""),
             origin="run",
-            training=self._training(dataset.teacher, self.needs(BudgetRule.parse(budget))),
+            training=self._training(dataset.teacher, self.needs(rule)).but(size=size),
             fingerprint=self.fingerprint,
+            deterministic=self.traits.deterministic and not size,
             device=self.setup.device,
-            **{name: getattr(self.traits, name) for name in traits},
+            **{
+                name: getattr(self.traits, name)
+                for name in ("honours_budget", "oracle", "threads", "options")
+            },
         )
 
     def _training(self, teacher: Dataset, needs: frozenset[str]) -> Training:
@@ -143,7 +153,9 @@ def inspect_systems(
         if not (system.traits.saves and system.traits.needs & {"train", "train-if-free", "text"}):
             return system
         options = {
-            key: value for key, value in spec.options.items() if key not in system.traits.decode_options
+            key: value
+            for key, value in spec.options.items()
+            if not is_among(key, system.traits.decode_options)
         }
         learner = inspect(str(SystemSpec(catalogue.FITTED_AS.get(spec.name, spec.name), options)))
         return replace(system, learner=learner, error=learner.error)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from compsuite.core.merit import OF_SOLVERS
-from compsuite.core.spec import Spec
+from compsuite.core.spec import OF_BACKEND, Spec
 from compsuite.results.manifest import MetricRecord, Row
 from compsuite.results.run import Results
 from compsuite.results.summary import KEYS, ROW
@@ -20,12 +21,21 @@ _ROUNDING = 1e-13
 
 
 def method_and_backend(row: Row) -> tuple[str, str]:
-    """A row's system without its back end, and that back end, which is "" if it is not named."""
+    """A row's system without its back end, and that back end with its options. Its name is "" if it is not given."""
     if row.origin == "scored":  # a file's name need not be a specification
         return row.system, ""
     spec = Spec.parse(row.name)
-    others = {key: value for key, value in sorted(spec.options.items()) if key != "backend"}
-    return str(Spec(spec.name, others)), spec.options.get("backend", "")
+    own = {k: v for k, v in spec.options.items() if k.partition(".")[0] in ("backend", "warm_start")}
+    method = Spec(spec.name, {key: value for key, value in sorted(spec.options.items()) if key not in own})
+    name = own.pop("backend", "")
+    return str(method), str(Spec(name, {key.removeprefix(OF_BACKEND): value for key, value in own.items()}))
+
+
+def distance(higher: Any, lower: Any, best: Any) -> Any:
+    """A difference d of objectives as the share d / (d + |best|), which is under 1 whatever their signs."""
+    difference = np.maximum(higher - lower, 0)
+    share = difference / (difference + np.abs(best) + (best == 0))
+    return share * ((share > TOLERANCE) & (difference > _ROUNDING))
 
 
 def problems_of(row: Row) -> Hashable:
@@ -34,7 +44,7 @@ def problems_of(row: Row) -> Hashable:
 
 
 def judge(outputs: pd.DataFrame, rows: Sequence[Row]) -> pd.DataFrame:
-    """For each output, its `gap` in percent, and whether a claim of it is `refuted`.
+    """For each output, the metrics of `OF_SOLVERS`, and whether a claim of it is `refuted`.
 
     A method's problems run from strict to relaxed, and the one that counts is the first that any back end solved.
     """
@@ -47,23 +57,29 @@ def judge(outputs: pd.DataFrame, rows: Sequence[Row]) -> pd.DataFrame:
     objective, bound = own["objective"].where(stage == first), own["bound"].where(stage == first)
     best = objective.groupby(problem).transform("max")
 
-    def shortfall(values: pd.Series) -> pd.Series:
-        share = (best - values) / np.maximum(best.abs(), values.abs())
-        return share.where((share > TOLERANCE) & (best - values > _ROUNDING), 0.0)
-
-    gap = shortfall(objective).clip(upper=1).where(objective.notna(), 1.0).where(best.notna())
-    refuted = (stage > first) | (shortfall(bound) > 0) | ((outputs["status"] == "optimal") & (gap > 0))
-    return pd.DataFrame({"gap": 100 * gap, REFUTED: refuted.astype(int)})
+    gap = distance(best, objective, best).where(objective.notna(), 1.0).where(best.notna())
+    refuted = (
+        (stage > first) | (distance(best, bound, best) > 0) | ((outputs["status"] == "optimal") & (gap > 0))
+    )
+    found = (
+        outputs[["objective", "bound", "nodes"]]
+        .astype(float)
+        .assign(bound_gap=100 * distance(bound, best, best))
+    )
+    # A mean is over the sentences for which each back end that ever gives the figure has one.
+    for name, values in list(found.items()):
+        gives = values.notna().groupby([outputs[key] for key in ROW]).transform("any")
+        found[f"{name}:weight"] = (values.notna() | ~gives).groupby(problem).transform("all").astype(int)
+    return found.assign(gap=100 * gap, **{REFUTED: refuted.astype(int)})
 
 
 def with_verdicts(run: Results) -> Results:
     """The run with `refuted` and the metrics of `OF_SOLVERS` among its scores, if it has any objective."""
     if run.outputs["objective"].isna().all():
         return run
-    columns = [*OF_SOLVERS, REFUTED]
-    found = run.outputs.join(judge(run.outputs, run.manifest.rows))
-    found = found[[*KEYS, *columns]].astype(dict.fromkeys(OF_SOLVERS, float))
-    scores = run.scores.drop(columns=columns, errors="ignore").merge(found, how="left", on=KEYS)
+    found = judge(run.outputs, run.manifest.rows)
+    scores = run.scores.drop(columns=list(found), errors="ignore")
+    scores = scores.merge(run.outputs[KEYS].join(found), how="left", on=KEYS)
     records = {
         name: MetricRecord(kind="solver", best=best, summary=text)
         for name, (best, text) in OF_SOLVERS.items()

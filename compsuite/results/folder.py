@@ -25,7 +25,7 @@ from compsuite.results.summary import FLAGS, KEYS, ROW
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 _RECORDS = {"sentences": SENTENCE_COLUMNS, "outputs": OUTPUT_COLUMNS, "attention": ATTENTION_COLUMNS}
-_SHEET_TEXTS = {"scores": [*ROW, "id"], "tuning": [*ROW, "metric"]}
+_SHEET_TEXTS = {"scores": [*ROW, "id"], "tuning": [*ROW, "metric", "train_corpus"]}
 _ALWAYS = {"scores.csv", "summary.csv", *(f"{name}.jsonl" for name in _RECORDS)}
 _FILES = {MANIFEST, "table.csv", "table.tex", "tuning.csv", "skipped.csv", *_ALWAYS}
 

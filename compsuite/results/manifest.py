@@ -20,6 +20,8 @@ class Training(Record, frozen=True):
 
     data: str
     hash: str | None = None
+    size: int | None = None
+    """The number of pairs, if they were a sample."""
 
 
 UNTRAINED, UNKNOWN = Training(data="none"), Training(data="unknown")
@@ -36,6 +38,8 @@ class Row(Record, frozen=True):
     training: Training = UNKNOWN
     fingerprint: str = ""
     """Rows that share it are runs of one system, and their seeds may join."""
+    variant: str = ""
+    """The training corpus or the sample's size, where that tells it from another training of the system."""
     qualifier: str = ""
     """What tells it from another system of its name, after a merge."""
     honours_budget: bool = True
@@ -54,9 +58,15 @@ class Row(Record, frozen=True):
     """For the same rows: how the outputs were made, or the files that hold them."""
 
     @property
+    def title(self) -> str:
+        """As in `hisan@google:beam=4`."""
+        name, colon, options = self.name.partition(":")
+        return f"{name}@{self.variant}{colon}{options}" if self.variant else self.name
+
+    @property
     def system(self) -> str:
         """Its label in tables, and its `system` in the run's frames."""
-        return f"{self.name} ({self.qualifier})" if self.qualifier else self.name
+        return f"{self.title} ({self.qualifier})" if self.qualifier else self.title
 
     @property
     def key(self) -> tuple[str, str, str]:

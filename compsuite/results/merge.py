@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import combinations
-from operator import methodcaller
 
 import pandas as pd
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.results.claims import REFUTED, with_verdicts
+from compsuite.core.merit import OF_SOLVERS
+from compsuite.results.claims import with_verdicts
 from compsuite.results.limited import on_common_sentences
-from compsuite.results.manifest import CorpusRecord, Manifest, Row
+from compsuite.results.manifest import UNKNOWN, UNTRAINED, CorpusRecord, Manifest, Row
 from compsuite.results.run import PER_OUTPUT, Results
 from compsuite.results.summary import KEYS, REPAIRED
 
 
 def merge(runs: Sequence[Results]) -> Results:
-    """A system that recurs is listed once. Two that share a name get their origin or their folder after it."""
+    """A system that recurs is listed once. Two that share a name get their training data, origin or folder after it."""
     runs = on_common_sentences(runs)
     places = [str(run.folder) if run.folder else f"run {number}" for number, run in enumerate(runs, 1)]
     for (a, first), (b, second) in combinations(zip(runs, places), 2):
@@ -29,8 +29,12 @@ def merge(runs: Sequence[Results]) -> Results:
             raise CompsuiteError(
                 f"cannot merge {first} and {second}: {'; '.join(other)}; report them separately, or run them alike"
             )
-    merged = reduce(join, _told_apart(runs, places))
-    return merged if len(runs) == 1 and REFUTED in merged.scores else with_verdicts(merged)
+    merged = reduce(join, _told_apart(_with_variants(runs), places))
+    return (
+        merged
+        if len(runs) == 1 and OF_SOLVERS.keys() <= merged.manifest.metrics.keys()
+        else with_verdicts(merged)
+    )
 
 
 def _settings(manifest: Manifest) -> dict[str, str]:
@@ -93,13 +97,29 @@ class _Part:
         return self.row.origin == other.row.origin and all(map(agree, self.rows.keys() & other.rows.keys()))
 
 
+def _with_variants(runs: Sequence[Results]) -> list[Results]:
+    """A system that one table has from several training corpora is called `NAME@CORPUS`, in all tables."""
+    trained = [row for run in runs for row in run.manifest.rows if row.training not in (UNKNOWN, UNTRAINED)]
+    corpora = defaultdict(set)
+    for row in trained:
+        corpora[row.name, row.origin, row.corpus, row.budget].add(row.training.data)
+    varied = {key[:2] for key, found in corpora.items() if len(found) > 1}
+
+    def named(row: Row) -> Row:
+        if (row.name, row.origin) not in varied or row.training in (UNKNOWN, UNTRAINED):
+            return row
+        return row.but(variant="@".join(str(part) for part in (row.training.data, row.training.size) if part))
+
+    return [run.relabelled(list(map(named, run.manifest.rows))) if varied else run for run in runs]
+
+
 def _told_apart(runs: Sequence[Results], places: Sequence[str]) -> Iterator[Results]:
     """The runs, with one label for each system and one system for each label."""
     namesakes: dict[str, list[_Part]] = defaultdict(list)
     for run, place in zip(runs, places):
         for system in run.manifest.systems:
             part = _Part(run, place, {row.key[:2]: row for row in run.manifest.rows if row.system == system})
-            namesakes[part.row.name].append(part)
+            namesakes[part.row.title].append(part)
     qualifiers = {
         (id(part.run), part.row.system): qualifier
         for parts in namesakes.values()
@@ -107,9 +127,9 @@ def _told_apart(runs: Sequence[Results], places: Sequence[str]) -> Iterator[Resu
     }
     for run in runs:
         kept = run.only([row for row in run.manifest.rows if (id(run), row.system) in qualifiers])
-        rows = [row.but(qualifier=qualifiers[id(run), row.system]) for row in kept.manifest.rows]
-        labels = {old.system: new.system for old, new in zip(kept.manifest.rows, rows) if old != new}
-        yield kept.changed(methodcaller("replace", {"system": labels}), rows=rows) if labels else kept
+        yield kept.relabelled(
+            [row.but(qualifier=qualifiers[id(run), row.system]) for row in kept.manifest.rows]
+        )
 
 
 def _systems(parts: Sequence[_Part]) -> list[list[_Part]]:

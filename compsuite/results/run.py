@@ -79,6 +79,15 @@ class Results:
         frames = {name: change(getattr(self, name)) for name in PER_OUTPUT}
         return replace(self, manifest=self.manifest.but(**manifest), **frames)
 
+    def relabelled(self, rows: Sequence[Row]) -> Self:
+        """The run with these in the place of its rows, one for one."""
+        labels = {old.key: new.system for old, new in zip(self.manifest.rows, rows, strict=True)}
+        if all(key[2] == label for key, label in labels.items()):
+            return replace(self, manifest=self.manifest.but(rows=rows))
+        return self.changed(
+            lambda f: f.assign(system=[labels[key] for key in zip(*(f[name] for name in ROW))]), rows=rows
+        )
+
     def only(self, rows: Sequence[Row]) -> Self:
         """The run with these of its rows, in this order."""
         if list(rows) == self.manifest.rows:

@@ -32,7 +32,7 @@ def read_sheet(
     frame = pd.read_csv(
         io.BytesIO(content), dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=""
     )
-    frame.drop(columns=list(texts)).astype(float)  # a column that holds text raises
+    frame.drop(columns=list(texts), errors="ignore").astype(float)  # a column that holds text raises
     return _with_texts(frame.fillna(dict.fromkeys(texts, "")), restore)
 
 

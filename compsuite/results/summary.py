@@ -27,11 +27,13 @@ def slices(sentences: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def mean_scores(scores: pd.DataFrame, metrics: Sequence[str]) -> np.ndarray:
-    """Each metric's mean over these rows. One undefined score leaves the mean undefined."""
+    """Each metric's mean over these rows. One undefined score that has any weight leaves the mean undefined."""
     means = scores[list(metrics)].to_numpy(float).mean(axis=0)
     for place, metric in enumerate(metrics):
         if f"{metric}:weight" in scores and (weights := scores[f"{metric}:weight"].to_numpy(float)).any():
-            means[place] = np.average(scores[metric].to_numpy(float), weights=weights)
+            means[place] = np.average(
+                scores[metric].to_numpy(float)[weights > 0], weights=weights[weights > 0]
+            )
     return means
 
 

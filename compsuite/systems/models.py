@@ -16,7 +16,7 @@ from compsuite.core.files import check_folder, names_in, replacing
 from compsuite.core.version import VERSION, check_version
 from compsuite.systems import catalogue, registry
 from compsuite.systems.migrations import migrated
-from compsuite.systems.specs import SystemSpec, parameters
+from compsuite.systems.specs import SystemSpec, is_among, parameters
 
 FORMAT_VERSION = 1
 RECORD = "system.json"
@@ -175,7 +175,7 @@ def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, SystemSpec, 
     fitted["seed"] = record["seed"]
     for key, value in options.items():
         # One option's value can make another a decode option, so the system as it was saved is asked too.
-        free = key in (*system.decode_options, *_HOW_IT_RUNS) or values[key] == fitted.get(key)
+        free = is_among(key, (*system.decode_options, *_HOW_IT_RUNS)) or values[key] == fitted.get(key)
         if not (free or key in SystemSpec(spec.name, saved).build().decode_options):
             raise CompsuiteError(
                 f"{folder} was fitted with {key}={_as_typed(fitted.get(key))}, so {key}={value} would not run; "

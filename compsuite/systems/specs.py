@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Collection
 from importlib import util
 from typing import Any
 
 from compsuite.core.compressor import NEEDS, Compressor
 from compsuite.core.errors import CompsuiteError, unknown
-from compsuite.core.spec import Spec
+from compsuite.core.spec import OF_BACKEND, Spec
 from compsuite.systems import catalogue, registry
 
 # A default of 1 with no annotation does not say that 0.5 would be wrong.
 _KIND_OF_DEFAULT: dict[type, Any] = {bool: bool, int: int | float, float: float}
+_GATHERED = "backend_options"
 _PLAIN = (str, int, float, type(None))
 
 
@@ -57,21 +59,36 @@ class SystemSpec(Spec):
 
     def plain_values(self) -> dict[str, Any]:
         """The same as JSON can hold them. Any other value is given as typed, and as a default is left out."""
+        values = self.values() | {
+            key: value for key, value in self.options.items() if key.startswith(OF_BACKEND)
+        }
         return {
             key: value if isinstance(value, _PLAIN) else self.options[key]
-            for key, value in self.values().items()
+            for key, value in values.items()
             if isinstance(value, _PLAIN) or key in self.options
         }
 
     def _keywords(self) -> dict[str, Any]:
         known, open_ended = parameters(registry.systems.get(self.name))
-        for key in self.options:
-            if key not in known and not open_ended:
+        own, gathered = dict(self.options), {}
+        if known.pop(_GATHERED, None):
+            gathered = {
+                key.removeprefix(OF_BACKEND): own.pop(key)
+                for key in self.options
+                if key.startswith(OF_BACKEND)
+            }
+        for key in own:
+            if key not in known and (key == _GATHERED or not open_ended):
                 raise unknown(f"{self.name} option", key, known)
-        return {
-            key: convert_option(v, known[key], self.name) if key in known else v
-            for key, v in self.options.items()
+        keywords = {
+            key: convert_option(v, known[key], self.name) if key in known else v for key, v in own.items()
         }
+        return keywords | ({_GATHERED: gathered} if gathered else {})
+
+
+def is_among(option: str, names: Collection[str]) -> bool:
+    """The options of a back end go with the option `backend`."""
+    return option.partition(".")[0] in names
 
 
 def convert_option(value: Any, parameter: inspect.Parameter, owner: str) -> Any:

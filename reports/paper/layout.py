@@ -59,13 +59,20 @@ class ColumnGroup(_Part):
     title: str | None = None
     corpus: str
     budget: str
+    train: Annotated[str, pydantic.BeforeValidator(str)] | None = None
     slice: Literal["all", "deep", "long"] = "all"
     metrics: Annotated[list[Annotated[Metric, _named]], _listed, _some]
     digits: Digits = None
 
     @property
+    def table(self) -> tuple[str, str, str | None]:
+        """What the groups that show one comparison have in common."""
+        return self.corpus, self.budget, self.train
+
+    @property
     def heading(self) -> str:
         described = f"{self.corpus}, {self.budget}" + f", {self.slice}" * (self.slice != "all")
+        described += f", trained on {self.train}" * (self.train is not None)
         return described if self.title is None else self.title
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 from compsuite.core.errors import unknown
 from compsuite.reports import statistics
@@ -12,7 +13,7 @@ from compsuite.reports.comparison import Comparison, comparisons
 from compsuite.reports.formats.latex_text import escape
 from compsuite.reports.options import Options
 from compsuite.reports.paper.layout import ColumnGroup, Entry, PaperLayout
-from compsuite.reports.rows import only_systems, resolve, with_winners
+from compsuite.reports.rows import only_systems, resolve, trained_on, with_winners
 from compsuite.reports.tables import marks as table_marks
 from compsuite.reports.tables.layouts import heading
 from compsuite.reports.tables.marks import OFF_LENGTH, OFF_LENGTH_MEANING
@@ -20,6 +21,7 @@ from compsuite.reports.tables.published import published_names, shares_protocol
 from compsuite.reports.tables.scores import SLICES, ScoreTables
 from compsuite.reports.tables.table import Cell, Column, Float, Marked, Row, Table
 from compsuite.results.manifest import UNKNOWN, UNTRAINED
+from compsuite.results.merge import join
 from compsuite.results.run import Results
 from compsuite.results.summary import REPAIRED
 
@@ -52,20 +54,27 @@ class PaperTable:
             for kind, name in {"corpus": group.corpus, "budget": group.budget}.items():
                 if name not in (known := run.scores[kind].unique()):
                     raise unknown(kind, name, known)
-        run, self._winners = with_winners(run, [*layout.names, options.baseline or layout.baseline or ""])
-        self._labels = {name: resolve(name, run) for name in layout.names}
         baseline = options.baseline or layout.baseline
+        views, self._winners = {}, list[str]()
+        for train in dict.fromkeys(group.train for group in layout.columns):
+            views[train], notes = with_winners(trained_on(run, train), [*layout.names, baseline or ""])
+            self._winners += notes
+        run = reduce(join, views.values())
+        self._labels = {name: resolve(name, run) for name in layout.names}
         self._options = replace(options, baseline=baseline and resolve(baseline, run, "baseline"))
-        self._run = only_systems(run, list(self._labels.values()), self._options.baseline)
+        labels = list(self._labels.values())
+        self._run = only_systems(run, labels, self._options.baseline)
         replace(self._options, metrics=[m.name for group in layout.columns for m in group.metrics]).check(
             self._run
         )
         found = {
-            (each.corpus, each.budget): each for each in comparisons(self._run, list(self._labels.values()))
+            (each.corpus, each.budget, train): each
+            for train, view in views.items()
+            for each in comparisons(
+                view.only([row for row in view.manifest.rows if row.system in labels]), labels
+            )
         }
-        self._shown = {
-            key: found[key] for group in layout.columns if (key := (group.corpus, group.budget)) in found
-        }
+        self._shown = {group.table: found[group.table] for group in layout.columns if group.table in found}
 
     def table(self) -> Table:
         layout = self._layout
@@ -121,12 +130,12 @@ class PaperTable:
         options = replace(
             self._options, metrics=[m.name for m in group.metrics], slices=[group.slice], digits=digits
         )
-        comparison, rows = self._shown.get((group.corpus, group.budget)), {}
+        comparison, rows = self._shown.get(group.table), {}
         if comparison and group.slice in comparison.slices:
             rows = {row.name: row for row in ScoreTables(comparison, options).means().rows}
         return {
             Column(
-                f"{group.corpus}:{group.budget}:{metric.name}",
+                ":".join([*filter(None, group.table), metric.name]),
                 _text(metric.label or heading(self._run, metric.name).label, metric.latex),
                 _text(group.heading, group.latex),
                 str(number),
@@ -159,7 +168,9 @@ class PaperTable:
     def _trained_on(self, entry: Entry) -> str:
         """Where that depends on the corpus, each is named."""
         found = [
-            (data, each.corpus) for each in self._shown.values() if (data := self._training(entry, each))
+            (data, corpus + f"/{train}" * bool(train))
+            for (corpus, _, train), each in self._shown.items()
+            if (data := self._training(entry, each))
         ]
         learned = [pair for pair in found if pair[0] != UNTRAINED.data] or found
         names = [data if len(dict(learned)) == 1 else f"{data} for {corpus}" for data, corpus in learned]
@@ -256,14 +267,12 @@ class PaperTable:
 
     def _untested(self) -> Iterator[str]:
         for group in self._layout.columns if self._options.baseline else ():
-            comparison = self._shown.get((group.corpus, group.budget))
+            comparison = self._shown.get(group.table)
             if comparison and self._options.baseline not in comparison.kinds:
                 yield group.heading or comparison.title
 
     def _signature(self, comparison: Comparison, taught: list[str]) -> str:
-        groups = [
-            g for g in self._layout.columns if (g.corpus, g.budget) == (comparison.corpus, comparison.budget)
-        ]
+        groups = [group for group in self._layout.columns if self._shown.get(group.table) is comparison]
         return comparison.signature(
             list(dict.fromkeys(metric.name for group in groups for metric in group.metrics)),
             f"{self._options.resamples} resamples, seed {statistics.SEED}" if self._options.intervals else "",

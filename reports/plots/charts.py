@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from compsuite.reports.comparison import SECTIONS, Comparison, first_seed
 from compsuite.reports.contests import Contest, contests
 from compsuite.reports.options import Options
-from compsuite.reports.plots import drawing
+from compsuite.reports.plots import curves, drawing
 from compsuite.reports.plots.drawing import Plot
 from compsuite.reports.plots.gaps import reward_gaps
 from compsuite.reports.tables import marks
@@ -38,7 +38,9 @@ def draw(comparisons: Sequence[Comparison], options: Options, *, attention: int 
                 plots += _by_bins(comparison, metric, "depth")
                 plots += _by_bins(comparison, metric, "length")
                 plots += _against_time(comparison, metric)
-                plots += [_profile(comparison, contest) for contest in contests(comparison)]
+                plots += curves.learning(comparison, metric, _metric_label(comparison, metric))
+                for contest in contests(comparison):
+                    plots += [_profile(comparison, contest), *curves.anytime(comparison, contest)]
                 plots += _reward_gap(comparison)
                 plots += _attention(comparison, attention)
     return plots
@@ -119,8 +121,8 @@ def _profile(comparison: Comparison, contest: Contest) -> Plot:
         title, "time as a multiple of the fastest back end's", "proved optimal (% of sentences)"
     )
     for system, backend in contest.backends.items():
-        steps = np.unique([1, *ratios[system][np.isfinite(ratios[system])], end])
-        shares = 100 * np.searchsorted(np.sort(ratios[system]), steps, side="right") / len(ratios)
+        points = contest.profile(system)
+        steps, shares = [*points.index, end], [*points, points.iloc[-1]]
         look = _look(comparison, system, name=backend, markevery=0.15)
         drawing.series(axes, steps, shares, drawstyle="steps-post", **look)
     axes.set(xlim=(0.9, end), ylim=(-3, 103))

@@ -17,18 +17,41 @@ from compsuite.results.claims import REFUTED
 
 SHIFT = 0.01
 _NAMED = 5
+_METHOD = Column("method", "method")
 _LEGEND = (
-    "optimal: proved so. feasible: stopped early. heuristic: found with no bound. refuted: a solution of "
+    "optimal: proved so. feasible: stopped early. heuristic: found with no bound. unsolved: gave up with no solution. refuted: a solution of "
     "the same problem shows that its optimal, infeasible or bound is false. agree: the objective is within "
     "one part in a million of the best that any found. handed on: solved by another back end. fastest: "
     "proved optimal first. gap: the mean "
-    f"distance from that best, and 100% with no solution. shifted: the geometric mean, shifted by {SHIFT} s. The best "
+    f"distance from that best, and 100% with no solution. bound: the mean distance of its bound from that best. "
+    "integral: the primal integral, which is the area under the gap up to the time limit, in seconds. "
+    f"shifted: the geometric mean, shifted by {SHIFT} s. The best "
     "time is marked among the back ends with no refuted claim and the most proofs."
 )
 
 
 def backend_tables(comparison: Comparison) -> list[Table]:
     return [_backend_table(comparison, contest) for contest in contests(comparison)]
+
+
+def curve_tables(comparison: Comparison) -> Iterator[Table]:
+    """The points of the plots `profile` and `anytime`, for CSV."""
+    for contest in contests(comparison):
+        curves = {
+            ("profile", "ratio", "proved"): {system: contest.profile(system) for system in contest.backends},
+            ("anytime", "seconds", "gap"): dict(contest.gaps_in_time.items()),
+        }
+        for (name, *axes), lines in curves.items():
+            columns = [_METHOD, *(Column(axis, axis) for axis in axes)]
+            rows = [
+                Row(
+                    contest.backends[str(system)],
+                    dict(zip(columns, [Cell(contest.method), *(Cell(f"{v:.6g}", v) for v in point)])),
+                )
+                for system, line in lines.items()
+                for point in line.items()
+            ]
+            yield Table(name, comparison.corpus, comparison.budget, "", "", columns, rows)
 
 
 def _backend_table(comparison: Comparison, contest: Contest) -> Table:
@@ -39,7 +62,7 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
         "agree": contest.field("gap") == 0,
         "handed on": pd.DataFrame(
             {
-                system: solvers[system].notna() & (solvers[system] != asked)
+                system: solvers[system].notna() & (solvers[system] != asked.partition(":")[0])
                 for system, asked in contest.backends.items()
             }
         ),
@@ -51,8 +74,9 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
         }
         for name, flags in counts.items()
     }
-    for name, label in (("gap", "gap, %"), ("nodes", "nodes")):
+    for name, label in (("gap", "gap, %"), ("bound_gap", "bound, %"), ("nodes", "nodes")):
         cells[Column(name, label, "mean", "means")] = _figures(contest.field(name).astype(float).mean())
+    cells[Column("primal_integral", "integral", "mean", "means")] = _figures(contest.primal_integrals(limit))
     proofs = counts["optimal"].sum()[~counts[REFUTED].any()]
     for name, times in _times(
         contest.field("seconds").astype(float).mask(status.isin([*FAILURES, REFUTED]), limit)
@@ -72,7 +96,10 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
         f"A failure or a refuted claim counts as the time limit, {limit:g} s.",
         [column for column in cells if column.name != "failed"],
         [
-            Row(backend, {column: own[system] for column, own in cells.items()})
+            Row(
+                backend,
+                {_METHOD: Cell(contest.method)} | {column: own[system] for column, own in cells.items()},
+            )
             for system, backend in contest.backends.items()
         ],
         [

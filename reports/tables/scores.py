@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
-from compsuite.core.merit import MERIT
+from compsuite.core.merit import MERIT, OF_SOLVERS
 from compsuite.reports import statistics
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.options import Options
@@ -215,6 +215,13 @@ class ScoreTables:
             cautions.append(
                 "A system's figure is blank where the metric is undefined for one of its outputs."
             )
+        for name in (
+            name for name in self.metrics if name in OF_SOLVERS and f"{name}:weight" in comparison.scores
+        ):
+            if count := comparison.scores["id"][comparison.scores[f"{name}:weight"] == 0].nunique():
+                cautions.append(
+                    f"{name} leaves out {count:,} sentence(s) for which a back end has none, in every row of that method."
+                )
         if baseline is not None and not self.tested:
             cautions.append(
                 f"Nothing is tested here: that takes {baseline} and another system in one table. "

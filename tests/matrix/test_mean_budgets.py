@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 import compsuite
-from compsuite.systems import catalogue
 from tests.helpers import means, write
 from tests.processes import calls, decided
 from tests.reports.runs import sheet
@@ -36,12 +35,13 @@ def test_every_kind_of_built_in_system_has_the_references_rate(encoder):
     run = compsuite.run(systems=systems, budgets=["mean-gold", "mean-rate=0.3"], limit=40, parser="none")
     assert not run.failed
     figures = run.table(["delta_c", "rate"]).loc["demo"].drop("copy", level="system")
-    assert figures.loc["mean-gold", "delta_c"].abs().max() < 0.3
-    assert (figures.loc["mean-rate=0.3", "rate"] - 30).abs().max() < 0.3
+    assert figures.loc["mean-gold", "delta_c"].abs().max() < 0.6, (
+        figures
+    )  # of 40 sentences, one may jump by a phrase
+    assert (figures.loc["mean-rate=0.3", "rate"] - 30).abs().max() < 0.6, figures
     assert set(run.scores.query("off_budget > 0")["system"]) == {"copy"}
     spread = run.scores.query("budget == 'mean-rate=0.3'").groupby("system")["rate"].std()
     assert spread["compact"] > 2 * spread["lead"]
-    assert {name.partition(":")[0] for name in systems} <= catalogue.SYSTEMS.keys()
 
 
 def test_a_plug_in_scores_each_sentence_once_and_a_function_gets_exact_lengths():

@@ -1,6 +1,8 @@
 """Back ends that lie or fail, what solvers report, and exported problems."""
 
+import math
 import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pulp
@@ -8,11 +10,13 @@ import pytest
 
 import compsuite
 from compsuite import CompsuiteError, Run
+from compsuite.matrix.workers import tasks
 from compsuite.solvers.audit import false_claims
 from compsuite.systems.plugins import load_plugins
 from tests.helpers import means, write
-from tests.reports.runs import sheet
+from tests.reports.runs import change, make_run, sheet
 
+EXAMPLE = Path(__file__).parents[2] / "examples" / "backend.py"
 METHOD = "toy:bonus=1"
 BACKENDS = """
     from dataclasses import dataclass, replace
@@ -163,12 +167,13 @@ def test_highs_and_cbc_find_the_objectives_of_exported_files(cli, tmp_path, syst
     flags = ["--system", system, "--corpus", "demo", "--budget", budget, "--format", format, "--limit", 2]
     assert cli("export", "problems", *flags, "--out", "p")[0] == 0
     index = pd.read_csv(tmp_path / "p" / "index.csv")
-    assert list(index) == ["file", "id", "objective", "status"]
+    assert list(index) == ["file", "id", "objective", "file_optimum", "status"]
     assert list(index["status"]) == ["optimal"] * 2
-    for file, objective in zip(index["file"], index["objective"]):
+    assert list(index["file_optimum"]) == list(-index["objective"])
+    for file, optimum in zip(index["file"], index["file_optimum"]):
         assert "keep_0" in (tmp_path / "p" / file).read_text()
         for solver in ("cbc", "highs"):
-            assert read_and_solve(tmp_path / "p" / file, solver) == pytest.approx(-objective, abs=1e-5)
+            assert read_and_solve(tmp_path / "p" / file, solver) == pytest.approx(optimum, abs=1e-5)
 
 
 def test_an_export_replaces_only_an_export(tmp_path):
@@ -180,3 +185,58 @@ def test_an_export_replaces_only_an_export(tmp_path):
         compsuite.export_problems("oracle-tree", "demo", "gold", tmp_path / "p")
     with pytest.raises(CompsuiteError, match="states no problems"):
         compsuite.export_problems("lead", "demo", "gold", tmp_path / "q")
+
+
+def test_a_back_ends_options_are_a_grid_that_shares_one_fit(cli, monkeypatch):
+    fitted, fit = [], tasks.fit
+    monkeypatch.setattr(tasks, "fit", lambda setup, data: fitted.append(setup.system) or fit(setup, data))
+    experiment = """
+        systems = ["td-lambda-exact", "td-lambda-exact:backend=lp", "td-lambda-exact:backend=anneal,warm_start=native",
+                   { name = "td-lambda-exact:backend=anneal", backend.steps = [1, 400] }]
+    """
+    flags = ["run", write(Path("e.toml"), experiment), "--plugin", EXAMPLE, "--limit", 4]
+    assert (cli(*flags)[0], fitted) == (0, ["td-lambda"])
+    table = sheet(Run.load("runs/e"), "backends")
+    names = ["native", "lp", "anneal:warm_start=native", "anneal:steps=1", "anneal:steps=400"]
+    assert (list(table.index), set(table["handed_on"]), set(table["method"])) == (
+        names,
+        {"0"},
+        {"td-lambda-exact"},
+    )
+    gaps, integrals = (table[name].astype(float) for name in ("gap", "primal_integral"))
+    assert gaps["anneal:steps=1"] > gaps["anneal:steps=400"] >= gaps["anneal:warm_start=native"] == 0
+    assert integrals["anneal:steps=1"] == pytest.approx(0.6 * gaps["anneal:steps=1"], rel=0.05)
+    assert float(table.at["lp", "bound_gap"]) >= float(table.at["native", "bound_gap"]) == 0
+
+    assert (
+        "anytime_demo_gold_td-lambda-exact.pdf"
+        in cli("report", "runs/e", "--format", "plots", "--out", "p")[1]
+    )
+    points = pd.read_csv("p/profile.csv").query("system == 'anneal:steps=1'").groupby("table")
+    assert list(points.get_group("anytime")["gap"].iloc[[0, -1]]) == pytest.approx(
+        [100, gaps["anneal:steps=1"]], rel=0.01
+    )
+    assert points.get_group("profile")[["method", "ratio", "proved"]].to_numpy().tolist() == [
+        ["td-lambda-exact", 1, 0]
+    ]
+
+    assert cli("run", "e.toml", *flags[2:], "--tune", "ngram1_f1")[0] == 0
+    assert (
+        "Did you mean 'steps'"
+        in cli("run", "--system", "compact:backend=anneal,backend.step=1", *flags[2:])[2]
+    )
+    assert "unknown lead option" in cli("run", "--system", "lead:backend.steps=1")[2]
+
+
+def test_finding_nothing_is_no_error_and_costs_the_objective_only_that_sentence():
+    systems = {"ilp:backend=a": 0.1, "ilp:backend=b": 0.1, "ilp:backend=c": 0.1}
+    run = make_run(systems, count=4, budget="gold")
+    for system, objective in zip(systems, [2.0, 1.0, -50.0]):
+        change(run, system, objective=objective, backend=system[-1])
+    change(run, "ilp:backend=a", [0], objective=6.0)
+    change(run, "ilp:backend=b", [0], objective=math.nan, status="unsolved", failed=1)
+    assert sheet(run, metrics=["objective"])["objective"].astype(float).tolist() == [2, 1, -50]
+    assert "objective leaves out 1 sentence(s)" in compsuite.report(run, metrics=["objective"])
+    table = sheet(run, "backends")
+    assert table.loc["b", ["unsolved", "error"]].tolist() == ["1", "0"]
+    assert 90 < float(table.at["c", "gap"]) < 100

@@ -23,7 +23,7 @@ def test_the_folder_has_the_documented_files_and_columns():
     assert (
         ",".join(first)
         == "corpus,budget,system,seed,id,keep,text,status,relaxed,objective,backend,seconds,error,"
-        "bound,nodes,infeasible"
+        "bound,nodes,infeasible,incumbents"
     )
     assert {"manifest.json", "table.csv", "table.tex"} <= set(contents("run"))
 

@@ -13,12 +13,18 @@ from compsuite.core.budget import Budget
 from compsuite.core.compressor import FAILURES, Compression, NoFeasibleProblemError, Priced
 from compsuite.core.errors import CompsuiteError, StopRunError
 from compsuite.core.sentence import Sentence
+from compsuite.core.spec import OF_BACKEND
 from compsuite.matrix.workers import host
 from compsuite.matrix.workers.messages import Item, Setup
 from compsuite.matrix.workers.worker import explain
 from compsuite.systems import catalogue
 from compsuite.tokens.outputs import resolve
 
+_CAUSES = {
+    "timeout": "no solution within the time limit",
+    "unsolved": "the back end found no solution",
+    "error": "the system reported an error",
+}
 _MOST_BYTES = 4 * 2**30
 
 
@@ -80,12 +86,7 @@ def _answer(item: Item, result: object, seconds: float) -> Answer:
             f"compress returned {type(result).__name__}; return compsuite.Compression(keep=...), or the text"
         )
     if result.status in FAILURES:
-        error = (
-            "no solution within the time limit"
-            if result.status == "timeout"
-            else "the system reported an error"
-        )
-        answer = Answer.failure(sentence, error, seconds, result.status)
+        answer = Answer.failure(sentence, _CAUSES[result.status], seconds, result.status)
     elif len(result.keep) != len(sentence):
         raise CompsuiteError(
             f"keep has {len(result.keep)} values for {len(sentence)} words; give one for each word"
@@ -102,6 +103,7 @@ def _answer(item: Item, result: object, seconds: float) -> Answer:
         bound=_finite(result.bound),
         nodes=None if result.nodes is None else int(result.nodes),
         infeasible=int(result.infeasible),
+        incumbents=[[round(float(at), 7), float(score)] for at, score in result.incumbents] or None,
     )
 
 
@@ -109,15 +111,18 @@ def _finite(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
 
 
-def write_problem(item: Item, file: Path) -> Iterator[tuple[str, float | None]]:
+def write_problem(item: Item, file: Path) -> Iterator[tuple[str, float | None, float | None]]:
     if item.references:
         host.system.reveal(item.references)
-    yield pkgutil.resolve_name(catalogue.PROBLEM_WRITER)(host.system, item.sentence, item.budget, file)
+    # As a plain tuple, so that the runner need not import the solvers to read it.
+    yield tuple(pkgutil.resolve_name(catalogue.PROBLEM_WRITER)(host.system, item.sentence, item.budget, file))
 
 
 def false_claims(setup: Setup) -> Iterator[str | None]:
     """Yields None for each problem on which the back end says nothing false, and else what it said."""
     host.install(setup)
-    yield from pkgutil.resolve_name(catalogue.CLAIM_CHECKER)(
-        setup.traits.backends[0], setup.conditions.timeout
-    )
+    options = {
+        k.removeprefix(OF_BACKEND): v for k, v in setup.traits.options.items() if k.startswith(OF_BACKEND)
+    }
+    check = pkgutil.resolve_name(catalogue.CLAIM_CHECKER)
+    yield from check(setup.traits.backends[0], setup.conditions.timeout, options)

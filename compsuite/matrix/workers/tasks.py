@@ -131,23 +131,31 @@ def compress_to_mean(prepared: Prepared, items: Sequence[Item], mean: MeanLength
     # An objective that has a price in it is not the method's own, and is no ground for comparing back ends.
     return [
         next((each for each in own.values() if each.failed), own[price])._replace(
-            seconds=sum(each.seconds or 0 for each in own.values()), objective=None, bound=None
+            seconds=sum(each.seconds or 0 for each in own.values()),
+            objective=None,
+            bound=None,
+            incumbents=None,
         )
         for own, price in zip(tries, prices)
     ]
 
 
-def write_problem(prepared: Prepared, item: Item, file: Path) -> tuple[str, float | None, str | None]:
-    """The problem's status and objective, and why there is no file, if there is none."""
+class Exported(NamedTuple):
+    """`error` says why there is no file, if there is none."""
+
+    status: str
+    objective: float | None = None
+    file_optimum: float | None = None
+    error: str | None = None
+
+
+def write_problem(prepared: Prepared, item: Item, file: Path) -> Exported:
+    patience = _SECONDS_TO_WRITE + prepared.setup.conditions.timeout
     try:
-        _holding(prepared)
-        patience = _SECONDS_TO_WRITE + prepared.setup.conditions.timeout
-        [(status, objective, _)] = worker_for(prepared.setup).stream(
-            answers.write_problem, item, file, patience=patience
-        )
+        [found] = _holding(prepared).stream(answers.write_problem, item, file, patience=patience)
     except WorkerError as error:
-        return "timeout" if error.kind == "timeout" else "error", None, error.message
-    return status, objective, None
+        return Exported("timeout" if error.kind == "timeout" else "error", error=error.message)
+    return Exported(*found)
 
 
 def false_claim(setup: Setup) -> str | None:

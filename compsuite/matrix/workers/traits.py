@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from compsuite.core.compressor import Compressor
+from compsuite.core.spec import OF_BACKEND
 from compsuite.matrix.workers.host import construct
 from compsuite.matrix.workers.messages import Setup, Traits
 from compsuite.systems import models, registry
@@ -62,8 +63,9 @@ def _named_files(spec: SystemSpec, backends: tuple[str, ...]) -> list[str]:
     """A plug-in may take any text, or a word of it, as a path."""
     values = spec.values().values()
     named = [str(value) for value in values if isinstance(value, Path)]
+    texts = [value for key, value in spec.options.items() if key.startswith(OF_BACKEND)]
     if spec.name in registry.systems.added:
-        texts = [value for value in values if isinstance(value, str) and value not in backends]
-        named += [word.strip("'\"") for text in texts for word in (text, *text.split())]
+        texts += [value for value in values if isinstance(value, str) and value not in backends]
+    named += [word.strip("'\"") for text in texts for word in (text, *text.split())]
     # Unlike Path.exists, this says no to a text that is too long to be a path.
     return [path for path in map(os.path.expanduser, named) if path.strip("./") and os.path.exists(path)]  # noqa: PTH110
