@@ -19,7 +19,15 @@ from benchmarks import results_page
 from compsuite import CompsuiteError, Run
 from compsuite.core.answer import Answer
 from compsuite.core.sentence import Output
-from compsuite.matrix.baselines.shelf import Entry, Shelf, checksums, encode, read_shelf, write_shelf
+from compsuite.matrix.baselines.shelf import (
+    Entry,
+    Shelf,
+    checksums,
+    encode,
+    encode_labels,
+    read_shelf,
+    write_shelf,
+)
 from compsuite.results.manifest import Row
 from compsuite.systems import catalogue, models
 from compsuite.systems.specs import SystemSpec
@@ -130,9 +138,10 @@ def place(entry: Entry) -> tuple[Any, ...]:
 def add(run: Run, name_by: Sequence[str] = ()) -> None:
     check(run)
     for corpus, record in run.manifest.corpora.items():
-        depths = run.sentences[run.sentences["corpus"] == corpus]["depth"].astype(int).tolist()
+        own = run.sentences[run.sentences["corpus"] == corpus]
+        depths, labels = own["depth"].astype(int).tolist(), encode_labels(own["tags"], own["relations"])
         new = list(entries(run, corpus, name_by))
-        shelf = Shelf(record.hash, str(record.parser), depths, [])
+        shelf = Shelf(record.hash, str(record.parser), depths, labels, [])
         if corpus in checksums():
             shelf = read_shelf(corpus)
             if shelf.hash != record.hash:

@@ -13,6 +13,7 @@ import compsuite
 from compsuite import CompsuiteError, Run
 from compsuite.corpora.google import SLAHAN, TEST_SOURCES, Google
 from compsuite.matrix.baselines import shelf
+from compsuite.matrix.data import Dataset
 from compsuite.systems import catalogue
 from compsuite.systems.specs import SystemSpec
 from compsuite.tokens.parsing import Parser
@@ -174,7 +175,24 @@ def test_score_takes_the_stored_depths_only_from_the_same_parser(mirror, parser,
     monkeypatch.setattr(Parser, "parse", lambda self, examples: list(examples))
     for identity, deep in [(parser.identity, 410), ("another", 0)]:
         shelf.write_shelf("google", stored._replace(parser=identity))
-        assert len(compsuite.score("google", file).sentences.query("depth >= 8")) == deep
+        sentences = compsuite.score("google", file).sentences
+        assert len(sentences.query("depth >= 8")) == deep
+        assert sentences[["tags", "relations"]].notna().all(axis=None) == bool(deep)
+
+
+@pytest.mark.parametrize("corpus", shelf.checksums())
+def test_the_stored_tags_and_relations_are_the_parsers(mirror, parser, corpus):
+    examples = Dataset(corpus, parser).split("test")
+    stored, fresh = shelf.read_shelf(corpus).labelled(examples)[::40], parser.parse(examples[::40])
+    labels = [[(e.sentence.tags, e.sentence.deps) for e in each] for each in (stored, fresh)]
+    assert labels[0] == labels[1]
+
+
+def test_baselines_carry_tags_and_relations_with_no_parser(mirror, monkeypatch):
+    monkeypatch.delattr(Parser, "parse")
+    sentences = compsuite.baselines("nw", "gold", systems="lead").sentences
+    for column in ("tags", "relations"):
+        assert sentences[column].map(len).equals(sentences["length"])
 
 
 @pytest.mark.parametrize(

@@ -84,8 +84,10 @@ def store_small_baselines(folder, monkeypatch):
         ]
         answers = [Answer(e.sentence.output(mask)) for e, mask in zip(test, masks)]
         entries.append(shelf.Entry(budget, name, 0, {}, *shelf.encode(answers)))
+    labels = shelf.encode_labels([e.sentence.tags for e in test], [e.sentence.deps for e in test])
+    small = shelf.Shelf(digest_examples(test), "a parser", [8] * len(test), labels, entries)
     for corpus in ("nw", "google"):
-        shelf.write_shelf(corpus, shelf.Shelf(digest_examples(test), "a parser", [8] * len(test), entries))
+        shelf.write_shelf(corpus, small)
 
 
 def commands(block):

@@ -13,6 +13,7 @@ from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.hashes import digest_examples
 from compsuite.matrix.assembly import assemble
 from compsuite.matrix.baselines.authors import releases
+from compsuite.matrix.baselines.depths import take_stored_parse
 from compsuite.matrix.baselines.shelf import checksums, read_shelf
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.experiment import Experiment
@@ -103,7 +104,7 @@ def _gather(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str]) ->
             f"the test set of {corpus} has the hash {found[:12]}, and the stored one is {shelf.hash[:12]}; "
             f"install compsuite again, or compute them with `compsuite run full --corpus {corpus}`"
         )
-    dataset.take_depths(shelf.depths, shelf.parser)
+    take_stored_parse(dataset, shelf)
     for budget in budgets or shelf.budgets:
         for entry in shelf.entries:
             if entry.budget == budget and (not systems or entry.system in systems):

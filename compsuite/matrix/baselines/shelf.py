@@ -10,8 +10,8 @@ import base64
 import hashlib
 import json
 import zlib
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -69,6 +69,12 @@ def encode(answers: Sequence[Answer]) -> tuple[str, str]:
     )
 
 
+def encode_labels(tags: Iterable[Sequence[str]], relations: Iterable[Sequence[str]]) -> str:
+    """A shelf's `labels`, from each sentence's tags and relations."""
+    labels = [[list(each) for each in column] for column in (tags, relations)]
+    return _pack(np.frombuffer(json.dumps(labels, separators=(",", ":")).encode(), np.uint8))
+
+
 def _pack(values: np.ndarray) -> str:
     return base64.b64encode(zlib.compress(values.tobytes(), 9)).decode()
 
@@ -78,12 +84,25 @@ def _unpack(text: str) -> np.ndarray:
 
 
 class Shelf(NamedTuple):
-    """All that is stored for one corpus: its test set's hash, the trees' depths and their parser, and the entries."""
+    """All that is stored for one corpus: its test set's hash, what its parser found, and the entries.
+
+    `depths` has the depth of each sentence's tree. `labels` has each token's tag and relation, compressed.
+    """
 
     hash: str
     parser: str
     depths: list[int]
+    labels: str
     entries: list[Entry]
+
+    def labelled(self, examples: Sequence[Example]) -> list[Example]:
+        """The test set with its tags and relations. It has no heads, and so it does not count as parsed."""
+        return [
+            replace(example, sentence=replace(example.sentence, tags=tags, deps=relations))
+            for example, tags, relations in zip(
+                examples, *json.loads(_unpack(self.labels).tobytes()), strict=True
+            )
+        ]
 
     @property
     def budgets(self) -> list[str]:
