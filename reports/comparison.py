@@ -20,6 +20,8 @@ from compsuite.results.run import Results
 from compsuite.results.summary import slices
 
 SECTIONS: dict[Kind, str] = {"system": "", "off-budget": "Not held to the budget", "oracle": "Oracles"}
+RATING = "rating:"
+"""How the name of a metric starts if people gave it. Only some sentences, seeds and systems have such a one."""
 
 
 @dataclass(eq=False)
@@ -151,11 +153,26 @@ class Comparison:
         )
 
     def mean(self, system: str, metric: str, slice: str = "all") -> float:
-        return float(self.summary.at[(slice, system, metric), "mean"])
+        return float(self.summary["mean"].get((slice, system, metric), np.nan))
+
+    def is_rating(self, metric: str) -> bool:
+        return self.run.manifest.metrics[metric].kind == "rating"
+
+    def has(self, metric: str) -> bool:
+        return bool(self.scores[metric].notna().any())
+
+    def ids(self, metric: str, slice: str, *systems: str) -> pd.Series:
+        """The slice's sentences; for a rating, those that have one for each of the systems."""
+        ids = self.slices[slice]
+        for rows in (self._by_system[system] for system in systems if self.is_rating(metric)):
+            ids = ids[ids.isin(rows["id"][rows[metric].notna()])]
+        return ids
 
     def runs(self, system: str, metric: str, ids: Iterable[str]) -> Runs:
-        """A system's scores on these sentences, in the order of their ids."""
+        """A system's scores on these sentences, in the order of their ids. Ratings are of one run."""
         rows, deterministic = self._by_system[system], self.rows[system].deterministic
+        if self.is_rating(metric):
+            return Runs(rows.loc[rows["id"].isin(ids), [metric]].dropna().to_numpy(float), deterministic)
         seeds = len(rows) // len(self.sentences)
         wanted = rows["id"].iloc[::seeds].isin(ids).to_numpy()
 
@@ -190,7 +207,8 @@ class Comparison:
             record.skipped and f"skipped {len(record.skipped)}",
             "train differs by row" if varies else next(iter(learned), ""),
             f"budget {self.budget}",
-            f"metrics {', '.join(metrics)}",
+            metrics and f"metrics {', '.join(metrics)}",
+            *{f"ratings #{each.identity:.12}" for each in records.values() if each.kind == "rating"},
             *(f"{name} by {each.identity}" for name, each in records.items() if each.kind == "model"),
             any(name.startswith("rouge") for name in metrics)
             and f"ROUGE stemmed, {record.rouge_tokens} tokens",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.reports.comparison import RATING
 from compsuite.reports.tables.layouts import default_metrics, layout
 from compsuite.results.run import Results
 from compsuite.results.summary import slices
@@ -15,6 +16,8 @@ MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000
 MAX_DRAWS = 2_000_000_000
 """Resamples times sentences."""
 MAX_EXAMPLES = 1_000
+ERROR_CLASSES = {"tag": "tags", "relation": "relations"}
+"""What --errors may group words by, each with its column among a run's sentences."""
 
 
 @dataclass(frozen=True)
@@ -28,28 +31,36 @@ class Options:
     resamples: int = RESAMPLES
     examples: int = 0
     digits: int | None = None
+    errors: str | None = None
 
     def metrics_for(self, run: Results, corpus: str) -> Sequence[str]:
-        return self.metrics or default_metrics(run, corpus)
+        ratings = [name for name, record in run.manifest.metrics.items() if record.kind == "rating"]
+        rated = [name for name in ratings if run.scores[name][run.scores["corpus"] == corpus].notna().any()]
+        return self.metrics or [*default_metrics(run, corpus), *rated]
 
     def headline(self, run: Results, corpus: str) -> str:
-        """The one metric of plots and examples: the first asked for that measures quality."""
-        wanted = [name for name in self.metrics if name not in ("rate", "seconds")]
+        """The one metric of plots and examples: the first asked for that measures the quality of every output."""
+        wanted = [n for n in self.metrics if n not in ("rate", "seconds") and not n.startswith(RATING)]
         return wanted[0] if wanted else layout(corpus).headline
 
     def check(self, run: Results) -> None:
-        members = slices(run.sentences)
+        members, records = slices(run.sentences), run.manifest.metrics
+        is_rated = any(record.kind == "rating" for record in records.values())
+        for name in (name for name in self.metrics if name.startswith(RATING) and not is_rated):
+            raise CompsuiteError(f"{name} comes from people; give --ratings their sheets")
         for kind, names, known in [
-            ("metric", self.metrics, run.manifest.metrics),
+            ("metric", self.metrics, records),
             ("slice", self.slices, members),
         ]:
             for name in names:
                 if name not in known:
                     raise unknown(kind, name, known)
+        if self.errors is not None and self.errors not in ERROR_CLASSES:
+            raise unknown("class for --errors", self.errors, ERROR_CLASSES)
         if self.slices and not any(len(members[name]) for name in self.slices):
             raise CompsuiteError(f"no sentence is in the slice {' or '.join(self.slices)}; use --slice all")
-        _check_count("--examples", self.examples, 0, MAX_EXAMPLES)
-        _check_count("--resamples", self.resamples, MIN_RESAMPLES, MAX_RESAMPLES)
+        check_count("--examples", self.examples, 0, MAX_EXAMPLES)
+        check_count("--resamples", self.resamples, MIN_RESAMPLES, MAX_RESAMPLES)
         most = int(run.sentences["corpus"].value_counts().max())
         if (self.intervals or self.baseline is not None) and most * self.resamples > MAX_DRAWS:
             raise CompsuiteError(
@@ -58,6 +69,6 @@ class Options:
             )
 
 
-def _check_count(flag: str, value: object, least: int, most: int) -> None:
+def check_count(flag: str, value: object, least: int, most: int) -> None:
     if not isinstance(value, int) or not least <= value <= most:
         raise CompsuiteError(f"{flag} cannot be {value!r}; give a whole number from {least} to {most:,}")

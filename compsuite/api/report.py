@@ -4,35 +4,38 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
 from compsuite.api import report_files
+from compsuite.api.given_runs import Source, listed, only_at, open_runs
 from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
-from compsuite.core.files import check_spared
+from compsuite.core.files import StrPath, check_spared
 from compsuite.reports.comparison import Comparison, comparisons
-from compsuite.reports.formats import as_csv, as_html, as_latex, as_markdown, as_text
+from compsuite.reports.formats import as_bibtex, as_csv, as_html, as_latex, as_markdown, as_text
 from compsuite.reports.options import RESAMPLES, Options
 from compsuite.reports.paper.layout import layout_file, read_layout
 from compsuite.reports.paper.table import PaperTable
+from compsuite.reports.ratings.correlations import correlation_tables
+from compsuite.reports.ratings.rated import with_ratings, without_reference
 from compsuite.reports.rows import only_systems, resolve
 from compsuite.reports.tables.backends import backend_tables, curve_tables
+from compsuite.reports.tables.errors import error_tables
 from compsuite.reports.tables.examples import example_tables
 from compsuite.reports.tables.published import published_names
 from compsuite.reports.tables.scores import ScoreTables
 from compsuite.reports.tables.table import Table
-from compsuite.results import folder as run_folder
 from compsuite.results.merge import merge
 from compsuite.results.run import Results
 
-Source = Results | str | PathLike[str]
 _RENDERERS = {
     "text": as_text,
     "csv": as_csv,
     "latex": as_latex,
     "markdown": as_markdown,
     "html-table": as_html,
+    "bibtex": as_bibtex,
 }
 FORMATS = (*_RENDERERS, "html", "plots")
 
@@ -52,50 +55,67 @@ def report(
     systems: Sequence[str] | None = None,
     layout: str | PathLike[str] | None = None,
     shared_sentences: bool = False,
+    errors: str | None = None,
+    ratings: StrPath | None = None,
 ) -> str:
     """Report on runs or their folders, merged into one table for each corpus and budget.
 
     Returns the report, and also writes it to `out` if that is given. The format `plots` needs a folder as
     `out`, and returns the paths that it wrote, one to a line. `systems` chooses and orders the rows. With
     `layout` the report is one table for a paper, of the stored baselines if no runs are given.
-    `shared_sentences` lets a run with a limit cut the layout's other rows to its own sentences.
+    `shared_sentences` lets a run with a limit cut the layout's other rows to its own sentences. `errors` adds
+    a table of wrong drops and keeps by `tag` or by `relation`. `ratings` is a folder of filled sheets, or a
+    CSV of ratings, whose scales become the metrics `rating:NAME`.
     """
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
+    ratings = None if ratings is None else Path(ratings).expanduser()
+    if out is not None and ratings is not None:
+        check_spared(Path(out), [ratings])
     if layout is not None:
-        if format == "plots" or metrics or slices or budgets or systems or examples:
+        if format == "plots" or metrics or slices or budgets or systems or examples or errors is not None:
             raise CompsuiteError(
                 "a layout gives one table and chooses its rows and columns; "
-                "leave out --metric, --slice, --budget, --system, --examples and --format plots"
+                "leave out --metric, --slice, --budget, --system, --examples, --errors and --format plots"
             )
-        return _paper(
-            runs, layout, format, Options((), (), baseline, intervals, resamples), out, shared_sentences
-        )
+        options = Options((), (), baseline, intervals, resamples)
+        return _paper(runs, layout, format, options, out, shared_sentences, ratings)
     if format == "plots" and out is None:
         raise CompsuiteError("plots are written as files; give --out a folder for them")
-    opened = _open(runs)
+    opened = open_runs(runs)
     if out is not None:
         report_files.check_out(Path(out), opened, folder=format == "plots")
-    run = merge(_at_budgets(opened, _names(budgets)))
+    run = _rated(merge(only_at(opened, "budget", listed(budgets))), ratings)
     chosen, baseline = (
-        [resolve(name, run) for name in _names(systems)],
+        [resolve(name, run) for name in listed(systems)],
         baseline and resolve(baseline, run, "baseline"),
     )
     run = only_systems(run, chosen, baseline) if chosen else run
     options = Options(
-        _names(metrics), _names(slices), baseline, intervals or format == "html", resamples, examples
+        listed(metrics),
+        listed(slices),
+        baseline,
+        intervals or format == "html",
+        resamples,
+        examples,
+        errors=errors,
     )
     options.check(run)
-    compared = comparisons(run, chosen)
+    if not (made := without_reference(run)).manifest.rows:
+        raise CompsuiteError("the only row is the reference; name a system of the runs too")
+    compared = comparisons(made, chosen)
+    # A rated reference has no outputs and no other figure, so it stands only in tables of ratings.
+    shows_ratings = not options.metrics or any(map(compared[0].is_rating, options.metrics))
+    scored = comparisons(run, chosen) if shows_ratings and run is not made else compared
     if format == "plots":
         return _write_plots(compared, options, Path(out or ""), opened)
     if format == "html":
         from compsuite.reports.page import document  # it loads matplotlib, which tables do without
 
         document.check_size(compared)
-        text = document.render(compared, _tables(compared, options), options)
+        text = document.render(compared, _tables(scored, compared, options), options)
     else:
-        text = _RENDERERS[format].render(_tables(compared, options))
+        text = _RENDERERS[format].render(_tables(scored, compared, options))
     if out is not None:
         report_files.write({Path(out): text.encode()}, opened)
     return text
@@ -108,17 +128,18 @@ def _paper(
     options: Options,
     out: str | PathLike[str] | None,
     shared_sentences: bool,
+    ratings: Path | None,
 ) -> str:
     layout = read_layout(file := layout_file(source))
     if any(each not in ([], ()) for each in sources):
-        runs = _open(sources)
+        runs = open_runs(sources)
     else:
         cells = dict.fromkeys((group.corpus, group.budget) for group in layout.columns)
         runs = [_stored(*cell, layout.names) for cell in cells]
     if out is not None:
         check_spared(Path(out), [file])
         report_files.check_out(Path(out), runs, folder=False)
-    shown = _at_budgets(runs, [group.budget for group in layout.columns])
+    shown = only_at(runs, "budget", [group.budget for group in layout.columns])
     for corpus in () if shared_sentences else {group.corpus for group in layout.columns}:
         records = [run.manifest.corpora[corpus] for run in shown if corpus in run.manifest.corpora]
         if len(sizes := {record.sentences for record in records}) > 1 and any(
@@ -128,11 +149,21 @@ def _paper(
                 f"a run has only the first {min(sizes):,} of {max(sizes):,} {corpus} sentences, and would change every "
                 "other row; run it with no --limit, or give --shared-sentences to cut all rows to those"
             )
-    table = PaperTable(merge(shown), layout, options, bold=format not in ("text", "csv")).table()
+    table = PaperTable(
+        _rated(merge(shown), ratings), layout, options, bold=format not in ("text", "csv")
+    ).table()
     text = as_html.document([table]) if format == "html" else _RENDERERS[format].render([table])
     if out is not None:
         report_files.write({Path(out): text.encode()}, runs)
     return text
+
+
+def _rated(run: Results, ratings: Path | None) -> Results:
+    if ratings is None:
+        return run
+    from compsuite.api.rating_files import read_ratings  # a report on folders needs no corpus code
+
+    return with_ratings(run, read_ratings(ratings))
 
 
 def _stored(corpus: str, budget: str, names: Sequence[str]) -> Results:
@@ -153,26 +184,18 @@ def _stored(corpus: str, budget: str, names: Sequence[str]) -> Results:
     )
 
 
-def _at_budgets(runs: Sequence[Results], budgets: Sequence[str]) -> list[Results]:
-    """Rows at other budgets are left out before the merge, so that their names clash with none."""
-    known = list(dict.fromkeys(row.budget for run in runs for row in run.manifest.rows))
-    for budget in (budget for budget in budgets if budget not in known):
-        raise unknown("budget", budget, known)
-    kept = [run.only([row for row in run.manifest.rows if row.budget in (budgets or known)]) for run in runs]
-    return [run for run in kept if run.manifest.rows]
-
-
-def _tables(compared: Sequence[Comparison], options: Options) -> list[Table]:
+def _tables(scored: Sequence[Comparison], compared: Sequence[Comparison], options: Options) -> list[Table]:
+    """The tables of each corpus and budget stay together."""
     tables = [
-        table
-        for comparison in compared
-        for table in [
-            *ScoreTables(comparison, options).tables(),
-            *backend_tables(comparison),
-            *example_tables(comparison, options),
-        ]
+        *(table for comparison in scored for table in ScoreTables(comparison, options).tables()),
+        *(table for comparison in compared for table in correlation_tables(comparison, options)),
+        *error_tables(compared, options),
+        *(table for comparison in compared for table in backend_tables(comparison)),
+        *(table for comparison in compared for table in example_tables(comparison, options)),
     ]
-    shown = {row.name for table in tables for row in table.rows}
+    order = [(comparison.corpus, comparison.budget) for comparison in scored]
+    tables.sort(key=lambda table: order.index((table.corpus, table.budget)))
+    shown = {row.name for table in tables for row in table.rows if table.stub == "system"}
     for name in (name for name in compared[0].chosen if name not in shown):
         warnings.warn(
             f"{name.removesuffix(' (published)')} has no figure for these corpora, budgets and metrics",
@@ -185,38 +208,25 @@ def _write_plots(
     compared: Sequence[Comparison], options: Options, folder: Path, runs: Sequence[Results]
 ) -> str:
     from compsuite.reports.plots import charts
+    from compsuite.reports.plots.errors import error_plots
 
+    errors = error_tables(compared, options)
     files: dict[Path, bytes] = {}
     stems: Counter[str] = Counter()
-    for plot in charts.draw(compared, options):
+    for plot in [*charts.draw(compared, options), *error_plots(errors, compared[0].run.manifest.systems)]:
         stems[plot.stem] += 1
         stem = plot.stem if stems[plot.stem] == 1 else f"{plot.stem}__{stems[plot.stem]}"
         files |= {folder / f"{stem}.{kind}": plot.encode(kind) for kind in ("pdf", "png")}
-    if tables := [table for comparison in compared for table in backend_tables(comparison)]:
-        files[folder / "profile.csv"] = as_csv.render(
-            [*tables, *(t for each in compared for t in curve_tables(each))]
-        ).encode()
-        files[folder / "profile.tex"] = as_latex.render(tables).encode()
+    beside = {
+        "profile": [table for comparison in compared for table in backend_tables(comparison)],
+        "correlations": [
+            table for comparison in compared for table in correlation_tables(comparison, options)
+        ],
+        "errors": errors,
+    }
+    for stem, tables in (each for each in beside.items() if each[1]):
+        curves = [table for comparison in compared if stem == "profile" for table in curve_tables(comparison)]
+        files[folder / f"{stem}.csv"] = as_csv.render([*tables, *curves]).encode()
+        files[folder / f"{stem}.tex"] = as_latex.render(tables).encode()
     report_files.write(files, runs)
     return "".join(f"{path}\n" for path in files)
-
-
-def _open(sources: Iterable[Source | Sequence[Source]]) -> list[Results]:
-    runs = []
-    for source in (
-        each for given in sources for each in (given if isinstance(given, list | tuple) else [given])
-    ):
-        if not isinstance(source, Results | str | PathLike):
-            raise CompsuiteError(
-                f"cannot report on {type(source).__name__} objects; give runs or their folders"
-            )
-        runs.append(source if isinstance(source, Results) else run_folder.read(Path(source)))
-    if not runs:
-        raise CompsuiteError(
-            "there is nothing to report; give a folder that `compsuite run` or `score` wrote"
-        )
-    return runs
-
-
-def _names(given: Sequence[str] | None) -> list[str]:
-    return [given] if isinstance(given, str) else list(dict.fromkeys(given or ()))

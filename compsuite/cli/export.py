@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from compsuite.cli.flags import Corpus, with_settings
 
@@ -45,3 +45,32 @@ def problems(
             file=sys.stderr,
         )
         raise Exit(1)
+
+
+def ratings(
+    folders: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")],
+    out: Folder,
+    system: Annotated[
+        list[str] | None, Option(metavar="S", help="A system to rate; by default, all. Repeatable.")
+    ] = None,
+    sample: Annotated[int, Option(metavar="N", help="How many sentences of each corpus to draw.")] = 100,
+    raters: Annotated[int, Option(metavar="N", help="How many sheets to write.")] = 3,
+    seed: Annotated[int, Option(metavar="N", help="It draws the sentences and the orders.")] = 0,
+    corpus: Annotated[list[str] | None, Option(metavar="C", help="Only this corpus. Repeatable.")] = None,
+    budget: Annotated[list[str] | None, Option(metavar="B", help="Only this budget. Repeatable.")] = None,
+) -> None:
+    """Write a blind sheet of outputs for each human rater, and the key to them."""
+    from compsuite.api.export_ratings import export_ratings
+
+    files = export_ratings(
+        folders,
+        out=out,
+        systems=system,
+        sample=sample,
+        raters=raters,
+        seed=seed,
+        corpora=corpus,
+        budgets=budget,
+    )
+    print(*files, sep="\n")
+    print(f"Send each rater one sheet, and keep {files[-1]} to yourself.", file=sys.stderr)

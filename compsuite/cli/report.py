@@ -13,7 +13,7 @@ def report(
         list[Path] | None, Argument(metavar="DIR...", help="Run folders, merged into one report.")
     ] = None,
     format: Annotated[
-        str, Option(metavar="F", help="text, csv, latex, markdown, html-table, html or plots.")
+        str, Option(metavar="F", help="text, csv, latex, markdown, html-table, html, plots or bibtex.")
     ] = "text",
     layout: Annotated[
         str | None, Option(metavar="FILE", help="One table for a paper: a TOML file, matsumoto or kamigaito.")
@@ -42,6 +42,12 @@ def report(
         int | None, Option(metavar="N", help="Resamples for intervals; 10,000 by default.")
     ] = None,
     examples: Annotated[int, Option(metavar="N", help="Add each system's output for N sentences.")] = 0,
+    errors: Annotated[
+        str | None, Option(metavar="tag|relation", help="Add wrong drops and keeps, by this class of word.")
+    ] = None,
+    ratings: Annotated[
+        Path | None, Option(metavar="PATH", help="Add human ratings: a folder of filled sheets, or a CSV.")
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="PATH", help="Write to this file, or for plots to this folder.")
     ] = None,
@@ -65,6 +71,8 @@ def report(
             intervals=intervals,
             resamples=RESAMPLES if resamples is None else resamples,
             examples=examples,
+            errors=errors,
+            ratings=ratings,
             out=out,
         )
     for warning in caught:

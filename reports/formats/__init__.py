@@ -1,1 +1,1 @@
-"""Tables as text, CSV, LaTeX and Markdown."""
+"""Tables as text, CSV, LaTeX, Markdown and HTML, and their citations as BibTeX."""

@@ -15,7 +15,7 @@ _LAST = ["best", "note", "signature", "origin", "trained_on", "marks"]
 
 
 def render(tables: Sequence[Table]) -> str:
-    frame = pd.DataFrame([_record(table, row) for table in tables for row in table.rows])
+    frame = pd.DataFrame([_record(table, row) for table in tables for row in table.records or table.rows])
     frame = frame[
         [*(name for name in frame if name not in (*_LAST, "caption")), *_LAST, *{"caption"} & set(frame)]
     ]
@@ -31,7 +31,7 @@ def _record(table: Table, row: Row) -> dict[str, str]:
         "table": table.name,
         "corpus": table.corpus,
         "budget": table.budget,
-        "system": row.label,
+        "system" if table.records else table.stub: row.label,
         "kind": row.kind,
     }
     figures: dict[str, str] = {}

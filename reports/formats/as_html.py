@@ -30,7 +30,7 @@ def _escape(text: str) -> str:
 def _table(table: Table) -> str:
     groups = "".join(f'<th colspan="{span}">{_escape(name)}</th>' for name, span in table.groups)
     labels = "".join(f"<th>{_escape(column.label)}</th>" for column in table.columns)
-    lines = [f"<tr><td></td>{groups}</tr>"] * bool(groups) + [f"<tr><th>system</th>{labels}</tr>"]
+    lines = [f"<tr><td></td>{groups}</tr>"] * bool(groups) + [f"<tr><th>{table.stub}</th>{labels}</tr>"]
     for section, rows in table.sections:
         if section:
             span = len(table.columns) + 1

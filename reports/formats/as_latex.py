@@ -135,7 +135,12 @@ def _width(block: Table) -> float:
 
 
 def _label_width(block: Table) -> float:
-    return _EM * max(map(ems, ["System", *(row.heading for row in block.rows)]))
+    """A citation that only LaTeX shows is taken to be a number in brackets."""
+    labels = [
+        row.heading + " [00]" * ("\\cite{" in escape(row.heading) and "[" not in row.heading)
+        for row in block.rows
+    ]
+    return _EM * max(map(ems, [block.stub.capitalize(), *labels]))
 
 
 def _column_width(block: Table, column: Column) -> float:
@@ -181,7 +186,7 @@ def _headings(block: Table) -> list[str]:
         spans.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(name)}}}")
         rules += [rf"\cmidrule(l){{{start}-{start + count - 1}}}"] * bool(name)
         start += count
-    labels = _line(["System", *(escape(column.label) for column in block.columns)])
+    labels = _line([block.stub.capitalize(), *(escape(column.label) for column in block.columns)])
     return [_line(spans), " ".join(rules), labels] if block.groups else [labels]
 
 

@@ -34,7 +34,7 @@ def _table(table: Table) -> str:
 
 def _block(table: Table) -> str:
     lines = [
-        _line(["system", *map(_heading, table.columns)]),
+        _line([table.stub, *map(_heading, table.columns)]),
         _line([":--", *(":--" if column == table.prose else "--:" for column in table.columns)]),
     ]
     for section, rows in table.sections:

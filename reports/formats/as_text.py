@@ -61,7 +61,7 @@ class _Grid:
             c: max(len(_suffix(row[c])) for row in table.rows) for c in self.columns if table.rows
         }
         self.label_width = max(
-            cell_len(printable(label)) for label in ["system", *(r.heading for r in table.rows)]
+            cell_len(printable(label)) for label in [table.stub, *(r.heading for r in table.rows)]
         )
         self.widths = {column: self._column_width(column) for column in self.columns}
         for column in self.columns:
@@ -97,7 +97,7 @@ class _Grid:
             ]
             lines.append((" " * _GAP).join([" " * self.label_width, *titles]).rstrip())
         labels = [printable(column.label) for column in self.columns]
-        lines.append(self._line("system", labels, table.prose.label if table.prose else ""))
+        lines.append(self._line(table.stub, labels, table.prose.label if table.prose else ""))
         for section, rows in table.sections:
             lines.append((f"── {section} " if section else "").ljust(width, "─"))
             for row in rows:

@@ -1,5 +1,6 @@
 """The tests and intervals of one comparison's columns."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -17,41 +18,59 @@ class Differences:
     def __init__(self, comparison: Comparison, columns: Sequence[Column], resamples: int) -> None:
         self._comparison, self._columns, self._resamples = comparison, columns, resamples
 
-    def _runs(self, system: str, column: Column) -> Runs:
-        return self._comparison.runs(system, column.name, self._comparison.slices[column.slice])
+    def _runs(self, column: Column, *systems: str) -> list[Runs]:
+        """On the sentences that all of them have a figure for."""
+        ids = self._comparison.ids(column.name, column.slice, *systems)
+        return [self._comparison.runs(system, column.name, ids) for system in systems]
+
+    def gap(self, system: str, baseline: str, column: Column) -> float:
+        """A system's mean minus the baseline's, over the sentences that its test pairs."""
+        if self._comparison.is_rating(column.name):
+            ours, theirs = self._runs(column, system, baseline)
+            return float((ours.scores - theirs.scores).mean()) if len(ours.scores) else math.nan
+        mean, base = (self._comparison.mean(each, column.name, column.slice) for each in (system, baseline))
+        return mean - base
 
     def from_baseline(self, baseline: str, column: Column) -> dict[str, Verdict]:
         """Corrected over the systems of this column, so that showing another metric changes none."""
         rivals = [
             system for system in self._comparison.systems if system != baseline and column.name != "seconds"
         ]
-        theirs = self._runs(baseline, column)
-        raw = [statistics.paired_test(self._runs(system, column), theirs) for system in rivals]
+        raw = [_test(*self._runs(column, system, baseline)) for system in rivals]
         corrected = statistics.holm(np.array([verdict.p for verdict in raw]))
         return {s: each._replace(p=float(p)) for s, each, p in zip(rivals, raw, corrected) if not np.isnan(p)}
 
     def lead(self, best: str, runner_up: str, column: Column) -> dict[str, Verdict]:
         """Where the nearest to zero is best, it is the distances from zero that are compared."""
-        pair = [self._runs(system, column) for system in (best, runner_up)]
+        if self._comparison.is_rating(column.name) and not self.gap(best, runner_up, column) >= 0:
+            return {}  # its lead comes from sentences that only one of them has ratings for
+        pair = self._runs(column, best, runner_up)
         if self._comparison.run.manifest.metrics[column.name].best == "zero":
             pair = [-runs if runs.scores.mean() < 0 else runs for runs in pair]
-        verdict = statistics.paired_test(*pair)
+        verdict = _test(*pair)
         return {} if column.name == "seconds" or np.isnan(verdict.p) else {best: verdict}
 
     def interval(self, column: Column, system: str, baseline: str | None = None) -> np.ndarray:
         """Of a system's mean, or of its difference from the baseline."""
         systems = [system] if baseline is None else [system, baseline]
-        means = self._resampled[system, column] - (
-            0 if baseline is None else self._resampled[baseline, column]
-        )
-        return statistics.interval(means, Retraining.of(*(self._runs(each, column) for each in systems)))
+        runs = self._runs(column, *systems)
+        if self._comparison.is_rating(column.name):
+            ours, *theirs = statistics.bootstrap(runs, self._resamples)
+        else:
+            ours, *theirs = (self._resampled[each, column] for each in systems)
+        return statistics.interval(ours - sum(theirs), Retraining.of(*runs))
 
     @cached_property
     def _resampled(self) -> dict[tuple[str, Column], np.ndarray]:
+        """The columns that have figures for a whole slice share its draws."""
         means: dict[tuple[str, Column], np.ndarray] = {}
-        for name in dict.fromkeys(column.slice for column in self._columns):
-            places = [(s, c) for s in self._comparison.systems for c in self._columns if c.slice == name]
-            means.update(
-                zip(places, statistics.bootstrap([self._runs(*each) for each in places], self._resamples))
-            )
+        columns = [column for column in self._columns if not self._comparison.is_rating(column.name)]
+        for name in dict.fromkeys(column.slice for column in columns):
+            places = [(s, c) for s in self._comparison.systems for c in columns if c.slice == name]
+            runs = [self._runs(column, system)[0] for system, column in places]
+            means.update(zip(places, statistics.bootstrap(runs, self._resamples)))
         return means
+
+
+def _test(a: Runs, b: Runs) -> Verdict:
+    return statistics.paired_test(a, b) if len(a.scores) else Verdict(math.nan, False)

@@ -10,18 +10,21 @@ from itertools import product
 
 from compsuite.core.merit import MERIT, OF_SOLVERS
 from compsuite.reports import statistics
+from compsuite.reports.citations.works import cited_by_table
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.options import Options
+from compsuite.reports.ratings.agreement import rating_caption
 from compsuite.reports.statistics import Verdict
 from compsuite.reports.tables import marks
 from compsuite.reports.tables.differences import Differences
 from compsuite.reports.tables.layouts import figure, heading
-from compsuite.reports.tables.published import published_rows
+from compsuite.reports.tables.published import published_names, published_rows
 from compsuite.reports.tables.table import Cell, Column, Row, Table
 from compsuite.results.claims import REFUTED
 from compsuite.results.summary import DEEP, LONG, REPAIRED
 
 SLICES = {"deep": f"deep: tree depth {DEEP} or more", "long": f"long: {LONG} tokens or more"}
+_RATING_DIGITS = 2
 _FLAGS = {
     "failed": "failed: sentences with an error or a timeout, scored as empty outputs",
     "off_budget": "off budget: sentences whose output is outside the budget",
@@ -56,7 +59,11 @@ class ScoreTables:
 
     def __init__(self, comparison: Comparison, options: Options) -> None:
         self.comparison, self.options = comparison, options
-        self.metrics = options.metrics_for(comparison.run, comparison.corpus)
+        self.metrics = [
+            name
+            for name in options.metrics_for(comparison.run, comparison.corpus)
+            if options.metrics or not comparison.is_rating(name) or comparison.has(name)
+        ]
         self.slices = [name for name in options.slices or comparison.slices if name in comparison.slices]
         self.headings = {metric: heading(comparison.run, metric) for metric in self.metrics}
         self.rivals = [system for system in comparison.systems if system != options.baseline]
@@ -73,6 +80,20 @@ class ScoreTables:
         group = "" if self.slices == ["all"] else f"{slice} ({len(self.comparison.slices[slice]):,})"
         return [Column(name, label, group, legend, slice) for name, (label, legend) in self.headings.items()]
 
+    def _row(self, system: str, cells: Mapping[Column, Cell]) -> Row:
+        row = self.comparison.row(system, {c: cell for c, cell in cells.items() if self._applies(system, c)})
+        return row if system in self._with_outputs else replace(row, origin="")
+
+    def _applies(self, system: str, column: Column) -> bool:
+        """Only some rows are rated, and a rated reference has no other figure."""
+        if column.name in self.metrics and self.comparison.is_rating(column.name):
+            return not math.isnan(self.comparison.mean(system, column.name, column.slice))
+        return system in self._with_outputs
+
+    @cached_property
+    def _with_outputs(self) -> set[str]:
+        return set(self.comparison.outputs["system"].unique())
+
     def means(self) -> Table:
         comparison = self.comparison
         cells = {column: self._mean_cells(column) for column in self.columns}
@@ -83,7 +104,7 @@ class ScoreTables:
         }
         flagged = [column for column, own in counts.items() if any(cell.value for cell in own.values())]
         rows = [
-            comparison.row(system, {column: own[system] for column, own in (cells | counts).items()})
+            self._row(system, {column: own[system] for column, own in (cells | counts).items()})
             for system in comparison.systems
         ]
         published, citations = published_rows(comparison, self.columns)
@@ -92,7 +113,9 @@ class ScoreTables:
             "scores", comparison.title, self._caption(), rows + published, self.options.intervals
         )
         notes = [self._legend(legends), *table.notes, *self._cautions(), *citations, *comparison.notes]
-        return replace(table, columns=[*self.columns, *flagged], notes=notes)
+        papers = [published_names()[row.name]["short"] for row in published]
+        cites = cited_by_table(comparison, self.metrics, papers)
+        return replace(table, columns=[*self.columns, *flagged], notes=notes, cites=cites)
 
     def _mean_cells(self, column: Column) -> dict[str, Cell]:
         comparison = self.comparison
@@ -110,11 +133,9 @@ class ScoreTables:
         return mark_best(cells | tested, merits)
 
     def _mean_cell(self, system: str, column: Column) -> Cell:
-        mean, sd = (
-            self.comparison.summary.at[(column.slice, system, column.name), key] for key in ("mean", "sd")
-        )
-        if math.isnan(mean):
+        if math.isnan(mean := self.comparison.mean(system, column.name, column.slice)):
             return Cell()
+        sd = self.comparison.summary.at[(column.slice, system, column.name), "sd"]
         interval = self._interval(column, system) if self.options.intervals else None
         return Cell(self._print(mean, column), float(mean), sd=self._print(sd, column), interval=interval)
 
@@ -135,29 +156,26 @@ class ScoreTables:
     def _differences(self) -> Table:
         comparison = self.comparison
         rows = [
-            comparison.row(system, {column: self._difference_cell(system, column) for column in self.columns})
+            self._row(system, {column: self._difference_cell(system, column) for column in self.columns})
             for system in self.rivals
         ]
         title = f"{comparison.title}: differences from {self.options.baseline}"
-        table = self._table(
-            "differences", title, "Each system minus the baseline, with a 95% interval.", rows, True
-        )
+        caption = f"Each system minus the baseline, with a 95% interval. {self.rating_caption}".strip()
+        table = self._table("differences", title, caption, rows, True)
         return replace(table, notes=[self._legend(), *table.notes, *comparison.notes])
 
     def _difference_cell(self, system: str, column: Column) -> Cell:
         baseline, verdict = str(self.options.baseline), self._verdicts[column].get(system)
-        ours, theirs = (self.comparison.mean(name, column.name, column.slice) for name in (system, baseline))
-        if not math.isfinite(ours - theirs):
+        if not math.isfinite(gap := self._tests.gap(system, baseline, column)):
             return Cell()
-        cell = Cell(
-            self._print(ours - theirs, column),
-            ours - theirs,
-            interval=self._interval(column, system, baseline),
-        )
+        cell = Cell(self._print(gap, column), gap, interval=self._interval(column, system, baseline))
         return replace(cell, p=verdict.p, mark=marks.mark_of(verdict), shows_p=True) if verdict else cell
 
     def _print(self, value: float, column: Column) -> str:
-        return figure(value, self.comparison.run, column.name, self.comparison.corpus, self.options.digits)
+        digits = self.options.digits
+        if digits is None and self.comparison.is_rating(column.name):
+            digits = _RATING_DIGITS
+        return figure(value, self.comparison.run, column.name, self.comparison.corpus, digits)
 
     def _interval(self, column: Column, *systems: str) -> tuple[str, str] | None:
         low, high = (self._print(end, column) for end in self._tests.interval(column, *systems))
@@ -175,11 +193,19 @@ class ScoreTables:
             name, comparison.corpus, comparison.budget, title, caption, self.columns, marked, notes, signature
         )
 
+    @cached_property
+    def rating_caption(self) -> str:
+        return rating_caption(self.comparison, self.metrics, self.slices)
+
     def _caption(self) -> str:
-        runs = sorted({int(count) for count in self.comparison.summary["runs"] if count > 1})
-        parts = [f"Means over {len(self.comparison.sentences):,} {self.comparison.split} sentences."]
+        automatic = not all(map(self.comparison.is_rating, self.metrics))
+        runs = sorted({int(count) for count in self.comparison.summary["runs"] if count > 1 and automatic})
+        parts = [
+            f"Means over {len(self.comparison.sentences):,} {self.comparison.split} sentences."
+        ] * automatic
         if runs:
             parts.append(f"± is the standard deviation over {' or '.join(map(str, runs))} seeds.")
+        parts += filter(None, [self.rating_caption])
         if self.options.intervals:
             parts.append(
                 "Brackets hold 95% intervals over sentences"
@@ -201,7 +227,11 @@ class ScoreTables:
         shown = [
             (s, c) for s, c in product(comparison.systems, self.columns) if s in timed or c.name != "seconds"
         ]
-        blank = [(s, c) for s, c in shown if math.isnan(comparison.mean(s, c.name, c.slice))]
+        blank = [
+            (s, c)
+            for s, c in shown
+            if self._applies(s, c) and math.isnan(comparison.mean(s, c.name, c.slice))
+        ]
         rewriting = set(comparison.scores["system"][comparison.scores["not_deletion"] > 0])
         for_want_of_a_mask = [
             (s, c) for s, c in blank if s in rewriting and comparison.run.manifest.metrics[c.name].needs_mask
@@ -227,6 +257,12 @@ class ScoreTables:
                 f"Nothing is tested here: that takes {baseline} and another system in one table. "
                 "Outputs join a budget's table with `score --budget`."
             )
+        elif baseline is not None and (
+            lacking := [
+                c.name for c in self.columns if c.slice == self.slices[0] and not self._applies(baseline, c)
+            ]
+        ):
+            cautions.append(f"{baseline} has no figure to test against for {', '.join(lacking)}.")
         if "seconds" in self.metrics and comparison.run.manifest.hardware is None:
             cautions.append("The merged runs were timed on different hardware.")
         return cautions

@@ -45,6 +45,8 @@ class Column:
     slice: str = "all"
     sparse: bool = False
     """A block that has only such columns leaves out its rows of zeros."""
+    system: str = ""
+    """Whose figures it has, in a table whose rows are not systems."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,12 @@ class Table:
     signature: str = ""
     prose: Column | None = None
     in_paper: Float | None = None
+    stub: str = "system"
+    """What a row is."""
+    records: Sequence[Row] = ()
+    """Where systems are columns: the same figures with a system in each row, for CSV."""
+    cites: Sequence[str] = ()
+    """The keys of the works that its corpora, rows and metrics come from."""
 
     @property
     def groups(self) -> list[tuple[str, int]]:

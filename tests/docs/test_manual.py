@@ -16,6 +16,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import compsuite
@@ -108,6 +109,13 @@ def write_outputs(path):
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
+def fill_in(sheet):
+    """As a rater who likes long outputs would."""
+    frame = pd.read_csv(sheet, dtype=str, keep_default_na=False)
+    rating = np.ceil(5 * frame["output"].str.len().rank(pct=True)).astype(int)
+    frame.assign(grammar=rating, meaning=rating).to_csv(sheet, index=False)
+
+
 def values_of(flag, arguments):
     return [value for name, value in pairwise(arguments) if name == flag]
 
@@ -115,7 +123,11 @@ def values_of(flag, arguments):
 def check_run(run, arguments):
     """It has what the command asked for, within the budgets, and figures that can be worked out again."""
     for flag, column in {"--system": "system", "--corpus": "corpus", "--budget": "budget"}.items():
-        assert set(values_of(flag, arguments)) <= set(run.outputs[column])
+        found = set(run.outputs[column])
+        assert set(values_of(flag, arguments)) <= found | {re.sub("@[^:]*", "", name) for name in found}
+    for flag in ("--train-corpus", "--train-size"):
+        if len(values := values_of(flag, arguments)) > 1:
+            assert {name.partition("@")[2] for name in run.manifest.systems} >= set(values)
     held = [row.system for row in run.manifest.rows if row.honours_budget]
     assert run.scores[run.scores["system"].isin(held)]["off_budget"].sum() == run.failed == 0
     rows = run.outputs.merge(run.sentences).merge(run.scores, on=KEYS)
@@ -133,22 +145,34 @@ def check_result(arguments, out, err):
         systems = {
             name
             for path in filter(Path.is_dir, map(Path, arguments[1:]))
-            if path not in written
+            if path not in written and str(path) not in values_of("--ratings", arguments)
             for name in compsuite.Run.load(path).manifest.systems
         }
         for layout in values_of("--layout", arguments):
             systems = re.findall(r'label = "(\w+)" }', Path(layout).read_text(encoding="utf-8"))
         if written and written[0].is_dir():
             assert {Path(line).read_bytes()[1:4] for line in out.split()} >= {b"PDF", b"PNG"}
+            assert ("learning" in out) == any(re.search(r"@\d+$", name) for name in systems)
         else:
             text = written[0].read_text(encoding="utf-8") if written else out
-            assert all(re.split(r"\W|_", name)[0] in text for name in systems)
+            if "bibtex" in arguments:
+                assert {"filippova2013", "mcdonald2006"} <= set(re.findall(r"@\w+{(\w+),", text))
+            else:
+                assert all(re.split(r"\W|_", name)[0] in text for name in systems)
+            for flag, sign in {"--errors": "errors by", "--ratings": "Krippendorff's α"}.items():
+                assert (sign in " ".join(text.split())) == (flag in arguments)
     elif command == "train":
         assert (
             json.loads((written[0] / "system.json").read_bytes())["system"] == arguments[1].partition(":")[0]
         )
     elif arguments[:2] == ["export", "problems"]:
         assert (written[0] / "index.csv").read_text("utf-8").count(",optimal\n") == len(Few().test())
+    elif arguments[:2] == ["export", "ratings"]:
+        *sheets, key = out.split()
+        assert [str(len(sheets))] == values_of("--raters", arguments)
+        assert set(pd.read_csv(key)["system"]) == {*values_of("--system", arguments), "reference"}
+        for sheet in sheets:
+            fill_in(sheet)
     elif command == "export":
         assert (written[0] / "sources.txt").read_text("utf-8").split("\n")[0].split() == list(
             Few().test()[0].sentence.words
@@ -201,6 +225,8 @@ def call(cli, words):
     if Path(program).name == "compsuite":
         if arguments[0] == "run" and "--seeds" not in arguments:
             arguments += ["--seeds", "1"]
+        sizes = {size: str(4 * n) for n, size in enumerate(values_of("--train-size", arguments), 1)}
+        arguments = [sizes.get(word, word) for word in arguments]
         if arguments[0] == "score":
             for name in filter(re.compile(r"\.(txt|jsonl|comp)$").search, arguments):
                 write_outputs(Path(name))
@@ -262,6 +288,13 @@ def test_links_and_benchmarks_exist(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
     for name in re.findall(r"-m benchmarks\.([a-z_]+)", text):
         assert (ROOT / "benchmarks" / f"{name}.py").is_file()
+
+
+def test_each_answer_to_reviewers_takes_at_most_three_commands():
+    sections = (ROOT / "docs" / "reviewers.md").read_text(encoding="utf-8").split("\n## ")[1:]
+    counts = [sum(len(list(commands(block))) for *_, block in BLOCK.findall(each)) for each in sections]
+    assert len(counts) == 5
+    assert set(counts) <= {1, 2, 3}
 
 
 def test_the_citation_names_this_version():

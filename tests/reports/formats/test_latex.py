@@ -84,6 +84,20 @@ def test_any_script_compiles_in_names_captions_and_sentences(typeset):
     assert "input{x}" in text
 
 
+def test_errors_and_ratings_fit_the_page(typeset, tmp_path):
+    names = [*HOSTILE, "clarke-lapata:backend=highs,constraints=false", *(f"system-{n}" for n in range(6))]
+    run = make_run(dict.fromkeys(names, 0.2), count=8)
+    tags = ["$", "``", "''", "-LRB-", "PRP$", "#", *(f"T{n}" for n in range(40))]
+    run.sentences["tags"] = [(2 * tags)[5 * n :][:length] for n, length in enumerate(run.sentences["length"])]
+    rated = run.scores[["id", "system"]].assign(my_scale=run.scores["rate"])
+    rated.to_csv(tmp_path / "ratings.csv", index=False)
+    text = typeset(
+        report(run, format="latex", errors="tag", ratings=tmp_path / "ratings.csv", slices=["all"])
+    )
+    for part in ("errors by tag", "T39", "system-5", "metrics against ratings"):
+        assert part in text
+
+
 def test_many_tables_do_not_exhaust_latexs_floats(typeset):
     run = make_run({f"s{n}": 0.2 for n in range(12)}, count=70)
     assert "sentence 069" in typeset(report(run, format="latex", examples=70))

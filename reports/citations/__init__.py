@@ -1,0 +1,1 @@
+"""The works that built-in corpora, systems and metrics come from."""

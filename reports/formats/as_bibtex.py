@@ -1,0 +1,22 @@
+"""BibTeX for the works that tables cite, and for compsuite. A comment says what an entry lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from compsuite.reports.citations.works import works
+from compsuite.reports.tables.table import Table
+
+
+def render(tables: Sequence[Table]) -> str:
+    keys = dict.fromkeys([*(key for table in tables for key in table.cites), "compsuite"])
+    return "\n\n".join(map(_entry, keys)) + "\n"
+
+
+def _entry(key: str) -> str:
+    work = works()[key]
+    if not work.fields:
+        return f"% There is no entry for {work.lacks}; add your own."
+    comment = [f"% Incomplete: add {work.lacks}."] * bool(work.lacks)
+    fields = [f"  {name} = {{{value}}}," for name, value in work.fields.items()]
+    return "\n".join([*comment, f"@{work.type}{{{key},", *fields, "}"])
