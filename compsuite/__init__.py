@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from compsuite.api.compress import compress as compress, compress_lines as compress_lines
     from compsuite.api.export_corpus import export_corpus as export_corpus, load_corpus as load_corpus
     from compsuite.api.export_problems import export_problems as export_problems
+    from compsuite.api.export_ratings import export_ratings as export_ratings
     from compsuite.api.finished_run import Run as Run
     from compsuite.api.report import report as report
     from compsuite.api.run import run as run
@@ -38,6 +39,7 @@ _HOMES = {
     "api.compress": ["compress", "compress_lines"],
     "api.export_corpus": ["export_corpus", "load_corpus"],
     "api.export_problems": ["export_problems"],
+    "api.export_ratings": ["export_ratings"],
     "api.finished_run": ["Run"],
     "api.report": ["report"],
     "api.run": ["run"],

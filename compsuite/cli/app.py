@@ -41,7 +41,7 @@ for command in (
 ):
     app.command(cls=_Command)(command)
 app.command("list", cls=_Command)(names.list_names)
-for command in (export.corpus, export.problems):
+for command in (export.corpus, export.problems, export.ratings):
     exports.command(cls=_Command)(command)
 app.add_typer(exports, name="export")
 

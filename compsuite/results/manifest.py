@@ -111,7 +111,7 @@ class CorpusRecord(Record, frozen=True):
 
 
 class MetricRecord(Record, frozen=True):
-    kind: Literal["built-in", "plug-in", "model", "solver"]
+    kind: Literal["built-in", "plug-in", "model", "solver", "rating"]
     best: Best
     summary: str
     identity: str | None = None

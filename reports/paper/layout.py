@@ -86,6 +86,7 @@ class PaperLayout(_Part):
     label: Key = None
     width: Literal["page", "column"] = "page"
     baseline: str | None = None
+    cite_built_in: bool = True
     digits: Digits = None
     columns: Annotated[list[ColumnGroup], _some]
     rows: Annotated[list[RowGroup], _some]

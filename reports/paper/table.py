@@ -9,32 +9,25 @@ from functools import reduce
 
 from compsuite.core.errors import unknown
 from compsuite.reports import statistics
+from compsuite.reports.citations.works import cited_by_row, cited_for
 from compsuite.reports.comparison import Comparison, comparisons
 from compsuite.reports.formats.latex_text import escape
 from compsuite.reports.options import Options
 from compsuite.reports.paper.layout import ColumnGroup, Entry, PaperLayout
+from compsuite.reports.ratings.agreement import rating_caption
 from compsuite.reports.rows import only_systems, resolve, trained_on, with_winners
 from compsuite.reports.tables import marks as table_marks
 from compsuite.reports.tables.layouts import heading
-from compsuite.reports.tables.marks import OFF_LENGTH, OFF_LENGTH_MEANING
 from compsuite.reports.tables.published import published_names, shares_protocol
 from compsuite.reports.tables.scores import SLICES, ScoreTables
+from compsuite.reports.tables.standing import MEANINGS, standing
 from compsuite.reports.tables.table import Cell, Column, Float, Marked, Row, Table
 from compsuite.results.manifest import UNKNOWN, UNTRAINED
 from compsuite.results.merge import join
 from compsuite.results.run import Results
-from compsuite.results.summary import REPAIRED
 
 DASH = Cell("–")
-PUBLISHED, STORED, ORACLE, OFF_BUDGET, FAILED, MENDED = "‡", "§", "¶", "°", "‖", "+"
-_MEANINGS = {
-    STORED: "stored or released outputs, scored but not run here",
-    ORACLE: "sees the reference",
-    OFF_BUDGET: "not held to the budget",
-    FAILED: "has failed sentences, scored as empty",
-    MENDED: "has outputs that were repaired to deletions",
-    OFF_LENGTH: OFF_LENGTH_MEANING[2:-1],
-}
+PUBLISHED = "‡"
 
 
 def _text(text: str, latex: str | None) -> str:
@@ -49,7 +42,7 @@ class PaperTable:
     """`bold` says whether the format shows the best figure in bold."""
 
     def __init__(self, run: Results, layout: PaperLayout, options: Options, *, bold: bool) -> None:
-        self._layout, self._bold = layout, bold
+        self._layout, self._bold, self._cites = layout, bold, list[str]()
         for group in layout.columns:
             for kind, name in {"corpus": group.corpus, "budget": group.budget}.items():
                 if name not in (known := run.scores[kind].unique()):
@@ -122,6 +115,7 @@ class PaperTable:
             signature,
             None,
             Float(layout.width, layout.label),
+            cites=[*self._cites, *(key for *_, entry in entries for key in self._works(entry))],
         )
 
     def _cells(self, number: int, group: ColumnGroup) -> dict[Column, dict[str, Cell]]:
@@ -132,7 +126,9 @@ class PaperTable:
         )
         comparison, rows = self._shown.get(group.table), {}
         if comparison and group.slice in comparison.slices:
-            rows = {row.name: row for row in ScoreTables(comparison, options).means().rows}
+            means = ScoreTables(comparison, options).means()
+            rows = {row.name: row for row in means.rows}
+            self._cites += means.cites
         return {
             Column(
                 ":".join([*filter(None, group.table), metric.name]),
@@ -196,27 +192,23 @@ class PaperTable:
     def _marks(self, entry: Entry) -> str:
         if entry.figures is not None or not self._is_system(entry.name):
             return PUBLISHED
-        found = set()
         system = self._labels[entry.name]
-        for comparison in (each for each in self._shown.values() if system in each.kinds):
-            kind, scores = comparison.kinds[system], comparison.scores[comparison.scores["system"] == system]
-            facts = {
-                STORED: comparison.rows[system].shipped,
-                ORACLE: kind == "oracle",
-                OFF_BUDGET: kind == "off-budget",
-                OFF_LENGTH: system in comparison.off_length,
-                FAILED: scores["failed"].any(),
-                MENDED: REPAIRED in scores and scores[REPAIRED].any(),
-            }
-            found |= {mark for mark, holds in facts.items() if holds}
-        return "".join(mark for mark in _MEANINGS if mark in found)
+        found = "".join(standing(each, system) for each in self._shown.values() if system in each.kinds)
+        return "".join(mark for mark in MEANINGS if mark in found)
+
+    def _works(self, entry: Entry) -> list[str]:
+        """What a built-in row cites."""
+        if entry.figures is not None:
+            return []
+        if paper := published_names().get(label := self._labels[entry.name]):
+            return cited_for("papers", [paper["short"]])
+        return cited_by_row(next(row for row in self._run.manifest.rows if row.system == label))
 
     def _label(self, entry: Entry, marks: str) -> str:
         text = entry.label or entry.name
         latex = escape(text, breakable=True) if entry.latex is None else entry.latex
-        latex += rf"~\cite{{{entry.cite}}}" * bool(
-            entry.cite
-        ) + rf"\textsuperscript{{{escape(marks)}}}" * bool(marks)
+        cite = entry.cite or ",".join(self._works(entry)) * self._layout.cite_built_in
+        latex += rf"~\cite{{{cite}}}" * bool(cite) + rf"\textsuperscript{{{escape(marks)}}}" * bool(marks)
         return Marked(text + f" [{entry.cite}]" * bool(entry.cite) + f" {marks}" * bool(marks), latex)
 
     def _explanations(self, rows: list[Row], marks: str) -> list[str]:
@@ -252,12 +244,15 @@ class PaperTable:
             **dict.fromkeys(table_marks.test_meanings(rows, baseline or None), True),
             f"{untested} has no baseline, and is not tested.": bool(untested),
             f"{PUBLISHED} published{by}, not measured here{split}.": PUBLISHED in marks,
-            **{f"{mark} {meaning}.": mark in marks for mark, meaning in _MEANINGS.items()},
+            **{f"{mark} {meaning}.": mark in marks for mark, meaning in MEANINGS.items()},
             f"{DASH.text} no figure.": DASH in cells,
         }
         for group in self._layout.columns:
             if group.slice in SLICES:
                 sentences[f"{group.heading or group.corpus} has only the slice {SLICES[group.slice]}."] = True
+            if comparison := self._shown.get(group.table):
+                rated = rating_caption(comparison, [metric.name for metric in group.metrics], [group.slice])
+                sentences[f"{group.heading or group.corpus}: " * (len(self._shown) > 1) + rated] = bool(rated)
         for comparison in self._shown.values():
             record = comparison.record
             sentences[f"{comparison.corpus} is scored on: {record.extent}."] = record.extent != "test"

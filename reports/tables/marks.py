@@ -32,8 +32,8 @@ def test_meanings(rows: Iterable[Row], baseline: str | None) -> list[str]:
         f"{SIGNIFICANT} {claim} at p < {ALPHA} in a paired t-test over sentences and seeds{end}.": bool(
             cells
         ),
-        f"{OF_TWO_RUNS} is the same over sentences alone: neither row has several runs, so it holds for those two "
-        "runs only.": any(cell.mark == OF_TWO_RUNS for cell in cells),
+        f"{OF_TWO_RUNS} is the same over sentences alone: neither figure is of several runs, so it holds for those "
+        "two runs only.": any(cell.mark == OF_TWO_RUNS for cell in cells),
     }
     return [sentence for sentence, applies in sentences.items() if applies]
 

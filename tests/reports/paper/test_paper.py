@@ -234,7 +234,7 @@ def test_a_built_in_layout_sets_the_stored_baselines_beside_the_published_figure
     latex = report(layout=name, format="latex")
     printed, log = compiled(latex, tmp_path)
     assert "Overfull" not in log
-    ours, theirs = re.findall(rf"(?m)^{row}\\textsuperscript.*?& (?:\\textbf{{)?([\d.]+)", latex)
+    ours, theirs = re.findall(rf"(?m)^{row}~\\cite.*?& (?:\\textbf{{)?([\d.]+)", latex)
     corpus, budget, metric = column.split(":")
     stored = (
         baselines(corpus, budget, systems={"3-LM": "clarke-lapata", "Base": "base@210k"}[row])
