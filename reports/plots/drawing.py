@@ -15,8 +15,10 @@ import numpy as np
 from matplotlib import colors, font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from compsuite.reports.tables.table import printable, slug
+from compsuite.results.manifest import Row
 
 _FONT = "DejaVu Sans"
 _STYLE = {
@@ -46,6 +48,25 @@ _LINES: list[Any] = ["-", ":", "-.", (0, (3, 1, 1, 1, 1, 1)), (0, (7, 1))]
 _MARKERS = "osD^vPX<>"
 _LEGEND_CHARACTERS = 72
 _LONGEST_LABEL = 60
+_ON_TOP = Line2D.zorder + 0.5
+
+
+@dataclass(frozen=True)
+class Series:
+    """A line or a set of points. `rows` are the systems that it shows, and `linestyle` is as it was given."""
+
+    line: Line2D
+    name: str
+    rows: Sequence[Row]
+    linestyle: Any
+
+
+class Chart(Axes):
+    """Axes that remember their series, for the legend and for the page."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.series: list[Series] = []
 
 
 @dataclass(frozen=True)
@@ -76,7 +97,7 @@ def style() -> Iterator[None]:
 
 
 def new_axes(title: str, x: str, y: str, size: tuple[float, float] = (4.4, 2.7)) -> Axes:
-    axes = Figure(figsize=size).subplots()
+    axes = Figure(figsize=size).add_subplot(axes_class=Chart)
     axes.set(title=label(title), xlabel=label(x), ylabel=label(y))
     return axes
 
@@ -104,7 +125,8 @@ def _palette() -> list[str]:
 def finish(axes: Axes, name: Sequence[str], caption: str) -> Plot:
     """Put the legend under the axes, where it hides nothing however many systems there are."""
     assert isinstance(axes.figure, Figure)
-    lines = [line for line in axes.get_lines() if line.get_gid() == "legend"]
+    assert isinstance(axes, Chart)
+    lines = [each.line for each in axes.series]
     if lines:
         labels = [str(line.get_label()) for line in lines]
         columns = max(1, min(4, _LEGEND_CHARACTERS // (max(map(len, labels)) + 6)))
@@ -122,9 +144,16 @@ def finish(axes: Axes, name: Sequence[str], caption: str) -> Plot:
     return Plot(name, caption, axes.figure)
 
 
-def series(axes: Axes, x: Any, y: Any, name: str, **look: Any) -> None:
-    """Draw a line that the legend lists, even if its name starts with an underscore."""
-    axes.plot(x, y, label=label(name), gid="legend", **look)
+def series(axes: Axes, x: Any, y: Any, name: str, *, rows: Sequence[Row] = (), **look: Any) -> None:
+    """Draw a line that the legend lists, even if its name starts with an underscore.
+
+    The page shows it while one of its `rows` is chosen, or always if it has none. The user's own lie on top.
+    """
+    assert isinstance(axes, Chart)
+    if not all(row.shipped for row in rows):
+        look = {"zorder": _ON_TOP} | look
+    [line] = axes.plot(x, y, label=label(name), **look)
+    axes.series.append(Series(line, name, rows, look.get("linestyle", line.get_linestyle())))
 
 
 def log_x(axes: Axes) -> None:

@@ -6,7 +6,12 @@ const MERIT = { high: (x) => x, none: (x) => x, low: (x) => -x, zero: (x) => -Ma
 const LETTER = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}])[\p{L}\p{M}\p{N}]`;
 const IS_LETTER = new RegExp(LETTER, "u");
 const normal = (text) => text.normalize().toLowerCase().replace(/``|''|[“”]/g, '"').replace(/[‘’`]/g, "'");
-const boxes = () => [...field("systems").querySelectorAll("input")];
+// Where a corpus may part a word from its ending.
+const CLITIC = new RegExp(String.raw`n't(?!${LETTER})|(?<=(?<!${LETTER})can)not(?!${LETTER})`, "uy");
+
+// To keep the page small, a metric's scores come as one string, and an output with no remark as its mask alone.
+const scoresOf = (system, metric) => ((system.split ??= [])[metric] ??= system.scores[metric].split(" "));
+const outputOf = ({ outputs }, place) => (typeof outputs[place] === "string" ? { keep: outputs[place] } : outputs[place]);
 
 let matches = [];
 let start = 0;
@@ -21,13 +26,16 @@ function view() {
   };
 }
 
+const firstSentence = () => view().sentences[matches[start]]?.id;
+
 // A term matches whole words, however the corpus has cut them: "don't" is "do n't", and "$48" is "$ 48".
 function pattern(term) {
   const characters = [...term.replace(/(.)\*$/u, "$1")];
   const [first, last] = [characters[0], characters.at(-1)];
   const body = characters.map((character, place) => {
     const apart = place && (!IS_LETTER.test(character) || !IS_LETTER.test(characters[place - 1]));
-    const clitic = place && /^(n't|not)$/.test(characters.slice(place).join("")) && (term === "cannot" || term.endsWith("'t"));
+    CLITIC.lastIndex = characters.slice(0, place).join("").length;
+    const clitic = place && CLITIC.test(term);
     return (apart || clitic ? " ?" : "") + character.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
   });
   const before = IS_LETTER.test(first) ? String.raw`(?<!${LETTER}|\d[.,](?=\d))` : "";
@@ -35,24 +43,26 @@ function pattern(term) {
   return new RegExp(before + body.join("") + after, "u");
 }
 
-// An id finds only its own sentence. In quotes it is a word like any other, and words are a phrase.
+// The sentence whose id is the query comes first, and then those that hold its words. Words in quotes are a phrase.
 function found({ comparison, sentences }) {
-  const query = normal(field("search").value.trim());
+  const query = normal(field("search").value.trim().replace(/\s+/g, " "));
   const places = [...sentences.keys()];
-  const own = places.filter((place) => normal(sentences[place].id) === query);
-  if (!query || own.length) return query ? own : places;
-  comparison.texts ??= places.map((place) =>
-    normal([sentences[place].words.join(" "), ...comparison.systems.flatMap((system) => system.outputs[place].text ?? [])].join("\n")),
-  );
-  const patterns = [...query.matchAll(/"\s*([^"\s][^"]*?)\s*"|\S+/g)].map((match) => pattern(match[1] ?? match[0]));
-  return places.filter((place) => patterns.every((each) => each.test(comparison.texts[place])));
+  if (!query) return places;
+  const patterns = [...query.matchAll(/" ?([^" ][^"]*?) ?(?:"|$)|\S+/g)].map((match) => pattern(match[1] ?? match[0]));
+  const systems = comparison.systems.filter(({ name }) => chosen.has(name));
+  const holds = (place) => {
+    const source = (sentences[place].text ??= normal(sentences[place].words.join(" ")));
+    const text = [source, ...systems.flatMap((system) => outputOf(system, place).text ?? []).map(normal)].join("\n");
+    return patterns.every((each) => each.test(text));
+  };
+  return [...new Set([...places.filter((place) => normal(sentences[place].id) === query), ...places.filter(holds)])];
 }
 
 function search(id) {
   const { comparison, sentences, metric, pair } = view();
   matches = found(view());
   if (pair) {
-    const merit = (system, place) => MERIT[comparison.metrics[metric].best](parseFloat(system.scores[metric][place]));
+    const merit = (system, place) => MERIT[comparison.metrics[metric].best](parseFloat(scoresOf(system, metric)[place]));
     const margin = (place) => merit(pair[0], place) - merit(pair[1], place);
     matches = matches.filter((place) => margin(place) > 0).sort((a, b) => margin(b) - margin(a));
   }
@@ -76,10 +86,6 @@ function words(sentence, keep, compared) {
   });
 }
 
-function breakable(name) {
-  return name.split(/(?<=[/_:,=])/).flatMap((part) => [part, element("wbr")]);
-}
-
 function line(className, name, score, content) {
   const output = element("span", "output", ...content);
   output.dir = "auto";
@@ -92,12 +98,12 @@ function card(place, { comparison, sentences, metric, pair }) {
     const name = sentence.references.length > 1 ? `reference ${number + 1}` : "reference";
     return line("reference", [name], "", words(sentence, keep, false));
   });
-  const outputs = (pair || comparison.systems.filter((_, number) => boxes()[number].checked)).map((system) => {
-    const { keep, text, remark } = system.outputs[place];
+  const outputs = (pair || comparison.systems.filter(({ name }) => chosen.has(name))).map((system) => {
+    const { keep, text, remark } = outputOf(system, place);
     const content = keep === undefined ? [text, " "] : words(sentence, keep, true);
     const remarks = [system.section.toLowerCase(), remark].filter(Boolean).join("; ");
     if (remarks) content.push(element("small", "", `(${remarks})`));
-    return line("system", breakable(system.name), system.scores[metric][place].replace("-", "−"), content);
+    return line(OWN.has(system.name) ? "system own" : "system", breakable(system.name), scoresOf(system, metric)[place].replace("-", "−"), content);
   });
   const link = Object.assign(element("a", "", sentence.id), { href: `#${address(sentence.id)}` });
   return element("article", "", element("h3", "", link), ...references, ...outputs);

@@ -1,0 +1,163 @@
+"""What the page's script needs in order to hide, sort and export a table's rows and columns."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from compsuite.reports.comparison import Comparison
+from compsuite.reports.contests import contests
+from compsuite.reports.formats import as_csv, as_latex
+from compsuite.reports.formats.latex_text import FALLBACK, FALLBACK_DEFINITION, ems, escape
+from compsuite.reports.tables.layouts import heading
+from compsuite.reports.tables.marks import OF_TWO_RUNS, OFF_LENGTH, OFF_LENGTH_MEANING, SIGNIFICANT
+from compsuite.reports.tables.published import papers
+from compsuite.reports.tables.table import Cell, Column, Row, Table, printable, slug
+
+_ON_INTERVALS = re.compile(r" Brackets hold [^.]*\.")
+_CSV_KEY = (
+    f"A 1 under :significant stands for {SIGNIFICANT}, and under :two_runs for {OF_TWO_RUNS}. "
+    "The column best lists a row's bold figures."
+)
+
+
+def slice_of(column: Column, metrics: Collection[str]) -> str | None:
+    """None for a column that is shown whichever slice is chosen."""
+    return column.slice if column.group and column.name in metrics else None
+
+
+def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> list[dict[str, Any]]:
+    run = comparisons[0].run
+    compared = {(comparison.corpus, comparison.budget): comparison for comparison in comparisons}
+    rivals = (list(contest.backends) for comparison in comparisons for contest in contests(comparison))
+    described = []
+    for table in tables:
+        comparison = compared.get((table.corpus, table.budget), comparisons[0])
+        described.append(
+            {
+                "name": slug([table.name, table.corpus, table.budget]),
+                "rows": [
+                    {"system": system and printable(system), "section": printable(row.section), "part": part}
+                    for row, system, part in zip(
+                        table.rows, _systems(table, rivals), _parts(table), strict=True
+                    )
+                ],
+                "columns": [_column(table, column, comparison) for column in table.columns],
+                "notes": [_subjects(note, table.rows, comparison) for note in _small_print(table)],
+                "optional": table.name == "scores",
+                "captions": list(map(printable, _captions(table))),
+                "marked": any(cell.best or cell.mark for row in table.rows for cell in row.cells.values()),
+                "csv": _csv(
+                    table, lambda column: _switch(column, run.manifest.metrics, run.manifest.systems)
+                ),
+                "latex": _latex(table),
+            }
+        )
+    return described
+
+
+def _systems(table: Table, rivals: Iterator[list[str]]) -> Sequence[str | None]:
+    """The system of each row that has one. `rivals` gives those of the tables of back ends, in turn."""
+    return (
+        next(rivals) if table.name == "backends" else [row.name if row.origin else None for row in table.rows]
+    )
+
+
+def _parts(table: Table) -> list[int]:
+    return [number for number, (_, rows) in enumerate(table.sections) for _ in rows]
+
+
+def _switch(column: Column, metrics: Collection[str], systems: Collection[str]) -> str | None:
+    """The choice that shows or hides a column. One that is headed by a system's name follows that system."""
+    if name := slice_of(column, metrics):
+        return f"slice {name}"
+    return f"system {printable(column.group)}" if column.group in systems else None
+
+
+def _column(table: Table, column: Column, comparison: Comparison) -> dict[str, Any]:
+    manifest = comparison.run.manifest
+    metric = manifest.metrics.get(column.name)
+    best = metric.best if metric else "low" if column.family == "times" else "none"
+    return {
+        "switch": _switch(column, manifest.metrics, manifest.systems),
+        # A difference's sign says which system is ahead, so it counts.
+        "best": "none" if best == "zero" and table.name == "differences" else best,
+        "legend": printable(heading(comparison.run, column.name).legend) if metric else "",
+    }
+
+
+def _small_print(table: Table) -> list[str]:
+    return [*table.notes, *[table.signature] * bool(table.signature)]
+
+
+def _subjects(note: str, rows: Sequence[Row], comparison: Comparison) -> list[int]:
+    """The rows that a note is about, and that it is hidden with. A note on the whole table has none."""
+    if note == OFF_LENGTH_MEANING:
+        return [place for place, row in enumerate(rows) if OFF_LENGTH in row.marks]
+    systems = {system for system, row in comparison.rows.items() if row.note == note}
+    sections = {f"Published: {paper['short']}" for paper in papers() if paper["citation"] in note}
+    return [place for place, row in enumerate(rows) if row.name in systems or row.section in sections]
+
+
+def _captions(table: Table) -> list[str]:
+    """With the intervals off, and on."""
+    return [_ON_INTERVALS.sub("", table.caption) if table.name == "scores" else table.caption, table.caption]
+
+
+def _csv(table: Table, switch: Callable[[Column], str | None]) -> dict[str, Any]:
+    """The sheet's cells. `switches` has, for each choice, the fields that it shows or hides."""
+    header, *records = _sheet(table)
+    for row, record in zip(table.rows, records):  # the notes explain the letters too
+        record[header.index("marks")] = row.marks
+    switches = {}
+    for name in filter(None, dict.fromkeys(map(switch, table.columns))):
+        own = [
+            {column: cell for column, cell in row.cells.items() if switch(column) == name}
+            for row in table.rows
+        ]
+        switches[name] = sorted(_fields(table, own) - _fields(table, [{}]))
+    if table.name == "scores":
+        plain = [
+            {column: replace(cell, interval=None) for column, cell in row.cells.items()} for row in table.rows
+        ]
+        switches["intervals"] = sorted(set(header) - _fields(table, plain))
+    return {
+        "header": header,
+        "records": records,
+        "switches": switches,
+        "captions": [as_csv.as_text(f"{table.title}. {caption}".strip()) for caption in _captions(table)],
+        "notes": [as_csv.as_text(note) for note in table.notes],
+        "key": _CSV_KEY,
+    }
+
+
+def _fields(table: Table, cells: Sequence[dict[Column, Cell]]) -> set[str]:
+    """The headings of the sheet whose rows have these cells."""
+    return set(_sheet(replace(table, rows=[Row("", own) for own in cells]))[0])
+
+
+def _sheet(table: Table) -> list[list[str]]:
+    sheet = io.StringIO(as_csv.render([table]))
+    return pd.read_csv(sheet, header=None, dtype=str, keep_default_na=False).to_numpy().tolist()
+
+
+def _latex(table: Table) -> dict[str, Any]:
+    """All text is escaped here, with its width in ems, so that the script has only to join it."""
+
+    def text(words: str, *, breakable: bool = False) -> dict[str, Any]:
+        return {"source": escape(words, breakable=breakable), "ems": round(ems(words), 1)}
+
+    return as_latex.pieces(table) | {
+        "columns": [{"label": escape(column.label), "group": text(column.group)} for column in table.columns],
+        "prose": table.prose is not None,
+        "sections": [text(section) for section, _ in table.sections],
+        "title": text(f"Corpus {table.title}", breakable=True),
+        "captions": [text(caption, breakable=True) for caption in _captions(table)],
+        "notes": [text(note, breakable=True) for note in _small_print(table)],
+        "fallback": [FALLBACK, FALLBACK_DEFINITION],
+    }
