@@ -48,14 +48,18 @@ def plot_data(plot: Plot, colours: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _axis(axis: Axis, limits: tuple[float, float] | None) -> dict[str, Any]:
-    """Without `limits` and `ticks`, the page fits them to the series that it shows."""
+    """Without `limits` and `ticks`, the page fits them to the series that it shows.
+
+    `linear` is how far from zero a symlog scale stays linear.
+    """
     ticks = None
     if isinstance(axis.get_major_locator(), FixedLocator):
         places = [float(place) for place in axis.get_majorticklocs()]
         ticks = list(zip(places, axis.get_major_formatter().format_ticks(places)))
     return {
         "label": axis.get_label_text(),
-        "log": axis.get_scale() == "log",
+        "scale": axis.get_scale(),
+        "linear": getattr(axis.get_transform(), "linthresh", None),
         "limits": limits,
         "ticks": ticks,
     }
@@ -80,5 +84,6 @@ def _series(axes: Chart, series: Series, colours: Mapping[str, str]) -> dict[str
         "marker": line.get_marker(),
         "size": line.get_markersize(),
         "dashes": style[1] if isinstance(style, tuple) else _DASHES.get(line.get_linestyle()),
+        "sparse": line.get_markevery() is not None,
         "steps": line.get_drawstyle() == "steps-post",
     }

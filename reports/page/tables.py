@@ -31,6 +31,11 @@ def slice_of(column: Column, metrics: Collection[str]) -> str | None:
     return column.slice if column.group and column.name in metrics else None
 
 
+def has_optional_intervals(table: Table) -> bool:
+    """Whether its intervals can be switched off. Those of a table of differences are its point."""
+    return bool(_ON_INTERVALS.search(table.caption))
+
+
 def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> list[dict[str, Any]]:
     run = comparisons[0].run
     compared = {(comparison.corpus, comparison.budget): comparison for comparison in comparisons}
@@ -44,12 +49,12 @@ def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> li
                 "rows": [
                     {"system": system and printable(system), "section": printable(row.section), "part": part}
                     for row, system, part in zip(
-                        table.rows, _systems(table, rivals), _parts(table), strict=True
+                        table.rows, _systems(table, run.manifest.systems, rivals), _parts(table), strict=True
                     )
                 ],
                 "columns": [_column(table, column, comparison) for column in table.columns],
                 "notes": [_subjects(note, table.rows, comparison) for note in _small_print(table)],
-                "optional": table.name == "scores",
+                "optional": has_optional_intervals(table),
                 "captions": list(map(printable, _captions(table))),
                 "marked": any(cell.best or cell.mark for row in table.rows for cell in row.cells.values()),
                 "csv": _csv(
@@ -61,11 +66,14 @@ def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> li
     return described
 
 
-def _systems(table: Table, rivals: Iterator[list[str]]) -> Sequence[str | None]:
+def _systems(table: Table, systems: Collection[str], rivals: Iterator[list[str]]) -> Sequence[str | None]:
     """The system of each row that has one. `rivals` gives those of the tables of back ends, in turn."""
-    return (
-        next(rivals) if table.name == "backends" else [row.name if row.origin else None for row in table.rows]
-    )
+    if table.name == "backends":
+        return next(rivals)
+    return [
+        row.name if row.kind == "published" or (row.origin and row.name in systems) else None
+        for row in table.rows
+    ]
 
 
 def _parts(table: Table) -> list[int]:
@@ -106,7 +114,7 @@ def _subjects(note: str, rows: Sequence[Row], comparison: Comparison) -> list[in
 
 def _captions(table: Table) -> list[str]:
     """With the intervals off, and on."""
-    return [_ON_INTERVALS.sub("", table.caption) if table.name == "scores" else table.caption, table.caption]
+    return [_ON_INTERVALS.sub("", table.caption), table.caption]
 
 
 def _csv(table: Table, switch: Callable[[Column], str | None]) -> dict[str, Any]:
@@ -121,14 +129,14 @@ def _csv(table: Table, switch: Callable[[Column], str | None]) -> dict[str, Any]
             for row in table.rows
         ]
         switches[name] = sorted(_fields(table, own) - _fields(table, [{}]))
-    if table.name == "scores":
+    if has_optional_intervals(table):
         plain = [
             {column: replace(cell, interval=None) for column, cell in row.cells.items()} for row in table.rows
         ]
         switches["intervals"] = sorted(set(header) - _fields(table, plain))
     return {
         "header": header,
-        "records": records,
+        "records": [{"cells": cells, "row": row} for row, cells in enumerate(records)],
         "switches": switches,
         "captions": [as_csv.as_text(f"{table.title}. {caption}".strip()) for caption in _captions(table)],
         "notes": [as_csv.as_text(note) for note in table.notes],
@@ -154,6 +162,7 @@ def _latex(table: Table) -> dict[str, Any]:
 
     return as_latex.pieces(table) | {
         "columns": [{"label": escape(column.label), "group": text(column.group)} for column in table.columns],
+        "stub": "System",
         "prose": table.prose is not None,
         "sections": [text(section) for section, _ in table.sections],
         "title": text(f"Corpus {table.title}", breakable=True),

@@ -16,7 +16,7 @@ const CORNERS = {
 };
 const ruler = Object.assign(element("canvas").getContext("2d"), { font: `${FONT.size}px ${FONT.family}` });
 const widthOf = (text) => ruler.measureText(text).width;
-const figureOf = (number) => number.toLocaleString("en", { maximumSignificantDigits: 4 }).replace("-", "−");
+const figureOf = (number) => number.toLocaleString("en", { maximumSignificantDigits: 4, signDisplay: "negative" }).replace("-", "−");
 const isOwn = (series) => series.systems.some((name) => OWN.has(name));
 
 function shape(tag, attributes, ...children) {
@@ -40,23 +40,25 @@ function writing(lines, x, y, attributes = {}) {
 }
 
 function roundTicks(low, high, log) {
-  if (log) {
+  if (log && high - low > 0.7) {
     const powers = Array.from({ length: Math.ceil(high) - Math.floor(low) + 1 }, (_, place) => 10 ** (Math.floor(low) + place));
     return powers.flatMap((power) => (high - low > 2.3 ? [1] : [1, 2, 5]).map((factor) => factor * power));
   }
+  if (log) [low, high] = [10 ** low, 10 ** high];
   const power = 10 ** Math.floor(Math.log10((high - low) / 7));
   const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => (high - low) / each <= 7);
-  return Array.from({ length: 8 }, (_, place) => (Math.ceil(low / step) + place) * step + 0);
+  return Array.from({ length: 8 }, (_, place) => (Math.ceil(low / step) + place) * step);
 }
 
 // `at` turns a value into a position between `from` and `to`.
 function scaleOf(axis, values, from, to) {
-  const warp = axis.log ? Math.log10 : Number;
+  const symlog = (value) => (Math.abs(value) < axis.linear ? value / axis.linear : Math.sign(value) * (1 + Math.log10(Math.abs(value) / axis.linear)));
+  const warp = { log: Math.log10, symlog }[axis.scale] ?? Number;
   const known = (axis.limits ?? [...values, ...(axis.ticks ?? []).map(([value]) => value)]).map(warp).filter(Number.isFinite);
   let [low, high] = known.length ? known.reduce(([a, b], value) => [Math.min(a, value), Math.max(b, value)], [Infinity, -Infinity]) : [0, 1];
   const pad = axis.limits ? 0 : Math.max((high - low) * 0.07, Math.abs(high) * 0.005) || 1;
   [low, high] = [low - pad, high + pad];
-  const ticks = axis.ticks ?? roundTicks(low, high, axis.log).map((value) => [value, figureOf(value)]);
+  const ticks = axis.ticks ?? roundTicks(low, high, axis.scale === "log").map((value) => [value, figureOf(value)]);
   return {
     at: (value) => from + ((warp(value) - low) / (high - low)) * (to - from),
     ticks: ticks.filter(([value]) => warp(value) >= low && warp(value) <= high),
@@ -137,7 +139,7 @@ function chart(plot, shown, width, height) {
       const down = series.spans === "y" ? box.bottom - point[1] * height : y.at(point[1]);
       return Number.isFinite(across + down) ? [across, down].map((each) => Math.round(each * 10) / 10) : null;
     });
-    const stride = series.steps ? Math.ceil(points.length / 7) : 1;
+    const stride = series.sparse ? Math.ceil(points.length / 7) : 1;
     const marks = points.flatMap((at, number) => (at && !series.spans && number % stride === 0 ? [{ at, value: series.points[number] }] : []));
     const node = trace(series, points, marks.map(({ at }) => at));
     node.setAttribute("class", "series");

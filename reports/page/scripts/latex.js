@@ -46,7 +46,7 @@ function texBlocks(latex, columns, room) {
 }
 
 function texHeadings(latex, columns) {
-  const labels = texLine(["System", ...columns.map((column) => latex.columns[column].label)]);
+  const labels = texLine([latex.stub, ...columns.map((column) => latex.columns[column].label)]);
   const groups = texGroups(latex, columns).map((run) => ({
     name: latex.columns[run[0]].group.source,
     from: columns.indexOf(run[0]) + 2,

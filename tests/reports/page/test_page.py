@@ -8,6 +8,7 @@ from unittest import mock
 from urllib.parse import quote
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 from selenium.webdriver import ActionChains, Keys
@@ -19,6 +20,8 @@ from compsuite import CompsuiteError, report
 from compsuite.reports.comparison import comparisons
 from compsuite.reports.options import Options
 from compsuite.reports.page import document
+from compsuite.reports.page.plots import plot_data
+from compsuite.reports.plots import drawing
 from compsuite.reports.tables.scores import ScoreTables
 from compsuite.reports.tables.table import Cell, Column, Row, Table
 from compsuite.results.manifest import Training
@@ -84,7 +87,7 @@ def crowd_address(tmp_path_factory):
     run = make_run(shares, traits=traits, count=16, seeds=2)
     for system in shares:
         change(run, system, delta_c=DELTAS.get(system, 4.0))
-    for system, score in {"oracle": 100.0, "s1": 99.0}.items():
+    for system, score in {"oracle": 100.0, "s1": 99.0, "s2": 95.0}.items():
         change(run, system, ngram1_f1=score)
     [comparison], options = comparisons(run), Options(intervals=True, resamples=100)
     columns = [Column(f"drops {name}", "drops", name) for name in (MINE, "s7")]
@@ -172,7 +175,7 @@ def test_markup_stays_text(page):
 
 
 def test_the_plots_load_with_no_request(page):
-    assert len(texts(page, ".gallery svg:has(.marks)")) == 10
+    assert len(texts(page, ".gallery svg:has(.marks)")) == len(texts(page, ".gallery figure")) - 1 > 9
     assert page.execute_script("return document.querySelector('.attention img').naturalWidth")
     assert page.execute_script("return performance.getEntriesByType('resource').length") == 0
 
@@ -538,10 +541,10 @@ def test_the_csv_is_what_is_seen_with_its_marks_and_notes(crowd):
 
     follow(crowd, f"system=wordy&system=s1&system={quote(MINE)}&slice=all&sort=0.1.ascending")
     frame = sheet()
-    assert list(frame["system"]) == [f"'{MINE}", "s1", "wordy"]
-    assert list(frame["marks"]) == ["ᵃ", "ᵇ", "↕ᵇ"]
-    assert list(frame["ngram1_f1:significant"]) == ["", "1", ""]
-    assert "ngram1_f1" in frame["best"][1].split()
+    assert list(frame["system"]) == [f"'{MINE}", "wordy", "s1"]
+    assert list(frame["marks"]) == ["ᵃ", "↕ᵇ", "ᵇ"]
+    assert list(frame["ngram1_f1:significant"]) == ["", "", "1"]
+    assert "ngram1_f1" in frame["best"][2].split()
     assert [name for name in frame if re.search(":(low|high|deep|long)", name)] == []
     assert "† leads the runner-up" in frame["caption"][0]
     assert "Brackets" not in frame["caption"][0] + texts(crowd, ".caption")[0]
@@ -596,3 +599,19 @@ def test_back_closes_an_enlarged_plot_and_closing_it_leaves_no_step_behind(crowd
         assert names(crowd)[0] == "s2"
     crowd.back()
     assert names(crowd) == FIRST
+
+
+def test_a_logarithmic_axis_places_marks_as_the_written_plot_does(page):
+    with drawing.style():
+        axes = drawing.new_axes("", "", "")
+        drawing.series(axes, [1, 30, 1000], [0.05, 3, 100], "curve", **drawing.pen(0))
+        axes.set_yscale("symlog", linthresh=0.1, linscale=0.9)
+        drawing.log_x(axes)
+        plot = plot_data(drawing.finish(axes, ["curve"], ""), {})
+    script = "return chart(arguments[0], arguments[0].series, 430, 250).drawn[0].marks.map(mark => mark.at)"
+    ours, theirs = (
+        np.array(page.execute_script(script, plot)),
+        axes.transData.transform(axes.lines[0].get_xydata()),
+    )
+    shares = [(each[1] - each[0]) / (each[2] - each[0]) for each in (ours, theirs)]
+    assert shares[0] == pytest.approx(shares[1], abs=0.002)
