@@ -55,11 +55,11 @@ function seen(table) {
 // Plain words and digits, so that each export can take them as they are.
 function omission(table, rows, isOn) {
   const systems = [...new Set(table.columns.map((column) => column.switch))].filter((name) => name?.startsWith("system "));
-  const [hidden, all, what] = systems.length
-    ? [systems.filter((name) => !isOn(name)).length, systems.length, "systems"]
-    : [table.rows.length - rows.length, table.rows.length, "rows"];
+  const [hidden, all, what, unchanged] = systems.length
+    ? [systems.filter((name) => !isOn(name)).length, systems.length, "systems", "The other columns, the order and the notes"]
+    : [table.rows.length - rows.length, table.rows.length, "rows", "Any bold, marks, tests and notes"];
   if (!hidden) return "";
-  return `${hidden} of ${all} ${what} ${hidden > 1 ? "are" : "is"} hidden. Any bold, marks, tests and notes refer to all ${all}.`;
+  return `${hidden} of ${all} ${what} ${hidden > 1 ? "are" : "is"} hidden. ${unchanged} refer to all ${all}.`;
 }
 
 function showTable(table) {
