@@ -83,7 +83,7 @@ def _series(axes: Chart, series: Series, colours: Mapping[str, str]) -> dict[str
         "opacity": line.get_alpha() or 1,
         "marker": line.get_marker(),
         "size": line.get_markersize(),
-        "dashes": style[1] if isinstance(style, tuple) else _DASHES.get(line.get_linestyle()),
+        "dashes": style[1] if isinstance(style, tuple) else _DASHES.get(str(line.get_linestyle())),
         "sparse": line.get_markevery() is not None,
         "steps": line.get_drawstyle() == "steps-post",
     }

@@ -432,10 +432,10 @@ def test_one_choice_of_systems_drives_the_tables_the_plots_and_the_sentences(cro
     assert shown() == set()
     crowd.find_element(By.CSS_SELECTOR, "[value=s7]").click()
     assert shown() == {"s7"}
-    assert "A note on s7." in texts(crowd, ".note")
+    assert "A note on s7." in texts(crowd, ".means .note")
     click(crowd, "Yours and the best")
     assert shown() == set(FIRST)
-    assert "A note on s7." not in texts(crowd, ".note")
+    assert "A note on s7." not in texts(crowd, ".means .note")
     assert texts(crowd, ".omission")[0].startswith("7 of 11 rows are hidden. Any bold, marks")
 
 
