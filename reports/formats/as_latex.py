@@ -6,6 +6,7 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from compsuite.reports.formats.latex_text import FALLBACK, FALLBACK_DEFINITION, ems, escape
 from compsuite.reports.tables.marks import OF_TWO_RUNS, SIGNIFICANT
@@ -34,6 +35,30 @@ def render(tables: Sequence[Table]) -> str:
     body = "\n\n".join(floats)
     preamble = ["% Needs \\usepackage{booktabs}.", *[FALLBACK_DEFINITION] * (FALLBACK in body)]
     return "\n".join([*preamble, body]) + "\n"
+
+
+def pieces(table: Table) -> dict[str, Any]:
+    """The source and size of each row and column, from which the page sets the ones that a reader has chosen."""
+    columns, prose_width = table.columns, TEXT_WIDTH - _width(table) - _COLUMN_GAP
+    suffixes = {column: _suffix_ems(table, column) for column in columns}
+    rows = [
+        {
+            "label": (_paragraph if _EM * ems(row.heading) > _MAX_LABEL else escape)(row.heading),
+            "width": _EM * max(ems(row.heading), ems("System")),
+            "lines": max(
+                _lines(row.heading, _MAX_LABEL),
+                _lines(row[table.prose].text, prose_width) if table.prose else 1,
+            ),
+            "cells": [
+                _paragraph(row[c].text) if c == table.prose else _cell(row[c], suffixes[c]) for c in columns
+            ],
+            "details": [list(map(_figure, row[c].details)) for c in columns],
+        }
+        for row in table.rows
+    ]
+    widths = [0 if c == table.prose else _column_width(table, c) + _COLUMN_GAP for c in columns]
+    page = {"width": TEXT_WIDTH, "gap": _COLUMN_GAP, "label": _MAX_LABEL, "em": _EM}
+    return {"rows": rows, "widths": widths, "page": page | {"waiting": _MAX_WAITING_FLOATS}}
 
 
 def _floats(table: Table) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -57,9 +57,7 @@ def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> li
                 "optional": has_optional_intervals(table),
                 "captions": list(map(printable, _captions(table))),
                 "marked": any(cell.best or cell.mark for row in table.rows for cell in row.cells.values()),
-                "csv": _csv(
-                    table, lambda column: _switch(column, run.manifest.metrics, run.manifest.systems)
-                ),
+                "csv": _csv(table, run.manifest.metrics),
                 "latex": _latex(table),
             }
         )
@@ -80,11 +78,11 @@ def _parts(table: Table) -> list[int]:
     return [number for number, (_, rows) in enumerate(table.sections) for _ in rows]
 
 
-def _switch(column: Column, metrics: Collection[str], systems: Collection[str]) -> str | None:
-    """The choice that shows or hides a column. One that is headed by a system's name follows that system."""
-    if name := slice_of(column, metrics):
-        return f"slice {name}"
-    return f"system {printable(column.group)}" if column.group in systems else None
+def _switch(column: Column, metrics: Collection[str]) -> str | None:
+    """The choice that shows or hides a column."""
+    if column.system:
+        return f"system {printable(column.system)}"
+    return (name := slice_of(column, metrics)) and f"slice {name}"
 
 
 def _column(table: Table, column: Column, comparison: Comparison) -> dict[str, Any]:
@@ -92,7 +90,7 @@ def _column(table: Table, column: Column, comparison: Comparison) -> dict[str, A
     metric = manifest.metrics.get(column.name)
     best = metric.best if metric else "low" if column.family == "times" else "none"
     return {
-        "switch": _switch(column, manifest.metrics, manifest.systems),
+        "switch": _switch(column, manifest.metrics),
         # A difference's sign says which system is ahead, so it counts.
         "best": "none" if best == "zero" and table.name == "differences" else best,
         "legend": printable(heading(comparison.run, column.name).legend) if metric else "",
@@ -117,18 +115,24 @@ def _captions(table: Table) -> list[str]:
     return [_ON_INTERVALS.sub("", table.caption), table.caption]
 
 
-def _csv(table: Table, switch: Callable[[Column], str | None]) -> dict[str, Any]:
+def _csv(table: Table, metrics: Collection[str]) -> dict[str, Any]:
     """The sheet's cells. `switches` has, for each choice, the fields that it shows or hides."""
-    header, *records = _sheet(table)
-    for row, record in zip(table.rows, records):  # the notes explain the letters too
-        record[header.index("marks")] = row.marks
+    header, *lines = _sheet(table)
+    places = {row.label: place for place, row in enumerate(table.rows)}
+    records = []
+    for place, (row, cells) in enumerate(zip(table.records or table.rows, lines)):
+        cells[header.index("marks")] = row.marks  # the notes explain the letters too
+        record: dict[str, Any] = {"cells": cells, "row": place}
+        if table.records:
+            label = row[Column(table.stub, table.stub)].text
+            record |= {"row": places[label], "switch": f"system {printable(row.label)}"}
+        records.append(record)
     switches = {}
-    for name in filter(None, dict.fromkeys(map(switch, table.columns))):
+    for name in filter(None, dict.fromkeys(slice_of(column, metrics) for column in table.columns)):
         own = [
-            {column: cell for column, cell in row.cells.items() if switch(column) == name}
-            for row in table.rows
+            {c: cell for c, cell in row.cells.items() if slice_of(c, metrics) == name} for row in table.rows
         ]
-        switches[name] = sorted(_fields(table, own) - _fields(table, [{}]))
+        switches[f"slice {name}"] = sorted(_fields(table, own) - _fields(table, [{}]))
     if has_optional_intervals(table):
         plain = [
             {column: replace(cell, interval=None) for column, cell in row.cells.items()} for row in table.rows
@@ -136,7 +140,7 @@ def _csv(table: Table, switch: Callable[[Column], str | None]) -> dict[str, Any]
         switches["intervals"] = sorted(set(header) - _fields(table, plain))
     return {
         "header": header,
-        "records": [{"cells": cells, "row": row} for row, cells in enumerate(records)],
+        "records": records,
         "switches": switches,
         "captions": [as_csv.as_text(f"{table.title}. {caption}".strip()) for caption in _captions(table)],
         "notes": [as_csv.as_text(note) for note in table.notes],
@@ -162,7 +166,7 @@ def _latex(table: Table) -> dict[str, Any]:
 
     return as_latex.pieces(table) | {
         "columns": [{"label": escape(column.label), "group": text(column.group)} for column in table.columns],
-        "stub": "System",
+        "stub": table.stub.capitalize(),
         "prose": table.prose is not None,
         "sections": [text(section) for section, _ in table.sections],
         "title": text(f"Corpus {table.title}", breakable=True),

@@ -53,7 +53,8 @@ def _look(comparison: Comparison, system: str, **changes: Any) -> dict[str, Any]
     name = system if kind == "system" else f"{system} ({SECTIONS[kind].lower().removesuffix('s')})"
     if marks.differ(map(comparison.trained_on, comparison.systems)):
         name += f" [{comparison.trained_on(system)}]"
-    return {"name": name, **drawing.pen(number, apart=kind != "system")} | changes
+    look = {"name": name, "rows": [comparison.rows[system]], **drawing.pen(number, apart=kind != "system")}
+    return look | changes
 
 
 def _metric_label(comparison: Comparison, metric: str) -> str:
@@ -71,7 +72,12 @@ def _against_rate(budgets: Sequence[Comparison], metric: str) -> Plot:
         rates, scores = zip(*points)
         drawing.series(axes, rates, scores, **_look(own[0], system, **_POINT if len(own) == 1 else {}))
     rate = 100 * np.mean([np.mean(masks) for masks in first.sentences["references"]])
-    upright = {"transform": axes.get_xaxis_transform(), "color": "#888888", "linestyle": ":", "zorder": 1}
+    upright: dict[str, Any] = {
+        "transform": axes.get_xaxis_transform(),
+        "color": "#888888",
+        "linestyle": ":",
+        "zorder": 1,
+    }
     drawing.series(axes, [rate] * 2, [0, 1], "the references' rate", **upright)
     axes.margins(0.08)
     return drawing.finish(

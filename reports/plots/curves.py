@@ -21,7 +21,8 @@ def learning(comparison: Comparison, metric: str, label: str) -> Iterator[Plot]:
     for (name, qualifier, data), points in lines.items():
         sizes, means, systems = zip(*sorted(points))
         pen = drawing.pen(comparison.run.manifest.systems.index(systems[-1]))
-        drawing.series(axes, sizes, means, f"{name}{f' ({qualifier})' * bool(qualifier)} [{data}]", **pen)
+        title = f"{name}{f' ({qualifier})' * bool(qualifier)} [{data}]"
+        drawing.series(axes, sizes, means, title, rows=[comparison.rows[each] for each in systems], **pen)
     drawing.log_x(axes)
     caption = (
         f"{label} against the size of the training sample. The corpus that it is drawn from is in brackets."
@@ -35,7 +36,9 @@ def anytime(comparison: Comparison, contest: Contest) -> Iterator[Plot]:
     axes = drawing.new_axes(f"{contest.method} on {comparison.title}", "seconds", "mean gap (%)")
     for system, backend in contest.backends.items():
         pen = drawing.pen(comparison.run.manifest.systems.index(system))
-        drawing.series(axes, gaps.index, gaps[system], backend, markevery=0.15, **pen)
+        drawing.series(
+            axes, gaps.index, gaps[system], backend, rows=[comparison.rows[system]], markevery=0.15, **pen
+        )
     # Small gaps part heuristics, and the first answer takes a gap down from 100.
     axes.set_yscale("symlog", linthresh=0.1)
     axes.set_yticks([0, 0.1, 1, 10, 100], ["0", "0.1", "1", "10", "100"])

@@ -22,8 +22,8 @@ from compsuite.reports.options import Options
 from compsuite.reports.page import document
 from compsuite.reports.page.plots import plot_data
 from compsuite.reports.plots import drawing
+from compsuite.reports.tables.errors import error_tables
 from compsuite.reports.tables.scores import ScoreTables
-from compsuite.reports.tables.table import Cell, Column, Row, Table
 from compsuite.results.manifest import Training
 from tests.conftest import require
 from tests.reports.formats.test_latex import typeset  # noqa: F401
@@ -89,13 +89,11 @@ def crowd_address(tmp_path_factory):
         change(run, system, delta_c=DELTAS.get(system, 4.0))
     for system, score in {"oracle": 100.0, "s1": 99.0, "s2": 95.0}.items():
         change(run, system, ngram1_f1=score)
-    [comparison], options = comparisons(run), Options(intervals=True, resamples=100)
-    columns = [Column(f"drops {name}", "drops", name) for name in (MINE, "s7")]
-    rows = [Row(label, dict.fromkeys(columns, Cell("1.5", 1.5))) for label in ("NOUN", "s7")]
-    tables = [
-        *ScoreTables(comparison, options).tables(),
-        Table("errors", "toy", "free", "Errors", "", columns, rows),
+    run.sentences["tags"] = [
+        ["s7" if word == "the" else "NOUN" for word in words] for words in run.sentences["words"]
     ]
+    [comparison], options = comparisons(run), Options(intervals=True, resamples=100, errors="tag")
+    tables = [*ScoreTables(comparison, options).tables(), *error_tables([comparison], options)]
     path = tmp_path_factory.mktemp("crowd") / "report.html"
     path.write_text(document.render([comparison], tables, options), encoding="utf-8")
     return path.as_uri()
@@ -440,9 +438,17 @@ def test_one_choice_of_systems_drives_the_tables_the_plots_and_the_sentences(cro
 
 
 def test_rows_that_are_not_systems_stay_and_a_system_s_columns_follow_the_choice(crowd):
-    assert texts(crowd, "#tables article:last-of-type th") == [MINE, "system", "drops", "NOUN", "s7"]
-    fields = exported(crowd, "CSV", "#tables article:last-of-type").partition("\n")[0].split(",")
-    assert [name for name in fields if name.startswith("drops")] == [f"drops {MINE}"]
+    errors = "#tables article:last-of-type"
+    assert [text.split()[0] for text in texts(crowd, f"{errors} [scope=colgroup]") if text] == FIRST
+    click(crowd, "tag", errors)
+    click(crowd, "tag", errors)
+    assert texts(crowd, f"{errors} tbody th") == ["s7", "NOUN"]
+    sheet = pd.read_csv(io.StringIO(exported(crowd, "CSV", errors)))
+    assert list(zip(sheet["tag"], sheet["system"].str.lstrip("'"))) == [
+        (t, s) for t in ("s7", "NOUN") for s in FIRST
+    ]
+    assert sheet["notes"][0].startswith("7 of 11 systems are hidden")
+    assert "Tag & words & kept" in exported(crowd, "LaTeX", errors)
 
 
 def test_the_back_ends_and_the_attention_follow_the_choice(page):
