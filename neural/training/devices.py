@@ -4,10 +4,11 @@ import ctypes
 import os
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from compsuite.core.errors import CompsuiteError, unknown
 
@@ -16,15 +17,16 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def resolve_device(name: str) -> torch.device:
-    """The device of this name. `auto` is CUDA if there is one, then MPS, then the CPU.
+    """The device of this name. `auto` is CUDA if there is one, and else the CPU.
 
+    MPS must be named, since torch has open faults in its gradients there.
     The runner's workers take CUDA's devices in turn.
     """
     if name not in DEVICES:
         raise unknown("device", name, DEVICES)
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if name == "auto":
-        name = next(kind for kind in present if present[kind])
+        name = "cuda" if present["cuda"] else "cpu"
     if not present[name]:
         raise CompsuiteError(
             f"torch {torch.__version__} finds no {name} device here; use --device cpu, "
@@ -64,20 +66,18 @@ def cpu_threads(count: int) -> Iterator[None]:
 @contextmanager
 def repeatable(device: torch.device, threads: int) -> Iterator[None]:
     """As `cpu_threads`. On a GPU it also asks for deterministic kernels, and torch warns of any that it lacks."""
-    strict, lenient = (
-        torch.are_deterministic_algorithms_enabled(),
-        torch.is_deterministic_algorithms_warn_only_enabled(),
-    )
-    switch = device.type != "cpu" and not strict
-    if switch:
-        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-        torch.use_deterministic_algorithms(True, warn_only=True)
-    try:
-        with cpu_threads(threads), torch.cuda.device(device) if device.type == "cuda" else nullcontext():
-            yield
-    finally:
-        if switch:
-            torch.use_deterministic_algorithms(False, warn_only=lenient)
+    with ExitStack() as stack:
+        stack.enter_context(cpu_threads(threads))
+        if device.type != "cpu" and not torch.are_deterministic_algorithms_enabled():
+            os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+            lenient = torch.is_deterministic_algorithms_warn_only_enabled()
+            stack.callback(torch.use_deterministic_algorithms, False, warn_only=lenient)
+            torch.use_deterministic_algorithms(True, warn_only=True)
+        if device.type == "cuda":
+            stack.enter_context(torch.cuda.device(device))
+            # Under warn_only, the fused attention kernels keep their non-deterministic backward pass.
+            stack.enter_context(sdpa_kernel(SDPBackend.MATH))
+        yield
 
 
 def reuse_freed_memory() -> None:

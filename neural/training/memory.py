@@ -8,8 +8,12 @@ import numpy as np
 from compsuite.neural.training.batches import Rows
 
 T = TypeVar("T")
-# CUDA and MPS say the first, and a CPU the second.
-_SIGNS = ("out of memory", "can't allocate memory")
+_SIGNS = (
+    "out of memory",  # CUDA and MPS
+    "Invalid buffer size",  # MPS, of a single tensor
+    "can't allocate memory",  # a CPU
+    "not enough memory",  # a CPU under Windows
+)
 
 
 def in_pieces(work: Callable[[list[Rows]], T], rows: Rows) -> T:

@@ -2,6 +2,7 @@ import copy
 import pickle
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from compsuite.neural.training.batches import ParsedSequences
 from compsuite.neural.training.compiling import CompiledIfPossible
 from compsuite.neural.training.devices import has_bfloat16, repeatable, resolve_device
 from compsuite.neural.training.layers import Encoder
+from compsuite.neural.training.memory import in_pieces
 
 CPU = torch.device("cpu")
 GPUS = [
@@ -45,6 +47,12 @@ def test_auto_prefers_cuda(monkeypatch):
     assert resolve_device("auto").type == "cuda"
 
 
+def test_auto_passes_over_mps_which_can_still_be_named(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert (resolve_device("auto"), resolve_device("mps").type) == (CPU, "mps")
+
+
 def test_workers_take_the_gpus_in_turn(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
@@ -65,6 +73,38 @@ def test_a_gpu_is_asked_for_deterministic_kernels_only_while_it_works(monkeypatc
     with repeatable(torch.device("mps"), 1):
         assert torch.are_deterministic_algorithms_enabled()
     assert not torch.are_deterministic_algorithms_enabled()
+
+
+def test_cuda_works_without_the_attention_kernels_whose_gradients_vary(monkeypatch):
+    def kernels():
+        names = ("math", "flash", "mem_efficient", "cudnn")
+        return {name for name in names if getattr(torch.backends.cuda, f"{name}_sdp_enabled")()}
+
+    monkeypatch.setenv("CUBLAS_WORKSPACE_CONFIG", ":16:8")
+    monkeypatch.setattr(torch.cuda, "device", nullcontext)
+    before = kernels()
+    with repeatable(torch.device("cuda"), 1):
+        assert kernels() == {"math"}
+    with repeatable(CPU, 1):
+        assert kernels() == before != {"math"}
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "MPS backend out of memory (MPS allocated: 8.9 GB)",
+        "Invalid buffer size: 14.41 GB",
+        "DefaultCPUAllocator: can't allocate memory: you tried to allocate 9 bytes.",
+        "DefaultCPUAllocator: not enough memory: you tried to allocate 9 bytes.",
+    ],
+)
+def test_each_systems_message_for_a_lack_of_memory_halves_the_batch(message):
+    def work(pieces):
+        if len(pieces[0]) > 2:
+            raise RuntimeError(message)
+        return len(pieces)
+
+    assert in_pieces(work, np.arange(8)) == 4
 
 
 def test_a_function_that_cannot_be_compiled_runs_as_it_is_with_one_note(caplog):
