@@ -1,8 +1,10 @@
 """Corpus files from pinned commits: downloaded once, checked and cached."""
 
 import hashlib
+import logging
 import os
 import shutil
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +13,12 @@ from compsuite.core import progress
 from compsuite.core.cache import cache_folder
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.files import replacing
+from compsuite.core.http import LONGEST_WAIT, asked_wait
 
 ORIGIN = "https://raw.githubusercontent.com"
-_CONNECT_SECONDS = 20
+_CONNECT_SECONDS, _TRIES = 20, 4
+_USUAL_WAIT = 60  # what GitHub asks for when it names no time
+_MIRROR = "set COMPSUITE_MIRROR to a folder or URL that holds the corpus files"
 
 
 def sha256(path: Path) -> str:
@@ -43,7 +48,7 @@ class RemoteFile:
             except OSError as error:
                 raise CompsuiteError(
                     f"cannot get {source} ({error.strerror or type(error).__name__}); connect to the network, "
-                    "or set COMPSUITE_MIRROR to a folder or URL that holds the corpus files"
+                    f"or {_MIRROR}"
                 ) from error
             finally:
                 progress.update(f"downloading {name}", 1, 1)
@@ -61,11 +66,31 @@ class RemoteFile:
 
 def _copy(source: str, target: Path) -> None:
     if source.startswith(("http://", "https://")):
-        import pooch
-
-        pooch.HTTPDownloader(timeout=_CONNECT_SECONDS)(source, str(target), None)
+        _download(source, target)
     else:
         shutil.copyfile(_local_path(source), target)
+
+
+def _download(url: str, target: Path) -> None:
+    """A server that limits its rate is asked again, after the wait that it names."""
+    import pooch
+    import requests
+
+    for tries_left in reversed(range(_TRIES)):
+        try:
+            pooch.HTTPDownloader(timeout=_CONNECT_SECONDS)(url, str(target), None)
+            return
+        except requests.HTTPError as error:
+            status, wait = error.response.status_code, asked_wait(error.response.headers)
+            answer = f"the server answered {status} {error.response.reason}".strip()
+        if wait is None and status == 429:
+            wait = _USUAL_WAIT
+        if wait is None or wait > LONGEST_WAIT or not tries_left:
+            later = "try again later" if wait is None else f"try again in {wait:.0f} s"
+            advice = f"{later}, or {_MIRROR}" if wait is not None or status >= 500 else _MIRROR
+            raise CompsuiteError(f"cannot get {url} ({answer}); {advice}")
+        logging.getLogger("compsuite").warning(f"{answer} for {url}; waiting {wait:.0f} s")
+        time.sleep(wait)
 
 
 def _local_path(source: str) -> Path:
