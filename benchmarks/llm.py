@@ -26,7 +26,7 @@ def answer(request: dict[str, Any]) -> Reply:
 
 
 def main() -> int:
-    os.environ.update(OPENAI_API_KEY="none", NO_PROXY="127.0.0.1")
+    os.environ.update(NO_PROXY="127.0.0.1")
     examples, seconds = compsuite.load_corpus("demo", "train")[:SENTENCES], {}
     with tempfile.TemporaryDirectory() as scratch, serving(answer) as url:
         rows = [json.dumps({"source": e.sentence.words, "reference": e.references[0]}) for e in examples]

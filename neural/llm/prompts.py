@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from compsuite.core.budget import Budget
 from compsuite.core.sentence import Example, Sentence
+from compsuite.neural.llm.replies import after_thinking
 from compsuite.tokens.alignment import align_text
 
 TEMPLATE = (
     "Shorten the sentence below by deleting words, so that it stays grammatical and keeps its main point. "
     "Do not add, change or reorder any word. {budget} Answer with the shortened sentence alone.\n\n{sentence}"
 )
-_THINKING = re.compile(r"(?s)^.*</think(?:ing)?>")
 _WRAPPED = re.compile(r'"(.+)"|“(.+)”|«(.+)»|`+([^`]+)`+|\*+([^*]+)\*+|<\w+>(.+?)</\w+>|^\'(.+)\'\.?$')
 _LIST_MARK = re.compile(r"^(?:[-*•>]|\d+[.)])\s+")
 _AFTER_A_LABEL = re.compile(r":\**\s+(?=(.+))")
@@ -56,7 +56,8 @@ def messages(
 
 def compression_in(answer: str, sentence: Sentence) -> str:
     """The answer if it is a deletion, and otherwise its part that has the most of the source and the least else."""
-    answer = _THINKING.sub("", answer).strip()
+    # A source may itself hold what looks like a tag.
+    answer = answer.strip() if align_text(sentence, answer) else after_thinking(answer)
     if align_text(sentence, answer):
         return answer
     source = _pieces(sentence.text())

@@ -2,27 +2,32 @@
 
 import asyncio
 import json
-import os
 import random
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import urlsplit
 
+from compsuite.core import progress
 from compsuite.core.budget import Budget
 from compsuite.core.cache import digest
 from compsuite.core.compressor import Compressor
-from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.errors import CompsuiteError, StopRunError, describe
 from compsuite.core.files import replacing
 from compsuite.core.options import Count, Within
 from compsuite.core.sentence import MAX_CHARS, Example, Sentence
 from compsuite.core.text_files import read_text
 from compsuite.neural.llm import prompts
+from compsuite.neural.llm.clock import tick
+from compsuite.neural.llm.keys import Key
 
-_LEAST_SECRET = 8  # a shorter key, such as "none" for a local server, would be blanked out of ordinary words
+if TYPE_CHECKING:
+    from compsuite.neural.llm.endpoint import Endpoint
+
+_OF_THE_ENDPOINT = ("url", "name", "temperature", "max_tokens", "seed", "retries", "timeout")
 
 
 @cache
@@ -31,16 +36,16 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 
 @cache
-def _client(url: str, key: str, retries: int) -> Any:
+def _endpoint(key: Key, secret: str, **settings: Any) -> "Endpoint":
     """Kept out of the system itself, so that the key is never sent to another process with it."""
-    import openai
+    from compsuite.neural.llm.endpoint import Endpoint
 
-    return openai.AsyncOpenAI(base_url=url, api_key=key or "none", max_retries=retries).chat.completions
+    return Endpoint(key=key, **settings)
 
 
 @dataclass(kw_only=True, eq=False)
 class LLM(Compressor):
-    """`name` is the model's. The key is read from the environment variable that `key_from` names."""
+    """`name` is the model's. With no `temperature`, it is 0 for a model that takes that."""
 
     url: str
     name: str
@@ -48,9 +53,9 @@ class LLM(Compressor):
     prompt: Path | None = None
     parallel: Annotated[int, Within(ge=1, le=256)] = 8
     retries: Annotated[int, Within(ge=0, le=100)] = 5
-    temperature: Annotated[float, Within(ge=0, le=2)] = 0.0
+    temperature: Annotated[float, Within(ge=0, le=2)] | None = None
     max_tokens: Count | None = None
-    key_from: str = "OPENAI_API_KEY"
+    key_from: str | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -65,8 +70,7 @@ class LLM(Compressor):
             raise CompsuiteError(
                 "give llm a url such as http://HOST:PORT/v1, with no password or query in it"
             )
-        if self.key_from != LLM.key_from and self.key_from not in os.environ:
-            raise CompsuiteError("llm's key_from must be the name of an environment variable that is set")
+        self._key = Key.for_host(self.url, self.key_from)
         self._template = (
             prompts.TEMPLATE if self.prompt is None else read_text(self.prompt.expanduser()).strip()
         )
@@ -79,7 +83,7 @@ class LLM(Compressor):
         self.needs = {"train" if self.shots else "no-fit"}
         self.deterministic, self.batch_size = not (self.shots or self.temperature), self.parallel
         self._shots: Sequence[Example] = ()
-        self._answered, self._refusal = False, ""
+        self._stop: StopRunError | None = None
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         if len(train) < self.shots:
@@ -88,12 +92,13 @@ class LLM(Compressor):
             )
         self._shots = random.Random(self.seed).sample(list(train), self.shots)
 
-    @property
-    def _key(self) -> str:
-        return os.environ.get(self.key_from, "").strip()
+    def _endpoint(self) -> "Endpoint":
+        return _endpoint(
+            self._key, self._key.value, **{name: getattr(self, name) for name in _OF_THE_ENDPOINT}
+        )
 
     def warm_up(self) -> None:
-        _client(self.url, self._key, self.retries)
+        self._endpoint()
 
     def compress(self, sentence: Sentence, budget: Budget) -> str:
         [result] = self.compress_batch([sentence], [budget])
@@ -104,21 +109,42 @@ class LLM(Compressor):
     def compress_batch(
         self, sentences: Sequence[Sentence], budgets: Sequence[Budget]
     ) -> list[str | Exception]:
-        async def together() -> list[Any]:
-            return await asyncio.gather(*map(self._compress, sentences, budgets), return_exceptions=True)
+        async def together() -> list[str | Exception]:
+            tasks = [asyncio.create_task(self._compress(*case)) for case in zip(sentences, budgets)]
+            results = asyncio.gather(*tasks)
+            try:
+                while not (await asyncio.wait([results], timeout=tick(self.timeout)))[0]:
+                    progress.waiting()  # each request has a time limit of its own
+                return results.result()
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
 
+        if self._stop:  # a worker may be given its next batch before the run has ended
+            raise self._stop
         return _loop().run_until_complete(together())
 
-    async def _compress(self, sentence: Sentence, budget: Budget) -> str:
-        request: dict[str, Any] = {"model": self.name, "temperature": self.temperature}
-        request |= {"max_tokens": self.max_tokens} if self.max_tokens else {}
-        request["messages"] = prompts.messages(self._template, self._shots, sentence, budget)
+    async def _compress(self, sentence: Sentence, budget: Budget) -> str | Exception:
+        try:
+            return await self._answer(sentence, budget)
+        except StopRunError as error:
+            self._stop = error
+            raise
+        except (CompsuiteError, TimeoutError) as error:
+            return error
+        except Exception as error:
+            return CompsuiteError(f"the request failed: {self._key.out_of_error(describe(error))[:300]}")
+
+    async def _answer(self, sentence: Sentence, budget: Budget) -> str:
+        messages = prompts.messages(self._template, self._shots, sentence, budget)
+        request = digest(self.url, self.name, self.temperature, self.max_tokens, self.seed, messages)
         # Each answer is kept as it arrives, so a kill in the middle of a batch repeats none.
-        kept = self.cache and self.cache / f"llm-{digest(self.url, request, self.seed)}.json"
-        with suppress(OSError, ValueError):
+        kept = self.cache and self.cache / f"llm-{request}.json"
+        with suppress(OSError, TypeError, ValueError):
             if kept:
                 return prompts.compression_in(json.loads(kept.read_bytes()), sentence)
-        answer = await self._ask(request)
+        answer = await self._endpoint().ask(messages)
         if not (found := prompts.compression_in(answer, sentence)) or len(found) > MAX_CHARS:
             raise CompsuiteError(
                 "the model's answer was too long" if found else "the model's answer was empty"
@@ -127,43 +153,3 @@ class LLM(Compressor):
             with suppress(CompsuiteError), replacing(kept) as scratch:
                 scratch.write_text(json.dumps(answer), encoding="utf-8")
         return found
-
-    async def _ask(self, request: dict[str, Any]) -> str:
-        import openai
-
-        if (
-            self._refusal and not self._answered
-        ):  # the address, the name or the key is wrong, for every sentence
-            raise CompsuiteError(self._refusal)
-        try:
-            reply = await asyncio.wait_for(
-                _client(self.url, self._key, self.retries).create(**request), self.timeout
-            )
-            [choice, *_] = reply.choices
-            text, reason = choice.message.content or "", choice.finish_reason
-        except TimeoutError:
-            raise TimeoutError(f"no answer in {self.timeout:g} s; raise --timeout") from None
-        except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
-            # The server's own words often quote a part of the key.
-            self._refusal = (
-                f"the server refused the key ({error.status_code}); set {self.key_from} to one that it takes"
-            )
-            raise CompsuiteError(self._refusal) from None
-        except (openai.APIConnectionError, openai.NotFoundError) as error:
-            self._refusal = f"{self._without_key(describe(error))[:300]}; check url= and name="
-            raise CompsuiteError(self._refusal) from None
-        except (AttributeError, TypeError, ValueError):
-            raise CompsuiteError(
-                "the reply was not a chat completion; check url=, which often ends in /v1"
-            ) from None
-        except Exception as error:
-            raise CompsuiteError(f"the request failed: {self._without_key(describe(error))[:300]}") from None
-        self._answered = True
-        if reason in ("length", "content_filter"):
-            raise CompsuiteError(
-                f"the model's answer was cut off ({reason}); if by its length, raise max_tokens="
-            )
-        return self._without_key(text)
-
-    def _without_key(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if len(self._key) >= _LEAST_SECRET else text

@@ -1,6 +1,7 @@
 """`llm`, against a server that each test starts on the loopback address."""
 
 import threading
+import time
 from collections import Counter
 from pathlib import Path
 from unittest import mock
@@ -30,7 +31,7 @@ def test_each_way_that_a_server_can_answer_costs_at_most_its_own_sentence(cli, c
     seen, keys, over = Counter(), set(), threading.Event()
 
     def answer(request):
-        keys.add(request["key"])
+        keys.add(request["headers"]["authorization"])
         seen[first := request["sentence"].split()[0]] += 1
         if first == "four":
             over.wait(60)
@@ -44,11 +45,13 @@ def test_each_way_that_a_server_can_answer_costs_at_most_its_own_sentence(cli, c
         }.get(first, Reply(f"eight ships {KEY}"))
 
     with serving(answer) as url:
-        flags = ["--corpus", corpus, "--budget", "free", "--timeout", 4, "--out", "run"]
-        code, out, error = cli("run", "--system", f"llm:url={url},name=m,retries=2", *flags)
+        flags = ["--corpus", corpus, "--budget", "free", "--timeout", 2, "--out", "run"]
+        code, out, error = cli(
+            "run", "--system", f"llm:url={url},name=m,retries=2,key_from=OPENAI_API_KEY", *flags
+        )
         over.set()
     outputs = Run.load("run").outputs.set_index("id")
-    assert (code, keys) == (1, {KEY})
+    assert (code, keys) == (1, {f"Bearer {KEY}"})
     assert outputs["text"][outputs["error"].isna()].tolist() == [
         "boats sank",
         "two sank",
@@ -58,7 +61,7 @@ def test_each_way_that_a_server_can_answer_costs_at_most_its_own_sentence(cli, c
     assert seen == dict.fromkeys(WORDS, 1) | {"one": 3, "two": 2, "three": 3}
     for id, cause in {
         "three": "500",
-        "four": "no answer in 4 s",
+        "four": "no answer in 2 s",
         "five": "was empty",
         "six": "cut off",
     }.items():
@@ -116,12 +119,30 @@ def test_the_prompt_states_the_budget_and_shots_come_from_train(demo):
     assert f"exactly {shown.gold_length} tokens" in requests[0]["messages"][0]["content"]
 
 
-def test_a_refused_key_is_sent_once_and_never_shown():
-    requests, results = ask("retries=1", [Budget(0, 2)] * 3, Reply(f"Bad key {KEY[:12]}***", 401))
-    assert len(requests) == 1
-    assert {str(result) for result in results} == {
-        "the server refused the key (401); set OPENAI_API_KEY to one that it takes"
-    }
+def test_a_spent_quota_ends_the_run_at_once_with_no_table(cli):
+    requests = []
+    reply = Reply("You exceeded your current quota.", 429, fields={"code": "insufficient_quota"})
+    with serving(lambda request: requests.append(request) or reply) as url:
+        flags = ["--limit", 24, "--budget", "free", "--jobs", 1, "--out", "run"]
+        code, out, error = cli("run", "--system", f"llm:url={url},name=m", *flags)
+    assert (code, out, error.count("\n")) == (2, "", 1)
+    assert "429 insufficient_quota: You exceeded" in error
+    assert 1 <= len(requests) <= 8
+    assert not Path("run").exists()
+
+
+def test_a_server_that_takes_one_request_at_a_time_fails_no_sentence(corpus):
+    """The batch takes longer than the runner would wait for a silent worker."""
+    turn = threading.Lock()
+
+    def answer(request):
+        with turn:
+            time.sleep(0.6)
+        return Reply("boats sank")
+
+    with serving(answer) as url:
+        run = compsuite.run(corpora=corpus, systems=f"llm:url={url},name=m", budgets="free", timeout=1.5)
+    assert list(run.outputs["text"]) == ["boats sank"] * 8
 
 
 @pytest.mark.parametrize(

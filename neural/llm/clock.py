@@ -1,0 +1,51 @@
+"""The time limit of a request, which does not run while the request waits in the server's queue.
+
+No server tells when it starts on a request. So only our oldest request is timed, and its time starts afresh when
+another ends that may have been ahead of it. The workers of one machine learn of each other's through a file.
+"""
+
+import asyncio
+import time
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from compsuite.core.cache import cache_folder, digest
+
+T = TypeVar("T")
+_OVERTAKING = 1.0  # requests that are sent within so many seconds may arrive in any order
+
+
+def tick(limit: float) -> float:
+    return min(1.0, limit / 10)
+
+
+class Clock:
+    def __init__(self, url: str) -> None:
+        self._waiting: list[asyncio.Task[Any]] = []
+        self._last_end = 0.0
+        self._file = cache_folder("servers") / digest(url)
+
+    async def limited(self, request: Coroutine[Any, Any, T], limit: float) -> T:
+        task, sent = asyncio.create_task(request), time.time()
+        self._waiting.append(task)
+        start = sent
+        try:
+            while not (await asyncio.wait([task], timeout=tick(limit)))[0]:
+                start = max(start, self._last_end, self._last_end_ahead_of(sent))
+                if task is self._waiting[0] and time.time() - start > limit:
+                    raise TimeoutError(f"no answer in {limit:g} s; raise --timeout")
+            return task.result()
+        finally:
+            task.cancel()
+            self._waiting.remove(task)
+            self._last_end = time.time()
+            with suppress(OSError):
+                self._file.write_text(f"{sent} {self._last_end}", encoding="utf-8")
+
+    def _last_end_ahead_of(self, sent: float) -> float:
+        with suppress(OSError, ValueError):
+            theirs, end = map(float, self._file.read_bytes().split())
+            if theirs < sent + _OVERTAKING:
+                return min(end, time.time())
+        return 0.0
