@@ -13,10 +13,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from bert_score import score as their_score
+from bert_score import BERTScorer
 
 from benchmarks.faithfulness import pair, read
 from compsuite.metrics.selection import open_metrics
+from compsuite.neural.pretrained.hub import fetch
 
 SENTENCES = 40
 DAMAGE = {
@@ -63,7 +64,10 @@ def main() -> None:
     own = cases[cases["metric"] == "bertscore"]
     pairs = list(map(pair, own["source"], own["output"]))
     texts = [" ".join(each.output) for each in pairs], [" ".join(each.reference) for each in pairs]
-    theirs = 100 * their_score(*texts, model_type="roberta-base", device="cpu")[2].numpy()
+    scorer = BERTScorer(model_type="FacebookAI/roberta-base", num_layers=10, device="cpu")
+    # The package asks for a leading space in each call, which transformers 5 passes over.
+    scorer._tokenizer = fetch("AutoTokenizer", "roberta-base", add_prefix_space=True)
+    theirs = 100 * scorer.score(*texts)[2].numpy()
     distance = np.abs(theirs - metrics["bertscore"].score(pairs)).max()
     print(f"bertscore is at most {distance:.4f} points from the bert-score package, over {len(pairs)} pairs")
     sys.exit(bool(distance > 0.01 or (table["damaged"] >= table["whole"]).any()))

@@ -3,12 +3,12 @@
     python -m benchmarks.stored_meaning [--sentences 100]
 
 It takes each system's first seed on sentences spread evenly over the test set: `nw` at `gold`, and `google` at `free`.
-It needs the transformers extra. A row is kept if its outputs and models are unchanged: after a change to a metric's
-code, delete the table.
+It needs the transformers extra. A figure is kept if its outputs and its model's signature are unchanged: to score
+everything again, delete the table.
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ import pandas as pd
 import compsuite
 from benchmarks import results_page
 from benchmarks.results_page import MEANING, first_outputs, outputs_key
+from compsuite import Example
 from compsuite.metrics.definitions import Metric
 from compsuite.metrics.scorer import Scorer
 from compsuite.metrics.selection import open_metrics
@@ -28,54 +29,66 @@ WITHOUT_CONSTRAINTS = {
     "clarke-lapata": "clarke-lapata:constraints=false",
     "mcdonald:constraints=true": "mcdonald",
 }
+COLUMNS = ["corpus", "budget", "system", "sentences", *METRICS, "outputs", "models", "against"]
+COLUMNS += [f"{metric}:p" for metric in METRICS]
 Row = dict[Any, Any]
+Masks = list[Sequence[int]]
 
 
-def still_true(labels: dict[str, Row]) -> dict[str, Row]:
-    """The table's rows that have these labels. Of two systems that are tested against each other, both or neither."""
+def still_true(labels: dict[str, Row], metric: str, model: str) -> dict[str, Row]:
+    """The table's figures of this metric, in the rows that have these labels and were scored by this model.
+
+    Of two systems that are tested against each other, both or neither.
+    """
     table = pd.read_csv(MEANING, dtype={"outputs": str}).to_dict("records") if MEANING.exists() else []
-    found = {name: row for name, own in labels.items() for row in table if own.items() <= row.items()}
+    found = {
+        name: {column: row.get(column) for column in (metric, f"{metric}:p")}
+        for name, own in labels.items()
+        for row in table
+        if own.items() <= row.items() and model in row["models"].split("; ")
+    }
     stale = labels.keys() - found.keys()
     stale |= {name for pair in WITHOUT_CONSTRAINTS.items() if stale & {*pair} for name in pair}
     return {name: row for name, row in found.items() if name not in stale}
 
 
+def measured(name: str, metric: Metric, examples: list[Example], masks: dict[str, Masks]) -> dict[str, Row]:
+    """Each system's mean, and the p of its difference from the same system without constraints."""
+    if not masks:
+        return {}
+    scorer = Scorer(metrics={name: metric, "seconds": open_metrics()["seconds"]})
+    answers = [[((), tuple(map(bool, mask)), None) for mask in own] for own in masks.values()]
+    scores = dict(zip(masks, scorer.score_corpus(examples, answers)[..., :1]))
+    assert not scorer.problems, scorer.problems
+    found = {system: {name: own.mean()} for system, own in scores.items()}
+    for system, rival in WITHOUT_CONSTRAINTS.items():
+        if system in scores and rival in scores:
+            ours, theirs = (statistics.Sample(scores[s], np.ones_like(scores[s])) for s in (system, rival))
+            [found[system][f"{name}:p"]] = statistics.randomisation_test(ours, theirs, 10_000)
+    return found
+
+
 def rows(corpus: str, count: int, metrics: dict[str, Metric]) -> Iterator[Row]:
-    examples, outputs = compsuite.load_corpus(corpus), first_outputs(corpus, CELLS[corpus])
-    places = np.linspace(0, len(examples) - 1, count).round().astype(int).tolist()
-    masks = {name: [own[place] for place in places] for name, own in outputs.items()}
-    masks["the reference"] = [examples[place].references[0] for place in places]
-    models = "; ".join(str(metric.model) for metric in metrics.values())
+    everything, outputs = compsuite.load_corpus(corpus), first_outputs(corpus, CELLS[corpus])
+    places = np.linspace(0, len(everything) - 1, count).round().astype(int).tolist()
+    examples = [everything[place] for place in places]
+    masks: dict[str, Masks] = {name: [own[place] for place in places] for name, own in outputs.items()}
+    masks["the reference"] = [example.references[0] for example in examples]
     labels = {
         name: {"corpus": corpus, "budget": CELLS[corpus], "system": name, "sentences": count}
-        | {"outputs": outputs_key(outputs.get(name, [])), "models": models}
+        | {"outputs": outputs_key(outputs.get(name, []))}
         for name in masks
     }
-    kept = still_true(labels)
-    answers = {
-        name: [((), tuple(map(bool, mask)), None) for mask in own]
-        for name, own in masks.items()
-        if name not in kept
-    }
-    scorer = Scorer(metrics=metrics | {"seconds": open_metrics()["seconds"]})
-    scores: dict[str, np.ndarray] = {}
-    if answers:
-        values = scorer.score_corpus([examples[place] for place in places], list(answers.values()))
-        scores = dict(zip(answers, values[..., : len(METRICS)]))
-    assert not scorer.problems, scorer.problems
-    for name, row in labels.items():
-        if name in kept:
-            yield kept[name]
-            continue
-        row |= dict(zip(METRICS, scores[name].mean(0)))
-        if (rival := WITHOUT_CONSTRAINTS.get(name)) in scores:
-            ours, theirs = (
-                statistics.Sample(scores[each], np.ones_like(scores[each])) for each in (name, rival)
-            )
-            row |= {"against": rival} | dict(
-                zip((f"{m}:p" for m in METRICS), statistics.randomisation_test(ours, theirs, 10_000))
-            )
-        yield row
+    figures: dict[str, Row] = {system: {} for system in labels}
+    for name, metric in metrics.items():
+        kept = still_true(labels, name, str(metric.model))
+        fresh = measured(name, metric, examples, {s: own for s, own in masks.items() if s not in kept})
+        for system, own in (kept | fresh).items():
+            figures[system] |= own
+    models = "; ".join(str(metric.model) for metric in metrics.values())
+    for system, row in labels.items():
+        rival = WITHOUT_CONSTRAINTS.get(system)
+        yield row | figures[system] | {"models": models, "against": rival if rival in labels else None}
 
 
 def main() -> None:
@@ -83,7 +96,7 @@ def main() -> None:
     options.add_argument("--sentences", type=int, default=100)
     count, opened = options.parse_args().sentences, open_metrics(METRICS)
     found = [row for corpus in CELLS for row in rows(corpus, count, {name: opened[name] for name in METRICS})]
-    pd.DataFrame(found).round(4).to_csv(MEANING, index=False, lineterminator="\n")
+    pd.DataFrame(found, columns=COLUMNS).round(4).to_csv(MEANING, index=False, lineterminator="\n")
     results_page.main()
 
 

@@ -13,7 +13,8 @@ from nltk.tokenize.treebank import TreebankWordDetokenizer
 from compsuite.core.cache import cache_folder, digest, digest_files
 from compsuite.metrics.definitions import Pair
 from compsuite.neural.judges.scores import Texts, read_scores, write_scores
-from compsuite.neural.pretrained.encoders import fetch, open_model
+from compsuite.neural.pretrained.encoders import open_model
+from compsuite.neural.pretrained.hub import fetch, revision_of
 from compsuite.neural.training.devices import repeatable, resolve_device
 from compsuite.neural.training.memory import each_piece
 
@@ -30,7 +31,7 @@ class Judge(ABC):
     def __init__(self, model: str, *, device: str = "auto", cache: bool = True) -> None:
         self.device, self._cache = resolve_device(device), cache
         self.tokeniser, self.model = fetch("AutoTokenizer", model), open_model(self.model_class, model).eval()
-        self.name, self.revision = model, _revision(model)
+        self.name, self.revision = model, revision_of(model)
         self.settings: dict[str, Any] = {}
 
     @property
@@ -68,17 +69,6 @@ class Judge(ABC):
         most = min(MAX_PIECES, self.tokeniser.model_max_length)
         options = {"padding": True, "truncation": True, "max_length": most, "return_tensors": "pt"}
         return self.tokeniser(*map(list, columns), **options).to(self.device)
-
-
-def _revision(model: str) -> str:
-    """The hub's commit, or a hash of the folder."""
-    from transformers.utils import cached_file
-
-    return (
-        digest_files(Path(model))
-        if Path(model).is_dir()
-        else Path(str(cached_file(model, "config.json"))).parent.name
-    )
 
 
 @lru_cache(maxsize=2**12)

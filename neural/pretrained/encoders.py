@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Mask, Sentence
+from compsuite.neural.pretrained.hub import fetch
 from compsuite.neural.training.batches import Rows, Sequences, to_device
 
 MAX_PIECES_A_WORD = 32
@@ -17,24 +18,22 @@ _AS_WRITTEN = {"``": '"', "''": '"', "-LRB-": "(", "-RRB-": ")"}
 _LATER_PIECE, _DROPPED_WORD, _KEPT_WORD = 0, 1, 2
 
 
-def fetch(kind: str, name: str, **options: Any) -> Any:
-    """`transformers.<kind>.from_pretrained`, for a name on the Hugging Face hub or a folder."""
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        return getattr(transformers, kind).from_pretrained(name, **options)
-    except Exception as error:
+def open_model(kind: str, name: str, revision: str | None = None) -> Any:
+    """In float32, whatever precision it was saved in. transformers fills a missing weight at random, so we refuse."""
+    model, loading = fetch(kind, name, revision, output_loading_info=True)
+    task = kind.removeprefix("AutoModel")
+    # A bare encoder's pooler is never read.
+    missing = sorted(key for key in loading["missing_keys"] if task or "pooler" not in key.split("."))
+    if missing:
         raise CompsuiteError(
-            f"cannot open the pretrained model {name!r} ({describe(error)[:200]}); "
-            "check the name and the network, or give the path of a folder that holds it"
-        ) from error
-
-
-def open_model(kind: str, name: str, **options: Any) -> Any:
-    """In float32, whatever precision it was saved in."""
-    return fetch(kind, name, **options).float()
+            f"{name!r} has no weights for {missing[0]}, which would be random; "
+            f"name a model that was trained as an {kind}"
+        )
+    # A classifier of sentences and one of tokens can have heads of the same name and shape.
+    saved_as = model.config.architectures or [task]
+    if task.endswith("Classification") and not any(each.endswith(task) for each in saved_as):
+        raise CompsuiteError(f"{name!r} is a {saved_as[0]}; name a model that was trained as an {kind}")
+    return model.float()
 
 
 def open_tokeniser(name: str, **options: Any) -> Any:

@@ -15,10 +15,11 @@ def test_the_results_page_and_the_readmes_table_are_those_of_the_store(mirror):
 
 def test_only_changed_outputs_and_their_rivals_are_scored_for_meaning_again():
     table = pd.read_csv(results_page.MEANING, dtype={"outputs": str}).query("corpus == 'nw'")
-    labels = {
-        row["system"]: row for row in table[["corpus", "system", "outputs", "models"]].to_dict("records")
-    }
-    assert stored_meaning.still_true(labels).keys() == labels.keys()
-    labels["lead"]["models"], labels["mcdonald"]["outputs"] = "another", "changed"
-    stale = labels.keys() - stored_meaning.still_true(labels).keys()
-    assert stale == {"lead", "mcdonald", "mcdonald:constraints=true"}
+    labels = {row["system"]: row for row in table[["corpus", "system", "outputs"]].to_dict("records")}
+    model = table["models"].iloc[0].split("; ")[1]
+    kept = stored_meaning.still_true(labels, "fluency", model)
+    assert [row["fluency"] for row in kept.values()] == list(table["fluency"])
+    assert not stored_meaning.still_true(labels, "fluency", "another")
+    labels["mcdonald"]["outputs"] = "changed"
+    stale = labels.keys() - stored_meaning.still_true(labels, "fluency", model).keys()
+    assert stale == {"mcdonald", "mcdonald:constraints=true"}

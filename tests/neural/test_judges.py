@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 from importlib import util
 
 import numpy as np
@@ -46,11 +47,12 @@ def models(encoder, tmp_path_factory):
 
 @pytest.mark.parametrize("kind", [Entailment, Fluency, BERTScore])
 def test_a_batch_scores_as_its_members_do_and_the_cache_spares_the_model(kind, models, monkeypatch):
-    alone = [kind(models[kind], cache=False)([pair])[0] for pair in PAIRS]
+    judge = partial(kind, models[kind], **{"layer": "2"} if kind is BERTScore else {})
+    alone = [judge(cache=False)([pair])[0] for pair in PAIRS]
     assert (alone[2], len(set(alone))) == (0, 4)
-    assert kind(models[kind])(PAIRS) == pytest.approx(alone, abs=1e-3)
+    assert judge()(PAIRS) == pytest.approx(alone, abs=1e-3)
     monkeypatch.setattr(kind, "score", None)
-    assert kind(models[kind])(PAIRS) == pytest.approx(alone, abs=1e-3)
+    assert judge()(PAIRS) == pytest.approx(alone, abs=1e-3)
 
 
 def _change(statement):
@@ -133,7 +135,13 @@ def test_what_is_missing_is_refused_before_any_work(models, tmp_path, monkeypatc
         return str(error.value)
 
     assert "cannot open the pretrained model" in refusal(f"fluency:model={tmp_path}")
-    assert "no label 'entailment'" in refusal(f"entailment:model={models[Fluency]}")
+    assert "no weights for score.weight" in refusal(f"entailment:model={models[Fluency]}")
+    unlabelled = shutil.copytree(models[Entailment], tmp_path / "other")
+    transformers.BertConfig.from_pretrained(unlabelled, id2label=dict(enumerate("abc"))).save_pretrained(
+        unlabelled
+    )
+    assert "no label 'entailment'" in refusal(f"entailment:model={unlabelled}")
+    assert "add layer=N" in refusal(f"bertscore:model={models[BERTScore]}")
     assert "has no layer 9" in refusal(f"bertscore:model={models[BERTScore]},layer=9")
     assert "unknown fluency option" in refusal("fluency:size=3")
     assert "Did you mean 'entailment'" in refusal("entailmnet")
