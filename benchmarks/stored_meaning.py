@@ -18,6 +18,7 @@ import compsuite
 from benchmarks import results_page
 from benchmarks.results_page import MEANING, first_outputs, outputs_key
 from compsuite import Example
+from compsuite.core.answer import Answer
 from compsuite.metrics.definitions import Metric
 from compsuite.metrics.scorer import Scorer
 from compsuite.metrics.selection import open_metrics
@@ -57,7 +58,10 @@ def measured(name: str, metric: Metric, examples: list[Example], masks: dict[str
     if not masks:
         return {}
     scorer = Scorer(metrics={name: metric, "seconds": open_metrics()["seconds"]})
-    answers = [[((), tuple(map(bool, mask)), None) for mask in own] for own in masks.values()]
+    answers = [
+        [Answer(e.sentence.output(tuple(map(bool, mask)))) for e, mask in zip(examples, own)]
+        for own in masks.values()
+    ]
     scores = dict(zip(masks, scorer.score_corpus(examples, answers)[..., :1]))
     assert not scorer.problems, scorer.problems
     found = {system: {name: own.mean()} for system, own in scores.items()}

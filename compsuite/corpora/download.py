@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from compsuite.core import progress
 from compsuite.core.cache import cache_folder
@@ -81,8 +82,9 @@ def _download(url: str, target: Path) -> None:
             pooch.HTTPDownloader(timeout=_CONNECT_SECONDS)(url, str(target), None)
             return
         except requests.HTTPError as error:
-            status, wait = error.response.status_code, asked_wait(error.response.headers)
-            answer = f"the server answered {status} {error.response.reason}".strip()
+            response = cast("requests.Response", error.response)
+        status, wait = response.status_code, asked_wait(response.headers)
+        answer = f"the server answered {status} {response.reason}".strip()
         if wait is None and status == 429:
             wait = _USUAL_WAIT
         if wait is None or wait > LONGEST_WAIT or not tries_left:

@@ -5,6 +5,7 @@ another ends that may have been ahead of it. The workers of one machine learn of
 """
 
 import asyncio
+import struct
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
@@ -13,6 +14,7 @@ from typing import Any, TypeVar
 from compsuite.core.cache import cache_folder, digest
 
 T = TypeVar("T")
+_TIMES = struct.Struct("dd")  # when the request that ended last was sent, and when it ended
 _OVERTAKING = 1.0  # requests that are sent within so many seconds may arrive in any order
 
 
@@ -25,6 +27,8 @@ class Clock:
         self._waiting: list[asyncio.Task[Any]] = []
         self._last_end = 0.0
         self._file = cache_folder("servers") / digest(url)
+        with suppress(OSError):
+            self._file.touch()
 
     async def limited(self, request: Coroutine[Any, Any, T], limit: float) -> T:
         task, sent = asyncio.create_task(request), time.time()
@@ -40,12 +44,12 @@ class Clock:
             task.cancel()
             self._waiting.remove(task)
             self._last_end = time.time()
-            with suppress(OSError):
-                self._file.write_text(f"{sent} {self._last_end}", encoding="utf-8")
+            with suppress(OSError), self._file.open("r+b") as stream:  # truncating would wait for the disk
+                stream.write(_TIMES.pack(sent, self._last_end))
 
     def _last_end_ahead_of(self, sent: float) -> float:
-        with suppress(OSError, ValueError):
-            theirs, end = map(float, self._file.read_bytes().split())
+        with suppress(OSError, struct.error):
+            theirs, end = _TIMES.unpack(self._file.read_bytes())
             if theirs < sent + _OVERTAKING:
                 return min(end, time.time())
         return 0.0

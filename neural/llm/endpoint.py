@@ -43,7 +43,7 @@ class Endpoint:
         self._parameters |= {"max_tokens": self.max_tokens} if self.max_tokens else {}
         self._answers = 0
         self._check: asyncio.Task[None] | None = None
-        self._completions = openai.AsyncOpenAI(
+        self._completions: Any = openai.AsyncOpenAI(
             base_url=self.url,
             api_key=self.key.value or "none",
             default_headers={"Authorization": f"Bearer {self.key.value or 'none'}"},
@@ -97,11 +97,7 @@ class Endpoint:
         parameters = self._parameters
         while True:
             try:
-                request = self._completions.create(
-                    model=self.name,
-                    messages=messages,
-                    **parameters,  # type: ignore[arg-type]
-                )
+                request = self._completions.create(model=self.name, messages=messages, **parameters)
                 reply = await self._clock.limited(request, self.timeout)
                 completion = Completion.model_validate_json(reply.content)
             except ValidationError:

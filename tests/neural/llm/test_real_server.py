@@ -14,7 +14,7 @@ import pytest
 from compsuite import Run
 from tests.conftest import require
 from tests.helpers import write
-from tests.matrix.support import wait_for
+from tests.processes import wait_for
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NOUNS = ["ferry", "train", "bus", "baker", "mayor", "judge", "nurse", "team"]
