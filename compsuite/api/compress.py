@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import math
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
+from io import IOBase
 from os import PathLike
 
-import regex
-
-from compsuite.core.budget import BudgetRule
 from compsuite.core.compressor import Compressor
 from compsuite.core.errors import CompsuiteError, describe, unknown
 from compsuite.systems import models
 from compsuite.systems.catalogue import DEFAULT_FOR_TEXT
 from compsuite.systems.plugins import load_plugins
 from compsuite.systems.specs import SystemSpec
-from compsuite.text.guards import Protected
-from compsuite.text.layouts import FORMATS, Piece, pieces
-from compsuite.text.line import LineCompressor, Shortened, Span
-from compsuite.text.markup import TAG
+from compsuite.text.guards.basic import Protected
+from compsuite.text.layouts import FORMATS, Piece, SubtitleFile, pieces, whole_text
+from compsuite.text.limits import TextBudget
+from compsuite.text.outputs import Leeway
+from compsuite.text.passage import Span, TextCompressor
+from compsuite.text.subtitles import check_nothing_lost
 from compsuite.tokens.parsing import DEFAULT_PARSER, Parser
 
 GUARDS = ("full", "basic")
@@ -46,6 +44,8 @@ def compress(
     *,
     guards: str = "full",
     strict: bool = False,
+    force: bool = False,
+    whole: bool = False,
     tidy: bool = False,
     paragraphs: bool = False,
     format: str | None = None,
@@ -66,6 +66,8 @@ def compress(
         keep,
         guards=guards,
         strict=strict,
+        force=force,
+        whole=whole,
         tidy=tidy,
         paragraphs=paragraphs,
         format=format,
@@ -88,18 +90,25 @@ def compress_lines(
     *,
     guards: str = "full",
     strict: bool = False,
+    force: bool = False,
+    whole: bool = False,
     tidy: bool = False,
     paragraphs: bool = False,
     format: str | None = None,
     parser: str = DEFAULT_PARSER,
     plugins: Sequence[str | PathLike[str]] = (),
 ) -> Iterator[Line]:
-    """A result for each line, paragraph or cue, as it is read. One that fails has an `error`, and the rest go on."""
+    """A result for each line, paragraph or cue, as it is read. One that fails comes back with an `error`.
+
+    With `whole` there is one result, for all of the input.
+    """
     format = format and format.lower()
     for kind, name, known in (("guards", guards, GUARDS), ("format", format or "text", FORMATS)):
         if name not in known:
             raise unknown(kind, name, known)
-    rule = _rule(str(budget))
+    if strict and force:
+        raise CompsuiteError("--strict lets no guard give way, and --force any; give one of them")
+    rule = TextBudget.parse(str(budget))
     protected = Protected([keep] if isinstance(keep, str) else keep)
     load_plugins(plugins)
     compressor = _open(system, rule)
@@ -107,60 +116,54 @@ def compress_lines(
     if reader:
         reader.identity  # noqa: B018 - a missing parser is refused now
     lines = lines.split("\n") if isinstance(lines, str) else lines
-    shorten = LineCompressor(compressor, reader, protected, guards == "full", tidy).compress
-    results = (_result(piece, shorten, rule, strict) for piece in pieces(lines, format, paragraphs))
-    return _with_unmatched(results, protected, streaming=not isinstance(lines, Sequence))
+    leeway = Leeway.NONE if strict else Leeway.ANY if force else Leeway.SLIGHT
+    shortener = TextCompressor(compressor, reader, protected, guards == "full", leeway, tidy)
+    is_at_hand = isinstance(lines, Sequence) or (isinstance(lines, IOBase) and lines.seekable())
+    parts = pieces(lines, format, paragraphs, may_wait=is_at_hand or whole or rule.kind == "cps")
+    results = _results([whole_text(parts)] if whole else parts, shortener, rule)
+    return _with_unmatched(results, protected, streaming=not (whole or isinstance(lines, Sequence)))
 
 
-def _rule(budget: str) -> BudgetRule:
-    known = "use free, rate=R, tokens=N or chars=N"
-    kind, _, value = (part.strip() for part in budget.partition("="))
-    if BudgetRule(budget.strip()).needs_reference:
-        raise CompsuiteError(f"the budget {budget} needs a reference; {known}")
-    if kind == "cps":
-        if not (regex.fullmatch(r"[0-9]{1,4}(?:\.[0-9]{1,9})?", value) and Fraction(value)):
-            raise CompsuiteError(f"impossible budget {budget!r}: give the characters a second, as in cps=17")
-        return BudgetRule(kind, Fraction(value))
-    if kind not in ("free", "rate", "tokens", "chars"):
-        raise CompsuiteError(f"unknown budget {budget!r}; {known}, as in chars=80, or cps=N for subtitles")
-    return BudgetRule.parse(budget)
+def _results(
+    parts: Iterable[Piece | SubtitleFile], shortener: TextCompressor, rule: TextBudget
+) -> Iterator[Line]:
+    """No cue is given out until all of its file has been checked."""
+    is_intact = True
+    for part in parts:
+        if isinstance(part, Piece):
+            if rule.kind == "cps" and str(part.text).strip():
+                raise CompsuiteError(
+                    "the budget cps=N is for subtitles; give SRT or WebVTT in UTF-8, or use chars=N"
+                )
+            line = _result(part, shortener, rule)
+            is_intact = is_intact and line.text == part.text and not line.error
+            yield line
+            continue
+        if not is_intact:
+            raise CompsuiteError(
+                f"line {part.first + 1}: subtitles begin here, below lines that were taken for text; "
+                f"give --format {part.format}"
+            )
+        lines = [_result(piece, shortener, rule) for piece in list(part.pieces())]
+        output = [*part.lines[: part.first], *(each for line in lines for each in line.text.split("\n"))]
+        check_nothing_lost(part.lines, output, part.format)
+        yield from lines
 
 
-def _result(
-    piece: Piece, shorten: Callable[[str, BudgetRule], Shortened], rule: BudgetRule, strict: bool
-) -> Line:
-    """A cue that fails comes back as it was, since an empty one would lose its text and end the block."""
-    if piece.fixed or (rule.kind == "cps" and not str(piece.text).strip().strip("0123456789")):
-        return Line(piece.number, piece.text, ((0, len(piece.text)),) if piece.text else ())
-    if rule.kind == "cps" and piece.seconds is None:
-        raise CompsuiteError("the budget cps=N is for subtitles; give SRT or WebVTT in UTF-8, or use chars=N")
+def _result(piece: Piece, shortener: TextCompressor, rule: TextBudget) -> Line:
+    if not isinstance(piece.text, str):
+        return Line(piece.number, "", (), f"it is {type(piece.text).__name__}, not str")
+    unchanged = Line(piece.number, piece.text, ((0, len(piece.text)),) if piece.text else ())
+    if piece.is_stray:
+        return replace(unchanged, warnings=("it is in no cue, so it is left as it is",))
+    if piece.fixed or (rule.kind == "cps" and piece.cue is None):
+        return unchanged
+    cue = "" if piece.cue is None else f"cue {piece.cue}: "
     try:
-        if not isinstance(piece.text, str):
-            raise CompsuiteError(f"it is {type(piece.text).__name__}, not str")
-        found = _at_speed(piece, shorten, rule.amount) if rule.kind == "cps" else shorten(piece.text, rule)
-        if strict and found.warnings:
-            raise CompsuiteError(f"no faithful output fits the budget: {found.warnings[0]}")
+        found = shortener.compress(piece, rule)
     except Exception as error:
-        if piece.seconds is None:
-            return Line(piece.number, "", (), describe(error))
-        return Line(piece.number, piece.text, ((0, len(piece.text)),), describe(error))
-    return Line(piece.number, found.text, found.spans, warnings=found.warnings)
-
-
-def _at_speed(cue: Piece, shorten: Callable[[str, BudgetRule], Shortened], speed: Fraction) -> Shortened:
-    """Tags take no time to read. An output may have fewer than its cue, so the room for them can shrink."""
-
-    def tags(text: str) -> int:
-        return sum(map(len, regex.findall(TAG, text)))
-
-    limit, room = math.floor(speed * Fraction(f"{cue.seconds:.3f}")), tags(cue.text)
-    if limit < 1:
-        raise CompsuiteError("the cue is shown for too short a time to read anything; correct its times")
-    while True:
-        found = shorten(cue.text, BudgetRule("chars", Fraction(limit + room)))
-        if len(found.text) - tags(found.text) <= limit:
-            return found
-        room = tags(found.text)
+        return replace(unchanged, error=cue + describe(error))
+    return Line(piece.number, found.text, found.spans, warnings=tuple(cue + each for each in found.warnings))
 
 
 def _with_unmatched(results: Iterator[Line], protected: Protected, streaming: bool) -> Iterator[Line]:
@@ -178,7 +181,7 @@ def _with_unmatched(results: Iterator[Line], protected: Protected, streaming: bo
         yield from lines
 
 
-def _open(typed: str, rule: BudgetRule) -> Compressor:
+def _open(typed: str, rule: TextBudget) -> Compressor:
     spec = SystemSpec.parse(typed)
     system, _, saved = models.construct(spec)
     if not system.honours_guards or "references" in system.needs:

@@ -21,7 +21,8 @@ def compress(
     budget: Annotated[
         str,
         Option(
-            metavar="B", help="For each line: free, rate=R, tokens=N or chars=N. For subtitles, cps=N too."
+            metavar="B",
+            help="For each line: free, rate=R, tokens=N, words=N or chars=N. For subtitles, cps=N too.",
         ),
     ] = "free",
     system: Annotated[str, Option(metavar="S", help="NAME or NAME:key=value,...")] = DEFAULT_FOR_TEXT,
@@ -31,9 +32,9 @@ def compress(
     guards: Annotated[
         str, Option(metavar="full|basic", help="basic guards only negations, numbers and marks.")
     ] = "full",
-    strict: Annotated[
-        bool, Option("--strict", help="Fail a line that would get a warning for a dropped guard.")
-    ] = False,
+    whole: Annotated[bool, Option("--whole", help="Give all of the input one limit.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Let no guard give way to a limit.")] = False,
+    force: Annotated[bool, Option("--force", help="Meet the limit even if the meaning changes.")] = False,
     tidy: Annotated[bool, Option("--tidy", help="Capitalise a new first word, and mend a and an.")] = False,
     paragraphs: Annotated[bool, Option("--paragraphs", help="Join hard-wrapped lines first.")] = False,
     format: Annotated[
@@ -55,6 +56,8 @@ def compress(
         keep or (),
         guards=guards,
         strict=strict,
+        force=force,
+        whole=whole,
         tidy=tidy,
         paragraphs=paragraphs,
         format=format,

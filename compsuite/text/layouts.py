@@ -1,46 +1,102 @@
-"""What is shortened as one text: a line, a paragraph or a subtitle's cue."""
+"""What is shortened as one text: a line, a paragraph, a subtitle's cue, or all of the input."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain, islice, pairwise
 
 from compsuite.core.errors import CompsuiteError
+from compsuite.text import subtitles
+from compsuite.tokens.treebank import CLOSERS, STOPS
 
 FORMATS = ("text", "srt", "vtt")
-MAX_SUBTITLE_LINES = 500_000
-# Loose, so that a line of times with a slip in it is refused, and never cut as text.
-_TIMES = re.compile(r"\s*\d+:\d[\d:.,]*\s*[-–—]+ ?>\s*\d")
+MAX_WHOLE = 200_000
+_LOOK_AHEAD = 100
 _OPENS_AN_ITEM = re.compile(r"\s*(?:[-*•#>]+|\d\d?[.)]|\([a-z\d]+\))\s")
 
 
-class Piece(NamedTuple):
-    """`number` is that of its first line. A cue has `seconds`, and what lies between cues is `fixed`."""
+@dataclass(frozen=True)
+class Piece:
+    """`number` is that of its first line. A cue has a name and `seconds`, and what lies between cues is `fixed`.
+
+    No sentence runs across one of the `breaks`, which are places in the text.
+    """
 
     number: int
     text: str
-    seconds: float | None = None
     fixed: bool = False
+    is_stray: bool = False
+    cue: str | None = None
+    seconds: Fraction | None = None
+    is_whole: bool = False
+    breaks: tuple[int, ...] = ()
 
 
-def pieces(lines: Iterable[str], format: str | None, paragraphs: bool) -> Iterator[Piece]:
-    """The first line that is neither blank nor a cue's number shows the format, so no line waits for the next."""
-    numbered = ((n, _bare(line, n)) for n, line in enumerate(lines, 1))
+@dataclass(frozen=True)
+class SubtitleFile:
+    """Its lines before `first` have been answered as text."""
+
+    lines: Sequence[str]
+    format: str
+    first: int = 0
+
+    def pieces(self) -> Iterator[Piece]:
+        cues, done = subtitles.read_cues(self.lines, self.format), self.first
+        subtitles.refuse_rolling(self.lines, cues)
+        for cue in (cue for cue in cues if cue.lines):
+            yield from self._between(done, cue.lines.start, cues)
+            text, done = "\n".join(self.lines[at] for at in cue.lines), cue.lines.stop
+            yield Piece(cue.lines.start + 1, text, cue=cue.name, seconds=cue.end - cue.start)
+        yield from self._between(done, len(self.lines), cues)
+
+    def _between(self, start: int, end: int, cues: Sequence[subtitles.Cue]) -> Iterator[Piece]:
+        for at, line in enumerate(self.lines[start:end], start):
+            is_late = self.format == "srt" and bool(cues) and at > cues[0].times
+            is_stray = is_late and any(map(str.isalpha, line)) and not subtitles.looks_like_times(line)
+            yield Piece(at + 1, line, fixed=True, is_stray=is_stray)
+
+
+def pieces(
+    lines: Iterable[str], format: str | None, paragraphs: bool, may_wait: bool
+) -> Iterator[Piece | SubtitleFile]:
+    """Subtitles may begin below a title. Unless it `may_wait`, no line waits for the next to show that."""
+    numbered = ((number, _bare(line, number)) for number, line in enumerate(lines, 1))
+    ahead = list(islice(numbered, _LOOK_AHEAD if may_wait or format in ("srt", "vtt") else 0))
+    seen = next(filter(None, (_format_of(line) for _, line in ahead)), None)
+    if seen and format not in (None, seen):
+        raise CompsuiteError(f"this input is plainly {seen}, and not {format}; leave out --format")
     passed: list[str] = []
-    for number, line in numbered:
-        if isinstance(line, str) and not line.strip().strip("0123456789") and len(passed) < 10:
-            passed.append(line)
-            yield Piece(number, line, fixed=format in ("srt", "vtt"))
-            continue
-        seen = "vtt" if str(line).startswith("WEBVTT") else "srt" if _TIMES.match(str(line)) else "text"
-        if seen != "text" and format not in (None, seen):
-            raise CompsuiteError(f"this input is plainly {seen}, and not {format}; leave out --format")
-        rest = chain([(number, line)], numbered)
-        if (format or seen) != "text":
-            whole = [*passed, *(text for _, (_, text) in zip(range(MAX_SUBTITLE_LINES + 1), rest))]
-            yield from (piece for piece in _subtitles(whole, format or seen) if piece.number >= number)
-        else:
-            yield from _paragraphs(rest) if paragraphs else (Piece(*each) for each in rest)
+    rest = chain(ahead, numbered)
+
+    def prose() -> Iterator[tuple[int, str]]:
+        nonlocal seen, rest
+        for number, line in rest:
+            if seen := _format_of(line):
+                if format == "text" or number > _LOOK_AHEAD:
+                    raise CompsuiteError(
+                        f"line {number}: this is plainly {seen}, and not text; "
+                        + ("leave out --format" if format else f"give --format {seen}, or remove the line")
+                    )
+                rest = chain([(number, line)], rest)
+                return
+            if number <= _LOOK_AHEAD:
+                passed.append(str(line))
+            yield number, line
+
+    if not seen and format in (None, "text"):
+        yield from _paragraphs(prose()) if paragraphs else (Piece(*each) for each in prose())
+    if kind := seen or (format != "text" and format):
+        more = (line for _, line in islice(rest, subtitles.MAX_LINES + 1))
+        yield SubtitleFile([*passed, *map(str, more)], kind, len(passed))
+
+
+def _format_of(line: str) -> str | None:
+    if not isinstance(line, str):
+        return None
+    if re.match(r"\s*WEBVTT(?:\s|$)", line):
+        return "vtt"
+    return "srt" if ":" in line and len(line) < 500 and subtitles.looks_like_times(line) else None
 
 
 def _bare(line: str, number: int) -> str:
@@ -64,45 +120,29 @@ def _paragraphs(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
             yield Piece(number, line)
 
 
-def _seconds(times: str, format: str, number: int) -> float:
-    """How long a cue is shown."""
-    try:
-        if format == "srt":
-            import srt
-
-            [cue] = srt.parse(f"1\n{times.strip()}\ntext")
-            return (cue.end - cue.start).total_seconds()
-        import webvtt
-
-        [caption] = webvtt.from_string(f"WEBVTT\n\n{times.strip()}\ntext").captions
-        ends = zip(caption.start_time.to_tuple(), caption.end_time.to_tuple(), (3600, 60, 1, 0.001))
-        return sum((end - start) * unit for start, end, unit in ends)
-    except Exception as error:
-        example = "00:00:01,000 --> 00:00:03,500".replace(",", "," if format == "srt" else ".")
-        raise CompsuiteError(
-            f"line {number}: cannot read its times as {format}; write them as in {example}"
-        ) from error
+def whole_text(parts: Iterable[Piece | SubtitleFile]) -> Piece:
+    lines, size = [], 0
+    for part in parts:
+        if isinstance(part, SubtitleFile):
+            raise CompsuiteError("subtitles are shortened cue by cue; leave out --whole")
+        if not isinstance(part.text, str):
+            raise CompsuiteError(f"line {part.number} is {type(part.text).__name__}, not str")
+        lines.append(part.text)
+        if (size := size + len(part.text) + 1) > MAX_WHOLE + 1:
+            raise CompsuiteError(f"--whole takes up to {MAX_WHOLE:,} characters; shorten the text in parts")
+    text = "\n".join(lines).rstrip()
+    return Piece(1, text, is_whole=True, breaks=tuple(_breaks(text)))
 
 
-def _subtitles(lines: list[str], format: str) -> Iterator[Piece]:
-    """The libraries are given one cue at a time. Given a file, they drop or merge cues that are carelessly laid out."""
-    if len(lines) > MAX_SUBTITLE_LINES:
-        raise CompsuiteError(
-            f"subtitles may have {MAX_SUBTITLE_LINES:,} lines, and these have more; split the file"
-        )
-    timed = {at: _seconds(line, format, at + 1) for at, line in enumerate(lines) if _TIMES.match(line)}
-    if not timed and not any(line.startswith("WEBVTT") for line in lines):
-        raise CompsuiteError(
-            f"cannot read the input as {format}: it has no line of times; leave out --format"
-        )
-    done = 0
-    for at, end in pairwise([*timed, len(lines)]):
-        if end < len(lines) and lines[end - 1].strip("\ufeff \t").isdecimal():
-            end -= 1
-        if format == "vtt" and "" in lines[at:end]:  # a note or the next cue's name may follow
-            end = lines.index("", at)
-        if own := [place for place in range(at + 1, end) if lines[place].strip()]:
-            yield from (Piece(place + 1, lines[place], fixed=True) for place in range(done, own[0]))
-            done = own[-1] + 1
-            yield Piece(own[0] + 1, "\n".join(lines[own[0] : done]), timed[at])
-    yield from (Piece(place + 1, lines[place], fixed=True) for place in range(done, len(lines)))
+def _breaks(text: str) -> Iterator[int]:
+    """The line ends that end a sentence: all but those at which a paragraph was wrapped."""
+    for block in re.finditer(r"(?m)(?:^.*\S.*\n?)+", text):
+        lines = list(re.compile(".+").finditer(text, *block.span()))
+        is_prose = block[0].rstrip().rstrip(CLOSERS).endswith(tuple(STOPS + ":"))
+        width = max(len(line[0]) for line in lines)
+        for line, below in pairwise(lines):
+            is_full = is_prose and len(line[0]) >= 0.6 * width
+            runs_on = below[0].lstrip()[:1].islower() or is_full
+            if not runs_on or _OPENS_AN_ITEM.match(below[0]) or line[0].startswith("#"):
+                yield line.end()
+        yield block.end()

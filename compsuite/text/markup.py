@@ -1,19 +1,43 @@
 """Stretches of a line that are each one token: tags, emphasis, code, Treebank quotes and a speaker's dash."""
 
+import html
+
 import regex
 
 from compsuite.tokens.treebank import Token
 
 TAG = r"</?[A-Za-z][\w.:-]{0,50}(?:\s[^<>]{0,500})?/?>|<[\d:.]{9,12}>|\{\\[^{}]{1,200}\}"
 _EMPHASIS = r"\*{1,3}|_{1,3}|~~"
-_WHOLE = regex.compile(
-    rf"{TAG}|(?<!\S)[-‐–—](?=\p{{Lu}}\p{{Ll}}|I\b)|``|''(?!\w)|(?<![\w`])`[^`\s](?:[^`]{{0,500}}[^`\s])?`(?![\w`])"
+# A dash before a word is a speaker's at the start of a line or a sentence, and elsewhere before a capital.
+_SPEAKER = (
+    r"(?<=(?:^|[\n>}]|[.!?…] ) *)(?:[-‐–—](?=[\p{L}\"'“‘¿¡(\[<.…])|>>+)|(?<!\S)[-‐–—](?=\p{Lu}\p{Ll}|I\b)"
 )
+_WHOLE = regex.compile(rf"{TAG}|{_SPEAKER}|``|''(?!\w)|(?<![\w`])`[^`\s](?:[^`]{{0,500}}[^`\s])?`(?![\w`])")
+_TAG, _REFERENCE = regex.compile(TAG), regex.compile(r"&(?:#\d{1,7}|#[xX]\p{AHex}{1,6}|[A-Za-z]\w{1,30});")
 _EMPHASISED = regex.compile(
     rf"(?s)(?<![\w*~])({_EMPHASIS})(?=[^\s*_~]).{{1,2000}}?(?<=[^\s*_~])(\1)(?![\w*~])"
 )
 _MARKUP = regex.compile(f"{TAG}|{_EMPHASIS}")
 _NAME = regex.compile(r"</?([A-Za-z]\w*)")
+
+
+def shown(text: str) -> str:
+    """What a viewer sees."""
+    return html.unescape(_TAG.sub("", text))
+
+
+def decoded(line: str) -> tuple[str, list[int]]:
+    """The line with a character for each reference such as `&apos;`, and where each place in that lies in the line.
+
+    `&lt;` opens no tag, so it becomes a look-alike.
+    """
+    text, places, done = "", list[int](), 0
+    for found in _REFERENCE.finditer(line):
+        if len(character := html.unescape(found[0]).replace("<", "＜")) == 1:
+            text += line[done : found.start()] + character
+            places += range(done, found.start() + 1)
+            done = found.end()
+    return text + line[done:], [*places, *range(done, len(line) + 1)]
 
 
 def marked_tokens(line: str) -> tuple[list[Token], str]:

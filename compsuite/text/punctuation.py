@@ -1,10 +1,10 @@
 """Mending the punctuation and articles of an output, within its budget and guards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, pairwise
 
 from compsuite.core.budget import Budget
-from compsuite.text.negation import AUXILIARIES
+from compsuite.text.guards.negation import AUXILIARIES
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.sentences import closes
 from compsuite.tokens.treebank import PAUSES, STOPS, is_word
@@ -12,13 +12,15 @@ from compsuite.tokens.treebank import PAUSES, STOPS, is_word
 _DASHES = "-–—"
 
 
-def punctuated(sentence: RawSentence, keep: Sequence[bool], budget: Budget) -> list[bool]:
+def punctuated(
+    sentence: RawSentence, keep: Sequence[bool], allows: Callable[[list[bool]], bool]
+) -> list[bool]:
     """Drop marks that are left with nothing to mark, and restore those that the kept words need."""
     keep = list(keep)
     for changes in (_idle_marks, _missing_marks):
         for tokens in changes(sentence, keep):
             changed = [kept != (token in tokens) for token, kept in enumerate(keep)]
-            if any(changed) and budget.allows(sentence, changed):
+            if any(changed) and allows(changed):
                 keep[:] = changed
     return keep
 

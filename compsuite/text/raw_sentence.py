@@ -1,6 +1,6 @@
 """A sentence that remembers its line, and so prints with the source's own spacing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, pairwise
@@ -8,8 +8,8 @@ from typing import Self
 
 from compsuite.core.sentence import Sentence
 from compsuite.text.marks import Pair, paired_marks
-from compsuite.text.markup import ends, is_markup
-from compsuite.text.sentences import DASHES, closes
+from compsuite.text.markup import ends, is_markup, shown
+from compsuite.text.sentences import DASHES, closes, speaker
 from compsuite.tokens.treebank import STOPS, Token, is_word
 
 _OPENING = frozenset("([{“‘„«‹¿¡\"'$£€¥" + DASHES)
@@ -17,16 +17,21 @@ _OPENING = frozenset("([{“‘„«‹¿¡\"'$£€¥" + DASHES)
 
 @dataclass(frozen=True)
 class RawSentence(Sentence):
-    """`gaps[i]` is what parts token i from the one before: white space, a dash between words, or nothing."""
+    """`gaps[i]` is what parts token i from the one before: white space, a dash between words, or nothing.
+
+    `spellings` are the words as the line has them, with character references.
+    """
 
     tokens: tuple[Token, ...] = ()
     gaps: tuple[str, ...] = ()
+    spellings: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, line: str, tokens: Sequence[Token]) -> Self:
         gaps = ("", *(line[left.end : right.start] for left, right in pairwise(tokens)))
         words = tuple(token.text for token in tokens)
-        return cls(words, (*map(bool, gaps[1:]), True), tokens=tuple(tokens), gaps=gaps)
+        spellings = tuple(line[token.start : token.end] for token in tokens)
+        return cls(words, (*map(bool, gaps[1:]), True), tokens=tuple(tokens), gaps=gaps, spellings=spellings)
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -34,12 +39,14 @@ class RawSentence(Sentence):
 
     @cached_property
     def frame(self) -> frozenset[int]:
-        """The tokens that are no part of what is said: markup, and a speaker's dash or a bullet."""
+        """The tokens that are no part of what is said: markup, and who speaks."""
         found = {token for token, word in enumerate(self.words) if is_markup(word)}
-        first = next((token for token in range(len(self) - 1) if token not in found), None)
-        return frozenset(
-            found | ({first} if first is not None and not self.words[first].strip(DASHES + "•") else set())
-        )
+        starts = [0, *(token for token, gap in enumerate(self.gaps) if "\n" in gap)]
+        return frozenset(found | {start + at for start in starts for at in speaker(self.tokens[start:])})
+
+    @cached_property
+    def opens_a_turn(self) -> bool:
+        return bool(speaker(self.tokens)) or self.words[0].startswith(("<v ", "<v."))
 
     @cached_property
     def plain(self) -> list[int]:
@@ -88,12 +95,32 @@ class RawSentence(Sentence):
         gaps = (
             1 if token in self.closers else max(1, len(gap)) for token, gap in enumerate(self._gaps_before)
         )
-        return tuple(len(word) + gap for word, gap in zip(self.words, gaps))
+        return tuple(len(word) + gap for word, gap in zip(self.spellings, gaps))
 
     def text(self, keep: Sequence[bool] | None = None) -> str:
         kept = list(range(len(self)) if keep is None else compress(range(len(self)), keep))
-        joined = (self._between(left, right) + self.words[right] for left, right in pairwise(kept))
-        return self.words[kept[0]] + "".join(joined) if kept else ""
+        parts, owed = [self.spellings[token] for token in kept[:1]], False
+        for left, right in pairwise(kept):
+            gap = self._between(left, right)
+            # A line end among deleted words moves to the next space.
+            owed = owed or (self._has_lines and any("\n" in each for each in self.gaps[left + 1 : right + 1]))
+            if owed and gap.isspace():
+                gap, owed = gap if "\n" in gap else "\n", False
+            parts += gap, self.spellings[right]
+        return "".join(parts)
+
+    @cached_property
+    def _has_lines(self) -> bool:
+        return any("\n" in gap for gap in self.gaps)
+
+    def loses_last_line(self, keep: Sequence[bool]) -> bool:
+        last = max((token for token in range(len(self)) if keep[token] and self.is_word(token)), default=0)
+        return any("\n" in gap for gap in self.gaps[last + 1 :])
+
+    def quoted(self, tokens: Iterable[int]) -> str:
+        """A stretch of the sentence for a message, without the commas at its ends."""
+        phrase = " ".join(shown(self.text(list(map(set(tokens).__contains__, range(len(self)))))).split())
+        return repr(phrase.strip(" ," + DASHES) or phrase)
 
     def _between(self, left: int, right: int) -> str:
         if right == left + 1:

@@ -1,12 +1,13 @@
 """From a line to its tokens and sentences."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import regex
 
 from compsuite.text.marks import paired_marks
-from compsuite.text.markup import ends, is_markup, marked_tokens
+from compsuite.text.markup import decoded, ends, is_markup, marked_tokens
 from compsuite.tokens.treebank import CLOSERS, OPENERS, STOPS, Token, locate_tokens
 
 DASHES = "-‐–—"
@@ -16,6 +17,9 @@ _SHORT_FORMS = frozenset(
     "Messrs Mme Msgr No Nos Op Par Para Pres Pt Pvt Ref Reg Reps Rt Sec Sect Sens Sep Ste Supt Univ".split()
 )
 _SHORT = regex.compile(r"\p{Lu}\p{Ll}{1,4}")
+_SPEAKER = regex.compile(
+    rf"(?:[{DASHES}•>#]+ )?(?:\p{{Lu}}\S* (?:[\p{{Lu}}\d#]\S* ){{0,2}}(?:\( [^()]+\) )?: |\[ [^][]+\] |\( [^()]+\) )?"
+)
 _OPENS_A_SENTENCE = frozenset(
     "A An And As At But Do He Her His How I If In It Its My No On Our She So That The Their Then There "
     "These They This We What When Where Who Why Yes You Your".split()
@@ -24,6 +28,13 @@ _OPENS_A_SENTENCE = frozenset(
 
 def line_tokens(line: str, knows: Callable[[str], bool]) -> list[Token]:
     """`knows` says whether a word is common. A short name that is not, before a stop and a name, is an abbreviation."""
+    if "&" in line and (plain := decoded(line))[0] != line:
+        text, places = plain
+        return [Token(token.text, places[token.start], places[token.end]) for token in _tokens(text, knows)]
+    return _tokens(line, knows)
+
+
+def _tokens(line: str, knows: Callable[[str], bool]) -> list[Token]:
     marked, rest = marked_tokens(line)
     tokens: list[Token] = []
     found = sorted([*marked, *locate_tokens(rest)], key=lambda token: token.start)
@@ -47,7 +58,30 @@ def _is_short(word: str, following: str, knows: Callable[[str], bool]) -> bool:
     return bool(_SHORT.fullmatch(word)) and not knows(word)
 
 
-def sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
+def sentences(text: str, tokens: Sequence[Token], breaks: Sequence[int] = ()) -> Iterator[Sequence[Token]]:
+    """No sentence runs across one of the `breaks`, or into a line on which another speaker begins."""
+    starts = [token.start for token in tokens]
+    cuts = {bisect_left(starts, place) for place in breaks}
+    for at in range(1, len(tokens)) if "\n" in text and not breaks else ():
+        if "\n" in text[tokens[at - 1].end : tokens[at].start] and speaker(tokens[at : at + 12]):
+            cuts.add(at)
+    # Tags that span two speakers' lines would be parted from their ends.
+    spanned = (
+        {at for a, b in paired_marks(tokens) for at in range(a + 1, b + 1)} if cuts and not breaks else ()
+    )
+    for start, end in pairwise(sorted({0, *cuts.difference(spanned), len(tokens)})):
+        yield from _sentences(tokens[start:end])
+
+
+def speaker(tokens: Sequence[Token]) -> list[int]:
+    """Those of the first tokens that say who speaks: a dash or a bullet, `>>`, "ANN:" or "[Ann]"."""
+    said = [at for at, token in enumerate(tokens[:12]) if not is_markup(token.text)]
+    found = _SPEAKER.match("".join(f"{tokens[at].text} " for at in said))
+    count = found[0].count(" ") if found else 0
+    return said[:count] if count < len(said) else []
+
+
+def _sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
     """A sentence ends at a stop that a space and a capital follow, but never inside brackets, quotes or tags."""
     changes = [0] * len(tokens)
     for opening, closing in paired_marks(tokens):
@@ -74,6 +108,6 @@ def closes(word: str) -> bool:
 
 def _begins(tokens: Sequence[Token]) -> bool:
     """A speaker's dash may come first."""
-    text = " ".join(token.text for token in tokens).lstrip(DASHES + " ")
+    text = " ".join(token.text for token in tokens).lstrip(DASHES + "> ")
     opens = text[:1] in OPENERS + "`" or (is_markup(tokens[0].text) and ends(tokens[0].text)[1])
     return bool(text) and (opens or (text[0].isalnum() and not text[0].islower()))

@@ -16,7 +16,7 @@ _TAKES_AN = regex.compile(
 
 def tidied(sentence: RawSentence, keep: Sequence[bool]) -> str:
     """The text, with a capital on a new first word, and "a" or "an" to suit a new neighbour."""
-    words = list(sentence.words)
+    words = list(sentence.spellings)
     own = [token for token in sentence.plain if sentence.is_word(token)]
     kept = [token for token in own if keep[token]]
     for token, following in pairwise(kept):
@@ -30,4 +30,4 @@ def tidied(sentence: RawSentence, keep: Sequence[bool]) -> str:
         and regex.fullmatch(r"[\p{Ll}'’-]+", words[kept[0]])
     ):
         words[kept[0]] = words[kept[0]][0].upper() + words[kept[0]][1:]
-    return replace(sentence, words=tuple(words)).text(keep)
+    return replace(sentence, spellings=tuple(words)).text(keep)

@@ -22,23 +22,30 @@ class SmallParser(NumpyEncoder):
         )
 
     def parse(self, words: Sequence[str]) -> Sentence:
+        return self.read(words)[0]
+
+    def read(self, words: Sequence[str]) -> tuple[Sentence, Vectors]:
+        """The parsed sentence, and at [a, b] the probability that word b is the head of word a."""
         [states] = self.encode([words])
         below, above, of_dependent, of_head = np.hsplit(self.linear("roles", states), 4)
-        heads = _tree(self.linear("arcs", np.maximum(below, 0)) @ np.maximum(above, 0).T)[1:]
+        scores = self.linear("arcs", np.maximum(below, 0)) @ np.maximum(above, 0).T
+        np.fill_diagonal(scores, -np.inf)
+        scores -= scores.max(1, keepdims=True)
+        scores -= np.log(np.exp(scores).sum(1, keepdims=True))
+        arcs = np.exp(scores[1:, 1:])
+        heads = _tree(scores)[1:]
         labels = self.linear("relations", np.maximum(of_dependent[1:] + of_head[heads], 0)).argmax(1)
-        return Sentence(
+        sentence = Sentence(
             tuple(words),
             tags=tuple(self._tags[tag] for tag in self.linear("tags", states[1:]).argmax(1).tolist()),
             heads=tuple((heads - 1).tolist()),
             deps=tuple(self._relations[label] for label in labels.tolist()),
         )
+        return sentence, arcs
 
 
 def _tree(scores: Vectors) -> NDArray[np.intp]:
     """Each position's best head, with one word under the root. A cycle is opened where that costs least."""
-    np.fill_diagonal(scores, -np.inf)
-    scores = scores - scores.max(1, keepdims=True)
-    scores -= np.log(np.exp(scores).sum(1, keepdims=True))
     top = 1 + scores[1:, 0].argmax()
     scores[:, 0] = -np.inf
     heads = scores.argmax(1)

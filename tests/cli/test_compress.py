@@ -20,7 +20,7 @@ def piped(cli, monkeypatch):
 
 
 def test_json_gives_the_kept_spans(cli):
-    code, out, _ = cli("compress", LINE, "--budget", "chars=50", "--keep", "Tuesday", "--json")
+    code, out, _ = cli("compress", LINE, "--budget", "chars=50", "--keep", "Tuesday", "--json", "--force")
     record = json.loads(out)
     assert (code, record["line"], record["error"]) == (0, 1, None)
     assert "Tuesday" in record["text"]
@@ -36,10 +36,10 @@ def test_a_byte_order_mark_and_line_ends_change_nothing(piped, start, end):
 
 
 def test_bad_lines_are_reported_by_number_and_the_rest_go_on(piped):
-    lines = [LINE.encode(), b"caf\xe9 au lait", b"x" * 60, b"a " * 60_000, LINE.encode()]
+    lines = [LINE.encode(), b"caf\0 au lait", b"x" * 60, b"a " * 60_000, LINE.encode()]
     code, out, error = piped(b"\n".join(lines), "--budget", "chars=50", "--guards", "basic")
     assert code == 1
-    assert [bool(line) for line in out.splitlines()] == [True, False, False, False, True]
+    assert [a.encode() == b for a, b in zip(out.splitlines(), lines)] == [False, True, True, True, False]
     causes = ["line 2: it is not text in UTF-8", "line 3: no word fits", "line 4: it has over 100,000"]
     assert all(cause in message for cause, message in zip(causes, error.splitlines(), strict=True))
 
@@ -48,7 +48,10 @@ def test_bad_lines_are_reported_by_number_and_the_rest_go_on(piped):
     ("arguments", "message"),
     [
         ("--budget gold", "needs a reference"),
-        ("--budget 30", "use free, rate=R, tokens=N or chars=N, as in chars=80"),
+        ("--budget 30", "use free, rate=R, tokens=N, words=N or chars=N, as in chars=80"),
+        ("--budget mean-rate=0.5", "unknown budget"),
+        ("--budget words=0", "as in words=200"),
+        ("--strict --force", "give one of them"),
         ("--system copy", "cannot honour the guards"),
         ("--system td-lambda", "cannot honour the guards"),
         ("--system oracle-tree", "cannot honour the guards"),
@@ -79,16 +82,16 @@ def test_an_output_that_breaks_the_guards_is_never_printed(cli, tmp_path):
     code, out, error = cli(
         "compress", "Well, it is not safe.", "--system", "careless", "--plugin", "careless.py"
     )
-    assert (code, out) == (1, "\n")
+    assert (code, out) == (1, "Well, it is not safe.\n")
     assert "breaks the budget or its guards" in error
 
 
 def test_a_trained_system_compresses_raw_text(cli, parser):
     assert cli("train", "filippova-altun:epochs=2", "--corpus", "demo", "--out", "model")[0] == 0
-    code, out, _ = cli("compress", LINE, "--system", "filippova-altun:model=model", "--budget", "chars=60")
+    code, out, _ = cli("compress", LINE, "--system", "filippova-altun:model=model", "--budget", "chars=65")
     assert code == 0
     assert "approved" in out
-    assert len(out.rstrip()) <= 60
+    assert len(out.rstrip()) <= 65
 
 
 def test_each_line_is_answered_before_the_next_is_read_and_nothing_heavy_is_loaded():

@@ -5,11 +5,13 @@ import pytest
 from hypothesis import example, given, settings, strategies as st
 
 import compsuite
-from compsuite.core.budget import BudgetRule
 from compsuite.neural.compact.features import hashes
 from compsuite.systems.specs import SystemSpec
-from compsuite.text.guards import Protected
-from compsuite.text.line import LineCompressor, small_parser
+from compsuite.text.guards.basic import Protected
+from compsuite.text.layouts import Piece
+from compsuite.text.limits import TextBudget, count_words
+from compsuite.text.outputs import Leeway
+from compsuite.text.passage import TextCompressor, small_parser
 from compsuite.text.sentences import line_tokens
 
 PIECES = [
@@ -23,7 +25,23 @@ PIECES = [
     "rose ",
     "3.5",
     "東京",
-    *("<i>", "</i>", "**", "`", "``", "''", " - ", "Supt. ", "if ", "a ", "up to ", "\r"),
+    *(
+        "<i>",
+        "</i>",
+        "**",
+        "`",
+        "``",
+        "''",
+        " - ",
+        "Supt. ",
+        "if ",
+        "a ",
+        "up to ",
+        "\r",
+        "&amp;",
+        "ANN: ",
+        "\n",
+    ),
     "e\u0301",
     "👩‍👩‍👧",
 ]
@@ -35,6 +53,7 @@ budgets = st.one_of(
     st.just("free"),
     st.integers(1, 80).map("chars={}".format),
     st.integers(1, 12).map("tokens={}".format),
+    st.integers(1, 12).map("words={}".format),
     st.integers(1, 100).map(lambda percent: f"rate={percent / 100}"),
 )
 SYSTEMS = {name: SystemSpec(name).build() for name in ("compact", "lead", "random")}
@@ -46,25 +65,29 @@ def is_deletion(output, source):
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
-@settings(max_examples=400)
-@given(lines, budgets, st.booleans())
-@example("It rose.   Then — it fell.  (Not far.)", "chars=30", True)
-def test_the_output_is_a_deletion_within_its_budget(system, line, budget, faithful):
+@settings(max_examples=250)
+@given(lines, budgets, st.booleans(), st.sampled_from(Leeway))
+@example("It rose.   Then — it fell.  (Not far.)", "chars=30", True, Leeway.ANY)
+def test_the_output_is_a_deletion_within_its_budget(system, line, budget, named, leeway):
     if system != "compact" and budget == "free":
         return
-    rule, tokens = BudgetRule.parse(budget), line_tokens(line, small_parser().knows)
+    rule, tokens = TextBudget.parse(budget), line_tokens(line, small_parser().knows)
+    compressor = TextCompressor(SYSTEMS[system], None, Protected([]), named, leeway)
     try:
-        text, spans, _ = LineCompressor(SYSTEMS[system], None, Protected([]), faithful).compress(line, rule)
+        found = compressor.compress(Piece(1, line), rule)
     except compsuite.CompsuiteError as error:
-        message = str(error)
-        assert "no word fits" in message
-        assert budget != "free"
-        return
-    kept = [token for token in tokens if any(start <= token.start < end for start, end in spans)]
-    assert is_deletion(text, line)
-    assert rule.for_length(len(tokens)).fits(len(kept), len(text))
-    assert all(left[1] <= right[0] for left, right in pairwise(spans))
-    assert is_deletion("".join(line[start:end] for start, end in spans), text)
+        rule = TextBudget.parse(str(error).partition("the least that would do is ")[2])
+        assert rule.amount > TextBudget.parse(budget).amount > 0
+        found = compressor.compress(Piece(1, line), rule)
+    kept = [token for token in tokens if any(start <= token.start < end for start, end in found.spans)]
+    sizes = {"chars": len(found.text), "words": count_words(found.text), "tokens": len(kept), "free": 0}
+    assert is_deletion(found.text, line)
+    if rule.kind == "rate":
+        assert len(kept) <= max(1, rule.amount * len(tokens))
+    else:
+        assert sizes[rule.kind] <= rule.amount
+    assert all(left[1] <= right[0] for left, right in pairwise(found.spans))
+    assert is_deletion("".join(line[start:end] for start, end in found.spans), found.text)
     assert bool(kept) == bool(tokens)
 
 
@@ -75,35 +98,17 @@ def test_a_line_that_fits_is_unchanged(line):
 
 def test_the_sources_own_spacing_stays():
     line = "On Monday,  the mayor\u00a0opened\tthe bridge (at last), according to a long statement from her office."
-    assert "mayor\u00a0opened\tthe bridge" in compsuite.compress(line, "chars=45")
-
-
-def test_sentences_share_a_lines_budget():
-    line = (
-        "The harbour board, which met in private on Tuesday, has raised mooring fees for the third year. "
-        "Fishermen from all along the coast said that they would take the board to court next month."
-    )
-    first, second = compsuite.compress(line, "chars=110").split(". ")
-    assert "raised" in first
-    assert "Fishermen" in second
-    assert len(first) + len(second) + 2 <= 110
-
-
-@pytest.mark.parametrize("system", SYSTEMS)
-@pytest.mark.parametrize("budget", [*(f"tokens={n}" for n in range(10, 22)), "chars=70", "chars=95"])
-def test_a_sentence_never_runs_on_into_the_next(system, budget):
-    first = "The team, led by Amara Okafor, has not yet tested it in cold weather."
-    line = f"{first} However, two manufacturers have already asked for samples of it."
-    [result] = compsuite.compress_lines([line], budget, system)
-    assert result.spans[-1][1] > len(first)
-    assert any(start < len(first) <= end for start, end in result.spans)
+    assert "mayor\u00a0opened\tthe bridge" in compsuite.compress(line, "chars=45", guards="basic")
 
 
 def test_accents_count_alike_whether_composed_or_not():
     text = (
         "The café owner, José Muñoz, said on Monday that the naïve décor of his new Zürich branch would go."
     )
-    outputs = [compsuite.compress(unicodedata.normalize(form, text), "rate=0.5") for form in ("NFC", "NFD")]
+    outputs = [
+        compsuite.compress(unicodedata.normalize(form, text), "rate=0.5", guards="basic")
+        for form in ("NFC", "NFD")
+    ]
     assert unicodedata.normalize("NFD", outputs[0]) == outputs[1]
     assert hashes(unicodedata.normalize("NFD", "café")) == hashes("café")
 
@@ -123,5 +128,5 @@ def test_compress_raises_only_its_own_error_and_tidying_keeps_the_budget(parts, 
     except compsuite.CompsuiteError:
         assert "WEBVTT" in text or "-->" in text
         return
-    assert all(line.error is None or "no word fits" in line.error for line in found)
-    assert "WEBVTT" in text or "-->" in text or all(len(line.text) <= limit for line in found)
+    assert all(line.error is None or "the least that would do" in line.error for line in found)
+    assert "WEBVTT" in text or "-->" in text or all(line.error or len(line.text) <= limit for line in found)

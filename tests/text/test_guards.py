@@ -5,6 +5,7 @@ import pytest
 
 import compsuite
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 # Each line is a sentence with its negation in <angle brackets> and its main verb, which is denied, in {braces}.
 MARKED = Path(__file__).with_name("negated.txt").read_text(encoding="utf-8").splitlines()
 CASES = [
@@ -20,7 +21,7 @@ def kept(line, span):
 def results(budget, system="compact"):
     """Each output, and whether it has the negation and the verb. Their places are corrected for the marks."""
     for line, (_, (a, b), (c, d)) in zip(
-        compsuite.compress_lines([c[0] for c in CASES], budget, system), CASES
+        compsuite.compress_lines([c[0] for c in CASES], budget, system, force=True), CASES
     ):
         yield line, kept(line, (a - 1, b - 1)), kept(line, (c - 3, d - 3))
 
@@ -47,7 +48,7 @@ def outputs(line):
     """What random choices make of a line at every limit, which only the guards can keep in shape."""
     for seed in range(4):
         for limit in range(8, len(line), 2):
-            [result] = compsuite.compress_lines([line], f"chars={limit}", f"random:seed={seed}")
+            [result] = compsuite.compress_lines([line], f"chars={limit}", f"random:seed={seed}", force=True)
             yield result.text
 
 
@@ -83,8 +84,8 @@ def test_brackets_and_quotes_stay_paired(marks):
 
 def test_keep_protects_a_word_or_a_phrase_in_any_case():
     line = "The museum reopened on Friday after two years of repairs, according to its director, Ana Ruiz."
-    assert "Ruiz" not in compsuite.compress(line, "chars=50")
-    assert "Ana Ruiz" in compsuite.compress(line, "chars=50", keep=["ana ruiz"])
+    assert "Ruiz" not in compsuite.compress(line, "chars=50", force=True)
+    assert "Ana Ruiz" in compsuite.compress(line, "chars=50", keep=["ana ruiz"], force=True)
     with pytest.raises(compsuite.CompsuiteError, match="words to keep do not fit"):
         compsuite.compress(line, "chars=5", keep=["museum"])
 
@@ -129,7 +130,7 @@ def test_a_negation_reaches_its_verb_across_asides_and_in_any_spelling(marked):
     ],
 )
 def test_no_mark_or_article_is_stranded(line, budget, flaw):
-    assert flaw not in compsuite.compress(line, budget)
+    assert flaw not in compsuite.compress(line, budget, force=True)
 
 
 def test_a_line_that_is_no_string_fails_alone():

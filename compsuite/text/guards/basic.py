@@ -7,8 +7,9 @@ import regex
 
 from compsuite.core.budget import Budget
 from compsuite.core.errors import CompsuiteError
+from compsuite.text.guards.negation import negation_guards
 from compsuite.text.marks import BRACKETS
-from compsuite.text.negation import negation_guards
+from compsuite.text.markup import is_markup
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.tokens.treebank import STOPS
 
@@ -24,27 +25,35 @@ _INSIDE_A_NUMBER = regex.compile(
 )
 
 
-def requirements(sentence: RawSentence) -> tuple[tuple[int, int], ...]:
+def basic_guards(sentence: RawSentence, protected: set[int], *, closed: bool) -> Budget:
+    """`protected` has the places of characters that must stay. A `closed` sentence keeps its stop."""
+    tokens = enumerate(sentence.tokens if protected else ())
+    keep = tuple(index for index, token in tokens if not protected.isdisjoint(range(token.start, token.end)))
+    stop = sentence.stop if closed else None
+    needs_stop = [(token, stop) for token in range(stop)] if stop else []
+    return Budget(0, len(sentence), free=True, keep=keep, requires=(*_requirements(sentence), *needs_stop))
+
+
+def _requirements(sentence: RawSentence) -> tuple[tuple[int, int], ...]:
     """Pairs (a, b): token a may stay only with token b."""
     pairs, plain = sentence.pairs, sentence.plain
     paired, words = {token for pair in pairs for token in pair}, [sentence.words[token] for token in plain]
     flags = numeric(words)
     numbers = [(plain[a], plain[b]) for a, b in pairwise(range(len(words))) if flags[a] and flags[b]]
     together = [*pairs, *_whole_words(sentence, paired | sentence.frame), *numbers]
-    brackets = [(plain.index(a), plain.index(b)) for a, b in pairs if sentence.words[a] in BRACKETS]
+    brackets = [
+        (plain.index(a), plain.index(b))
+        for a, b in pairs
+        if sentence.words[a] in BRACKETS and {a, b}.isdisjoint(sentence.frame)
+    ]
     found = [*together, *((b, a) for a, b in together)]
     found += [(plain[a], plain[b]) for a, b in negation_guards(words, brackets)]
     enclosing = [(a, b) for a, b in pairs if sentence.words[a] in BRACKETS or a in sentence.frame]
     found += [(token, opening) for opening, closing in enclosing for token in range(opening + 1, closing)]
-    found += [(token, lone) for lone in sentence.frame - paired for token in plain]
+    lone = [token for token in sentence.frame if token not in paired or not is_markup(sentence.words[token])]
+    found += [(token, other) for other in lone for token in plain]
     found += [(token, token - 1) for token in sentence.closers if sentence.words[token] in ",;:"]
     return tuple(sorted(set(found)))
-
-
-def can_stay(sentence: RawSentence, budget: Budget, *tokens: int) -> bool:
-    """Whether these tokens and those that must stay fit the limit, with all that they need."""
-    needed = budget.needed_with(tokens)
-    return budget.fits(len(needed), sum(sentence.widths[other] for other in needed) - 1)
 
 
 def _whole_words(sentence: RawSentence, paired: set[int]) -> Iterator[tuple[int, int]]:

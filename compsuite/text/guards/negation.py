@@ -6,8 +6,8 @@ auxiliary and the first word that it denies, so that it is never left on its own
 
 from collections.abc import Iterator, Sequence
 
+from compsuite.text.guards.vocabulary import word_set
 from compsuite.text.marks import Pair
-from compsuite.text.vocabulary import word_set
 from compsuite.tokens.treebank import is_word
 
 _APOSTROPHES, _EMPHASIS = str.maketrans("’ʼ‘`´", "'''''"), "*_~"

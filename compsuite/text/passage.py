@@ -1,0 +1,203 @@
+"""A line, a cue or a whole text under one limit: its sentences are chosen and shortened together."""
+
+import pkgutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import compress, pairwise
+from typing import Any
+
+from compsuite.core.budget import Budget
+from compsuite.core.compressor import FAILURES, Compression, Compressor
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.sentence import Mask, Sentence
+from compsuite.systems import catalogue
+from compsuite.text.guards.basic import Protected, basic_guards
+from compsuite.text.guards.named import NamedGuards
+from compsuite.text.importance import needs_previous, qualifies_previous, word_values
+from compsuite.text.knapsack import Group, best_choice, least_room
+from compsuite.text.layouts import MAX_WHOLE, Piece
+from compsuite.text.limits import Limit, TextBudget
+from compsuite.text.outputs import Leeway, Outputs
+from compsuite.text.raw_sentence import RawSentence
+from compsuite.text.sentences import line_tokens, sentences
+from compsuite.tokens.alignment import align_text
+from compsuite.tokens.parsing import Parser
+
+MAX_LINE, MAX_SENTENCES = 100_000, 3_000
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Shortened:
+    """The output, the stretches of the source that it keeps, and what it gave up."""
+
+    text: str
+    spans: tuple[Span, ...]
+    warnings: tuple[str, ...] = ()
+
+
+@cache
+def small_parser() -> Any:
+    return pkgutil.resolve_name(catalogue.SMALL_PARSER)()
+
+
+@dataclass(frozen=True)
+class TextCompressor:
+    """Without `named_guards`, it has only the basic ones."""
+
+    system: Compressor
+    parser: Parser | None
+    protected: Protected
+    named_guards: bool = True
+    leeway: Leeway = Leeway.SLIGHT
+    tidy: bool = False
+
+    def compress(self, piece: Piece, budget: TextBudget) -> Shortened:
+        text = piece.text
+        if len(text) > (MAX_WHOLE if piece.is_whole else MAX_LINE):
+            raise CompsuiteError(
+                f"it has over {MAX_LINE:,} characters; put each paragraph on a line of its own"
+            )
+        if "\0" in text or (not text.isascii() and any("\ud800" <= each <= "\udfff" for each in text)):
+            raise CompsuiteError("it is not text in UTF-8; save the input in that encoding")
+        tokens = line_tokens(text, lambda word: small_parser().knows(word))
+        protected, limit = self.protected.places(text), budget.limit(len(tokens), piece.seconds)
+        if limit and (limit.length(text) if limit.length else len(tokens)) <= limit.most:
+            return Shortened(text, ((0, len(text)),) if text else ())
+        parts = [RawSentence.of(text, part) for part in sentences(text, tokens, piece.breaks)]
+        if limit and len(parts) > MAX_SENTENCES:
+            raise CompsuiteError(
+                f"over {MAX_SENTENCES:,} sentences cannot share a limit; shorten it in parts"
+            )
+        outputs = []
+        for part in parts:
+            named = None
+            if self.named_guards:
+                is_cue = piece.seconds is not None
+                named = NamedGuards(part, small_parser().read, articles=not self.tidy, may_be_part=is_cue)
+            basic = basic_guards(part, protected, closed=part is not parts[-1])
+            outputs.append(Outputs(part, basic, named, _Question(self, part), limit, self.tidy))
+        passage = _Passage(piece, outputs)
+        if limit and outputs:
+            return passage.shortened(passage.within(limit, self.leeway))
+        return passage.shortened([each.free() for each in outputs])
+
+
+@dataclass(frozen=True)
+class _Question:
+    """Asks the system about one sentence, and checks its answer."""
+
+    compressor: TextCompressor
+    sentence: RawSentence
+
+    @cached_property
+    def _seen(self) -> Sentence:
+        return self.compressor.parser.parse_one(self.sentence) if self.compressor.parser else self.sentence
+
+    def __call__(self, budget: Budget) -> Sequence[bool]:
+        result = self.compressor.system.compress(self._seen, budget)
+        if isinstance(result, str):
+            if (keep := align_text(self._seen, result)) is None:
+                raise CompsuiteError("the system's output is not a deletion")
+            result = Compression(keep)
+        if result.status in FAILURES:
+            raise CompsuiteError(f"the system gave no output ({result.status})")
+        if len(result.keep) != len(self.sentence) or not budget.allows(self.sentence, result.keep):
+            raise CompsuiteError("the system's output breaks the budget or its guards")
+        return result.keep
+
+
+class _Passage:
+    def __init__(self, piece: Piece, outputs: Sequence[Outputs]) -> None:
+        self._piece, self._outputs = piece, outputs
+        self._sentences = [each.sentence for each in outputs]
+        ends = ((a.tokens[-1].end, b.tokens[0].start) for a, b in pairwise(self._sentences))
+        self._gaps = ["", *(piece.text[start:end] for start, end in ends)]
+
+    def within(self, limit: Limit, leeway: Leeway) -> list[Mask | None]:
+        """A sentence is left out before another is broken, so guards give way only if no faithful choice fits."""
+        # Each sentence pays for the longest gap that can come before it. The first has none, so the room has one more.
+        widest = max(len(_line_ends(gap)) for gap in self._gaps)
+        space = max(1, widest) * limit.in_characters
+        gaps = [max(len(gap), space) * limit.in_characters for gap in self._gaps]
+        for allowed in (each for each in Leeway if each <= leeway):
+            shortest = [[each.shortest(allowed)] for each in self._outputs]
+            least = least_room(self._groups(shortest, gaps, leeway, allowed)) - space
+            if least <= limit.most:
+                break
+        else:
+            raise CompsuiteError(self._why_not(limit, leeway, least))
+        if len(self._outputs) == 1:
+            return [self._outputs[0].within(limit.most, allowed)]
+        ladders = [each.ladder(allowed) for each in self._outputs]
+        groups = self._groups(ladders, gaps, leeway, allowed)
+        choice = best_choice(groups, limit.most + space)
+        assert choice
+        masks = [None if pick is None else ladder[pick] for ladder, pick in zip(ladders, choice)]
+        # A ladder has only some of a sentence's outputs, so there may be room for a longer one.
+        left = limit.most + space - sum(g.sizes[pick] for g, pick in zip(groups, choice) if pick is not None)
+        for index, (each, keep) in enumerate(zip(self._outputs, masks)):
+            longer = keep and left and each.within(each.size(keep) + left, allowed)
+            if keep and longer and (more := each.size(longer) - each.size(keep)) > 0:
+                masks[index], left = longer, left - more
+        return masks
+
+    @cached_property
+    def _values(self) -> list[list[float]]:
+        return word_values(self._sentences, ["\n" in gap or not gap for gap in self._gaps])
+
+    def _groups(
+        self, ladders: Sequence[Sequence[Mask]], gaps: Sequence[int], leeway: Leeway, allowed: Leeway
+    ) -> list[Group]:
+        """Until guards are forced, a line keeps its opening and each speaker a turn. Under `--strict` it keeps all."""
+        groups, keeps_all = [], leeway == Leeway.NONE and not self._piece.is_whole
+        for index, (each, ladder, gap, values) in enumerate(zip(self._outputs, ladders, gaps, self._values)):
+            is_bound = allowed < Leeway.ANY and each.named is not None
+            opens = not self._piece.is_whole and (index == 0 or each.sentence.opens_a_turn)
+            groups.append(
+                Group(
+                    [each.size(keep) + gap for keep in ladder],
+                    [sum(compress(values, keep)) / (1 + len(each.warnings(keep))) for keep in ladder],
+                    required=keeps_all or bool(each.basic.keep) or (is_bound and opens),
+                    needs_previous=is_bound and index > 0 and needs_previous(each.sentence),
+                    needed_by_previous=is_bound and index > 0 and qualifies_previous(each.sentence),
+                )
+            )
+        return groups
+
+    def _why_not(self, limit: Limit, leeway: Leeway, least: int) -> str:
+        advice = f"the least that would do is {limit.typed(least)}"
+        protected = [each.size(each.shortest(Leeway.ANY)) for each in self._outputs if each.basic.keep]
+        if sum(protected) > limit.most:
+            return f"the words to keep do not fit the budget; {advice}"
+        if leeway == Leeway.ANY or (leeway and not self._outputs[0].named):
+            return f"no word fits the budget, with what must stay beside it; {advice}"
+        return f"no faithful output fits the budget; {advice}"
+
+    def shortened(self, masks: Sequence[Mask | None]) -> Shortened:
+        """A line end or a paragraph's end stays, even if the sentence after it goes."""
+        parts, spans, warnings, passed = list[str](), list[Span](), list[str](), ""
+        for each, gap, keep in zip(self._outputs, self._gaps, masks):
+            passed = max(passed, _line_ends(gap))
+            if keep is None:
+                passed = max(passed, "\n" * any("\n" in gap for gap in each.sentence.gaps) * self._is_cue)
+                if not self._piece.is_whole:
+                    lost = each.sentence.quoted(range(len(each.sentence)))
+                    warnings.append(f"a sentence was left out to meet the limit: {lost}")
+                continue
+            if parts:
+                parts.append(gap if len(_line_ends(gap)) >= len(passed) else passed)
+            parts.append(each.text(keep))
+            passed = "\n" * (self._is_cue and each.sentence.loses_last_line(keep))
+            spans += each.sentence.spans(keep)
+            warnings += each.warnings(keep)
+        return Shortened("".join(parts), tuple(spans), tuple(warnings))
+
+    @property
+    def _is_cue(self) -> bool:
+        return self._piece.seconds is not None
+
+
+def _line_ends(gap: str) -> str:
+    return "\n" * min(2, gap.count("\n"))
