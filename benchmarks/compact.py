@@ -71,6 +71,8 @@ def main() -> None:
         )
     batched, _, by_line = (ours / theirs for ours, theirs in zip(*found.values()))
     print(f"compact is {batched:.1f} times as fast, and in compress {by_line:.1f} times")
+    alone = found["compact"][2] / found["llmlingua-2"][0]
+    print(f"compress, with all its guards, is {alone:.1f} times as fast as llmlingua-2 on its own")
     with checkout(arguments.against) as earlier:
         times = [(first_answer(earlier), first_answer(ROOT)) for _ in range(6)][1:]
     then, now = map(statistics.median, zip(*times))

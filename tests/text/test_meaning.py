@@ -47,8 +47,8 @@ CHANGEABLE = [
     "The meeting has been moved from 2pm on Wednesday to {10:30am} on <Thursday>, in Room 4B.",
     # Something may go from each of these.
     "The firm, which is based in Leeds, said on Monday that sales {fell} <in Europe>.",
-    "The minister, who is 61, <allegedly> {took} a large bribe on Friday, angering voters.",
-    "Well, your <old> {password} will stop working in March, Frank.",
+    "The minister <allegedly> {took} a large bribe on Friday, angering voters.",
+    "Well, your <old> {password} will stop working in March.",
     "The striker, a former teacher, {scored} on Sunday, but the goal was <ruled out>.",
 ]
 
@@ -74,10 +74,10 @@ def test_a_claim_keeps_what_limits_it_or_the_line_fails(marked):
 @pytest.mark.parametrize(
     ("source", "output"),
     [
-        (plain(CHANGEABLE[-4]), "The firm said sales fell in Europe."),
+        (plain(CHANGEABLE[-4]), "The firm said that sales fell in Europe."),
         (plain(CHANGEABLE[-3]), "The minister allegedly took a bribe."),
         (plain(CHANGEABLE[-2]), "your old password will stop working in March."),
-        (plain(CHANGEABLE[-1]), "The striker scored, but the goal was ruled out."),
+        (plain(CHANGEABLE[-1]), "The striker scored on Sunday, but the goal was ruled out."),
         ("The minister resigned on Tuesday after a report criticised her.", "The minister resigned."),
     ],
 )

@@ -56,7 +56,8 @@ def _aside(tree: Tree, token: int) -> bool:
         return False
     match tree.deps[token]:
         case "relcl":
-            return tree.words[first] in ("who", "which", "whose")
+            leads_a_quote = tree.word(last + 2) in ('"', "“", "``")
+            return tree.words[first] in ("who", "which", "whose") and not leads_a_quote
         case "advcl":
             return tree.words[first] in ("who", "which", "whose") and tree.word(first - 1) == ","
         case "acl":

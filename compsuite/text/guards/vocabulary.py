@@ -40,7 +40,7 @@ PRAISE = word_set(
     "wonderful award-winning well-known"
 )
 PLAIN_ADJECTIVES = word_set(
-    "new old young elderly big large huge massive vast giant tiny little small tall long lengthy brief major "
+    "new old young elderly big large huge massive vast giant tiny small tall long lengthy brief major "
     "popular controversial historic ancient rare unusual strange busy quiet remote nearby local leading prominent "
     "veteran troubled ambitious sweeping fierce bitter heated tense violent powerful sudden sharp steep dense "
     "detailed careful thorough comprehensive extensive special fresh modern tragic devastating emotional annual "
