@@ -3,8 +3,10 @@
     python -m benchmarks.compact [--sentences 300] [--against COMMIT]
 
 Each system compresses the first Google test sentences under `free`, in batches of 32, in a process of its
-own. Then `compress` takes them as lines of text, with each system and all the guards. Loading is not timed. `--against`
-also times an earlier commit's start. It needs the transformers extra, and exits 1 if a target is missed.
+own. Then three things take the same sentences one at a time, in turns: `compress`, with `compact` and all the guards;
+`llmlingua-2` on its own, against which the target is set; and `compress` with `llmlingua-2`, which is not asked where
+the guards let nothing go. Loading is not timed. `--against` also times an earlier commit's start. It needs the
+transformers extra, and exits 1 if a target is missed.
 """
 
 import argparse
@@ -14,6 +16,8 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from benchmarks.common import ROOT, checkout
@@ -39,11 +43,26 @@ def measure(name: str, sentences: list[Sentence]) -> tuple[float, float]:
     return speed, peak_gigabytes()
 
 
-def lines_a_second(name: str, sentences: list[Sentence]) -> float:
-    lines = compress_lines(iter([TEXT, *(sentence.text() for sentence in sentences)]), system=name)
-    next(lines)
-    started = time.perf_counter()
-    return len(list(lines)) / (time.perf_counter() - started)
+def lines_a_second(sentences: list[Sentence]) -> dict[str, float]:
+    """By processor time, in turns of ten lines."""
+    texts = [TEXT, *(sentence.text() for sentence in sentences)]
+    rival = SystemSpec("llmlingua-2").build()
+    rival.device = "cpu"
+    rival.warm_up()
+    answers: dict[str, Iterator[object]] = {
+        "compress": compress_lines(iter(texts)),
+        "llmlingua-2": (rival.compress(s, Budget(0, len(s), free=True)) for s in sentences[:1] + sentences),
+        "compress with llmlingua-2": compress_lines(iter(texts), system="llmlingua-2"),
+    }
+    seconds = dict.fromkeys(answers, 0.0)
+    for own in answers.values():
+        next(own)
+    for _ in range(0, len(sentences), 10):
+        for name, own in answers.items():
+            started = time.process_time()
+            list(islice(own, 10))
+            seconds[name] += time.process_time() - started
+    return {name: len(sentences) / taken for name, taken in seconds.items()}
 
 
 def first_answer(code: Path) -> float:
@@ -64,15 +83,16 @@ def main() -> None:
     found = {}
     for name in ("compact", "llmlingua-2"):
         with multiprocessing.get_context("spawn").Pool(1) as pool:
-            speed, gigabytes = pool.apply(measure, (name, sentences))
-            found[name] = speed, gigabytes, (lines := pool.apply(lines_a_second, (name, sentences)))
+            found[name] = speed, gigabytes = pool.apply(measure, (name, sentences))
+        print(f"{name}: {speed:,.1f} sentences a second in {gigabytes:.2f} GB")
+    batched = found["compact"][0] / found["llmlingua-2"][0]
+    print(f"in batches, compact is {batched:.1f} times as fast")
+    speeds = lines_a_second(sentences)
+    for name, speed in speeds.items():
         print(
-            f"{name}: {speed:,.1f} sentences a second in {gigabytes:.2f} GB; in compress, {lines:,.1f} lines a second"
+            f"{name}: {speed:,.1f} lines a second; compress is {speeds['compress'] / speed:.1f} times as fast"
         )
-    batched, _, by_line = (ours / theirs for ours, theirs in zip(*found.values()))
-    print(f"compact is {batched:.1f} times as fast, and in compress {by_line:.1f} times")
-    alone = found["compact"][2] / found["llmlingua-2"][0]
-    print(f"compress, with all its guards, is {alone:.1f} times as fast as llmlingua-2 on its own")
+    by_line = speeds["compress"] / speeds["llmlingua-2"]
     with checkout(arguments.against) as earlier:
         times = [(first_answer(earlier), first_answer(ROOT)) for _ in range(6)][1:]
     then, now = map(statistics.median, zip(*times))

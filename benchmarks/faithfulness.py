@@ -1,45 +1,40 @@
-"""How often `compress` gives a sentence that is true to its source, in this checkout and in an earlier commit.
+"""How often `compress`, as it comes, gives an output that is untrue, misleading or no sentence.
 
-    python -m benchmarks.faithfulness COMMIT [--part held-out] [--entailment]
+    python -m benchmarks.faithfulness [--part genres-test]
 
-The sentences in `meaning/` are model-written, and `labels.tsv` there is model-labelled. An output with no label yet is
-added to that file in a shuffled order, with nothing to say what made it, and the script stops. Fill in 1 or 0 under
-`sentence` and `true`, and run it again. It exits 1 if a target is missed.
+The lines in `meaning/` are model-written, and `labels.tsv` there is model-labelled. The guards were tuned on `dev`,
+`held-out` and `genres-dev`. An output with no label yet is added to `labels.tsv` in a shuffled order, with no budget or
+warning, and the script stops. Fill in 1 or 0 under `sentence` (a well-formed title counts) and `true` (true and not
+misleading), and run it again. It exits 1 if a target is missed.
 """
 
 import argparse
 import csv
-import json
-import os
-import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.common import ROOT, checkout
-from compsuite import Pair, Sentence
-from compsuite.metrics.selection import open_metrics
+from compsuite import Pair, Sentence, compress_lines
 from compsuite.tokens.treebank import locate_tokens
 
 FOLDER = Path(__file__).with_name("meaning")
 BUDGETS = ("free", "rate=0.7", "chars=60")
-LEAST_GOOD, MOST_RATE, MOST_SILENT = 80, 85, 10
+MOST_DAMAGED, MOST_KEPT_OF_NEWS = 3, 85
 
 
 def read(name: str) -> pd.DataFrame:
     return pd.read_csv(FOLDER / f"{name}.tsv", sep="\t", quoting=csv.QUOTE_NONE)
 
 
-def outputs(code: Path, sources: pd.DataFrame, budget: str) -> pd.DataFrame:
-    command = [sys.executable, "-m", "compsuite", "compress", "--json", "--budget", budget]
-    text, environment = "\n".join(sources["source"]), os.environ | {"PYTHONPATH": str(code)}
-    said = subprocess.run(
-        command, cwd=code, env=environment, input=text, capture_output=True, encoding="utf-8"
-    ).stdout
-    lines = list(map(json.loads, said.splitlines()))
-    warned = [bool(line.get("warnings") or line["error"]) for line in lines]
-    return sources.assign(budget=budget, output=[line["text"] for line in lines], warned=warned)
+def outputs(sources: pd.DataFrame, budget: str) -> pd.DataFrame:
+    lines = list(compress_lines(list(sources["source"]), budget))
+    return sources.assign(
+        budget=budget,
+        output=[line.text for line in lines],
+        failed=[bool(line.error) for line in lines],
+        warned=[bool(line.warnings) for line in lines],
+    )
 
 
 def labelled(rows: pd.DataFrame) -> pd.DataFrame:
@@ -59,37 +54,36 @@ def pair(source: str, output: str) -> Pair:
     return Pair(Sentence(words), kept, words, None, (True,) * len(words))
 
 
+def figures(rows: pd.DataFrame) -> pd.Series:
+    """Counts of lines, and then percentages. A line that fails has no output."""
+    shortened = rows["output"] != rows["source"]
+    damaged = (rows["sentence"] * rows["true"] == 0).sum()
+    return pd.Series(
+        {
+            "failed": rows["failed"].sum(),
+            "left whole": (~shortened & ~rows["failed"]).sum(),
+            "shortened": shortened.sum(),
+            "warned": rows["warned"].sum(),
+            "damaged": damaged,
+            "% of outputs": 100 * damaged / max(1, (~rows["failed"]).sum()),
+            "% characters": 100 * rows["output"].str.len().sum() / rows["source"].str.len().sum(),
+        }
+    )
+
+
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("commit")
-    options.add_argument("--part", choices=["dev", "held-out"], default="held-out")
-    options.add_argument("--entailment", action="store_true")
-    arguments = options.parse_args()
-    with checkout(arguments.commit) as earlier:
-        versions = {arguments.commit: earlier, "this checkout": ROOT}
-        made = [
-            outputs(code, read(arguments.part), b).assign(version=v)
-            for v, code in versions.items()
-            for b in BUDGETS
-        ]
-    rows = labelled(pd.concat(made, ignore_index=True))
-    figures = {
-        "a true sentence": 100 * rows["sentence"] * rows["true"],
-        "changed, no warning": 100 * ((rows["true"] == 0) & ~rows["warned"]),
-        "warned": 100 * rows["warned"],
-        "unchanged": 100 * (rows["output"] == rows["source"]),
-        "character rate": 100 * rows["output"].str.len() / rows["source"].str.len(),
-    }
-    if arguments.entailment:
-        judge = open_metrics(["entailment"])["entailment"].score
-        figures["entailment"] = judge(list(map(pair, rows["source"], rows["output"])))
-    table = pd.DataFrame(figures).astype(float).groupby([rows["version"], rows["budget"]], sort=False).mean()
-    print(table.round(1).to_string())
-    by_kind = pd.DataFrame(figures)[(rows["version"] == "this checkout") & (rows["budget"] == "free")]
-    print(by_kind.astype(float).groupby(rows["kind"]).mean().round(1).to_string())
-    own = table.loc["this checkout"]
-    good = own.at["free", "a true sentence"] >= LEAST_GOOD and own.at["free", "character rate"] <= MOST_RATE
-    sys.exit(not good or bool((own["changed, no warning"][list(BUDGETS[1:])] > MOST_SILENT).any()))
+    options.add_argument(
+        "--part", choices=["dev", "held-out", "genres-dev", "genres-test"], default="genres-test"
+    )
+    sources = read(options.parse_args().part)
+    rows = labelled(pd.concat([outputs(sources, budget) for budget in BUDGETS], ignore_index=True))
+    table, by_kind = (
+        rows.groupby(keys, sort=False)[list(rows)].apply(figures) for keys in (["budget"], ["budget", "kind"])
+    )
+    print(table.round(1).to_string(), by_kind.round(1).to_string(), sep="\n\n")
+    is_long = by_kind.at[("free", "news"), "% characters"] > MOST_KEPT_OF_NEWS
+    sys.exit(bool(is_long or (table["% of outputs"] > MOST_DAMAGED).any()))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from compsuite.text.guards import vocabulary as known
 from compsuite.text.guards.negation import AUXILIARIES
@@ -51,17 +52,32 @@ def _words(sentence: RawSentence) -> list[str]:
     ] or [""]
 
 
-def needs_previous(sentence: RawSentence) -> bool:
-    """Whether it carries on ("But…"), points back ("She…"), or is a quotation that names no speaker."""
+def links(sentences: Sequence[RawSentence]) -> list[tuple[bool, bool]]:
+    """For each sentence, whether it needs the one before, and whether that needs it.
+
+    A heading needs its first sentence, and a list stays whole with the words that lead into it.
+    """
+    found, in_list = [(False, False)], False
+    for before, sentence in pairwise(sentences):
+        in_list = before.words[-1] == ":" or (in_list and sentence.opens_a_turn)
+        is_headed = before.stop is None and sentence.stop is not None and not before.opens_a_turn
+        is_headed = is_headed or before.words[0].startswith("#")
+        found.append((in_list or _leans_back(sentence), in_list or is_headed or _qualifies(sentence)))
+    return found
+
+
+def _leans_back(sentence: RawSentence) -> bool:
+    """Whether it carries on ("But…"), points back ("She…"), disputes, or is a quotation that names no speaker."""
     words = _words(sentence)
     names = (at for at, word in enumerate(sentence.words[1:], 1) if word[0].isupper())
     is_quoted = (0, len(sentence) - 1) in sentence.pairs and 0 not in sentence.frame
     says = len(words) > 1 and words[-2] in _POINTS_BACK and words[-1] in known.SAYING
     early = words[: min(next(names, 4), 4)]
-    return is_quoted or says or words[0] in _CARRIES_ON or not _POINTS_BACK.isdisjoint(early)
+    answers = not known.ANSWERS.isdisjoint(words)
+    return is_quoted or says or answers or words[0] in _CARRIES_ON or not _POINTS_BACK.isdisjoint(early)
 
 
-def qualifies_previous(sentence: RawSentence) -> bool:
+def _qualifies(sentence: RawSentence) -> bool:
     """Whether the sentence before it would mislead without it."""
     words = _words(sentence)
     forbids = words[0] in ("never", "only", "not") or (

@@ -14,7 +14,7 @@ from compsuite.core.sentence import Mask, Sentence
 from compsuite.systems import catalogue
 from compsuite.text.guards.basic import Protected, basic_guards
 from compsuite.text.guards.named import NamedGuards
-from compsuite.text.importance import needs_previous, qualifies_previous, word_values
+from compsuite.text.importance import links, word_values
 from compsuite.text.knapsack import Group, best_choice, least_room
 from compsuite.text.layouts import MAX_WHOLE, Piece
 from compsuite.text.limits import Limit, TextBudget
@@ -147,6 +147,10 @@ class _Passage:
     def _values(self) -> list[list[float]]:
         return word_values(self._sentences, ["\n" in gap or not gap for gap in self._gaps])
 
+    @cached_property
+    def _links(self) -> list[tuple[bool, bool]]:
+        return links(self._sentences)
+
     def _groups(
         self, ladders: Sequence[Sequence[Mask]], gaps: Sequence[int], leeway: Leeway, allowed: Leeway
     ) -> list[Group]:
@@ -160,8 +164,8 @@ class _Passage:
                     [each.size(keep) + gap for keep in ladder],
                     [sum(compress(values, keep)) / (1 + len(each.warnings(keep))) for keep in ladder],
                     required=keeps_all or bool(each.basic.keep) or (is_bound and opens),
-                    needs_previous=is_bound and index > 0 and needs_previous(each.sentence),
-                    needed_by_previous=is_bound and index > 0 and qualifies_previous(each.sentence),
+                    needs_previous=is_bound and self._links[index][0],
+                    needed_by_previous=is_bound and self._links[index][1],
                 )
             )
         return groups

@@ -18,7 +18,8 @@ _SHORT_FORMS = frozenset(
 )
 _SHORT = regex.compile(r"\p{Lu}\p{Ll}{1,4}")
 _SPEAKER = regex.compile(
-    rf"(?:[{DASHES}•>#]+ )?(?:\p{{Lu}}\S* (?:[\p{{Lu}}\d#]\S* ){{0,2}}(?:\( [^()]+\) )?: |\[ [^][]+\] |\( [^()]+\) )?"
+    rf"(?:[{DASHES}•*>#]+ |\d\d? [.)] )?"
+    r"(?:\p{Lu}\S* (?:[\p{Lu}\d#]\S* ){0,2}(?:\( [^()]+\) )?: |\[ [^][]+\] |\( [^()]+\) )?"
 )
 _OPENS_A_SENTENCE = frozenset(
     "A An And As At But Do He Her His How I If In It Its My No On Our She So That The Their Then There "
@@ -74,7 +75,7 @@ def sentences(text: str, tokens: Sequence[Token], breaks: Sequence[int] = ()) ->
 
 
 def speaker(tokens: Sequence[Token]) -> list[int]:
-    """Those of the first tokens that say who speaks: a dash or a bullet, `>>`, "ANN:" or "[Ann]"."""
+    """Those of the first tokens that say who speaks: a dash, a bullet or a number, `>>`, "ANN:" or "[Ann]"."""
     said = [at for at, token in enumerate(tokens[:12]) if not is_markup(token.text)]
     found = _SPEAKER.match("".join(f"{tokens[at].text} " for at in said))
     count = found[0].count(" ") if found else 0
@@ -89,7 +90,8 @@ def _sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
         changes[closing] -= 1
     start, stopped = 0, False
     for index, (token, depth) in enumerate(zip(tokens[:-1], accumulate(changes))):
-        stopped = not token.text.strip(STOPS) or (stopped and closes(token.text))
+        is_item = index == 1 and tokens[0].text.isdecimal() and len(tokens[0].text) < 3
+        stopped = (not token.text.strip(STOPS) and not is_item) or (stopped and closes(token.text))
         if (
             stopped
             and not depth

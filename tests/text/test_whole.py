@@ -101,6 +101,17 @@ def test_a_line_is_not_reduced_to_a_later_sentence():
         compsuite.compress("The harbour board has not raised its mooring fees. Good.", "chars=25")
 
 
+def test_a_list_stays_whole_with_its_lead_in_and_a_heading_with_its_text():
+    opening, items = (
+        "The cream treats dry skin.",
+        "Ask a doctor first if:\n1. You are pregnant.\n2. The skin is broken.",
+    )
+    last = "Nobody may keep a tube of it in a warm or a damp room for longer than a year or two."
+    text = f"{opening}\n\n{items}\n\n# Cream and skin\n\n{last}"
+    assert compsuite.compress(text, "words=15", whole=True) == opening
+    assert compsuite.compress(text, "words=23", whole=True) == f"{opening}\n\n{items}"
+
+
 def test_a_pronoun_is_not_parted_from_the_sentence_that_it_points_to():
     source = "Ann Lee runs the mill. Her rival is a man from the next valley called Tom Hale. He is rich."
     assert compsuite.compress(source, "words=9", whole=True) == "Ann Lee runs the mill."

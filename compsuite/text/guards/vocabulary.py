@@ -161,6 +161,7 @@ CONTRASTS = word_set(
 CONTRADICTS = _forms("deny overturn quash acquit retract debunk disprove recant discredit") | word_set(
     "untrue hoax"
 )
+ANSWERS = CONTRADICTS | _forms("dispute disagree")
 TAKES_BACK = (
     CONTRADICTS
     | _forms("withdraw withdrew withdrawn reverse revoke repeal dispute disqualify disallow defend pretend")
