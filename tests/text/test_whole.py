@@ -75,8 +75,10 @@ def test_a_line_loses_whole_sentences_and_names_them():
     source = " ".join(ARTICLE.split())
     [line] = compsuite.compress_lines([source], "tokens=115")
     assert line.error is None
-    assert all(warning.startswith("a sentence was left out") for warning in line.warnings)
-    assert "a sentence was left out to meet the limit: 'That would cost around £350,000.'" in line.warnings
+    parts = re.findall(r'\S.*?\."?(?= |$)', source)
+    gone = [part for part in parts if not any(a <= source.index(part) < b for a, b in line.spans)]
+    assert 0 < len(gone) < len(parts)
+    assert line.warnings == tuple(f"a sentence was left out to meet the limit: {part!r}" for part in gone)
     [strict] = compsuite.compress_lines([source], "tokens=115", strict=True)
     assert (strict.text, "no faithful output" in strict.error) == (source, True)
 
