@@ -2,8 +2,9 @@
 
     python -m benchmarks.whole_text [--show]
 
-The articles are model-written. Their shortened sentences are labelled as in `benchmarks.faithfulness`. The texts that
-are timed are the first five articles, and all ten five times over. It exits 1 if a target is missed.
+The articles are model-written. Their shortened sentences are labelled as in `benchmarks.faithfulness`, and
+then read in their places, where one that makes its neighbour mislead counts as untrue. The texts that are
+timed are the first five articles, and all ten five times over. It exits 1 if a target is missed.
 """
 
 import argparse

@@ -59,7 +59,8 @@ def links(sentences: Sequence[RawSentence]) -> list[tuple[bool, bool]]:
     """
     found, in_list = [(False, False)], False
     for before, sentence in pairwise(sentences):
-        in_list = before.words[-1] == ":" or (in_list and sentence.opens_a_turn)
+        is_item = sentence.opens_a_turn and not sentence.words[0].startswith("#")
+        in_list = before.words[-1] == ":" or (in_list and is_item)
         is_headed = before.stop is None and sentence.stop is not None and not before.opens_a_turn
         is_headed = is_headed or before.words[0].startswith("#")
         found.append((in_list or _leans_back(sentence), in_list or is_headed or _qualifies(sentence)))
