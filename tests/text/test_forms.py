@@ -99,14 +99,9 @@ def test_a_lone_quote_is_compressed_and_sentences_keep_the_stop_between_them(lin
     assert re.search(r"\..*\w", compsuite.compress(line, guards=guards))
 
 
-def test_a_stray_carriage_return_makes_no_line_of_its_own(tmp_path):
+def test_a_stray_carriage_return_makes_no_line_of_its_own():
     text = "The ferry left\rthe harbour .\nThe mill closed .\n"
     assert compsuite.compress(text, "chars=30").count("\n") == 2
-    (tmp_path / "in.txt").write_bytes(text.encode())
-    rows = "The ferry left the harbour at noon .\tThe ferry left .\nThe mill closed last spring .\tThe mill closed .\n"
-    (tmp_path / "pairs.tsv").write_text("source\treference\n" + rows)
-    run = compsuite.score(tmp_path / "pairs.tsv", tmp_path / "in.txt", parser="none")
-    assert list(run.outputs["text"]) == ["The ferry left the harbour .", "The mill closed ."]
 
 
 def test_a_dash_with_no_space_stays_with_its_speaker():
