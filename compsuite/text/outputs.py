@@ -96,7 +96,7 @@ class Outputs:
         return list(dict.fromkeys([*found, self.shortest(Leeway.NONE)]))
 
     def warnings(self, keep: Mask) -> list[str]:
-        return self.named.warnings(keep) if self.named else []
+        return self.named.warnings(keep) if self.named and self.limit else []
 
     def _mask(self, tokens: Iterable[int]) -> Mask:
         return tuple(map(set(tokens).__contains__, range(len(self.sentence))))

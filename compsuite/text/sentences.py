@@ -84,6 +84,9 @@ def speaker(tokens: Sequence[Token]) -> list[int]:
 
 def _sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
     """A sentence ends at a stop that a space and a capital follow, but never inside brackets, quotes or tags."""
+    if all(token.text.strip(STOPS) for token in tokens[:-1]):
+        yield from [tokens] if tokens else []
+        return
     changes = [0] * len(tokens)
     for opening, closing in paired_marks(tokens):
         changes[opening] += 1

@@ -27,7 +27,9 @@ class SmallParser(NumpyEncoder):
     def read(self, words: Sequence[str]) -> tuple[Sentence, Vectors]:
         """The parsed sentence, and at [a, b] the probability that word b is the head of word a."""
         [states] = self.encode([words])
-        below, above, of_dependent, of_head = np.hsplit(self.linear("roles", states), 4)
+        below, above, of_dependent, of_head = (
+            self.linear("roles", states).reshape(len(states), 4, -1).swapaxes(0, 1)
+        )
         scores = self.linear("arcs", np.maximum(below, 0)) @ np.maximum(above, 0).T
         np.fill_diagonal(scores, -np.inf)
         scores -= scores.max(1, keepdims=True)

@@ -1,6 +1,7 @@
 """The basic guards, which need no parse and never give way, as the `keep` and `requires` of a budget."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -73,9 +74,14 @@ def _whole_words(sentence: RawSentence, paired: set[int]) -> Iterator[tuple[int,
             yield left, right
 
 
+@lru_cache(maxsize=2**14)
+def _is_number(word: str) -> bool:
+    return bool(_NUMBER.fullmatch(word))
+
+
 def numeric(words: Sequence[str]) -> list[bool]:
     """True at the parts of "$ 3.5 million", "two hundred and six", "3 - 1" or "4 per cent"."""
-    found = [bool(_NUMBER.fullmatch(word)) for word in words]
+    found = list(map(_is_number, words))
     for start in (
         start for start in range(len(words)) if found[start] or words[start].lower() in ("per", "and")
     ):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from enum import Enum
+from functools import cache
 
 from compsuite.text.guards import vocabulary as known
 from compsuite.text.guards.standing import Standing, is_rank
@@ -15,13 +16,22 @@ class Loss(Enum):
     GRAVE = "it stays"
 
 
+_Test = Callable[[Tree, int], bool]
+_Losses = tuple[Loss, Loss, Loss, Loss]
+
+
 def loss(tree: Tree, token: int, standing: Standing) -> Loss:
     """What is lost with a token's phrase, given the standing of its head."""
-    for labels, is_of_kind, losses in _KINDS:
-        if tree.deps[token] in labels and losses[standing] != Loss.GRAVE and is_of_kind(tree, token):
+    for is_of_kind, losses in _kinds_with(tree.deps[token]):
+        if losses[standing] != Loss.GRAVE and is_of_kind(tree, token):
             is_safe = known.TAKES_BACK.isdisjoint(tree.phrase(token)) and tree.is_sure(token)
             return losses[standing] if is_safe else Loss.GRAVE
     return Loss.GRAVE
+
+
+@cache
+def _kinds_with(label: str) -> list[tuple[_Test, _Losses]]:
+    return [(test, losses) for labels, test, losses in _KINDS if label in labels]
 
 
 def _filler(tree: Tree, token: int) -> bool:
@@ -129,7 +139,11 @@ def _place(tree: Tree, token: int) -> bool:
         return False
     if head == verb:
         return _is_complete(tree, verb, token) and _is_one_event(tree, verb)
-    is_new = tree.words_under(head, "det") & {"a", "an"} or tree.words[head] in known.PLACES | known.OFFICIALS
+    is_new = (
+        tree.words_under(head, "det") & {"a", "an"}
+        or tree.words[head] in known.PLACES
+        or tree.words[head] in known.OFFICIALS
+    )
     return bool(is_new) and not _needs_more(tree, head)
 
 
@@ -301,7 +315,7 @@ def _goes_on(tree: Tree, token: int) -> bool:
 
 
 _GO, _WARN, _STAY = Loss
-_KINDS: tuple[tuple[set[str], Callable[[Tree, int], bool], tuple[Loss, Loss, Loss, Loss]], ...] = (
+_KINDS: tuple[tuple[set[str], _Test, _Losses], ...] = (
     # Its relations, its test, and its loss in a report, a plan, a general statement and a restricted one.
     ({"advmod", "intj", "prep", "parataxis", "advcl", "mark"}, _filler, (_GO, _GO, _GO, _GO)),
     ({"npadvmod", "appos"}, _address, (_GO, _GO, _GO, _GO)),

@@ -123,7 +123,7 @@ def _openers(sentence: RawSentence) -> list[Pair]:
     first = sentence.plain[0] if sentence.plain else 0
     for comma in (token for token in sentence.plain if sentence.words[token] == ","):
         phrase = " ".join(sentence.words[first:comma]).lower()
-        if phrase not in known.OPENERS | known.FILLERS or not any(
+        if not (phrase in known.OPENERS or phrase in known.FILLERS) or not any(
             map(sentence.is_word, range(comma, len(sentence)))
         ):
             break

@@ -83,10 +83,11 @@ def _completes(tree: Tree, verb: int, start: int) -> bool:
 
 def _name(tree: Tree, token: int) -> str:
     """The guard that holds a dependent which must stay. It decides only what `--force` gives up first."""
-    label, head, word, phrase = tree.deps[token], tree.heads[token], tree.words[token], tree.phrase(token)
-    is_first_after = token > head and not any(other < token for other in tree.under(head, *_COMPLEMENTS))
+    label, head, word = tree.deps[token], tree.heads[token], tree.words[token]
     if label not in _MODIFIERS or tree.tags[token] == "WRB" or (word == "of" and tree.tags[head][:2] != "NN"):
         return "grammar"
+    phrase = tree.phrase(token)
+    is_first_after = token > head and not any(other < token for other in tree.under(head, *_COMPLEMENTS))
     if label == "prep" and is_first_after and tree.tags[head][:2] in ("VB", "JJ", "RB", "IN"):
         return "grammar"
     if word in known.NEGATIONS or word in known.HEDGES or tree.word(tree.phrases[token][0] - 1) == "or":
