@@ -67,8 +67,8 @@ def measured(name: str, metric: Metric, examples: list[Example], masks: dict[str
     found = {system: {name: own.mean()} for system, own in scores.items()}
     for system, rival in WITHOUT_CONSTRAINTS.items():
         if system in scores and rival in scores:
-            ours, theirs = (statistics.Sample(scores[s], np.ones_like(scores[s])) for s in (system, rival))
-            [found[system][f"{name}:p"]] = statistics.randomisation_test(ours, theirs, 10_000)
+            ours, theirs = (statistics.Runs(scores[each], deterministic=True) for each in (system, rival))
+            found[system][f"{name}:p"] = statistics.paired_test(ours, theirs).p
     return found
 
 

@@ -18,8 +18,8 @@ def resolve(name: str, run: Results, kind: str = "system") -> str:
     fits = [
         row.system
         for row in rows
-        if name in (row.system, row.name)
-        or (name == f"{row.name} ({row.origin})" and row.qualifier != _TUNED)
+        if name in (row.system, row.title)
+        or (name == f"{row.title} ({row.origin})" and row.qualifier != _TUNED)
     ]
     if paper := papers.get(name) or papers.get(f"{name} (published)"):
         if kind == "baseline" and not fits:

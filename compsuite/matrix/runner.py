@@ -36,7 +36,7 @@ from compsuite.systems.plugins import load_plugins, plugin_files
 
 
 class Stage(NamedTuple):
-    """An experiment that has passed its checks, with its pools open. `datasets` has each corpus with each of its teachers."""
+    """A checked experiment with its pools open. `datasets` has each corpus with each corpus that is trained on."""
 
     experiment: Experiment
     datasets: list[Dataset]

@@ -8,7 +8,7 @@ from compsuite.matrix.data import Dataset
 
 
 class Sample(Dataset):
-    """A dataset with `size` of its training pairs, in their own order. With one seed, a larger sample holds a smaller."""
+    """A dataset with `size` of its training pairs, in their order. With one seed, a larger sample holds a smaller."""
 
     def __init__(self, whole: Dataset, size: int, seed: int) -> None:
         if size > (count := len(whole.split("train"))):

@@ -19,7 +19,8 @@ SHIFT = 0.01
 _NAMED = 5
 _METHOD = Column("method", "method")
 _LEGEND = (
-    "optimal: proved so. feasible: stopped early. heuristic: found with no bound. unsolved: gave up with no solution. refuted: a solution of "
+    "optimal: proved so. feasible: stopped early. heuristic: found with no bound. "
+    "unsolved: gave up with no solution. refuted: a solution of "
     "the same problem shows that its optimal, infeasible or bound is false. agree: the objective is within "
     "one part in a million of the best that any found. handed on: solved by another back end. fastest: "
     "proved optimal first. gap: the mean "

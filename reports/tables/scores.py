@@ -250,7 +250,8 @@ class ScoreTables:
         ):
             if count := comparison.scores["id"][comparison.scores[f"{name}:weight"] == 0].nunique():
                 cautions.append(
-                    f"{name} leaves out {count:,} sentence(s) for which a back end has none, in every row of that method."
+                    f"{name} leaves out {count:,} sentence(s) for which a back end has none, "
+                    "in every row of that method."
                 )
         if baseline is not None and not self.tested:
             cautions.append(

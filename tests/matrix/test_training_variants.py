@@ -53,15 +53,15 @@ def test_training_corpora_are_rows_of_one_run_or_of_merged_runs(settings):
         Path("l.toml"),
         COLUMN.format("five") + COLUMN.format("two") + '[[rows]]\nsystems = ["counts", "copy"]',
     )
-    table = sheet(both, "paper", layout=layout).iloc[:, 3:5]
+    table = sheet(both, "paper", layout=layout).iloc[:, 4:6]
     assert table.to_numpy().tolist() == [list(expected["rate"][["counts@five", "counts@two"]]), ["100.0"] * 2]
     with pytest.raises(CompsuiteError, match="unknown training 'six'"):
         compsuite.report(both, layout=write(Path("l.toml"), layout.read_text().replace("five", "six")))
 
 
 def test_sizes_are_nested_samples_that_the_seed_draws(settings, cli):
-    flags = "--system counts --system copy --plugin p.py --budget free --limit 2 --seeds 2 --train-size 3 --train-size 9"
-    assert cli("run", *flags.split())[0] == 0
+    flags = "--system counts --system copy --plugin p.py --budget free --limit 2 --seeds 2"
+    assert cli("run", *flags.split(), "--train-size", "3", "--train-size", "9")[0] == 0
     small, other, large, _ = samples = [set(ids.split(",")) for ids in calls()]
     assert (list(map(len, samples)), small < large, small == other) == ([3, 3, 9, 9], True, False)
     run = Run.load("runs/demo")
