@@ -22,7 +22,17 @@ settings.load_profile("seeded")
 
 
 # A test that uses one of these is slow: it reads a real corpus, trains, or starts other programs.
-SLOW_FIXTURES = {"mirror", "parser", "encoder", "build", "browser", "typeset", "workers", "start", "real_server"}
+SLOW_FIXTURES = {
+    "mirror",
+    "parser",
+    "encoder",
+    "build",
+    "browser",
+    "typeset",
+    "workers",
+    "start",
+    "real_server",
+}
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -58,6 +58,8 @@ class LLM(Compressor):
     key_from: str | None = None
     seed: int = 0
 
+    trained_on = "unknown"
+
     def __post_init__(self) -> None:
         # Options go into every table, so these messages must not repeat what may be a secret.
         address = urlsplit(self.url)
@@ -121,7 +123,7 @@ class LLM(Compressor):
                     task.cancel()
                 await asyncio.gather(*tasks, return_exceptions=True)
 
-        if self._stop:  # a worker may be given its next batch before the run has ended
+        if self._stop:  # on a cluster, a worker may be given its next batch before the run has ended
             raise self._stop
         return _loop().run_until_complete(together())
 

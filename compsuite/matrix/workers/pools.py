@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from compsuite.core import progress
-from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.errors import CompsuiteError, StopRunError, describe
 from compsuite.matrix.workers.process import end_run
 
 T = TypeVar("T")
@@ -25,6 +25,7 @@ class LocalPool:
     def __init__(self, jobs: int, run: str) -> None:
         self._jobs, self._run = jobs, run
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="compsuite")
+        self._stopped: StopRunError | None = None
 
     @property
     def slots(self) -> int:
@@ -32,7 +33,17 @@ class LocalPool:
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """A future with `result` and `add_done_callback`."""
-        return self._threads.submit(function, *arguments)
+        return self._threads.submit(self._unless_stopped, function, *arguments)
+
+    def _unless_stopped(self, function: Callable[..., T], *arguments: Any) -> T:
+        """A thread takes its next task at once, before the run can be ended."""
+        if self._stopped:
+            raise self._stopped
+        try:
+            return function(*arguments)
+        except StopRunError as error:
+            self._stopped = error
+            raise
 
     def share(self, value: Any) -> Any:
         """What to pass to `submit` for a large value that many tasks use."""
