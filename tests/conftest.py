@@ -32,6 +32,7 @@ SLOW_FIXTURES = {
     "workers",
     "start",
     "real_server",
+    "heavy",
 }
 
 
@@ -129,6 +130,11 @@ def workspace(tmp_path, monkeypatch):
 @pytest.fixture
 def workers(workspace):
     """For a test whose systems run in worker processes."""
+
+
+@pytest.fixture
+def heavy():
+    """For a test that trains a system, draws a run's plots or waits for a time limit, and needs no fixture for it."""
 
 
 @pytest.fixture

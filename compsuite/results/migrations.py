@@ -50,8 +50,8 @@ def from_format_1(old: Stored, frames: dict[str, pd.DataFrame], folder: Path) ->
         "hardware": None if old.get("mixed_hardware") else old["hardware"],
         "outputs_from_cache": old.get("outputs_from_cache", 0),
     }
-    # The first release said only whether a problem was called infeasible, and not how many.
-    infeasible = frames["outputs"]["infeasible"].fillna(frames["outputs"]["relaxed"]).astype(int)
+    # Some folders of format 1 say only whether a problem was called infeasible, and not how many.
+    infeasible = frames["outputs"]["infeasible"].fillna(frames["outputs"]["relaxed"].astype(int)).astype(int)
     return manifest, frames | {
         "sentences": sentences.assign(reference_texts=texts),
         "outputs": frames["outputs"].assign(infeasible=infeasible),

@@ -46,6 +46,8 @@ class TextBudget:
         kind, _, value = (part.strip() for part in text.partition("="))
         if kind in ("gold", "gold-max"):
             raise CompsuiteError(f"the budget {text} needs a reference; {_KNOWN}")
+        if kind.startswith("mean-"):
+            raise CompsuiteError(f"the budget {text} is a mean over a corpus, for `compsuite run`; {_KNOWN}")
         if kind in ("free", "rate", "tokens", "chars"):
             return cls(kind, BudgetRule.parse(text).amount)
         if kind not in ("words", "cps"):

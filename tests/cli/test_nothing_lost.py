@@ -58,6 +58,7 @@ def contents(folder):
     return {p: p.read_bytes() for p in folder.rglob("*") if p.is_file() and "__pycache__" not in p.parts}
 
 
+@pytest.mark.usefixtures("heavy")
 def test_no_command_overwrites_an_input_by_any_path_or_from_any_folder(cli, project, monkeypatch):
     assert cli("run", "e.toml", "--out", "run")[0] == 0
     assert (

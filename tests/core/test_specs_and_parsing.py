@@ -31,7 +31,7 @@ def test_options_take_the_type_of_their_annotation_or_default():
     ("text", "message"),
     [
         ("nope", "use one of: copy, lead"),
-        ("clarke-lapata:colour=red", "use one of: match_rate, backend, seed, constraints"),
+        ("clarke-lapata:colour=red", "use one of: match_rate, backend, warm_start, seed"),
         ("clarke-lapata:backend=cplex", "use one of: native, viterbi, lagrangian"),
         ("clarke-lapata:constraints=perhaps", "valid boolean"),
         ("clarke-lapata:significance=nan", "finite"),

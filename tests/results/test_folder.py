@@ -99,6 +99,7 @@ def test_damaged_and_newer_runs_are_refused(corpus):
         Run.load("run")
 
 
+@pytest.mark.usefixtures("heavy")
 def test_a_trained_model_needs_no_training_data(corpus, tmp_path):
     with pytest.raises(CompsuiteError, match="--train-corpus"):
         compsuite.run(corpora=corpus, systems="td-lambda")
@@ -118,6 +119,7 @@ def test_a_trained_model_needs_no_training_data(corpus, tmp_path):
         compsuite.train("lead", "demo", "model")
 
 
+@pytest.mark.usefixtures("heavy")
 def test_a_model_opens_without_the_arpa_file_that_it_was_trained_with(corpus, tmp_path):
     arpa = write(tmp_path / "lm.arpa", "ngram 1=3\n\\1-grams:\n-99 <s>\n-1 </s>\n-1 boats\n\\end\\\n")
     fitted = compsuite.run(corpora=corpus, systems="clarke-lapata:lm=lm.arpa", train_corpus="demo")

@@ -17,6 +17,7 @@ def test_a_format_1_run_opens_whole():
     assert "td-lambda:model=models/td-lambda" in compsuite.report(run)
 
 
+@pytest.mark.usefixtures("heavy")
 def test_a_format_1_experiment_and_its_models_give_the_stored_outputs(tmp_path):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     columns = ["system", "seed", "id", "keep", "status"]

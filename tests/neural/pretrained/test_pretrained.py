@@ -206,6 +206,7 @@ def test_an_encoder_saved_in_half_precision_runs_in_float32(encoder, tmp_path):
     assert open_model("AutoModel", str(tmp_path)).dtype == torch.float32
 
 
+@pytest.mark.usefixtures("heavy")
 def test_the_threshold_is_tuned_on_dev(dev):
     """Where every word has a probability of 0.37 and the references keep all, the threshold must fall below it."""
     dev = [replace(example, references=[[True] * len(example.sentence)]) for example in dev]

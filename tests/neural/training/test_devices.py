@@ -205,6 +205,7 @@ def test_a_gpu_trains_and_checkpoints(build, train, dev, tmp_path, name, device)
     assert min(system.model.dev_losses[1:]) < system.model.dev_losses[0]
 
 
+@pytest.mark.usefixtures("heavy")
 def test_the_device_benchmark_needs_only_torch_and_numpy(tmp_path):
     data, root = str(tmp_path / "demo.json.gz"), Path(__file__).parents[3]
     subprocess.run(

@@ -25,6 +25,7 @@ def lines(axes):
     return {line.get_label(): line.get_xydata() for line in axes.get_lines()}
 
 
+@pytest.mark.usefixtures("heavy")
 def test_every_plot_is_written_as_pdf_and_png(tmp_path):
     settings = dict(matplotlib.rcParams)
     paths = [Path(line) for line in report(every_kind(count=8), format="plots", out=tmp_path).splitlines()]
@@ -33,7 +34,7 @@ def test_every_plot_is_written_as_pdf_and_png(tmp_path):
         kinds = {
             p.name.split("_")[0] for p in paths if p.suffix == suffix and p.read_bytes().startswith(magic)
         }
-        assert kinds == {"rate", "depth", "length", "time", "profile", "gap", "attention"}
+        assert kinds == {"rate", "depth", "length", "time", "profile", "gap", "anytime", "attention"}
     assert "highs" in (tmp_path / "profile.csv").read_text()
     assert dict(matplotlib.rcParams) == settings
 

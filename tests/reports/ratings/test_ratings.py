@@ -140,6 +140,7 @@ def test_a_baseline_or_a_corpus_with_no_ratings_has_none(run, file, format):
     assert "unrated has no figure to test against for rating:q" in text
 
 
+@pytest.mark.usefixtures("heavy")
 def test_the_page_has_the_ratings(run, file):
     page = report(run, ratings=file, format="html", examples=1, **ONLY)
     assert "metrics against ratings" in page

@@ -77,6 +77,7 @@ def test_columns_keep_the_marks_of_origin_length_and_training_data(format):
     assert found.to_numpy().tolist() == [["a", "stored", "x", ""], ["b", "run", "y", "↕"]]
 
 
+@pytest.mark.usefixtures("heavy")
 def test_the_page_and_the_folder_of_plots_have_the_table(tmp_path):
     run = labelled(make_run({HOSTILE[1]: 0.1}, count=3))
     assert "errors by tag" in report(run, errors="tag", format="html", resamples=100)

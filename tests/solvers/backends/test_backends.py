@@ -217,6 +217,7 @@ def test_the_size_of_the_scores_changes_nothing(backend, factor):
 
 
 @pytest.mark.parametrize("backend", ["native", *GENERAL])
+@pytest.mark.usefixtures("heavy")
 def test_a_search_that_is_stopped_gives_a_mask_and_a_bound_but_no_proof(backend):
     problem = dense_problem(60)
     # A busy machine may need longer for a first mask. A proof would take hours.
