@@ -12,7 +12,7 @@ import pandas as pd
 from compsuite.api.keywords import takes_settings
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.files import StrPath, replacing
-from compsuite.core.sentence import Example
+from compsuite.core.sentence import Example, Output
 from compsuite.matrix.data import open_dataset
 from compsuite.matrix.experiment_values import validate
 from compsuite.systems.plugins import load_plugins
@@ -64,14 +64,20 @@ def _lines(examples: Sequence[Example], split: str) -> dict[str, list[str]]:
     most = max(len(example.references) for example in examples)
     for place in range(most):
         files[f"references.{place + 1}.txt" if most > 1 else "references.txt"] = [
-            " ".join(e.targets[place].words) if place < len(e.references) else "" for e in examples
+            _text(e.targets[place]) if place < len(e.references) else "" for e in examples
         ]
     files["lengths.txt"] = [str(example.gold_length) for example in examples]
     files[f"{split}.jsonl"] = [json.dumps(_record(example), ensure_ascii=False) for example in examples]
     return files
 
 
+def _text(reference: Output) -> str:
+    return reference.text or " ".join(reference.words)
+
+
 def _record(example: Example) -> dict[str, Any]:
     sentence, masks = example.sentence, [list(map(int, mask)) for mask in example.references]
     record = {"id": example.id, "source": sentence.words, "references": masks, "length": example.gold_length}
+    if example.written:
+        record |= {"references": list(map(_text, example.written)), "nearest_deletions": masks}
     return record | ({"document": sentence.document.id} if sentence.document else {})

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, pairwise
-from statistics import median_low
+from statistics import fmean, median_low
 from typing import TYPE_CHECKING, NamedTuple
 
 from compsuite.core.errors import CompsuiteError
@@ -17,16 +17,18 @@ if TYPE_CHECKING:
 
 Mask = tuple[bool, ...]
 ROOT = -1
+ENGLISH = "en"
 MAX_TOKENS = 500
 MAX_CHARS = 40 * MAX_TOKENS
 _OPENING_MARKS = frozenset("([{“‘«¿¡")
 
 
 class Output(NamedTuple):
-    """A system's output or a reference: its words, and its mask if it is a deletion of its source."""
+    """A system's output or a reference: its words, its mask if it is a deletion, and its text if it came as text."""
 
     words: tuple[str, ...]
     keep: Mask | None = None
+    text: str | None = None
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,9 @@ class Document:
 class Sentence:
     """A tokenised sentence. The four parse fields are empty until it is parsed.
 
-    `spaces[i]` says whether a space follows word i. `tags` are Penn tags, `heads` are 0-based
-    positions with -1 for the root, `deps` are relation labels, and `entities` are entity types,
-    with "" outside an entity.
+    `spaces[i]` says whether a space follows word i. `tags` are Penn tags in English and universal ones
+    otherwise, `heads` are 0-based positions with -1 for the root, `deps` are relation labels, and
+    `entities` are entity types, with "" outside an entity.
     """
 
     words: tuple[str, ...]
@@ -58,6 +60,7 @@ class Sentence:
     deps: tuple[str, ...] = ()
     entities: tuple[str, ...] = ()
     document: Document | None = None
+    language: str = field(default=ENGLISH, kw_only=True)
 
     def __post_init__(self) -> None:
         if isinstance(self.words, str):
@@ -152,11 +155,15 @@ def _depths(heads: Sequence[int]) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Example:
-    """A sentence and its reference compressions, each a keep-mask."""
+    """A sentence and its reference compressions, each a keep-mask.
+
+    References that are any text are in `written`, and each mask is then the nearest deletion to one.
+    """
 
     id: str
     sentence: Sentence
     references: tuple[Mask, ...]
+    written: tuple[Output, ...] = ()
 
     def __post_init__(self) -> None:
         masks = tuple(tuple(map(bool, mask)) for mask in self.references)
@@ -168,9 +175,23 @@ class Example:
     @cached_property
     def targets(self) -> tuple[Output, ...]:
         """The references, as outputs are scored against them."""
-        return tuple(map(self.sentence.output, self.references))
+        return self.written or tuple(map(self.sentence.output, self.references))
+
+    def printed(self, output: Output) -> str:
+        """An output's text. Beside references that are text, one that came as text stays as it was written."""
+        return output.text if self.written and output.text else self.sentence.printed(output)
+
+    @property
+    def _lengths(self) -> list[int]:
+        lengths = [len(each.words) for each in self.written] or map(sum, self.references)
+        return [min(length, len(self.sentence)) for length in lengths]
 
     @property
     def gold_length(self) -> int:
-        """The reference's token count; of several, the lower median."""
-        return median_low(sum(mask) for mask in self.references)
+        """The reference's token count, or the source's if that is less; of several, the lower median."""
+        return median_low(self._lengths)
+
+    @property
+    def gold_rate(self) -> float:
+        """The mean of those counts, as a share of the source's."""
+        return fmean(self._lengths) / len(self.sentence)

@@ -4,13 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.core.sentence import Document, Example, Sentence
+from compsuite.core.sentence import ENGLISH, Document, Example, Sentence
 from compsuite.tokens.alignment import align
 
 
 class Corpus(ABC):
     """Examples in three splits. Only `test` is required; a split is read only when a run needs it."""
 
+    language: str = ENGLISH
+    """spaCy's code for it. --language may change it for a corpus that leaves it at English."""
     ascii_rouge: bool = False
     """True for the published English protocols, where ROUGE sees only a-z and 0-9."""
     trains_on: str | None = None

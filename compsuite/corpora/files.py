@@ -55,7 +55,7 @@ class FileCorpus(Corpus):
             return []
         self.readings[split] = (
             path,
-            to_examples(read_records(path, self._choices), path, self._choices.skip_bad),
+            to_examples(read_records(path, self._choices), path, self._choices),
         )
         return self.readings[split][1].examples
 
@@ -103,7 +103,7 @@ def read_records(path: Path, choices: Choices) -> list[Record]:
             raise CompsuiteError(
                 f"{path} has no named columns; leave out --source-column and --reference-column"
             )
-        return read_parallel(path, references) if references else list(read_conllu(path))
+        return read_parallel(path, references) if references else list(read_conllu(path, choices))
     text = read_text(path)
     records = table.read_table(text, path, choices)
     if records is None and text.strip():

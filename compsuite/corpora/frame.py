@@ -39,7 +39,7 @@ class FrameCorpus(FileCorpus):
         )
         self.readings[split] = (
             self._path,
-            to_examples(list(named_records(rows, LABEL)), self._path, self._choices.skip_bad),
+            to_examples(list(named_records(rows, LABEL)), self._path, self._choices),
         )
         return self.readings[split][1].examples
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 
 from compsuite.core.cache import digest
-from compsuite.core.sentence import Document, Example, Sentence
+from compsuite.core.sentence import ENGLISH, Document, Example, Sentence
 
 
 def digest_examples(examples: Iterable[Example]) -> str:
@@ -14,6 +14,8 @@ def digest_examples(examples: Iterable[Example]) -> str:
         hasher.update(
             repr((example.id, example.sentence.words)).encode() + b"".join(map(bytes, example.references))
         )
+        if example.written:
+            hasher.update(repr([(each.words, each.text) for each in example.written]).encode())
     return hasher.hexdigest()[:32]
 
 
@@ -25,6 +27,7 @@ def sentence_keys(examples: Iterable[Example]) -> list[str]:
         if id(document) not in documents:
             documents[id(document)] = digest(document and (document.id, document.sentences))
         seen = (s.words, bytes(s.spaces), s.tags, s.heads, s.deps, s.entities, documents[id(document)])
-        return hashlib.sha256(repr(seen).encode()).hexdigest()[:32]
+        language = "" if s.language == ENGLISH else s.language
+        return hashlib.sha256(f"{seen}{language}".encode()).hexdigest()[:32]
 
     return [key(example.sentence, example.sentence.document) for example in examples]

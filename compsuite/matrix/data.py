@@ -7,7 +7,9 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, cached_property
+from itertools import compress
 from pathlib import Path, PurePath
 
 import pandas as pd
@@ -15,7 +17,7 @@ import pandas as pd
 from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError, describe, unknown
 from compsuite.core.files import StrPath
-from compsuite.core.sentence import Example
+from compsuite.core.sentence import ENGLISH, Example
 from compsuite.corpora import frame
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.files import FileCorpus
@@ -23,10 +25,14 @@ from compsuite.corpora.forms.columns import Choices
 from compsuite.corpora.forms.examples import Reading
 from compsuite.corpora.hashes import digest_examples, sentence_keys
 from compsuite.matrix.experiment import Experiment
-from compsuite.matrix.workers.messages import TrainingData
+from compsuite.matrix.workers.messages import TrainingData, Traits
 from compsuite.results.manifest import CorpusRecord, SkippedLine
-from compsuite.systems import registry
-from compsuite.tokens.parsing import DEFAULT_PARSER, NO_PARSER, Parser
+from compsuite.systems import catalogue, registry
+from compsuite.tokens.languages import MULTILINGUAL, language_code, other_language
+from compsuite.tokens.parsing import Parser
+
+_SENTENCES_TO_TELL_A_LANGUAGE = 200
+_AS_DELETIONS = "each reference as its nearest deletion, matching stems."
 
 
 def open_corpus(label: str, choices: Choices) -> Corpus:
@@ -60,13 +66,18 @@ class Dataset:
         scored: str = "test",
         choices: Choices | None = None,
     ) -> None:
-        self.parser, self._limit, self.scored, self.choices = parser, limit, scored, choices or Choices()
+        self._limit, self.scored, self.choices = limit, scored, choices or Choices()
+        if not self.choices.language and parser.language not in (None, ENGLISH, MULTILINGUAL):
+            self.choices = self.choices._replace(language=parser.language)
         self.label = frame.LABEL if isinstance(source, pd.DataFrame) else os.fspath(source)
         with _reading(self.label):
             is_frame = isinstance(source, pd.DataFrame)
             self.corpus = (
                 frame.FrameCorpus(source, self.choices) if is_frame else open_corpus(self.label, self.choices)
             )
+        self._knows_its_language = self.label in catalogue.CORPORA or self.corpus.language != ENGLISH
+        self.language = (not self._knows_its_language and self.choices.language) or self.corpus.language
+        self.parser = parser.for_language(self.language)
         # The limit is not for the dev sentences that systems learn from.
         self.teacher = Dataset(source, parser, choices=choices) if limit and scored == "dev" else self
         self.orders: list[list[str]] = []
@@ -93,9 +104,10 @@ class Dataset:
         if not parsed:
             return self._splits[name]
         if name not in self._parsed:
-            self._parsed[name] = self.parser.parse(self._splits[name])
             if not self.has_parses(name):
                 self._parsed_by = self.parser.identity
+                self.require_language(f"the parser {self.parser.name}", self.parser.language, name)
+            self._parsed[name] = self.parser.parse(self._splits[name])
         return self._parsed[name]
 
     def _read(self, name: str) -> list[Example]:
@@ -115,7 +127,12 @@ class Dataset:
                 raise CompsuiteError(
                     f"the id {id!r} occurs {count} times in {self.label}; make the ids unique"
                 )
-        return examples
+        return [
+            e
+            if e.sentence.language == self.language
+            else replace(e, sentence=replace(e.sentence, language=self.language))
+            for e in examples
+        ]
 
     @property
     def _readings(self) -> dict[str, tuple[PurePath, Reading]]:
@@ -134,9 +151,7 @@ class Dataset:
     @cached_property
     def examples(self) -> list[Example]:
         """The sentences to score, parsed if that is possible: the `deep` slice needs their depths."""
-        return self.split(
-            self.scored, parsed=self.parser.installed or self.parser.name not in (DEFAULT_PARSER, NO_PARSER)
-        )
+        return self.split(self.scored, parsed=self.parser.expected)
 
     @cached_property
     def depths(self) -> Sequence[float]:
@@ -155,6 +170,44 @@ class Dataset:
     def text(self) -> list[tuple[str, ...]]:
         with _reading(self.label):
             return list(map(tuple, self.corpus.text()))
+
+    def is_abstractive(self, name: str) -> bool:
+        return any(example.written for example in self.split(name))
+
+    def admit(self, system: str, traits: Traits, needs: Collection[str]) -> None:
+        """Refuse a system that has seen these sentences or does not know their language, and note how it learns."""
+        self.require_unseen(*traits.trained_on)
+        learns, teacher = "train" in needs, self.teacher
+        if learns and not traits.language:
+            self.require_language(f"{system}, trained on {teacher.label},", teacher.language, self.scored)
+        self.require_language(system, traits.language, self.scored)
+        if learns and teacher.is_abstractive("train"):
+            self.notes.append(f"Systems that learn from {teacher.label} get {_AS_DELETIONS}")
+        if traits.learned_from_text:
+            self.notes.append(f"{system} was trained on {_AS_DELETIONS}")
+        if "references" in needs and self.is_abstractive(self.scored):
+            self.notes.append(f"An oracle gets {_AS_DELETIONS}")
+
+    def require_language(self, reader: str, known: str | None, split: str) -> None:
+        """Refuse a system or a parser that knows only another language than this one."""
+        if known in (None, "any", MULTILINGUAL):
+            return
+        name = "English" if known == ENGLISH else f"the language {known}"
+        if known != self.language:
+            raise CompsuiteError(
+                f"{reader} knows only {name}, and the language of {self.label} is {self.language}; "
+                "leave it out, or choose one for that language"
+            )
+        if self._knows_its_language or self.choices.language:
+            return
+        sample = self.split(split)[:_SENTENCES_TO_TELL_A_LANGUAGE]
+        if (
+            guess := other_language(word for example in sample for word in example.sentence.words)
+        ) is not None:
+            raise CompsuiteError(
+                f"{reader} knows only English, and {self.label} is plainly in another language; "
+                f"give its code with --language, as in --language {guess or 'ru'}"
+            )
 
     def require_unseen(self, *teachers: str | None) -> None:
         for teacher in (teacher for teacher in teachers if teacher in self.corpus.overlaps):
@@ -184,9 +237,8 @@ class Dataset:
         text = self.text if "text" in needs else None
         if "train" not in needs:
             return TrainingData(text)
-        return TrainingData(
-            text, (self.split("train", parsed="parse" in needs), self.split("dev", parsed="parse" in needs))
-        )
+        train, dev = (_teachable(self.split(name, parsed="parse" in needs)) for name in ("train", "dev"))
+        return TrainingData(text, (train, dev))
 
     def key(self, name: str) -> str:
         """A key for a split, or for the extra `text`, found without parsing."""
@@ -212,6 +264,13 @@ class Dataset:
             if reading.skipped
             for note in reading.notes
         ]
+        abstractive = self.is_abstractive(self.scored)
+        remarks = {
+            "The references are any text, so there are no metrics of kept positions.": abstractive,
+            f"The relations of {self.parser.name} are not Universal Dependencies, so constraints that name "
+            "relations do nothing.": self._parsed_by and not self.parser.has_known_relations,
+        }
+        notes = [*self.corpus.notes(), *taught, *self._overlap_notes(), *filter(remarks.get, remarks)]
         return CorpusRecord(
             split=self.scored,
             limited=self._limit is not None and self._limit < len(self.orders[0]),
@@ -221,8 +280,10 @@ class Dataset:
             parser=self._parsed_by or ("the corpus's own" if self.examples[0].sentence.parsed else None),
             stored_depths=self._stored_depths,
             rouge_tokens="ascii" if self.corpus.ascii_rouge else "unicode",
+            language=self.language,
+            abstractive=abstractive,
             skipped=self.skipped(),
-        ).noting(*self.corpus.notes(), *taught, *self._overlap_notes(), *self.notes)
+        ).noting(*notes, *self.notes)
 
     def skipped(self) -> list[SkippedLine]:
         readings = dict([*self._readings.values(), *self.teacher._readings.values()])
@@ -244,10 +305,22 @@ class Dataset:
         )
 
 
+def _teachable(examples: list[Example]) -> list[Example]:
+    """Less the references that share no word with their source, which would teach a system to keep nothing."""
+
+    def usable(example: Example) -> Example | None:
+        if not example.written or all(kept := list(map(any, example.references))):
+            return example
+        masks, written = tuple(compress(example.references, kept)), tuple(compress(example.written, kept))
+        return replace(example, references=masks, written=written) if masks else None
+
+    return list(filter(None, map(usable, examples)))
+
+
 def open_dataset(source: StrPath | pd.DataFrame, experiment: Experiment, scored: str) -> Dataset:
     """One corpus that no system learns from."""
     dataset = Dataset(source, Parser(experiment.parser), experiment.limit, scored, _choices(experiment))
-    _require_files_for_choices([dataset])
+    _require_use_for_choices([dataset], experiment)
     return dataset
 
 
@@ -260,18 +333,28 @@ def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
         if teacher := experiment.teacher_of(dataset.label) or dataset.corpus.trains_on:
             dataset.require_unseen(teacher)
             dataset.teacher = teachers(teacher)
-    _require_files_for_choices(datasets)
+    _require_use_for_choices(datasets, experiment)
     return datasets
 
 
 def _choices(experiment: Experiment) -> Choices:
-    return Choices(experiment.source_column, experiment.reference_column, experiment.skip_bad)
+    language = None if experiment.language is None else language_code(experiment.language)
+    columns = experiment.source_column, experiment.reference_column
+    return Choices(*columns, experiment.skip_bad, experiment.abstractive, language)
 
 
-def _require_files_for_choices(datasets: Sequence[Dataset]) -> None:
-    corpora = [each.corpus for dataset in datasets for each in (dataset, dataset.teacher)]
-    if datasets[0].choices != Choices() and not any(isinstance(corpus, FileCorpus) for corpus in corpora):
+def _require_use_for_choices(datasets: Sequence[Dataset], experiment: Experiment) -> None:
+    opened, choices = (
+        [each for dataset in datasets for each in (dataset, dataset.teacher)],
+        _choices(experiment),
+    )
+    for_files = choices._replace(language=None) != Choices()
+    if for_files and not any(isinstance(each.corpus, FileCorpus) for each in opened):
         raise CompsuiteError(
-            "--source-column, --reference-column and --skip-bad are for your own files; "
+            "--source-column, --reference-column, --abstractive and --skip-bad are for your own files; "
             f"leave them out for {datasets[0].label}"
+        )
+    if choices.language and not any(each.language == choices.language for each in opened):
+        raise CompsuiteError(
+            f"the language of {datasets[0].label} is {datasets[0].language}; leave out --language"
         )

@@ -14,13 +14,16 @@ from compsuite.metrics import ngrams, rouge
 from compsuite.systems import catalogue, registry
 
 F = TypeVar("F", bound=Callable[..., Any])
+Words = tuple[str, ...]
+DUC_CHARACTERS = 75
 
 
 @dataclass(frozen=True)
 class Pair:
     """An output and one reference, as words and as masks over the source.
 
-    `output_mask` is None for an output made elsewhere that is not a deletion of its source.
+    `output_mask` is None for an output that is not a deletion of its source, and `reference_mask` where the
+    references are any text. `output_text` and `reference_text` are the two as they are printed.
     """
 
     source: Sentence
@@ -30,6 +33,8 @@ class Pair:
     reference_mask: Mask | None
     seconds: float | None = None
     ascii_rouge: bool = False
+    output_text: str = ""
+    reference_text: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,16 +66,30 @@ def _token_f1(pair: Pair) -> float | None:
     )
 
 
-def _rouge(pair: Pair, kind: str, part: str, truncated: bool) -> float:
-    return 100 * getattr(rouge.rouge(pair.output, pair.reference, pair.ascii_rouge, truncated)[kind], part)
+def _whole(pair: Pair) -> tuple[Words, Words]:
+    """A reference that is text is read as it was written, as the papers' scripts do: "don't" is not "do n't"."""
+    if pair.reference_mask is None:
+        return tuple(pair.output_text.split()), tuple(pair.reference_text.split())
+    return pair.output, pair.reference
 
 
-def _delta_c(pair: Pair) -> float:
-    return 100 * (len(pair.output) - len(pair.reference)) / len(pair.source)
+def _cut_to_reference(pair: Pair) -> tuple[Words, Words]:
+    output, reference = _whole(pair)
+    return rouge.truncate(output, reference), reference
 
 
-def _delta_c_char(pair: Pair) -> float:
-    output, reference, source = (len(" ".join(w)) for w in (pair.output, pair.reference, pair.source.words))
+def _cut_as_duc(pair: Pair) -> tuple[Words, Words]:
+    return tuple(pair.output_text[:DUC_CHARACTERS].split()), tuple(pair.reference_text.split())
+
+
+def _rouge(pair: Pair, kind: str, part: str, cut: Callable[[Pair], tuple[Words, Words]]) -> float:
+    return 100 * getattr(rouge.rouge(*cut(pair), pair.ascii_rouge, pair.source.language)[kind], part)
+
+
+def _delta_c(pair: Pair, size: Callable[[Words], int] = len) -> float:
+    output, reference, source = map(size, (pair.output, pair.reference, pair.source.words))
+    if pair.reference_mask is None:  # or a headline over a source of one word would outweigh a hundred others
+        output, reference = min(output, source), min(reference, source)
     return 100 * (output - reference) / source
 
 
@@ -98,18 +117,21 @@ BUILT_IN = {
     ),
     **{
         f"{kind}_{suffix}": Metric(
-            partial(_rouge, kind=kind, part=part, truncated=cut), f"ROUGE-{kind[-1]} {summary}"
+            partial(_rouge, kind=kind, part=part, cut=cut), f"ROUGE-{kind[-1]} {summary}"
         )
         for kind in rouge.KINDS
         for suffix, part, cut, summary in [
-            ("f", "fmeasure", False, "F"),
-            ("r", "recall", False, "recall"),
-            ("r_trunc", "recall", True, "recall, after cutting to the reference's bytes"),
+            ("f", "fmeasure", _whole, "F"),
+            ("r", "recall", _whole, "recall"),
+            ("r_trunc", "recall", _cut_to_reference, "recall, after cutting to the reference's bytes"),
+            ("r_75", "recall", _cut_as_duc, f"recall, after cutting to {DUC_CHARACTERS} characters (DUC)"),
         ]
     },
     "delta_c": Metric(_delta_c, "ΔC: system rate minus reference rate, in tokens", "zero"),
     "delta_c_abs": Metric(lambda pair: abs(_delta_c(pair)), "the absolute ΔC of each sentence", "low"),
-    "delta_c_char": Metric(_delta_c_char, "ΔC in characters", "zero"),
+    "delta_c_char": Metric(
+        partial(_delta_c, size=lambda words: len(" ".join(words))), "ΔC in characters", "zero"
+    ),
     "rate": Metric(lambda pair: 100 * len(pair.output) / len(pair.source), "share of tokens kept", "none"),
     "exact": Metric(lambda pair: 100.0 * (pair.output == pair.reference), "exact match"),
     "seconds": Metric(lambda pair: pair.seconds, "time per sentence, in seconds", "low"),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from compsuite.core.sentence import ENGLISH
 from compsuite.metrics.ngrams import clipped_matches
 from compsuite.tokens.raw import UNSPACED
 
@@ -39,8 +40,10 @@ def _unicode_tokens(word: str) -> list[str]:
     return [token for piece in pieces for token in (_ascii_tokens(piece) if piece.isascii() else [piece])]
 
 
-@lru_cache(maxsize=16)
-def _tokens(words: tuple[str, ...], ascii_only: bool) -> tuple[str, ...]:
+@lru_cache(maxsize=64)
+def _tokens(words: tuple[str, ...], ascii_only: bool, language: str) -> tuple[str, ...]:
+    if language != ENGLISH:
+        return tuple(_WORD.findall(" ".join(words).casefold()))
     return tuple(chain.from_iterable(map(_ascii_tokens if ascii_only else _unicode_tokens, words)))
 
 
@@ -62,12 +65,10 @@ def _score(matches: int, ours: int, theirs: int) -> Score:
 
 @lru_cache(maxsize=256)
 def rouge(
-    output: tuple[str, ...], reference: tuple[str, ...], ascii_only: bool, truncated: bool
+    output: tuple[str, ...], reference: tuple[str, ...], ascii_only: bool, language: str
 ) -> dict[str, Score]:
-    """Recall and F of each kind, from 0 to 1. `truncated` first cuts the output to the reference's bytes."""
-    if truncated:
-        return rouge(_truncate(output, reference), reference, ascii_only, False)
-    ours, theirs = _tokens(output, ascii_only), _tokens(reference, ascii_only)
+    """Recall and F of each kind, from 0 to 1. Only English is stemmed."""
+    ours, theirs = _tokens(output, ascii_only, language), _tokens(reference, ascii_only, language)
     return {
         "rouge1": _score(clipped_matches(ours, theirs, 1), len(ours), len(theirs)),
         "rouge2": _score(clipped_matches(ours, theirs, 2), len(ours) - 1, len(theirs) - 1),
@@ -75,7 +76,9 @@ def rouge(
     }
 
 
-def _truncate(output: tuple[str, ...], reference: tuple[str, ...]) -> tuple[str, ...]:
+@lru_cache(maxsize=16)
+def truncate(output: tuple[str, ...], reference: tuple[str, ...]) -> tuple[str, ...]:
+    """The output's first words, with no more bytes than the reference has."""
     room = len(" ".join(reference).encode())
     ends = list(accumulate(len(word.encode()) + 1 for word in output))
     return output[: bisect_right(ends, room + 1)]

@@ -8,7 +8,7 @@ import numpy as np
 from compsuite.core.answer import Answer
 from compsuite.core.errors import describe
 from compsuite.core.progress import track
-from compsuite.core.sentence import Example, Output
+from compsuite.core.sentence import ENGLISH, Example, Output
 from compsuite.metrics.definitions import BUILT_IN, Metric, Pair
 from compsuite.metrics.selection import open_metrics
 
@@ -24,7 +24,7 @@ class Scorer:
         self._pooled = {place: m.weight for place, m in enumerate(self.metrics.values()) if m.weight}
         self.columns = [*self.metrics, *(f"{name}:weight" for name, m in self.metrics.items() if m.weight)]
         self.problems: dict[str, str] = {}
-        """For each plug-in metric that raised, its first error."""
+        """For each metric whose figures cannot be trusted, why: its first error, or its language."""
 
     def score_corpus(self, examples: Sequence[Example], runs: Sequence[Sequence[Answer]]) -> np.ndarray:
         """The values by run, sentence and column. It goes sentence by sentence, so that runs share the work on each."""
@@ -32,6 +32,10 @@ class Scorer:
         for place, example in enumerate(track(examples, "scoring")):
             values[:, place] = self.score_all(example, [run[place] for run in runs])
         for column, (name, metric) in enumerate(self.metrics.items()):
+            if metric.model and "model=" not in name and examples[0].sentence.language != ENGLISH:
+                self.problems[name] = (
+                    f"{name} ran an English model; give {name}:model= one for this language."
+                )
             if metric.batched:
                 values[..., column] = self._in_batches(name, examples, runs)
         return values
@@ -62,9 +66,12 @@ class Scorer:
         return (np.bincount(owners, values) / np.bincount(owners))[numbers].T
 
     def _pairs(self, example: Example, output: Output, seconds: float | None = None) -> list[Pair]:
+        rest = seconds, self._ascii_rouge, example.printed(output)
         return [
-            Pair(example.sentence, output.words, words, output.keep, mask, seconds, self._ascii_rouge)
-            for words, mask in example.targets
+            Pair(
+                example.sentence, output.words, own.words, output.keep, own.keep, *rest, example.printed(own)
+            )
+            for own in example.targets
         ]
 
     def score_all(self, example: Example, answers: Sequence[Answer]) -> np.ndarray:

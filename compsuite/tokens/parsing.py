@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from importlib import metadata, util
@@ -12,7 +14,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from compsuite.core.cache import cache_folder, cached_json, digest, digest_files
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.progress import track
-from compsuite.core.sentence import ROOT, Example, Sentence
+from compsuite.core.sentence import ENGLISH, ROOT, Example, Sentence
+from compsuite.tokens.languages import parser_names
+from compsuite.tokens.universal import tag_and_relation
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -20,15 +24,28 @@ if TYPE_CHECKING:
 
 DEFAULT_PARSER, NO_PARSER = "en_core_web_sm", "none"
 _SENTENCES_PER_ENTRY = 250
-_ENTRY_VERSION = 1
+_ENGLISH_ENTRY_VERSION, _UNIVERSAL_ENTRY_VERSION = 1, 2
 S = TypeVar("S", bound=Sentence)
 
 
 class Parser:
-    """A spaCy pipeline, by package name or by path. It is loaded only for sentences not in the cache."""
+    """A spaCy pipeline, by package name or by path. It is loaded only for sentences not in the cache.
 
-    def __init__(self, name: str = DEFAULT_PARSER) -> None:
-        self.name = name
+    With no name, it is the default for its language.
+    """
+
+    def __init__(self, name: str | None = None, language: str = ENGLISH) -> None:
+        self._given = name
+        self._defaults = [DEFAULT_PARSER] if language == ENGLISH else parser_names(language)
+        at_hand = (default for default in self._defaults if util.find_spec(default))
+        self.name = name if name is not None else next(at_hand, next(iter(self._defaults), NO_PARSER))
+        self._kin = {language: self}
+
+    def for_language(self, language: str) -> Parser:
+        """The same pipeline if it was named, and otherwise that language's default."""
+        if language not in self._kin:
+            self._kin[language] = Parser(self._given, language)
+        return self._kin[language]
 
     @cached_property
     def _folder(self) -> Path | None:
@@ -42,11 +59,36 @@ class Parser:
     def installed(self) -> bool:
         return self._folder is not None
 
+    @property
+    def expected(self) -> bool:
+        """Whether sentences are parsed although no system needs it. One that the user chose must be there."""
+        return self.installed or self.name not in (*self._defaults, NO_PARSER)
+
+    @cached_property
+    def _meta(self) -> dict[str, Any]:
+        with suppress(OSError, ValueError, TypeError):
+            return dict(json.loads((self._folder / "meta.json").read_bytes())) if self._folder else {}
+        return {}
+
+    @property
+    def language(self) -> str | None:
+        """The language that an installed pipeline is for."""
+        return self._meta.get("lang")
+
+    @property
+    def has_known_relations(self) -> bool:
+        """False for a scheme that is neither English nor Universal Dependencies, as spaCy's German one is."""
+        return "nsubj" in self._meta.get("labels", {}).get("parser", ["nsubj"])
+
     @cached_property
     def identity(self) -> str:
         """The pipeline's name, a hash of its files, and spaCy's version."""
+        if self._folder is None and not self._defaults:
+            raise CompsuiteError(
+                "spaCy has no parser for this language; give --parser the path of a pipeline"
+            )
         if self._folder is None:
-            package = self.name if self.name.isidentifier() and self.name != NO_PARSER else DEFAULT_PARSER
+            package = self.name if self.name.isidentifier() and self.name != NO_PARSER else self._defaults[0]
             raise CompsuiteError(
                 f"the parser {self.name!r} is missing; run `python -m spacy download {package}`, "
                 "or give --parser the path of a spaCy pipeline"
@@ -68,10 +110,10 @@ class Parser:
     def parse(self, examples: Sequence[Example]) -> list[Example]:
         """The examples, each with a parse. One that came parsed keeps its own."""
         sentences = [example.sentence for example in examples if not example.sentence.parsed]
-        parses = []
+        parses, version = [], _ENGLISH_ENTRY_VERSION if self.language == ENGLISH else _UNIVERSAL_ENTRY_VERSION
         for start in track(range(0, len(sentences), _SENTENCES_PER_ENTRY), "parsing"):
             batch = sentences[start : start + _SENTENCES_PER_ENTRY]
-            key = digest(_ENTRY_VERSION, self.identity, [(s.words, s.spaces) for s in batch])
+            key = digest(version, self.identity, [(s.words, s.spaces) for s in batch])
             parses += cached_json(cache_folder("parses") / f"{key}.json", partial(self._annotate, batch))
         fields = iter(parses)
         return [
@@ -96,13 +138,16 @@ class Parser:
 
 def _fields(doc: Doc) -> dict[str, Any]:
     heads = [token.head.i for token in doc]
-    deps = [token.dep_ for token in doc]
+    tags, deps = [token.tag_ for token in doc], [token.dep_ for token in doc]
+    if doc.lang_ != ENGLISH:
+        labels = [tag_and_relation(t.pos_ or t.tag_, t.dep_, t.morph.to_dict()) for t in doc]
+        tags, deps = map(list, zip(*labels))
     root, *strays = [token.i for token in doc if token.head.i == token.i]
     heads[root] = ROOT
     for stray in strays:
         heads[stray], deps[stray] = root, "dep"
     return {
-        "tags": [t.tag_ for t in doc],
+        "tags": tags,
         "heads": heads,
         "deps": deps,
         "entities": [t.ent_type_ for t in doc],

@@ -6,9 +6,13 @@ from typing import Any
 
 import regex
 
+from compsuite.core.sentence import ENGLISH
+from compsuite.tokens.languages import MULTILINGUAL
+
 # Scripts that are written without spaces. Raw text in them is taken a character at a time.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _PIECES = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|[、。，！？]|[\S--{UNSPACED}--[、。，！？]]+")
+_NEED_A_SEGMENTER = ("ja", "ko", "th", "vi", "zh")  # in spaCy, so they take its general rules
 _STOPS = r"[,.，。、،।۔]"
 _DETACHED = regex.compile(rf"\s{_STOPS}(?:\s|$)")
 _ATTACHED = regex.compile(
@@ -26,17 +30,17 @@ def looks_tokenised(texts: Sequence[str]) -> bool:
 
 
 @cache
-def _tokeniser() -> Callable[[str], Any]:
+def _tokeniser(language: str) -> Callable[[str], Any]:
     import spacy
 
-    return spacy.blank("en").tokenizer
+    return spacy.blank(MULTILINGUAL if language in _NEED_A_SEGMENTER else language).tokenizer
 
 
-def tokenise(text: str) -> tuple[tuple[str, ...], tuple[bool, ...]]:
+def tokenise(text: str, language: str = ENGLISH) -> tuple[tuple[str, ...], tuple[bool, ...]]:
     """The words of raw text, and whether a space follows each. Any run of white space is one space."""
     words: list[str] = []
     spaces: list[bool] = []
-    for token in _tokeniser()(" ".join(text.split())):
+    for token in _tokeniser(language)(" ".join(text.split())):
         pieces = [token.text] if token.is_ascii else _PIECES.findall(token.text)
         words += pieces
         spaces += [False] * (len(pieces) - 1) + [bool(token.whitespace_)]

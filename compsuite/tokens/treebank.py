@@ -23,6 +23,7 @@ _ABBREVIATION = regex.compile(
     r"(?:\p{L}\.){2,}|\p{Lu}\.|Ph\.D\.|(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Gov|Sen|Rep|Gen|Col|Lt|Sgt|Capt|Rev|Jr|Sr|Inc|Corp"
     r"|Co|Ltd|Bros|Dept|Ave|Jan|Feb|Aug|Sept|Oct|Nov|Dec|Calif|Fla|Fig|Vol|vs|v|approx|al|cf|pp?)\."
 )
+_SET_APART = regex.compile(rf"(?i){_CLITICS}|''")
 _NUMBER_SIGN = regex.compile(r"No\.\s*\d")
 
 
@@ -34,6 +35,11 @@ class Token(NamedTuple):
 
 def is_word(token: str) -> bool:
     return any(map(str.isalnum, token))
+
+
+def is_token(chunk: str) -> bool:
+    """Whether it is a clitic or a quote that a tokeniser has set apart already."""
+    return bool(_SET_APART.fullmatch(chunk))
 
 
 def locate_tokens(line: str) -> list[Token]:

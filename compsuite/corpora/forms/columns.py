@@ -26,6 +26,8 @@ class Choices(NamedTuple):
     source_column: str | None = None
     reference_column: tuple[str, ...] = ()
     skip_bad: bool = False
+    abstractive: bool = False
+    language: str | None = None
 
     @property
     def columns(self) -> list[str]:

@@ -8,13 +8,23 @@ from typing import NamedTuple
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.progress import track
-from compsuite.core.sentence import MAX_CHARS, Document, Example, Mask, Sentence
+from compsuite.core.sentence import ENGLISH, MAX_CHARS, Document, Example, Mask, Sentence
+from compsuite.corpora.forms.columns import Choices
 from compsuite.corpora.forms.records import Record, text_mask
 from compsuite.tokens.alignment import align_text
 from compsuite.tokens.raw import detach_marks, looks_tokenised, tokenise
+from compsuite.tokens.references import abstractive_example
 
 _LINES_TO_NAME = 10
 _NOT_A_DELETION = "a reference is not a deletion of its source"
+_MARKS = {
+    ".": "a full stop",
+    ",": "a comma",
+    ";": "a semicolon",
+    ":": "a colon",
+    "!": "an exclamation mark",
+    "?": "a question mark",
+}
 
 
 class Fault(NamedTuple):
@@ -35,24 +45,25 @@ class Reading(NamedTuple):
     ids: list[str]
 
 
-def to_examples(records: Sequence[Record], path: PurePath, skip_bad: bool = False) -> Reading:
+def to_examples(records: Sequence[Record], path: PurePath, choices: Choices) -> Reading:
     """Without ids, sentences are numbered from 1."""
     if not records:
         raise CompsuiteError(f"{path} holds no sentences; add some")
     records = _with_masks(_with_ids(records, path))
     texts = [record.source[:MAX_CHARS] for record in records if isinstance(record.source, str)]
     raw = bool(texts) and not looks_tokenised(texts) and not _masks_fit_spaces(records)
-    found = [_example(record, raw, False) for record in track(records, f"reading {path.name}")]
-    notes = [f"{path.name} is raw text, and was tokenised with spaCy's English rules."] * raw
+    found = [_example(record, choices, raw, False) for record in track(records, f"reading {path.name}")]
+    rules = "English rules" if choices.language in (None, ENGLISH) else f"rules for {choices.language}"
+    notes = [f"{path.name} is raw text, and was tokenised with spaCy's {rules}."] * raw
     # All rows are cut alike, or a sentence's tokens would tell a system something of its reference.
     faulty = [record for record, own in zip(records, found) if isinstance(own, Fault)]
-    if any(isinstance(_example(record, raw, True), Example) for record in faulty):
-        found = [_example(record, raw, True) for record in track(records, f"reading {path.name}")]
+    if any(isinstance(_example(record, choices, raw, True), Example) for record in faulty):
+        found = [_example(record, choices, raw, True) for record in track(records, f"reading {path.name}")]
         notes.append(
             f"In {path.name}, a closing stop or comma that is joined to a word is a token of its own."
         )
     faults = [own for own in found if isinstance(own, Fault)]
-    if faults and not (skip_bad and len(faults) < len(records)):
+    if faults and not (choices.skip_bad and len(faults) < len(records)):
         raise _refusal(faults, path, skippable=len(faults) < len(records))
     good = [(record, own) for record, own in zip(records, found) if isinstance(own, Example)]
     if faults:
@@ -62,7 +73,7 @@ def to_examples(records: Sequence[Record], path: PurePath, skip_bad: bool = Fals
     written = [
         (own.sentence, text) for record, own in good for text in record.references if isinstance(text, str)
     ]
-    if recased := sum(not _has_case_of(text, sentence) for sentence, text in written):
+    if recased := not choices.abstractive and sum(not _has_case_of(text, source) for source, text in written):
         notes.append(f"References in {path.name} are taken in their source's letter case ({recased} differ).")
     if (most := max(len(record.references) for record, _ in good)) > 1:
         notes.append(f"{path.name} has up to {most} references for a sentence.")
@@ -111,18 +122,25 @@ def _masks_fit_spaces(records: Sequence[Record]) -> bool:
     return bool(masks) and all(len(mask) == len(source.split()) for source, mask in masks)
 
 
-def _example(record: Record, raw: bool, detach: bool) -> Example | Fault:
+def _example(record: Record, choices: Choices, raw: bool, detach: bool) -> Example | Fault:
     def fault(reason: str, detail: str = "") -> Fault:
         return Fault(record.line, str(record.id), reason, detail)
 
     if any(isinstance(text, str) and len(text) > MAX_CHARS for text in (record.source, *record.references)):
         return fault(f"over the limit of {MAX_CHARS:,} characters; give one sentence")
     try:
-        sentence = _sentence(record.source, raw, detach)
+        sentence = _sentence(record.source, choices.language or ENGLISH, raw, detach)
     except CompsuiteError as error:
         return fault(str(error))
     if not record.references:
         return fault("there is no reference; add one, or remove the line")
+    if any(
+        not isinstance(own, str) and (len(own) != len(sentence) or not any(own)) for own in record.references
+    ):
+        return fault(f"a mask needs one value for each of the {len(sentence)} words, and a 1 among them")
+    if choices.abstractive:
+        texts = [own if isinstance(own, str) else sentence.text(own) for own in record.references]
+        return abstractive_example(str(record.id), sentence, texts)
     masks: list[Mask] = []
     for own in record.references:
         mask = (
@@ -132,19 +150,19 @@ def _example(record: Record, raw: bool, detach: bool) -> Example | Fault:
         )
         if mask is None:
             return fault(_NOT_A_DELETION, _why_not(sentence, str(own)))
-        if len(mask) != len(sentence) or not any(mask):
-            return fault(f"a mask needs one value for each of the {len(sentence)} words, and a 1 among them")
         masks.append(mask)
     return Example(str(record.id), sentence, tuple(masks))
 
 
-def _sentence(source: str | Sentence, raw: bool, detach: bool) -> Sentence:
+def _sentence(source: str | Sentence, language: str, raw: bool, detach: bool) -> Sentence:
     if isinstance(source, Sentence):
-        return source
+        return source if source.language == language else replace(source, language=language)
     if not source.strip():
         raise CompsuiteError("the source is empty; add it, or remove the line")
-    sentence = Sentence(*tokenise(source)) if raw else Sentence(tuple(source.split()))
-    return Sentence(*detach_marks(sentence.words, sentence.spaces)) if detach else sentence
+    words, spaces = tokenise(source, language) if raw else (tuple(source.split()), ())
+    if detach:
+        words, spaces = detach_marks(words, spaces or (True,) * len(words))
+    return Sentence(words, spaces, language=language)
 
 
 def _why_not(sentence: Sentence, reference: str) -> str:
@@ -152,7 +170,12 @@ def _why_not(sentence: Sentence, reference: str) -> str:
     letters = "".join(sentence.words).casefold()
     for word in reference.split():
         if not align_text(sentence, word, ignore_case=True):
-            inside = word.casefold().strip(".,;:!?") in letters
+            bare, mark = word.rstrip("".join(_MARKS)), word[-1]
+            if mark in _MARKS and (
+                align_text(sentence, bare, ignore_case=True) if bare else mark not in letters
+            ):
+                return f"adds {_MARKS[mark]} that its source lacks" + " there" * (mark in letters)
+            inside = word.casefold().strip("".join(_MARKS)) in letters
             return f"has {word[:40]!r}" + ", which its source's spacing does not make a word" * inside
     return "moves or repeats words"
 
@@ -163,9 +186,10 @@ def _refusal(faults: Sequence[Fault], path: PurePath, skippable: bool) -> Compsu
     more = f" and {len(alike) - _LINES_TO_NAME} more" if len(alike) > _LINES_TO_NAME else ""
     lines = ", ".join(f"line {line}" for line in alike[:_LINES_TO_NAME])
     detail = f" (the first {first.detail}); it may only leave words out" if first.detail else ""
-    return CompsuiteError(
-        f"{path}, {lines}{more}: {first.reason}{detail}" + ". --skip-bad leaves such rows out" * skippable
-    )
+    advice = ". --skip-bad leaves such rows out" * skippable
+    if first.reason == _NOT_A_DELETION:
+        advice = f"{advice or '. --skip-bad would leave no row'}, and --abstractive reads references that are any text"
+    return CompsuiteError(f"{path}, {lines}{more}: {first.reason}{detail}{advice}")
 
 
 def _with_documents(examples: list[Example], names: Sequence[str | None]) -> list[Example]:

@@ -75,7 +75,7 @@ def _candidates(
         return share(name, lambda example: [example.sentence.words]) > 0.8
 
     def is_reference(name: str) -> bool:
-        return share(name, lambda example: list(map(example.sentence.kept, example.references))) > 0.8
+        return share(name, lambda example: [each.words for each in example.targets]) > 0.8
 
     for name in (name for name in names if plain(name) in SOURCE_NAMES and not is_output_name(name)):
         if (

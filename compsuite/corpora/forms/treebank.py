@@ -8,12 +8,13 @@ import conllu
 from conllu.exceptions import ParseException
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.core.sentence import Mask
+from compsuite.core.sentence import ENGLISH, Mask
 from compsuite.core.text_files import read_lines
-from compsuite.corpora.forms.columns import is_reference_name, plain
+from compsuite.corpora.forms.columns import Choices, is_reference_name, plain
 from compsuite.corpora.forms.records import KEEP_LABELS, Record, sentence_at
+from compsuite.tokens.universal import tag_and_relation
 
-# For a treebank without Penn tags: the classes that the systems look for.
+# For an English treebank without Penn tags: the classes that the systems look for.
 _PENN_TAGS = {
     "NOUN": "NN",
     "PROPN": "NNP",
@@ -26,8 +27,8 @@ _PENN_TAGS = {
 }
 
 
-def read_conllu(path: Path) -> Iterator[Record]:
-    document = None
+def read_conllu(path: Path, choices: Choices) -> Iterator[Record]:
+    document, english = None, choices.language in (None, ENGLISH)
     for filled, block in groupby(enumerate(read_lines(path), 1), key=lambda row: bool(row[1].strip())):
         if not filled:
             continue
@@ -52,7 +53,7 @@ def read_conllu(path: Path) -> Iterator[Record]:
             )
         misc = list(map(_misc, tokens))
         sentence = sentence_at(
-            where, [token["form"] for token in tokens], spaces=_spaces(nodes), **_parse(tokens)
+            where, [token["form"] for token in tokens], spaces=_spaces(nodes), **_parse(tokens, english)
         )
         references = [value.strip() for key, _, value in comments if is_reference_name(key) and value.strip()]
         yield Record(numbers[0], sentence, references or _masks(misc, where), named.get("sentid"), document)
@@ -75,14 +76,20 @@ def _spaces(nodes: list[conllu.Token]) -> list[bool]:
     return list(spaces.values())
 
 
-def _parse(tokens: list[conllu.Token]) -> dict[str, list]:
+def _parse(tokens: list[conllu.Token], english: bool) -> dict[str, list]:
     if any(token.get("head") is None for token in tokens):
         return {}
-    return {
-        "tags": [token.get("xpos") or _PENN_TAGS.get(token["upos"], token["upos"]) for token in tokens],
-        "heads": [token["head"] - 1 for token in tokens],
-        "deps": [token.get("deprel") or "dep" for token in tokens],
-    }
+    tags, deps = zip(*(_labels(token, english) for token in tokens))
+    return {"tags": list(tags), "heads": [token["head"] - 1 for token in tokens], "deps": list(deps)}
+
+
+def _labels(token: conllu.Token, english: bool) -> tuple[str, str]:
+    """Another language's own tags mean nothing to the systems, so it takes the universal ones."""
+    relation = token.get("deprel") or "dep"
+    if token.get("xpos") and (english or token["upos"] == "_"):
+        return token["xpos"], relation
+    tag, relation = tag_and_relation(token["upos"], relation, token.get("feats") or {})
+    return _PENN_TAGS.get(tag, tag) if english else tag, relation
 
 
 def _masks(misc: list[dict[str, str]], where: str) -> list[Mask]:
