@@ -1,15 +1,17 @@
 """Grammatical relations, phrases and clauses, read off a dependency parse.
 
-The label sets cover spaCy's English models, Stanford basic dependencies and Universal Dependencies.
+The label sets cover spaCy's English models, Stanford basic dependencies and Universal Dependencies. Tags are Penn's or
+the universal ones.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
-from compsuite.core.sentence import ROOT, Sentence
+from compsuite.core.sentence import ENGLISH, ROOT, Sentence
 
 MODIFIERS = frozenset(
     {"amod", "advmod", "compound", "nummod", "nmod", "quantmod", "npadvmod", "appos", "prep", "agent", "prt"}
-    | {"aux", "auxpass", "nn", "num", "number", "tmod", "flat", "obl"}
+    | {"aux", "auxpass", "nn", "num", "number", "tmod", "flat", "obl", "fixed"}
 )
 DETERMINERS = frozenset({"det", "predet"})
 POSSESSIVES = frozenset({"poss", "possessive"})
@@ -23,7 +25,35 @@ WH_CLAUSES = frozenset({"relcl", "rcmod", "acl", "advcl", "ccomp"})
 CLAUSES = frozenset({"ccomp", "xcomp", "advcl", "relcl", "rcmod", "acl", "csubj", "csubjpass", "parataxis"})
 CLAUSES_IF_VERB = frozenset({"pcomp", "conj"})
 NEGATIONS = frozenset({"not", "n't", "n’t", "never"})
+NEGATING = "advmod:neg"
 BRACKETS = {"(": ")", "[": "]", "{": "}", "-LRB-": "-RRB-", "-LSB-": "-RSB-", "-LCB-": "-RCB-"}
+
+
+def is_verb(tag: str) -> bool:
+    return tag.startswith(("VB", "VERB", "AUX"))
+
+
+def is_noun(tag: str) -> bool:
+    return tag.startswith(("NN", "NOUN", "PROPN"))
+
+
+def is_universal(sentence: Sentence) -> bool:
+    """Whether its relations may be Universal Dependencies, in which function words hang from content words."""
+    return sentence.language != ENGLISH or "root" in sentence.deps
+
+
+def plain_relations(sentence: Sentence) -> Sequence[str]:
+    """Its relations without subtypes, but for the negations and particles that the English labels name."""
+    if not is_universal(sentence):
+        return sentence.deps
+    return [
+        "neg" if _is_negation(word, dep) else "prt" if dep == "compound:prt" else dep.partition(":")[0]
+        for word, dep in zip(sentence.words, sentence.deps)
+    ]
+
+
+def _is_negation(word: str, dep: str) -> bool:
+    return dep == NEGATING or (dep == "advmod" and word.lower() in NEGATIONS)
 
 
 class Parse:
@@ -92,9 +122,9 @@ class Parse:
 
 def _label(word: str, tag: str, dep: str) -> str:
     """A relation's name without a subtype, or the name that the label sets above give it."""
-    if dep == "nmod:poss" or (dep == "case" and tag == "POS"):
+    if dep in ("nmod:poss", "det:poss") or (dep == "case" and tag == "POS"):
         return "poss"
-    if dep == "advmod" and word.lower() in NEGATIONS:
+    if _is_negation(word, dep):
         return "neg"
     return dep.partition(":")[0]
 
@@ -123,6 +153,6 @@ def clause_depths(sentence: Sentence) -> list[int]:
     depths = {ROOT: 1}
     for token in _top_down(sentence):
         label = sentence.deps[token].partition(":")[0]
-        opens = label in CLAUSES or (label in CLAUSES_IF_VERB and sentence.tags[token].startswith("VB"))
+        opens = label in CLAUSES or (label in CLAUSES_IF_VERB and is_verb(sentence.tags[token]))
         depths[token] = depths[sentence.heads[token]] + opens
     return [depths[token] for token in range(len(sentence))]

@@ -13,9 +13,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from compsuite.core.sentence import Sentence
+from compsuite.core.sentence import ENGLISH, Sentence
 from compsuite.solvers.jit import NO_ALLOCATION, compiled
-from compsuite.solvers.relations import NEGATIONS, bracketed
+from compsuite.solvers.relations import NEGATING, NEGATIONS, bracketed
 
 Table = NDArray[np.int64]
 _SHIFTED = ["word", "stem", "tag", "label", "capital", "children"]
@@ -60,9 +60,11 @@ def _packed_word(written: str) -> bytes:
 
 def token_table(sentence: Sentence, heads: Sequence[int], spare_rows: int = 0) -> Table:
     """The rows of `TOKEN_FACTS`, and then rows for the caller to fill."""
-    n = len(sentence)
+    n, words = len(sentence), sentence.words
+    if sentence.language != ENGLISH:
+        words = tuple('"' if word in ("«", "»", "„") else word for word in words)
     packed = chain(
-        map(_packed_word, sentence.words),
+        map(_packed_word, words),
         map(_packed_hash, chain(sentence.tags, sentence.deps, sentence.entities)),
         [struct.pack(f"{2 * n}q", *heads, *sentence.depths)],
     )
@@ -70,6 +72,8 @@ def token_table(sentence: Sentence, heads: Sequence[int], spare_rows: int = 0) -
     for token in bracketed(sentence.words):
         table[_BRACKETED, token + 1] = 1
     _fill_tokens(table, np.frombuffer(b"".join(packed), np.int64))
+    if NEGATING in sentence.deps:
+        table[_NEGATION, 1:-1] |= np.equal(sentence.deps, NEGATING)
     return table
 
 

@@ -73,7 +73,7 @@ def c5_argument_goes_with_verb(parse: Parse) -> Constraints:
 
 def c6_keep_a_verb(parse: Parse) -> list[Constraint]:
     tags = parse.sentence.tags
-    verbs = [token for token in parse.unbracketed if tags[token][:2] == "VB"]
+    verbs = [token for token in parse.unbracketed if relations.is_verb(tags[token])]
     return [Constraint.any_of(verbs)] if verbs else []
 
 
@@ -141,7 +141,7 @@ def constraint_stages(sentence: Sentence) -> Iterator[Constraints]:
 
 
 def is_topic_word(tag: str) -> bool:
-    return tag.startswith(("NN", "VB"))
+    return relations.is_noun(tag) or relations.is_verb(tag)
 
 
 def significance_scores(sentence: Sentence, frequencies: dict[str, int], topic_words: float) -> Scores:

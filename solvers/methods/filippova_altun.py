@@ -14,8 +14,9 @@ from compsuite.solvers.linear.columns import HEAD, LABEL, text_hash, token_table
 from compsuite.solvers.linear.features import MULTIPLIER, Indices, Templates
 from compsuite.solvers.linear.model import LinearModel
 from compsuite.solvers.problem import Problem, Scores
+from compsuite.solvers.relations import is_universal, is_verb, plain_relations
 
-FUNCTION_WORDS = frozenset({"det", "aux", "auxpass", "neg", "prt", "case", "cop"})
+FUNCTION_WORDS = frozenset({"det", "aux", "auxpass", "neg", "prt", "case", "cop", "fixed"})
 EDGE_FEATURES = Templates(
     (
         # syntactic
@@ -33,11 +34,13 @@ EDGE_FEATURES = Templates(
 
 def transformed_heads(sentence: Sentence) -> list[int]:
     """Each conjunct hangs from the head of the first, and a conjunction from the conjunct after it."""
-    heads, labels = list(sentence.heads), sentence.deps
+    heads, labels = list(sentence.heads), plain_relations(sentence)
     conjuncts = [token for token, label in enumerate(labels) if label == "conj" and heads[token] != ROOT]
     for token in sorted(conjuncts, key=sentence.depths.__getitem__):
         heads[token] = heads[heads[token]]
     for token in (token for token, label in enumerate(labels) if label == "cc"):
+        if is_universal(sentence) and heads[token] > token:
+            continue  # it hangs from that conjunct already
         later = (c for c in conjuncts if c > token and sentence.heads[c] == sentence.heads[token])
         heads[token] = next(later, heads[token])
     return heads
@@ -46,6 +49,13 @@ def transformed_heads(sentence: Sentence) -> list[int]:
 class Edges:
     def __init__(self, sentence: Sentence) -> None:
         self._sentence, self._heads = sentence, transformed_heads(sentence)
+        self._labels = plain_relations(sentence)
+        # In Universal Dependencies a copula hangs from its complement, which then heads the clause.
+        self._predicates = {
+            head
+            for head, label in zip(sentence.heads, self._labels)
+            if label == "cop" and is_universal(sentence)
+        }
         table, tokens = token_table(sentence, self._heads, spare_rows=1), np.arange(1, len(sentence) + 1)
         labels_under = np.zeros(len(sentence) + 2, np.int64)
         np.add.at(labels_under, table[HEAD, tokens], table[LABEL, tokens])
@@ -57,13 +67,13 @@ class Edges:
 
     def _may_hang_from_root(self, token: int) -> bool:
         """Any verb may become the main one, and the closing mark outlives the root word."""
-        tag, label = self._sentence.tags[token], self._sentence.deps[token]
-        return (
-            self._heads[token] == ROOT or tag == "." or (tag.startswith("VB") and label not in FUNCTION_WORDS)
-        )
+        tag, label = self._sentence.tags[token], self._labels[token]
+        closes = tag == "." or (tag == "PUNCT" and self._sentence.words[token] in (".", "!", "?"))
+        is_clause = (is_verb(tag) and label not in FUNCTION_WORDS) or token in self._predicates
+        return self._heads[token] == ROOT or closes or is_clause
 
     def _constraints(self) -> list[Constraint]:
-        constraints, labels = [], self._sentence.deps
+        constraints, labels = [], self._labels
         for token, head in enumerate(self._heads):
             if self._may_hang_from_root(token):
                 continue

@@ -40,7 +40,11 @@ def _at_best_f1(matches: Problem) -> Problem:
     while True:
         problem = replace(matches, tokens=2 * matches.tokens - best)
         keep = solve(problem).keep
-        reached = 0.0 if keep is None else 2 * matches.score(keep) / (sum(keep) + matches.tokens.sum())
+        reached = (
+            0.0
+            if keep is None or not any(keep)
+            else 2 * matches.score(keep) / (sum(keep) + matches.tokens.sum())
+        )
         if reached <= best + 1e-12:
             return problem
         best = reached

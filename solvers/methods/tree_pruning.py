@@ -14,6 +14,7 @@ from compsuite.core.budget import Budget
 from compsuite.core.sentence import MAX_TOKENS, ROOT, Example, Sentence
 from compsuite.solvers.constraints import Constraints, Implication
 from compsuite.solvers.problem import Problem, Scores
+from compsuite.solvers.relations import is_universal
 
 REQUIRED_SHARE = 0.9
 
@@ -38,8 +39,13 @@ def keeps_its_head(sentence: Sentence) -> list[Implication]:
 
 
 def keeps_required_dependents(sentence: Sentence, relations: Collection[str]) -> list[Implication]:
-    """δ_i ≥ δ_p(i), where the relation of i is in T′."""
+    """δ_i ≥ δ_p(i), where the relation of i is in T′.
+
+    A noun needs its preposition. In the English labels that is its head, and in Universal Dependencies a dependent.
+    """
     heads = sentence.heads
+    if is_universal(sentence):
+        relations = {*relations, "case", "fixed"}
     return [(heads[i], i) for i, dep in enumerate(sentence.deps) if dep in relations and heads[i] != ROOT]
 
 
