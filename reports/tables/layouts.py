@@ -15,7 +15,7 @@ NGRAMS = ("ngram1_f1", "ngram2_f1", "ngram3_f1")
 
 @dataclass(frozen=True)
 class Layout:
-    """`headline` is the F1 that plots and examples use."""
+    """`headline` is the metric that plots and examples use."""
 
     metrics: tuple[str, ...] = (*NGRAMS, "delta_c")
     decimals: int = 1
@@ -27,12 +27,17 @@ _KAMIGAITO = Layout(
     ("token_f1_micro", "rouge1_r", "rouge2_r", "rougeL_r", "delta_c", "token_f1_membership", *NGRAMS),
     headline="token_f1_membership",
 )
+_ROUGE_F = ("rouge1_f", "rouge2_f", "rougeL_f")
+_FOR_TEXT = Layout((*_ROUGE_F, "delta_c"), decimals=2, headline="rouge1_f")
 _PAPERS = {
     "nw": _THADANI,
     "broadcast": _THADANI,
     "bnc": _THADANI,
     "google": _KAMIGAITO,
     "google-full": _KAMIGAITO,
+    "duc2004": Layout(("rouge1_r_75", "rouge2_r_75", "rougeL_r_75", "delta_c"), 2, "rouge1_r_75"),
+    "gigaword": _FOR_TEXT,
+    "newsroom": Layout((*_ROUGE_F, "ngram1_f1", "delta_c"), decimals=2),
 }
 
 
@@ -52,20 +57,27 @@ _HEADINGS = {
     r"rouge(\w)_r": Heading(r"R-\1", "R: ROUGE recall"),
     r"rouge(\w)_f": Heading(r"RF-\1", "RF: ROUGE F"),
     r"rouge(\w)_r_trunc": Heading(r"RT-\1", "RT: ROUGE recall, after cutting to the reference's bytes"),
+    r"rouge(\w)_r_75": Heading(r"R75-\1", "R75: ROUGE recall, after cutting to 75 characters"),
     r"delta_c": Heading("ΔC", "ΔC: the system's token rate minus the reference's; nearest zero is best"),
     r"delta_c_abs": Heading("|ΔC|", "|ΔC|: the absolute ΔC of each sentence"),
     r"delta_c_char": Heading("ΔC-char", "ΔC-char: ΔC in characters"),
 }
 
 
-def layout(corpus: str) -> Layout:
-    return _PAPERS.get(corpus, Layout())
+def layout(run: Results, corpus: str) -> Layout:
+    return _PAPERS.get(corpus, _FOR_TEXT if run.manifest.corpora[corpus].abstractive else Layout())
+
+
+def defined_on(run: Results, corpus: str, metrics: Sequence[str]) -> list[str]:
+    """Those of the metrics that the run has, less those of positions where the references are any text."""
+    known, abstractive = run.manifest.metrics, run.manifest.corpora[corpus].abstractive
+    return [name for name in metrics if name in known and not (abstractive and known[name].needs_mask)]
 
 
 def default_metrics(run: Results, corpus: str) -> Sequence[str]:
     """The experiment's own columns, or the paper's if it names only opt-in ones; and then the plug-ins."""
-    known, named = run.manifest.metrics, run.manifest.columns
-    chosen = layout(corpus).metrics if all(name in known and known[name].opt_in for name in named) else named
+    known, named = run.manifest.metrics, defined_on(run, corpus, run.manifest.columns)
+    chosen = layout(run, corpus).metrics if all(known[name].opt_in for name in named) else named
     plugins = [name for name, record in known.items() if record.kind in ("plug-in", "model")]
     return [name for name in dict.fromkeys([*chosen, *plugins]) if name in known]
 
@@ -83,7 +95,7 @@ def figure(value: float, run: Results, metric: str, corpus: str, digits: int | N
     if digits is not None:
         return "" if math.isnan(value) else f"{value:z.{digits}f}"
     if run.manifest.metrics[metric].kind == "built-in" and metric != "seconds":
-        return "" if math.isnan(value) else f"{value:z.{layout(corpus).decimals}f}"
+        return "" if math.isnan(value) else f"{value:z.{layout(run, corpus).decimals}f}"
     return significant(value, 3 if metric == "seconds" else 4)
 
 

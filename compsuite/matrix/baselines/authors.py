@@ -1,5 +1,6 @@
 """Outputs that papers' authors released. They are downloaded and checked like a corpus, and never shipped."""
 
+import json
 import re
 import tomllib
 from collections.abc import Callable, Sequence
@@ -12,10 +13,14 @@ from compsuite.core.sentence import Output
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.google import SLAHAN
+from compsuite.corpora.headlines import MSRP, SEQ3
 from compsuite.results.manifest import Row, Training
 
-BUDGET = "free"
 _PUZIKOV = "UKPLab/arxiv2021-evaluation-discrepancy-nsc/1cd3d63e3b31cd949f49f7acfd146acc684ed66e/model_predictions/uni"
+_NAUS = "MANGA-UOFA/NAUS/fab01a6d5fc5b9468c14ac68a193e7c2273e4057/generated_summaries/duc2004"
+_ZHOU = (
+    "jzhou316/Unsupervised-Sentence-Summarization/2f6297534fedb43dbbe50042ec5a0d4dba1ea4e7/results_elmo_giga"
+)
 _DOWNLOADS_AT_ONCE = 8
 
 
@@ -53,8 +58,25 @@ class Release(NamedTuple):
 
 
 def releases(corpus: str, budget: str) -> list[Release]:
-    papers = {"google": [_kamigaito("google"), _puzikov()], "broadcast": [_kamigaito("bcn")]}
-    return papers.get(corpus, []) if budget == BUDGET else []
+    return _releases().get(corpus, {}).get(budget, [])
+
+
+def released_budgets(corpus: str) -> list[str]:
+    return list(_releases().get(corpus, {}))
+
+
+def _releases() -> dict[str, dict[str, list[Release]]]:
+    """By corpus, and by the budget that the authors held their outputs to."""
+    return {
+        "google": {"free": [_kamigaito("google"), _puzikov()]},
+        "broadcast": {"free": [_kamigaito("bcn")]},
+        "duc2004": {"mean-tokens=13": [_msrp("DUC2004_Len13"), _naus()], "free": [_seq3()]},
+        "gigaword": {
+            "mean-tokens=8": [_msrp("Giga_Len8")],
+            "mean-tokens=10": [_msrp("Giga_Len10")],
+            "free": [_contextual_match()],
+        },
+    }
 
 
 @cache
@@ -99,3 +121,37 @@ def _read_puzikov(reader: OutputReader, masks: Path, texts: Path) -> list[Output
             reader.resolve(place, mask if len(mask) == len(example.sentence) else printed[str(place)])
         )
     return outputs
+
+
+def _unsupervised(system: str, short: str, folder: str, licence: str, ending: str = "") -> Release:
+    """One run, in those of the paper's files whose names have this ending."""
+    paper, repository = system.partition("/")[0], "/".join(folder.split("/")[:2])
+    files = [RemoteFile(f"{folder}/{n}", h) for n, h in _checksums()[paper].items() if n.endswith(ending)]
+    credit = (
+        f"{paper}: the outputs of {short}, an unsupervised system, from github.com/{repository} ({licence})."
+    )
+    return Release(short, credit, {(system, 0): files}, OutputReader.read, "unpaired text")
+
+
+def _msrp(run: str) -> Release:
+    folder = f"{MSRP}/outputs/msrp"
+    return _unsupervised("hyun2022/msrp", "Hyun et al. 2022", folder, "no stated licence", f"{run}.txt")
+
+
+def _contextual_match() -> Release:
+    return _unsupervised("zhou2019/contextual-match", "Zhou and Rush 2019", _ZHOU, "MIT licence")
+
+
+def _seq3() -> Release:
+    return _unsupervised("baziotis2019/seq3", "Baziotis et al. 2019", f"{SEQ3}/hyps", "no stated licence")
+
+
+def _naus() -> Release:
+    return _unsupervised("liu2022/naus", "Liu et al. 2022", _NAUS, "MIT licence")._replace(read=_read_naus)
+
+
+def _read_naus(reader: OutputReader, texts: Path, index: Path) -> list[Output]:
+    """The lines are sorted by their sources' lengths, and the index lists the source of each."""
+    places = json.loads("[" + index.read_text(encoding="utf-8").partition("[")[2])
+    lines = sorted(zip(places, texts.read_text(encoding="utf-8").splitlines(), strict=True))
+    return [reader.resolve(place, line) for place, line in lines]
