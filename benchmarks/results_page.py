@@ -28,6 +28,13 @@ from compsuite.reports.comparison import first_seed
 from compsuite.reports.tables import published
 
 MEANING = ROOT / "docs" / "tables" / "meaning.csv"
+FLUENCY = MEANING.with_name("fluency.csv")
+HEADLINES = {
+    "duc2004": ["mean-tokens=13", "free"],
+    "gigaword": ["mean-tokens=8", "mean-tokens=10", "free"],
+    "newsroom": ["gold", "mean-gold"],
+}
+REFERENCE = "the reference"
 README_PART = re.compile(r"(?s)(?<=<!-- results -->\n).*(?=<!-- end of results -->)")
 Column = tuple[str, str, str, Sequence[str]]
 """A heading, a corpus, a budget and the metrics to join in a cell."""
@@ -122,7 +129,7 @@ def differences(
 
 def paper(short: str, row: str, slice: str = "all") -> list[str]:
     """A published row, as it was printed."""
-    [found] = [each for each in published.papers() if each["short"] == short]
+    [found] = [each for each in published.papers() if each["short"] == short and row in each["rows"]]
     return found["rows"][row][slice].replace("-", "−").split()
 
 
@@ -133,8 +140,13 @@ def first_outputs(corpus: str, budget: str) -> dict[str, list[list[int]]]:
     return {str(name): list(own) for name, own in outputs if "/" not in str(name) or name in best_known}
 
 
-def outputs_key(masks: list[list[int]]) -> str:
-    return digest(masks)[:12]
+def first_texts(corpus: str, budget: str) -> dict[str, list[str]]:
+    outputs = first_seed(stored(corpus, budget).outputs).groupby("system", sort=False)["text"]
+    return {str(name): list(own) for name, own in outputs}
+
+
+def outputs_key(outputs: list[list[int]] | list[str]) -> str:
+    return digest(outputs)[:12]
 
 
 def meaning(corpus: str) -> dict[str, dict[str, Any]]:
@@ -146,6 +158,30 @@ def meaning(corpus: str) -> dict[str, dict[str, Any]]:
         for name, row in rows.to_dict("index").items()
         if row["outputs"] == outputs_key(outputs.get(name, []))
     }
+
+
+def fluencies() -> pd.DataFrame:
+    """What `stored_fluency` measured."""
+    return pd.read_csv(FLUENCY, dtype={"outputs": str}, keep_default_na=False)
+
+
+def headline_table(corpus: str, heading: str, metrics: Sequence[str]) -> str:
+    """Markdown, with nothing in bold. A system whose outputs have changed since they were measured has no fluency."""
+    measured = fluencies().query("corpus == @corpus").set_index(["budget", "system", "outputs"])["fluency"]
+    rows = [["Budget", "System", heading, "Fluency", "Tokens"], ["---", "---", "--:", "--:", "--:"]]
+    for budget in HEADLINES[corpus]:
+        run = stored(corpus, budget)
+        lengths = (
+            run.scores.merge(run.sentences).eval("tokens = rate * length / 100").groupby("system")["tokens"]
+        )
+        for name, texts in first_texts(corpus, budget).items():
+            fluency = measured.get((budget, name, outputs_key(texts)))
+            if not is_apart(corpus, budget, name) or budget == HEADLINES[corpus][0]:
+                label = f"`{name}`" + ", set apart" * is_apart(corpus, budget, name)
+                rest = ["" if fluency is None else printed(fluency, 2), printed(lengths.mean()[name])]
+                rows.append([f"`{budget}`", label, figures(corpus, budget, name, metrics, 2), *rest])
+    rows.append(["", REFERENCE, "", printed(measured["", REFERENCE, outputs_key([])], 2), ""])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def rates(corpus: str, split: str, block: int) -> list[float]:
@@ -187,6 +223,8 @@ def pages() -> dict[Path, str]:
         differences,
         paper,
         meaning,
+        fluencies,
+        headline_table,
         rates,
         machines,
         tuple,
