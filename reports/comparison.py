@@ -203,6 +203,7 @@ class Comparison:
         parts = [
             f"compsuite {self.run.manifest.version}",
             f"corpus {self.corpus} #{record.hash[:12]}",
+            record.language != "en" and f"language {record.language}",
             f"split {record.extent}",
             record.skipped and f"skipped {len(record.skipped)}",
             "train differs by row" if varies else next(iter(learned), ""),
@@ -211,7 +212,7 @@ class Comparison:
             *{f"ratings #{each.identity:.12}" for each in records.values() if each.kind == "rating"},
             *(f"{name} by {each.identity}" for name, each in records.items() if each.kind == "model"),
             any(name.startswith("rouge") for name in metrics)
-            and f"ROUGE stemmed, {record.rouge_tokens} tokens",
+            and f"ROUGE {'stemmed' if record.language == 'en' else 'unstemmed'}, {record.rouge_tokens} tokens",
             f"parser {record.parser or 'none'}",
             resampling,
         ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.reports.comparison import RATING
-from compsuite.reports.tables.layouts import default_metrics, layout
+from compsuite.reports.tables.layouts import default_metrics, defined_on, layout
 from compsuite.results.run import Results
 from compsuite.results.summary import slices
 
@@ -36,12 +36,13 @@ class Options:
     def metrics_for(self, run: Results, corpus: str) -> Sequence[str]:
         ratings = [name for name, record in run.manifest.metrics.items() if record.kind == "rating"]
         rated = [name for name in ratings if run.scores[name][run.scores["corpus"] == corpus].notna().any()]
-        return self.metrics or [*default_metrics(run, corpus), *rated]
+        return defined_on(run, corpus, self.metrics) or [*default_metrics(run, corpus), *rated]
 
     def headline(self, run: Results, corpus: str) -> str:
         """The one metric of plots and examples: the first asked for that measures the quality of every output."""
-        wanted = [n for n in self.metrics if n not in ("rate", "seconds") and not n.startswith(RATING)]
-        return wanted[0] if wanted else layout(corpus).headline
+        named = defined_on(run, corpus, self.metrics)
+        wanted = [n for n in named if n not in ("rate", "seconds") and not n.startswith(RATING)]
+        return wanted[0] if wanted else layout(run, corpus).headline
 
     def check(self, run: Results) -> None:
         members, records = slices(run.sentences), run.manifest.metrics

@@ -40,7 +40,7 @@ class RateMatching(Compressor):
         if not self.match_rate:
             return
         sentences = [example.sentence for example in dev[:DEV_SENTENCES]]
-        target = fmean(fmean(map(fmean, example.references)) for example in dev[:DEV_SENTENCES])
+        target = fmean(example.gold_rate for example in dev[:DEV_SENTENCES])
         self._bias = 0.0
         priced = self.priced_batch(sentences, [Budget(0, len(sentence), free=True) for sentence in sentences])
 

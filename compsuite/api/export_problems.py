@@ -53,7 +53,7 @@ def export_problems(
             raise CompsuiteError(
                 f"these are {count:,} problems, and the limit is {MAX_PROBLEMS:,}; give --limit"
             )
-        dataset.require_unseen(*found.traits.trained_on)
+        dataset.admit(system, found.traits, found.needs(rule))
         examples = dataset.split(split, parsed="parse" in found.needs(rule))
         job, member = job_for(found, dataset.teacher, rule, found.seeds(1)[0])
         try:

@@ -21,19 +21,24 @@ def train(system: str, corpus: StrPath, out: StrPath, *, seed: int = 0, **settin
     """Fit `system` on a corpus's train and dev splits, and write it to the folder `out`."""
     experiment, folder = validate({"systems": system, "corpora": corpus} | settings), Path(out).expanduser()
     models.check_destination(folder)
-    with staged(experiment) as stage:
+    with staged(experiment, split="train") as stage:
         [dataset], [found] = stage.datasets, stage.systems
         check_spared(folder, stage.inputs)
         if found.error:
             raise CompsuiteError(f"{system} {found.error}")
         seed = found.traits.seed if "seed" in Spec.parse(system).options else seed
+        dataset.require_language(system, found.traits.language, "train")
         job, member = job_for(found, dataset, BudgetRule("free"), seed)
         if not job.saves:
             raise CompsuiteError(
                 f"{system} has nothing to learn or cannot be saved; name a system with fit, save and load"
             )
         about = {"corpus": dataset.label, "data": dataset.training_key(job.needs)}
-        about_rows = {"skipped": list(map(dict, dataset.skipped()))}
+        about |= {"language": dataset.language}
+        about_rows = {
+            "skipped": list(map(dict, dataset.skipped())),
+            "abstractive": dataset.is_abstractive("train"),
+        }
         try:
             stage.local.submit(
                 tasks.save, member.setup, stage.source(job), folder.absolute(), about | about_rows

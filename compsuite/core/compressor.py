@@ -93,6 +93,8 @@ class Compressor(ABC):
     defaults, if they have `save` and `load`. Only these may differ from a saved model's."""
     trained_on: str | None = None
     """For a system that comes trained: the name of its training data, for tables. "none" says that it has none."""
+    knows_language: str | None = None
+    """The code of the one language that it knows, or "any". By default that is its training corpus's, if it learns."""
     version: Any = None
     """If set, the system is cached, and this stands for its code: outputs outlive edits until it is changed."""
     depends_on: Collection[str | Path] = ()

@@ -47,10 +47,8 @@ class MeanLength:
         sizes = [len(example.sentence) for example in examples]
         if rule.kind == "mean-tokens":
             return cls(min(1.0, float(rule.amount) / fmean(sizes)), sizes, [fmean(sizes)] * len(sizes))
-        rates = (
-            fmean(len(each.words) for each in example.targets) / n for example, n in zip(examples, sizes)
-        )
-        return cls(min(1.0, fmean(rates)) if rule.kind == "mean-gold" else float(rule.amount), sizes, sizes)
+        rates = (example.gold_rate for example in examples)
+        return cls(fmean(rates) if rule.kind == "mean-gold" else float(rule.amount), sizes, sizes)
 
     def excess(self, lengths: Sequence[int | None]) -> float:
         """By how much these outputs are too long. A sentence that failed has None, and does not count."""

@@ -97,7 +97,7 @@ def _record(name: str, metric: Metric) -> MetricRecord:
 
 
 def _as_deletion(answer: Answer, example: Example) -> Answer:
-    words, keep = answer.output
+    words, keep, _ = answer.output
     return answer._replace(output=example.sentence.output(keep or nearest_deletion(words, example.sentence)))
 
 
@@ -110,7 +110,7 @@ def _checked(
     def printed(corpus: str, budget: str, place: int, output: Output) -> tuple[str, bool]:
         """An output's text, and whether it is within its budget."""
         example = datasets[corpus].examples[place]
-        text = example.sentence.printed(output)
+        text = example.printed(output)
         return text, rules[budget].resolve(example).fits(len(output.words), len(text))
 
     rules = {cell.budget: BudgetRule.parse(cell.budget) for cell in cells}

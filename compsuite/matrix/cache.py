@@ -33,8 +33,9 @@ class AnswerLog:
         for file in sorted(self._folder.glob("*.jsonl")):
             with suppress(OSError, ValueError, TypeError):
                 for line in file.read_bytes().splitlines():
-                    key, timeout, words, bits, *fields = json.loads(line)
-                    answer = Answer(Output(tuple(words), bits and tuple(bit == "1" for bit in bits)), *fields)
+                    key, timeout, words, bits, text, *fields = json.loads(line)
+                    keep = bits and tuple(bit == "1" for bit in bits)
+                    answer = Answer(Output(tuple(words), keep, text), *fields)
                     # Under another time limit, a search that was stopped or slow might end otherwise.
                     hurried = (
                         answer.status == "feasible" or (answer.seconds or 0) > min(timeout, self._timeout) / 2
@@ -46,8 +47,8 @@ class AnswerLog:
     def add(self, key: str, answer: Answer) -> None:
         if answer.failed:
             return
-        words, keep = answer.output
-        line = [key, self._timeout, words, keep and "".join("01"[kept] for kept in keep), *answer[1:]]
+        words, keep, text = answer.output
+        line = [key, self._timeout, words, keep and "".join("01"[kept] for kept in keep), text, *answer[1:]]
         with self._lock, suppress(OSError), self._file.open("a", encoding="utf-8") as stream:
             stream.write(json.dumps(line) + "\n")
 

@@ -10,7 +10,6 @@ from compsuite.core.compressor import DEFAULT_TIMEOUT
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.options import Count, Within
 from compsuite.core.spec import Spec
-from compsuite.tokens.parsing import DEFAULT_PARSER
 
 Names = tuple[str, ...]
 Seconds = Annotated[float, Within(gt=0, le=10**6)]
@@ -80,10 +79,19 @@ class Experiment:
     skip_bad: bool = _setting(
         False, "--skip-bad", "Leave out and count rows with a bad source or reference.", _READERS
     )
-    parser: str = _setting(
-        DEFAULT_PARSER,
+    abstractive: bool = _setting(
+        False, "--abstractive", "The corpus's references are any text, not only deletions.", _READERS
+    )
+    language: str | None = _setting(
+        None,
+        "--language CODE",
+        "The language of your corpus, such as pt. The default is en.",
+        f"{_READERS} export-problems",
+    )
+    parser: str | None = _setting(
+        None,
         "--parser NAME|PATH",
-        "A spaCy pipeline, or none.",
+        "A spaCy pipeline, or none. The default is the language's: en_core_web_sm for English.",
         "run score train export-problems compress",
     )
     plugins: Names = _setting(

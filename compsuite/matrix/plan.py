@@ -58,7 +58,7 @@ def plan_jobs(
     cells, sample = [], cache(Sample)
     for dataset, budget, system in rows:
         rule, typed = BudgetRule.parse(budget), system.name
-        dataset.require_unseen(*system.traits.trained_on)
+        dataset.admit(typed, system.traits, system.needs(rule))
         dataset.teacher.require_training(typed, system.needs(rule))
         for seed in system.seeds(seeds, sampled := system.samples(rule, size)):
             job, member = job_for(

@@ -62,7 +62,7 @@ class Stage(NamedTuple):
 
 
 @contextmanager
-def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Stage]:
+def staged(experiment: Experiment, scheduler: str | None = None, split: str | None = None) -> Iterator[Stage]:
     """Check every name, option and device, quickest first. No worker outlives the block."""
     load_plugins(experiment.plugins)
     for budget in experiment.budgets:
@@ -71,7 +71,8 @@ def staged(experiment: Experiment, scheduler: str | None = None) -> Iterator[Sta
     metrics = open_metrics(named, experiment.device, experiment.cache)
     if experiment.tune:
         check_tuning(experiment, metrics)
-    datasets = [dataset for each in experiment.variants for dataset in open_datasets(each, experiment.split)]
+    split = split or experiment.split
+    datasets = [dataset for each in experiment.variants for dataset in open_datasets(each, split)]
     for dataset in datasets:
         dataset.split(dataset.scored)
     limits = (experiment.timeout, experiment.fit_timeout)

@@ -99,6 +99,9 @@ class CorpusRecord(Record, frozen=True):
     stored_depths: bool = False
     """Whether the trees' depths came with the stored baselines, and were not parsed for this run."""
     rouge_tokens: str
+    language: str = "en"
+    abstractive: bool = False
+    """Whether the references are any text, and so have no masks."""
     skipped: list[SkippedLine] = []
     notes: list[str] = []
 

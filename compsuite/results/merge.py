@@ -45,6 +45,7 @@ def _settings(manifest: Manifest) -> dict[str, str]:
         settings[f"the number of {corpus} {record.split} sentences"] = str(record.sentences)
         settings[f"the hash of the {corpus} {record.split} data"] = record.hash[:12]
         settings[f"the ROUGE tokeniser for {corpus}"] = record.rouge_tokens
+        settings[f"the language of {corpus}"] = record.language
         if record.parser and not record.stored_depths:
             settings[f"the parser for {corpus}"] = record.parser
     for name, metric in manifest.metrics.items():

@@ -16,7 +16,9 @@ Stored = dict[str, Any]
 _METRICS = re.compile(
     r"ngram\d_f1(_set)?|token_f1(_micro|_membership)?|rouge[12L]_(f|r|r_trunc)|delta_c(_abs|_char)?|rate|exact|seconds"
 )
-_TAKEN_SINCE = ("objective", "gap", "nodes", "bound", "bound_gap", "refuted", "repaired")
+_TAKEN_SINCE = (
+    "objective gap nodes bound bound_gap refuted repaired rouge1_r_75 rouge2_r_75 rougeL_r_75".split()
+)
 _LEARNERS = """clarke-lapata td-lambda td-lambda-exact mcdonald thadani filippova-altun tagger tagger-ilp bilstm
     bilstm-dep attn base hisan slahan transformer-ilp""".split()
 _CAME_TRAINED = {"compact": "google", "llmlingua-2": "MeetingBank", "copy": "none", "oracle-tree": "none"}

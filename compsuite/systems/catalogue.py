@@ -100,6 +100,17 @@ CORPORA = {
     "google-full": ("compsuite.corpora.google_full:GoogleFull", "all 200,000 pairs, with their own trees"),
     "broadcast": ("compsuite.corpora.broadcast:Broadcast", "Clarke and Lapata's broadcast news; test only"),
     "bnc": ("compsuite.corpora.nw:BNC", "all of the written news as a test set; systems train on google"),
+    "duc2004": (
+        "compsuite.corpora.headlines:DUC2004",
+        "news with four headlines each; systems train on google",
+    ),
+    "gigaword": ("compsuite.corpora.headlines:Gigaword", "news with its headlines; systems train on google"),
+    "newsroom": (
+        "compsuite.corpora.headlines:Newsroom",
+        "headlines that are deletions; systems train on google",
+    ),
+    "headlines": ("compsuite.corpora.headlines:Headlines", "a small training set for duc2004 and gigaword"),
+    "g1": ("compsuite.corpora.g1:G1", "Portuguese news with its headlines"),
 }
 
 # Only torch knows which devices there are, so the runner reaches this by name too.

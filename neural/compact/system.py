@@ -70,6 +70,7 @@ class Compact(ILPCompressor, BatchScorer):
         super().__post_init__()
         BatchScorer.__post_init__(self)
         self.trained_on = "google" if self.weights == WEIGHTS else "unknown"
+        self.knows_language = "en" if self.weights == WEIGHTS else None
         try:
             self.network = NumpyNetwork(self.weights)
         except (OSError, SafetensorError, KeyError, ValueError) as error:

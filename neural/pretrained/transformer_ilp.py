@@ -118,6 +118,7 @@ class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
     def __post_init__(self) -> None:
         BackendChoice.__post_init__(self)
         self.needs = frozenset({"train", "parse"} if self.constraints else {"train"})
+        self.knows_language = "en" if self.encoder == TransformerSettings.encoder else "any"
         super().__post_init__()
         self.start = self.start and models.locate(_NAME, str(self.start))
         self.depends_on = [

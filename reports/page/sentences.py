@@ -19,13 +19,17 @@ _REMARKS = [*FLAGS, REPAIRED]
 def sentence_data(comparisons: Sequence[Comparison], options: Options) -> dict[str, Any]:
     """Each corpus's words are stored once; an output is a mask over them."""
     corpora = {
-        comparison.corpus: [
-            {"id": row.id, "words": row.words, "references": list(map(_bits, row.references))}
-            for row in comparison.sentences.itertuples()
-        ]
+        comparison.corpus: list(map(_sentence, comparison.sentences.itertuples()))
         for comparison in comparisons
     }
     return {"corpora": corpora, "comparisons": [_comparison_data(each, options) for each in comparisons]}
+
+
+def _sentence(row: Any) -> dict[str, Any]:
+    """A reference is a mask, or an object with its text if it is not a deletion."""
+    pairs = zip(row.references, row.reference_texts)
+    references = [{"text": text} if mask is None else _bits(mask) for mask, text in pairs]
+    return {"id": row.id, "words": row.words, "references": references}
 
 
 def _comparison_data(comparison: Comparison, options: Options) -> dict[str, Any]:

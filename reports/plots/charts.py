@@ -62,6 +62,10 @@ def _metric_label(comparison: Comparison, metric: str) -> str:
     return f"{label} F1" if metric.startswith("ngram") else label
 
 
+def _reference_rate(sentence: Any) -> float:
+    return float(np.mean([min(1, len(text.split()) / sentence.length) for text in sentence.reference_texts]))
+
+
 def _against_rate(budgets: Sequence[Comparison], metric: str) -> Plot:
     first, label = budgets[0], _metric_label(budgets[0], metric)
     title = f"{first.name}, budget {', '.join(comparison.budget for comparison in budgets)}"
@@ -71,7 +75,7 @@ def _against_rate(budgets: Sequence[Comparison], metric: str) -> Plot:
         points = sorted((each.mean(system, "rate"), each.mean(system, metric)) for each in own)
         rates, scores = zip(*points)
         drawing.series(axes, rates, scores, **_look(own[0], system, **_POINT if len(own) == 1 else {}))
-    rate = 100 * np.mean([np.mean(masks) for masks in first.sentences["references"]])
+    rate = 100 * np.mean([_reference_rate(row) for row in first.sentences.itertuples()])
     upright: dict[str, Any] = {
         "transform": axes.get_xaxis_transform(),
         "color": "#888888",

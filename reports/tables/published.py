@@ -36,7 +36,8 @@ def published_rows(comparison: Comparison, columns: Sequence[Column]) -> tuple[l
 def shares_protocol(paper: dict[str, Any], comparison: Comparison) -> bool:
     record = comparison.record
     return (
-        {comparison.corpus, record.train_corpus} <= set(paper["corpora"])
+        comparison.corpus in paper["corpora"]
+        and (record.train_corpus in paper["corpora"] or paper.get("unsupervised", False))
         and record.extent == "test"
         and comparison.budget == paper["budget"]
     )

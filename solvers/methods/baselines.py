@@ -48,6 +48,7 @@ class _InOrder(Compressor):
     needs = frozenset({"train-if-free"})
     honours_guards = True
     decode_options = frozenset({"seed"})
+    knows_language = "any"
     skips_long_words: bool
     _rate: float | None = None
 

@@ -58,7 +58,9 @@ def test_every_system_is_stored_on_every_corpus_and_budget_and_listed(cli):
     for budget in ("gold", "free"):
         expected["google", budget] |= {f"{name}@210k" for name in (*networks, "transformer-ilp")}
         expected["google", budget] |= {f"{name}@210k:epochs=1" for name in ("bilstm", "bilstm-dep", "hisan")}
-    assert ours.to_dict() == expected
+    untrained = [("duc2004", "mean-tokens=13"), ("gigaword", "mean-tokens=8"), ("gigaword", "mean-tokens=10")]
+    untrained += [("newsroom", "gold"), ("newsroom", "mean-gold")]
+    assert ours.to_dict() == expected | dict.fromkeys(untrained, frozenset({"copy", "lead", "compact"}))
     assert set(listing.query("system in ['random', 'td-lambda', 'mcdonald', 'tagger']")["runs"]) == {3}
     code, out, _ = cli("baselines")
     assert (code, "--corpus google --budget free: 45 systems" in out, f"{SLAHAN_ROW}×3" in out) == (

@@ -12,7 +12,7 @@ from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.hashes import digest_examples
 from compsuite.matrix.assembly import assemble
-from compsuite.matrix.baselines.authors import releases
+from compsuite.matrix.baselines.authors import released_budgets, releases
 from compsuite.matrix.baselines.depths import take_stored_parse
 from compsuite.matrix.baselines.shelf import checksums, read_shelf
 from compsuite.matrix.data import Dataset
@@ -38,7 +38,7 @@ def listing() -> pd.DataFrame:
     runs = []
     for corpus in checksums():
         shelf = read_shelf(corpus)
-        for budget in shelf.budgets:
+        for budget in dict.fromkeys([*shelf.budgets, *released_budgets(corpus)]):
             runs += [(corpus, budget, e.system, "stored") for e in shelf.entries if e.budget == budget]
             runs += [
                 (corpus, budget, name, "authors")
@@ -105,7 +105,7 @@ def _gather(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str]) ->
             f"install compsuite again, or compute them with `compsuite run full --corpus {corpus}`"
         )
     take_stored_parse(dataset, shelf)
-    for budget in budgets or shelf.budgets:
+    for budget in budgets or dict.fromkeys([*shelf.budgets, *released_budgets(corpus)]):
         for entry in shelf.entries:
             if entry.budget == budget and (not systems or entry.system in systems):
                 yield _Seed(entry.row(corpus), entry.seed, entry.answers(examples))

@@ -62,6 +62,10 @@ class Traits:
     uses_torch: bool = False
     trained_on: tuple[str, ...] = ()
     """What it had learned from before this run: the corpora of a saved model, or what it says itself."""
+    language: str | None = None
+    """The one language that it knows already, or "any"."""
+    learned_from_text: bool = False
+    """Whether it is a saved model whose references were not deletions."""
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from compsuite.core.compressor import Compressor
+from compsuite.core.sentence import ENGLISH
 from compsuite.core.spec import OF_BACKEND
 from compsuite.matrix.workers.host import construct
 from compsuite.matrix.workers.messages import Setup, Traits
-from compsuite.systems import models, registry
+from compsuite.systems import catalogue, models, registry
 from compsuite.systems.specs import SystemSpec, parameters
 
 
@@ -22,6 +23,8 @@ def inspect(setup: Setup) -> Iterator[Traits]:
     required = {name for name, p in parameters(cls)[0].items() if p.default is p.empty}
     modules = [sys.modules.get(base.__module__) for base in cls.__mro__]
     earlier = [each["corpus"] or "unknown" for each in models.trainings(saved or models.start_of(system))]
+    record = models.read_record(saved) if saved else {}
+    language = record.get("language", ENGLISH if record.get("corpus") in catalogue.CORPORA else None)
     has_its_seed = (
         saved or "seed" in spec.options or getattr(registry.systems.get(spec.name), "runs_once", False)
     )
@@ -52,6 +55,8 @@ def inspect(setup: Setup) -> Iterator[Traits]:
         # A plug-in has this process to itself.
         uses_torch="torch" in sys.modules if is_plugin else any(hasattr(each, "torch") for each in modules),
         trained_on=(*([str(system.trained_on)] if system.trained_on else []), *earlier),
+        language=system.knows_language or language,
+        learned_from_text=record.get("abstractive", False),
     )
 
 

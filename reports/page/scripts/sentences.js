@@ -75,7 +75,7 @@ function words(sentence, keep, compared) {
   const runs = [];
   sentence.words.forEach((word, place) => {
     const kept = keep[place] === "1";
-    const differs = compared && sentence.references.every((reference) => reference[place] !== keep[place]);
+    const differs = compared && sentence.references.every((own) => !own.text && own[place] !== keep[place]);
     const last = runs.at(-1);
     if (last?.kept === kept && last.differs === differs) last.text += ` ${word}`;
     else runs.push({ text: word, kept, differs });
@@ -96,7 +96,7 @@ function card(place, { comparison, sentences, metric, pair }) {
   const sentence = sentences[place];
   const references = sentence.references.map((keep, number) => {
     const name = sentence.references.length > 1 ? `reference ${number + 1}` : "reference";
-    return line("reference", [name], "", words(sentence, keep, false));
+    return line("reference", [name], "", keep.text ? [keep.text] : words(sentence, keep, false));
   });
   const outputs = (pair || comparison.systems.filter(({ name }) => chosen.has(name))).map((system) => {
     const { keep, text, remark } = outputOf(system, place);

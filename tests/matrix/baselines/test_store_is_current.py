@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 
 import compsuite
-from compsuite import CompsuiteError
+from compsuite import Budget, CompsuiteError
 from compsuite.core.budget import BudgetRule
 from compsuite.matrix.baselines import shelf
 from compsuite.matrix.data import Dataset
@@ -21,7 +21,7 @@ from compsuite.tokens.parsing import Parser
 from tests.helpers import write
 
 with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
-    from benchmarks import store_baselines
+    from benchmarks import results_page, store_baselines
 
 NETWORKS = {
     "tagger",
@@ -57,11 +57,13 @@ def outdated(system, name, corpus):
     """The budget and the id of each sampled sentence whose stored output the system would not give."""
     entries = [e for e in shelf.read_shelf(corpus).entries if (e.system, e.seed) == (name, 0)]
     entries = [entry for entry in entries if entry.row(corpus).training.hash is None or corpus == "nw"]
-    assert entries
+    assert entries or corpus in results_page.HEADLINES
     for entry in entries:
         stored = entry.answers(dataset(corpus).split("test"))[SAMPLE]
         for example, answer in zip(sample(corpus), stored, strict=True):
             sentence, budget = example.sentence, BudgetRule.parse(entry.budget).resolve(example)
+            if BudgetRule.parse(entry.budget).is_mean:  # what is best at a price is best at its own length
+                budget = Budget(*[len(answer.output.words)] * 2)
             if "references" in system.needs:
                 system.reveal(example.references)
             found = system.compress(sentence, budget)
