@@ -1,6 +1,7 @@
 """The first classes of a table of errors, as one plot of wrong drops and one of wrong keeps."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from compsuite.reports.plots import drawing
 from compsuite.reports.plots.drawing import Plot
@@ -20,7 +21,7 @@ def _plot(table: Table, share: str, systems: Sequence[str]) -> Plot:
     rows, what = table.rows[:_CLASSES], share.replace("_", " ")
     axes = drawing.new_axes(table.title, f"{table.stub} (number of words)", f"{what} (% of words)")
     for column in (column for column in table.columns if column.system and column.label == SHARES[share]):
-        look = drawing.pen(systems.index(column.system)) | {"linestyle": ""}
+        look: dict[str, Any] = drawing.pen(systems.index(column.system)) | {"linestyle": ""}
         drawing.series(axes, range(len(rows)), [row[column].value for row in rows], column.group, **look)
     labels = [f"{drawing.label(row.label)}\n({row[table.columns[0]].text})" for row in rows]
     axes.set_xticks(range(len(rows)), labels, fontsize=5)
