@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from compsuite.api.report import report as report
     from compsuite.api.run import run as run
     from compsuite.api.score import score as score
+    from compsuite.api.system_options import system_options as system_options
     from compsuite.api.train import train as train
     from compsuite.core.budget import Budget as Budget
     from compsuite.core.compressor import Compression as Compression, Compressor as Compressor
@@ -44,6 +45,7 @@ _HOMES = {
     "api.report": ["report"],
     "api.run": ["run"],
     "api.score": ["score"],
+    "api.system_options": ["system_options"],
     "api.train": ["train"],
     "core.budget": ["Budget"],
     "core.compressor": ["Compression", "Compressor"],

@@ -5,6 +5,7 @@ compsuite run --plugin examples/system.py --system often-kept --system lead
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Annotated
 
 import compsuite
 
@@ -16,7 +17,7 @@ class OftenKept(compsuite.Compressor):
     needs = frozenset({"train"})
     deterministic = True
 
-    def __init__(self, smoothing: float = 2.0) -> None:
+    def __init__(self, smoothing: Annotated[float, "The weight of the prior keep rate."] = 2.0) -> None:
         self.smoothing = smoothing
         self.seen: Counter[str] = Counter()
         self.kept: Counter[str] = Counter()

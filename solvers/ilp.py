@@ -65,8 +65,11 @@ class BackendChoice(Compressor):
     """A system that lets its user choose the back end, its options, and another back end to start it from."""
 
     backend: str = DEFAULT_BACKEND
+    """The solver, by one of the names in `compsuite list backends`."""
     backend_options: Mapping[str, str] = field(default_factory=dict)
+    """An option of that back end, as in `backend.steps=50`."""
     warm_start: str | None = None
+    """Another back end, which has up to half of the time limit to find a solution to start from."""
 
     decode_options = frozenset({"backend", "backend_options", "warm_start"})
 

@@ -23,6 +23,7 @@ class RateMatching(Compressor):
     """
 
     match_rate: bool = False
+    """Under `free`, shift all scores so that outputs on dev are as long as their references."""
 
     def __post_init__(self) -> None:
         self._bias: float | None = None if self.match_rate else 0.0

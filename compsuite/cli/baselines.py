@@ -13,18 +13,23 @@ from compsuite.cli.printout import show
 @with_settings("baselines")
 def baselines(
     corpus: Annotated[
-        list[str] | None, Option(metavar="C", help="A corpus that is stored. Repeatable.")
+        list[str] | None, Option(metavar="C", help="A corpus whose baselines are stored. Repeatable.")
     ] = None,
     budget: Annotated[
-        list[str] | None, Option(metavar="B", help="By default, each that is stored. Repeatable.")
+        list[str] | None, Option(metavar="B", help="A budget to score. By default, all are. Repeatable.")
     ] = None,
-    system: Annotated[list[str] | None, Option(metavar="S", help="Only this one. Repeatable.")] = None,
+    system: Annotated[
+        list[str] | None, Option(metavar="S", help="Score only this system. Repeatable.")
+    ] = None,
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="The run's folder; runs/baselines by default.")
+        Path | None, Option(metavar="DIR", help="The run's folder. The default is runs/baselines.")
     ] = None,
     **settings: Any,
 ) -> None:
-    """Score the stored baselines, with no training. With no flags, list them."""
+    """Score the stored outputs of the baselines.
+
+    This needs no training, parser or model, only the corpus's test file. With no flags, it lists what is stored.
+    """
     from compsuite.api.baselines import baselines
 
     if corpus or budget or system or out or settings:

@@ -9,11 +9,17 @@ from compsuite.cli.flags import with_settings
 
 @with_settings("check")
 def check(
-    system: Annotated[str, Argument(metavar="NAME", help="A system, with any options, or a back end.")],
-    timeout: Annotated[float, Option(metavar="SECONDS", help="For each sentence.")] = 10,
+    system: Annotated[
+        str, Argument(metavar="NAME", help="The system, with any options, or the back end to try.")
+    ],
+    timeout: Annotated[float, Option(metavar="SECONDS", help="The time limit for each sentence.")] = 10,
     **settings: Any,
 ) -> None:
-    """Try a system or a back end against the interface and the budgets."""
+    """Look for faults in a system or a back end.
+
+    A system is tried under every budget and on some awkward sentences, and a back end is compared with brute force
+    on small problems. The exit code is 1 if a check fails.
+    """
     from compsuite.api.check import check
 
     findings = check(system, timeout=timeout, **settings)

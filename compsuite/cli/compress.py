@@ -17,33 +17,62 @@ from compsuite.systems.catalogue import DEFAULT_FOR_TEXT
 
 @with_settings("compress")
 def compress(
-    text: Annotated[str | None, Argument(metavar="[TEXT]", help="Standard input by default.")] = None,
+    text: Annotated[
+        str | None,
+        Argument(metavar="[TEXT]", help="The text to shorten. By default, standard input is read."),
+    ] = None,
     budget: Annotated[
         str,
         Option(
             metavar="B",
-            help="For each line: free, rate=R, tokens=N, words=N or chars=N. For subtitles, cps=N too.",
+            help="The limit for each line: free, rate=R, tokens=N, words=N or chars=N. "
+            "For subtitles, cps=N allows N characters for each second of a cue.",
         ),
     ] = "free",
-    system: Annotated[str, Option(metavar="S", help="NAME or NAME:key=value,...")] = DEFAULT_FOR_TEXT,
+    system: Annotated[
+        str, Option(metavar="S", help="The system, as NAME or NAME:key=value,key=value.")
+    ] = DEFAULT_FOR_TEXT,
     keep: Annotated[
-        list[str] | None, Option(metavar="WORD", help="One word or phrase to keep. Repeat the flag for more.")
+        list[str] | None, Option(metavar="WORD", help="A word or phrase that must stay. Repeatable.")
     ] = None,
     guards: Annotated[
-        str, Option(metavar="full|basic", help="basic guards only negations, numbers and marks.")
+        str,
+        Option(
+            metavar="full|basic",
+            help="Guards keep the words that the meaning depends on. "
+            "The basic ones cover only negations, numbers and marks.",
+        ),
     ] = "full",
-    whole: Annotated[bool, Option("--whole", help="Give all of the input one limit.")] = False,
-    strict: Annotated[bool, Option("--strict", help="Let no guard give way to a limit.")] = False,
+    whole: Annotated[
+        bool, Option("--whole", help="Apply the limit to the whole input, and not to each line.")
+    ] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Fail a line rather than let any guard give way to the limit.")
+    ] = False,
     force: Annotated[bool, Option("--force", help="Meet the limit even if the meaning changes.")] = False,
-    tidy: Annotated[bool, Option("--tidy", help="Capitalise a new first word, and mend a and an.")] = False,
-    paragraphs: Annotated[bool, Option("--paragraphs", help="Join hard-wrapped lines first.")] = False,
+    tidy: Annotated[
+        bool, Option("--tidy", help="Capitalise a new first word, and correct a and an.")
+    ] = False,
+    paragraphs: Annotated[
+        bool, Option("--paragraphs", help="Join hard-wrapped lines, and shorten each paragraph.")
+    ] = False,
     format: Annotated[
-        str | None, Option(metavar="text|srt|vtt", help="By default, as the input begins.")
+        str | None, Option(metavar="text|srt|vtt", help="The input's format. By default it is recognised.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON for each line, with the kept spans.")] = False,
+    as_json: Annotated[
+        bool,
+        Option(
+            "--json",
+            help="Print an object for each line, with the keys line, text, spans, error and warnings.",
+        ),
+    ] = False,
     **settings: Any,
 ) -> None:
-    """Shorten raw text by deleting words: one line out for each line in."""
+    """Shorten English text by deleting words.
+
+    Each line of the input gives one line of output. A line that cannot be shortened safely comes back unchanged, and
+    the exit code is then 1.
+    """
     from compsuite.api.compress import compress_lines
 
     if text and len(text.split()) == 1 and os.path.isfile(text):  # noqa: PTH113 - Path's raises on a long name

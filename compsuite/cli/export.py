@@ -15,10 +15,14 @@ Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
 def corpus(
     corpus: Corpus,
     out: Folder,
-    split: Annotated[str, Option(metavar="S", help="train, dev or test.")] = "test",
+    split: Annotated[str, Option(metavar="S", help="The split to write: train, dev or test.")] = "test",
     **settings: Any,
 ) -> None:
-    """Write a corpus's sources, references and lengths, a sentence to a line, and all as JSONL."""
+    """Write a corpus for another program to read.
+
+    The sources, the references and the lengths each get a file with a line for each sentence, and one JSONL file
+    holds them all.
+    """
     from compsuite.api.export_corpus import export_corpus
 
     print(*export_corpus(corpus, out, split, **settings), sep="\n")
@@ -26,14 +30,17 @@ def corpus(
 
 @with_settings("export-problems")
 def problems(
-    system: Annotated[str, Option(metavar="S", help="An ILP method: NAME or NAME:key=value,...")],
+    system: Annotated[str, Option(metavar="S", help="An ILP method, as NAME or NAME:key=value,key=value.")],
     corpus: Corpus,
     budget: Annotated[str, Option(metavar="B", help="The budget, such as gold or rate=0.5.")],
     out: Folder,
     format: Annotated[str, Option(metavar="mps|lp", help="The files' format.")] = "mps",
     **settings: Any,
 ) -> None:
-    """Write each sentence's problem for another solver, and index.csv with the objectives."""
+    """Write an ILP method's problems for another solver.
+
+    Each sentence gets a file, which minimises the negated objective. index.csv lists the files and their optima.
+    """
     from compsuite.api.export_problems import export_problems
 
     index = export_problems(system, corpus, budget, out, format=format, **settings)
@@ -48,18 +55,26 @@ def problems(
 
 
 def ratings(
-    folders: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")],
+    folders: Annotated[list[Path], Argument(metavar="RUN...", help="The run folders that hold the outputs.")],
     out: Folder,
     system: Annotated[
-        list[str] | None, Option(metavar="S", help="A system to rate; by default, all. Repeatable.")
+        list[str] | None, Option(metavar="S", help="A system to rate. By default, all are. Repeatable.")
     ] = None,
     sample: Annotated[int, Option(metavar="N", help="How many sentences of each corpus to draw.")] = 100,
     raters: Annotated[int, Option(metavar="N", help="How many sheets to write.")] = 3,
-    seed: Annotated[int, Option(metavar="N", help="It draws the sentences and the orders.")] = 0,
-    corpus: Annotated[list[str] | None, Option(metavar="C", help="Only this corpus. Repeatable.")] = None,
-    budget: Annotated[list[str] | None, Option(metavar="B", help="Only this budget. Repeatable.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="The seed for drawing and shuffling.")] = 0,
+    corpus: Annotated[
+        list[str] | None, Option(metavar="C", help="Rate only this corpus. Repeatable.")
+    ] = None,
+    budget: Annotated[
+        list[str] | None, Option(metavar="B", help="Rate only this budget. Repeatable.")
+    ] = None,
 ) -> None:
-    """Write a blind sheet of outputs for each human rater, and the key to them."""
+    """Write sheets of outputs for people to rate.
+
+    Each rater gets a sheet that does not name the systems, and a key file says whose each output is. Give the filled
+    sheets to `compsuite report --ratings`.
+    """
     from compsuite.api.export_ratings import export_ratings
 
     files = export_ratings(

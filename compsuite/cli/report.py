@@ -10,22 +10,33 @@ from typer import Argument, Option
 
 def report(
     folders: Annotated[
-        list[Path] | None, Argument(metavar="DIR...", help="Run folders, merged into one report.")
+        list[Path] | None,
+        Argument(metavar="DIR...", help="The run folders, which are merged into one report."),
     ] = None,
     format: Annotated[
-        str, Option(metavar="F", help="text, csv, latex, markdown, html-table, html, plots or bibtex.")
+        str,
+        Option(
+            metavar="F", help="The format: text, csv, latex, markdown, html-table, html, plots or bibtex."
+        ),
     ] = "text",
     layout: Annotated[
-        str | None, Option(metavar="FILE", help="One table for a paper: a TOML file, matsumoto or kamigaito.")
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Make one table for a paper, from a TOML file or the built-in layout matsumoto or kamigaito.",
+        ),
     ] = None,
     system: Annotated[
-        list[str] | None, Option(metavar="S", help="Show only this row, in this order. Repeatable.")
+        list[str] | None,
+        Option(metavar="S", help="Show only the systems named, in the order given. Repeatable."),
     ] = None,
     metric: Annotated[
-        list[str] | None, Option(metavar="M", help="A column, in place of the default ones. Repeatable.")
+        list[str] | None,
+        Option(metavar="M", help="Show this metric, in place of the default ones. Repeatable."),
     ] = None,
     slice: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Show only this slice: all, deep or long. Repeatable.")
+        list[str] | None,
+        Option(metavar="NAME", help="Show only these sentences: all, deep or long. Repeatable."),
     ] = None,
     budget: Annotated[
         list[str] | None, Option(metavar="B", help="Show only this budget. Repeatable.")
@@ -37,16 +48,21 @@ def report(
             "--shared-sentences", help="Let a run with --limit cut a layout's other rows to its sentences."
         ),
     ] = False,
-    intervals: Annotated[bool, Option("--intervals", help="Add 95% intervals.")] = False,
+    intervals: Annotated[bool, Option("--intervals", help="Add 95% confidence intervals.")] = False,
     resamples: Annotated[
-        int | None, Option(metavar="N", help="Resamples for intervals; 10,000 by default.")
+        int | None, Option(metavar="N", help="The resamples for intervals. The default is 10,000.")
     ] = None,
     examples: Annotated[int, Option(metavar="N", help="Add each system's output for N sentences.")] = 0,
     errors: Annotated[
-        str | None, Option(metavar="tag|relation", help="Add wrong drops and keeps, by this class of word.")
+        str | None,
+        Option(
+            metavar="tag|relation",
+            help="Add a table of wrongly dropped and kept words, by their tag or relation.",
+        ),
     ] = None,
     ratings: Annotated[
-        Path | None, Option(metavar="PATH", help="Add human ratings: a folder of filled sheets, or a CSV.")
+        Path | None,
+        Option(metavar="PATH", help="Add human ratings, from a folder of filled sheets or a CSV."),
     ] = None,
     out: Annotated[
         Path | None, Option(metavar="PATH", help="Write to this file, or for plots to this folder.")

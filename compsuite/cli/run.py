@@ -13,18 +13,24 @@ from compsuite.systems import catalogue
 @with_settings("run")
 def run(
     experiment: Annotated[
-        str, Argument(help=f"{', '.join(catalogue.EXPERIMENTS)}, or a TOML file.")
+        str, Argument(help=f"A TOML file, or one of {', '.join(catalogue.EXPERIMENTS)}.")
     ] = "demo",
     without: Annotated[
         list[str] | None, Option(metavar="S", help="Leave this system out of the experiment. Repeatable.")
     ] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+    ] = None,
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="The run's folder; runs/EXPERIMENT by default.")
+        Path | None, Option(metavar="DIR", help="The run's folder. The default is runs/EXPERIMENT.")
     ] = None,
     **settings: Any,
 ) -> None:
-    """Run an experiment and print its table. Flags override the experiment."""
+    """Run an experiment and print its tables.
+
+    Each system is tried on each corpus, under each budget and with each seed. A flag takes the place of the
+    experiment's own setting. If a run is stopped, the same command resumes it.
+    """
     from compsuite.api.run import run
 
     out = out or RUNS / (Path(experiment).stem + "-dev" * (settings.get("split") == "dev"))

@@ -12,7 +12,8 @@ from compsuite.cli.printout import show
 @with_settings("score")
 def score(
     files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Text lines, 0/1 masks, JSONL, CSV or TSV.")
+        list[Path],
+        Argument(metavar="FILE...", help="The outputs, as lines of text, 0/1 masks, JSONL, CSV or TSV."),
     ],
     corpus: Corpus,
     runs: Annotated[bool, Option("--runs", help="Take NAME_0, NAME_1, ... as runs of one system.")] = False,
@@ -24,11 +25,15 @@ def score(
         str | None, Option(metavar="TEXT", help="What the systems learned from, such as google, or none.")
     ] = None,
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="The run's folder; runs/score by default.")
+        Path | None, Option(metavar="DIR", help="The run's folder. The default is runs/score.")
     ] = None,
     **settings: Any,
 ) -> None:
-    """Score outputs made elsewhere. A file's stem names its system."""
+    """Score outputs that another program made.
+
+    Each file holds one system's outputs, and the system is named after the file. If the folder already holds a run
+    of the same sentences, the systems are added to it.
+    """
     from compsuite.api.score import score
 
     out = out or RUNS / ("score-dev" if settings.get("split") == "dev" else "score")

@@ -10,13 +10,15 @@ from compsuite.cli.flags import Corpus, with_settings
 
 @with_settings("train")
 def train(
-    system: Annotated[str, Argument(metavar="SYSTEM", help="NAME or NAME:key=value,key=value.")],
+    system: Annotated[
+        str, Argument(metavar="SYSTEM", help="The system, as NAME or NAME:key=value,key=value.")
+    ],
     corpus: Corpus,
-    out: Annotated[Path, Option(metavar="DIR", help="The model's folder.")],
-    seed: Annotated[int, Option(metavar="N", min=0, help="The seed.")] = 0,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to save the model in.")],
+    seed: Annotated[int, Option(metavar="N", min=0, help="The seed of the training.")] = 0,
     **settings: Any,
 ) -> None:
-    """Fit a system and save it, for use as SYSTEM:model=DIR."""
+    """Train a system and save it, for use as SYSTEM:model=DIR."""
     from compsuite.api.train import train
 
     train(system, corpus, out, seed=seed, **settings)

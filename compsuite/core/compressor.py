@@ -111,6 +111,7 @@ class Compressor(ABC):
     """A file of this fit's own, from which `fit` can resume if it is interrupted; None under --no-cache."""
 
     seed: int = 0
+    """The seed of its random choices. If you give it, it takes the place of the run's seeds."""
 
     def __init__(self, *, seed: int = 0) -> None:
         self.seed = seed

@@ -36,39 +36,47 @@ class Experiment:
 
     name: str = ""
     corpora: Names = _setting(("demo",), "--corpus C", "A corpus's name or path.")
-    systems: tuple[Names, ...] = _setting((), "--system S", "NAME, or NAME:key=value,key=value.")
+    systems: tuple[Names, ...] = _setting((), "--system S", "A system, as NAME or NAME:key=value,key=value.")
     budgets: Names = _setting(("gold",), "--budget B", f"A length limit: {', '.join(BUDGETS)}.")
     metrics: Names = _setting(
         (), "--metric M", "Show this metric, and compute it if it runs a model.", "run score baselines"
     )
     train_corpus: Names | dict[str, str] = _setting(
-        (), "--train-corpus C", "Fit systems on this corpus instead.", "run export-problems"
+        (), "--train-corpus C", "Train the systems on this corpus instead.", "run export-problems"
     )
     train_size: tuple[Count, ...] = _setting(
-        (), "--train-size N", "Fit systems on a sample of N training pairs."
+        (), "--train-size N", "Train the systems on a sample of N training pairs."
     )
-    seeds: Count = _setting(1, "--seeds N", "Run seeds 0 to N - 1.")
+    seeds: Count = _setting(1, "--seeds N", "Run each system with the seeds 0 to N - 1.")
     split: Literal["dev", "test"] = _setting(
         "test", "--split dev|test", "The sentences to score.", "run score export-problems"
     )
     tune: str | None = _setting(
-        None, "--tune METRIC", "Run each grid on dev, and only its best member on test."
+        None,
+        "--tune METRIC",
+        "Try all settings of a system on dev, and run only the best by this metric on test.",
     )
     limit: Count | None = _setting(
-        None, "--limit N", "Take the first N sentences.", "run score export-problems"
+        None, "--limit N", "Take only the first N sentences.", "run score export-problems"
     )
-    jobs: Annotated[int, Within(ge=1, le=256)] = _setting(1, "--jobs N", "Worker processes.")
+    jobs: Annotated[int, Within(ge=1, le=256)] = _setting(1, "--jobs N", "The number of worker processes.")
     timeout: Seconds = _setting(
         DEFAULT_TIMEOUT, "--timeout SECONDS", "The time limit for each sentence.", "run export-problems"
     )
     fit_timeout: Seconds = _setting(
-        4 * 3600, "--fit-timeout SECONDS", "How long loading or fitting may report no progress.", "run train"
+        4 * 3600,
+        "--fit-timeout SECONDS",
+        "How long loading or training may go without progress.",
+        "run train",
     )
     device: Literal["auto", "cpu", "cuda", "mps"] = _setting(
         "auto", "--device D", "Where networks run: auto, cpu, cuda or mps.", "run score baselines train"
     )
     repair: bool = _setting(
-        False, "--repair", "Score an output that is not a deletion as the nearest one.", "run score"
+        False,
+        "--repair",
+        "If an output adds or changes words, score the nearest deletion instead.",
+        "run score",
     )
     source_column: str | None = _setting(
         None, "--source-column NAME", "The corpus's column or key that has the sources.", _READERS
@@ -97,11 +105,11 @@ class Experiment:
     plugins: Names = _setting(
         (),
         "--plugin FILE",
-        "A Python file to load.",
+        "A Python file that registers your own systems, back ends, metrics or corpora.",
         f"{_READERS} baselines export-problems check compress list",
     )
     cache: bool = _setting(
-        True, "--no-cache", "Neither use nor store fitted models and outputs.", "run train"
+        True, "--no-cache", "Neither use nor store trained models and outputs.", "run train"
     )
 
     @property

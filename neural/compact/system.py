@@ -63,6 +63,7 @@ class Compact(ILPCompressor, BatchScorer):
 
     backend: str = "viterbi"
     weights: Path = WEIGHTS
+    """A file that `python -m compsuite.neural.compact.build` wrote. The default is in the package."""
 
     deterministic = True
 

@@ -45,17 +45,27 @@ def _endpoint(key: Key, secret: str, **settings: Any) -> "Endpoint":
 
 @dataclass(kw_only=True, eq=False)
 class LLM(Compressor):
-    """`name` is the model's. With no `temperature`, it is 0 for a model that takes that."""
+    """Ask a chat model for each compression."""
 
     url: str
+    """The server's base address, such as `http://localhost:8000/v1`. The sentences are sent there."""
     name: str
+    """The model's name on that server."""
     shots: Annotated[int, Within(ge=0, le=1000)] = 0
+    """The number of solved examples before each sentence. The seed draws them from the training split."""
     prompt: Path | None = None
+    """A text file with `{sentence}` and `{budget}` in it, to replace the built-in prompt."""
     parallel: Annotated[int, Within(ge=1, le=256)] = 8
+    """How many requests are sent at a time, for each of `--jobs`."""
     retries: Annotated[int, Within(ge=0, le=100)] = 5
+    """How often a request is tried again, after the wait that the server asks for."""
     temperature: Annotated[float, Within(ge=0, le=2)] | None = None
+    """By default it is 0, if the model takes that. With no shots and no temperature above 0, one run stands for all
+    seeds, so give `temperature=1` to a model that always samples."""
     max_tokens: Count | None = None
+    """The limit on an answer's length, thinking included."""
     key_from: str | None = None
+    """The environment variable that holds the key. Only OpenAI's own address gets `OPENAI_API_KEY` without it."""
     seed: int = 0
 
     trained_on = "unknown"

@@ -27,7 +27,9 @@ class EncoderDecoder(NeuralCompressor):
     """
 
     beam: Annotated[int, Within(ge=1, le=256)] | None = None
+    """The beam's width, up to 256. By default it is 16, or 1 under `free` with `consensus=false`."""
     consensus: bool = True
+    """Under `free`, give the output with the best expected F1 against the beam, and not the likeliest one."""
 
     decode_options = frozenset({"beam", "consensus"})
 

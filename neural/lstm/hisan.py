@@ -27,10 +27,12 @@ Orders = Annotated[str, Spelled(_spell_orders)]
 
 @dataclass(kw_only=True, eq=False)
 class ChainSettings(Settings):
-    """Adds the set of orders D, written as in `1+2+4`, and the weight λ of the head loss."""
+    """Adds the set of orders D, and the weight λ of the head loss."""
 
     orders: Orders = "1+2+4"
+    """The ancestors that are attended to: 1 is a word's parent, 2 its grandparent, and so on."""
     head_weight: Annotated[float, Within(ge=0)] = 0.1
+    """The weight λ of the loss on the predicted tree. At 0, the parser's tree teaches it nothing."""
 
     @property
     def order_set(self) -> tuple[int, ...]:

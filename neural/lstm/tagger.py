@@ -36,6 +36,7 @@ class Tagger(NeuralCompressor):
     network_class = TaggerNetwork
     honours_guards = True
     layers: Count = 3
+    """The number of LSTM layers."""
 
     def log_odds(self, sentences: Sequence[Sentence]) -> list[NDArray[np.float64]]:
         """For each sentence, each word's log-odds of being kept."""

@@ -29,11 +29,15 @@ _DEPTH_WEIGHTS = (0.0, 0.01, 0.03, 0.1)
 
 @dataclass(kw_only=True, eq=False)
 class TaggerILP(Tagger, BackendChoice):
-    """`threshold` and `depth_weight` are tuned on dev unless they are given, or `form` is `wang`."""
+    """The tagger's probabilities, decoded as the best subtree of the parse."""
 
     form: Literal["tuned", "wang"] = "tuned"
+    """`tuned` uses the next two options. `wang` scores p − 0.5 · depth, and keeps 20% to 70% of the words under
+    `free`. Its constants are recalled from Wang et al. (2017), and are not checked against that paper."""
     threshold: float | None = None
+    """What is taken off each word's probability p. By default dev chooses among 0.3, 0.4, 0.5 and 0.6."""
     depth_weight: float | None = None
+    """What a word loses for each level of depth. By default dev chooses among 0, 0.01, 0.03 and 0.1."""
 
     decode_options = frozenset({"backend", "form", "threshold", "depth_weight"})
 

@@ -37,7 +37,9 @@ class LLMLingua2(BatchScorer):
     """Fills a limit with the likeliest words. Under `free` it keeps those that are likelier kept than dropped."""
 
     classifier: str = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank"
+    """The Hugging Face name, or the folder, of a model that labels tokens as dropped or kept."""
     threads: Count = 1
+    """The number of CPU threads for torch."""
 
     deterministic = True
     honours_guards = True

@@ -40,18 +40,28 @@ _OF_ADAPTERS = ("encoder", "tuned_layers", "rank")
 
 @dataclass(kw_only=True, eq=False)
 class TransformerSettings(TrainingSettings):
-    """Only the encoder's last `tuned_layers` layers are trained: whole, or by adapters of this `rank`.
-
-    `start` is a saved model to go on from, and `skip_pairs` leaves out pairs that it has read.
-    """
+    """Adds the encoder, and how much of it is trained on which pairs."""
 
     encoder: str = "FacebookAI/roberta-base"
+    """The Hugging Face name, or the folder, of a model like BERT."""
     tuned_layers: Count = 7
+    """How many of the encoder's last layers are trained. The embeddings never are."""
     rank: Count | None = None
+    """Train adapters of this rank (Hu et al. 2022) on those layers, and leave their weights as they are. Adapters
+    need a higher `learning_rate`, such as 0.0005."""
     start: Path | None = None
+    """A saved `transformer-ilp`, or `bundled`, to train further, with the same `encoder`, `tuned_layers` and
+    `rank`."""
     max_pairs: Count = 100_000
+    """Of a larger training set, only this many pairs from its end are read."""
     skip_pairs: Annotated[int, Within(ge=0)] = 0
+    """Leave out this many pairs from the end, or from just before the `final_pairs`, so that a second training
+    reads new ones. `max_pairs` counts what is left."""
+    epochs: Count | None = None
+    """The most passes over the training data. By default it is 20,000 / training sentences, rounded up, and at most
+    4. With one epoch, dropout is off."""
     batch: Count | None = 16
+    """The sentences in a training batch."""
     learning_rate: Positive = 1e-4
     threads: Count = 2
 
@@ -106,11 +116,14 @@ class TransformerNetwork(Trainable):
 
 @dataclass(kw_only=True, eq=False)
 class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
-    """`bigrams=false` judges each token on its own, and `constraints` adds Clarke and Lapata's C1 to C13."""
+    """A fine-tuned encoder scores tokens and output bigrams, and a back end finds the best output."""
 
     bigrams: bool = True
+    """Score the output's bigrams too. With `false`, each word is judged on its own."""
     constraints: bool = False
+    """Add Clarke and Lapata's linguistic constraints, C1 to C13, when decoding. They need the parser."""
     threshold: Share | None = None
+    """The price τ of each kept token and bigram. A higher one gives shorter outputs. By default it is tuned on dev."""
 
     honours_guards = True
     decode_options = frozenset({"backend", "bigrams", "constraints", "threshold"})

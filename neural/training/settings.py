@@ -12,13 +12,22 @@ class TrainingSettings:
     """What the training loop reads."""
 
     epochs: Count | None = None
+    """The most passes over the training data. By default it is 250 / √(training sentences), from 2 to 30."""
     batch: Count | None = None
+    """The sentences in a batch, or fewer if they pass 80 words. By default it is √(training sentences), from 16 to
+    64."""
     final_pairs: Annotated[int, Within(ge=0)] = 0
+    """The last epoch ends with this many pairs from the end of the training set."""
     learning_rate: Positive = 0.003
+    """The peak learning rate. The rate rises over the first 3% of training, and then falls linearly to 0."""
     clip: Positive = 5.0
+    """The largest norm that a gradient may have."""
     patience: Count = 5
+    """Training stops after this many epochs without a lower dev loss."""
     mixed_precision: bool = True
+    """Multiply in bfloat16 where the hardware can."""
     threads: Count = 1
+    """The number of CPU threads for torch. It is fixed, so that `--jobs` changes no result."""
     seed: Annotated[int, Within(ge=0, lt=2**63)] = 0
 
     def epochs_for(self, sentences: int) -> int:
@@ -44,14 +53,24 @@ class Settings(TrainingSettings):
     """Adds the sizes, with the defaults of Kamigaito et al. (2018, section 4)."""
 
     word_size: Count = 100
+    """The size of a word's embedding."""
     tag_size: Count = 40
+    """The size of a part-of-speech tag's embedding."""
     relation_size: Count = 40
+    """The size of a dependency relation's embedding."""
     width: Count = 100
+    """The width of each LSTM, and of any attention."""
     layers: Count = 2
+    """The number of layers in the encoder, and in the decoder."""
     min_count: Count = 10
+    """A word that is seen less often in training counts as unknown."""
     dropout: Share | None = None
+    """The dropout on each LSTM's input. By default it is 0.3, or 0.1 from 10,000 training sentences."""
     word_dropout: Share | None = None
+    """The share of training words that are hidden. By default it is 0.4, or 0.2 from 10,000 training sentences."""
     optimiser: Literal["muon", "adam"] = "muon"
+    """`muon` trains the hidden matrices with Muon (Jordan et al. 2024) and the rest with Adam, the word vectors at
+    four times the rate. `adam` trains all alike."""
 
     def for_corpus(self, sentences: int) -> Self:
         """With both dropouts set. A large corpus is seen few times, so by default it gets little of either."""

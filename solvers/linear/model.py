@@ -47,6 +47,8 @@ class LinearModel(ILPCompressor, RateMatching):
     """By default it trains for `most_epochs`, or for as many as make `enough_steps` if that is fewer."""
 
     epochs: Annotated[int, Within(ge=1, le=1000)] | None = None
+    """The passes over the training data. By default there are 10, or fewer if fewer make 50,000 steps. For
+    `thadani` those numbers are 3 and 25,000."""
 
     needs = frozenset({"parse", "train"})
     most_epochs: ClassVar[int] = 10

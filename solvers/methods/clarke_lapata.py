@@ -163,15 +163,14 @@ def significance_scores(sentence: Sentence, frequencies: dict[str, int], topic_w
 
 @dataclass(kw_only=True, eq=False)
 class ClarkeLapata(ILPCompressor, RateMatching):
-    """Maximise log P(output) + λ Σ I(x_i).
-
-    `significance` is λ, tuned on dev unless it is given. `lm` names an ARPA file to use in place of a
-    model estimated from the corpus.
-    """
+    """Maximise log P(output) + λ Σ I(x_i)."""
 
     constraints: bool = True
+    """Apply the paper's linguistic constraints, C1 to C13."""
     significance: float | None = None
+    """The weight λ of the words' significance. 0 leaves the language model alone. By default it is tuned on dev."""
     lm: Path | None = None
+    """An ARPA file, plain or `.gz`, read up to order 3. By default a model is estimated from the corpus."""
 
     deterministic = True
 

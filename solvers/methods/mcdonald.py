@@ -50,9 +50,10 @@ class Bigrams:
 
 @dataclass(kw_only=True, eq=False)
 class McDonald(LinearModel):
-    """`constraints` adds Clarke and Lapata's C1 to C13 when it decodes."""
+    """Learned scores for each token, and for each bigram of the output."""
 
     constraints: bool = False
+    """Add Clarke and Lapata's linguistic constraints, C1 to C13, when decoding."""
 
     margin = 1.0
     decode_options = frozenset({"backend", "constraints"})

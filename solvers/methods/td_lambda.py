@@ -320,18 +320,21 @@ class Rewarded(Compressor):
 
 @dataclass(kw_only=True, eq=False)
 class TDLambda(Rewarded):
-    """Search each sentence afresh with TD(λ).
-
-    The agent's reward is `scale` times the score, in units of a typical token's. With `penalty`, in the same units, it
-    may pass the limit while it learns, as in the paper. `answer=greedy` returns the final episode, not the best one.
-    """
+    """Search each sentence afresh with TD(λ)."""
 
     episodes: Annotated[int, Within(ge=0, le=MAX_EPISODES)] = 100
+    """The number of learning episodes for each sentence, the paper's N."""
     discount: Annotated[float, Within(ge=0, le=1)] = 0.95
+    """The discount γ on later rewards."""
     trace_decay: Annotated[float, Within(ge=0, le=1)] = 1.0
+    """The decay λ of the eligibility traces."""
     scale: Annotated[float, Within(ge=0, le=1e6)] = 5.0
+    """The size of the reward, which is this times the score in units of a typical token's."""
     penalty: Annotated[float, Within(ge=0, le=1e6)] | None = None
+    """Lets the agent pass the length limit while it learns, as in the paper. That ends the episode, takes back what
+    it has earned, and costs this many units more. By default the agent cannot pass it."""
     answer: Literal["greedy", "best"] = "best"
+    """`best` gives the episode with the best score, and `greedy` a final one that follows the learned values."""
     seed: int = 0
 
     decode_options = frozenset({"episodes", "discount", "trace_decay", "scale", "penalty", "answer", "seed"})

@@ -1,0 +1,78 @@
+"""`compsuite.system_options`: a system's options, with the meanings that its code gives them."""
+
+import ast
+import inspect
+import textwrap
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from compsuite.api.keywords import takes_settings
+from compsuite.core.compressor import Compressor
+from compsuite.core.spec import OF_BACKEND
+from compsuite.systems import catalogue, registry
+from compsuite.systems.plugins import load_plugins
+from compsuite.systems.specs import parameters
+
+
+class SystemOption(NamedTuple):
+    """`default` is written as on the command line, or is "unset" or "required".
+
+    `decodes` is true if the option plays no part in training, so that all its values share one trained model.
+    """
+
+    name: str
+    default: str
+    meaning: str
+    decodes: bool
+
+
+@takes_settings("list")
+def system_options(system: str, **settings: Any) -> list[SystemOption]:
+    """List the options of the system that has this name, with their defaults and meanings.
+
+    A meaning is the docstring under the option's field, or the text in a keyword's `Annotated[int, "text"]`.
+    """
+    load_plugins(settings.get("plugins") or ())
+    cls = registry.systems.get(system)
+    known, _ = parameters(cls)
+    meanings = {name: text for base in cls.__mro__[::-1] for name, text in field_docstrings(base).items()}
+    # A built-in system adds decode options as it is constructed. A plug-in's constructor may be costly.
+    buildable = system in catalogue.SYSTEMS and all(p.default is not p.empty for p in known.values())
+    decoding = (cls() if buildable else cls).decode_options
+    options = []
+    declared = [name for base in cls.__mro__ for name in inspect.get_annotations(base)]
+    for name in sorted(known, key=[*declared, *known].index):  # its own before those it inherits
+        parameter = known[name]
+        texts = [each for each in getattr(parameter.annotation, "__metadata__", ()) if isinstance(each, str)]
+        gathers = name == "backend_options"
+        shown, default = (f"{OF_BACKEND}NAME", None) if gathers else (name, parameter.default)
+        meaning = " ".join((" ".join(texts) or meanings.get(name, "")).split())
+        options.append(SystemOption(shown, _as_typed(default), meaning, name in decoding))
+    if cls.load is not Compressor.load and "model" not in known:
+        meaning = "A folder that `compsuite train` wrote, to use in place of training."
+        meaning += " `bundled` is the model in the package." * (system in catalogue.BUNDLED)
+        options.append(SystemOption("model", _as_typed(None), meaning, False))
+    return options
+
+
+def field_docstrings(cls: type) -> dict[str, str]:
+    """The docstring under each field that the class itself declares."""
+    try:
+        [definition] = ast.parse(textwrap.dedent(inspect.getsource(cls))).body
+    except (OSError, TypeError, SyntaxError):  # as for a class from a notebook, which has no file
+        return {}
+    found = {}
+    for pair in pairwise(getattr(definition, "body", ())):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                found[name] = text
+    return found
+
+
+def _as_typed(default: object) -> str:
+    if default is inspect.Parameter.empty:
+        return "required"
+    if isinstance(default, bool):
+        return str(default).lower()
+    return "unset" if default is None else default.name if isinstance(default, Path) else str(default)
