@@ -38,10 +38,10 @@ def baselines(
     out: StrPath | None = None,
     **settings: Any,
 ) -> Run | pd.DataFrame:
-    """The baselines on the test set of each corpus, as a run: at each `budget`, or else at all that are stored.
+    """Score the stored baselines on each corpus's test set, and give them as a `Run`.
 
-    It needs the test files alone, and the authors' files if they can be had. With no arguments, it gives a table of
-    what there is.
+    By default every stored budget is scored. This needs only the test files, and the authors' own outputs if they
+    can be downloaded. With no arguments, it gives a DataFrame of what is stored.
     """
     if not corpus:
         if budget or systems or out or any(settings.values()):

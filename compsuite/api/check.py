@@ -47,10 +47,10 @@ class Finding(NamedTuple):
 
 @takes_settings("check")
 def check(system: str, *, timeout: float = 10, **settings: Any) -> list[Finding]:
-    """The findings, in order. Checks that depend on a failed one, or that repeat its error, are left out.
+    """Look for faults in a system or a back end, and give a `(check, problem)` pair for each check.
 
-    A back end's name stands for `td-lambda-exact` on it, whose problems any back end should take. Its claims
-    are also tried against brute force.
+    `problem` is None if the check passed. Checks that depend on a failed one, or that repeat its error, are left
+    out. A back end is tried on `td-lambda-exact`'s problems, and its claims are compared with brute force.
     """
     experiment = validate({"timeout": timeout, "cache": False} | settings)
     load_plugins(experiment.plugins)

@@ -52,9 +52,9 @@ def compress(
     parser: str = DEFAULT_PARSER,
     plugins: Sequence[str | PathLike[str]] = (),
 ) -> str:
-    """The text with each of its lines compressed to the budget. A line that cannot be raises `CompsuiteError`.
+    """Shorten each line of a text to the budget, and give the new text.
 
-    A line's warnings go to Python's `warnings`.
+    A line that cannot be shortened safely raises `CompsuiteError`. Warnings go to Python's `warnings`.
     """
     if not isinstance(text, str):
         raise CompsuiteError("compress takes one text; give several lines to compress_lines")
@@ -98,9 +98,10 @@ def compress_lines(
     parser: str = DEFAULT_PARSER,
     plugins: Sequence[str | PathLike[str]] = (),
 ) -> Iterator[Line]:
-    """A result for each line, paragraph or cue, as it is read. One that fails comes back with an `error`.
+    """Shorten lines as they are read, and give a result for each line, paragraph or subtitle cue.
 
-    With `whole` there is one result, for all of the input.
+    A result has `number`, `text`, `spans`, `warnings`, and an `error` if it failed. With `whole` there is one
+    result, for all of the input.
     """
     format = format and format.lower()
     for kind, name, known in (("guards", guards, GUARDS), ("format", format or "text", FORMATS)):

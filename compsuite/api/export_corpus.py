@@ -22,7 +22,8 @@ SPLITS = ("train", "dev", "test")
 
 @takes_settings("export-corpus")
 def load_corpus(name_or_path: StrPath | pd.DataFrame, split: str = "test", **settings: Any) -> list[Example]:
-    """A split's examples, in the order that `score` expects outputs in. They are parsed only if the corpus is."""
+    """Give a split's examples, in the order in which `score` expects outputs. They have a parse only if the corpus
+    comes with one."""
     if split not in SPLITS:
         raise unknown("split", split, SPLITS)
     experiment = validate(settings)
@@ -40,7 +41,7 @@ def load_corpus(name_or_path: StrPath | pd.DataFrame, split: str = "test", **set
 def export_corpus(
     corpus: StrPath | pd.DataFrame, out: StrPath, split: str = "test", **settings: Any
 ) -> list[Path]:
-    """Write a split for another program to read, and give the files."""
+    """Write a split for another program to read, and give the paths of the files."""
     folder = Path(out).expanduser()
     files = {
         folder / name: "".join(f"{line}\n" for line in lines).encode()

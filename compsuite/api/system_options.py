@@ -3,6 +3,7 @@
 import ast
 import inspect
 import textwrap
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,14 +30,15 @@ class SystemOption(NamedTuple):
 
 @takes_settings("list")
 def system_options(system: str, **settings: Any) -> list[SystemOption]:
-    """List the options of the system that has this name, with their defaults and meanings.
+    """List a system's options. Each has a `name`, a `default` and a `meaning`, and `decodes` if it needs no training.
 
-    A meaning is the docstring under the option's field, or the text in a keyword's `Annotated[int, "text"]`.
+    To give your own option a meaning, annotate it as `Annotated[int, "The meaning."]`, or put a docstring under its
+    field in a dataclass.
     """
     load_plugins(settings.get("plugins") or ())
     cls = registry.systems.get(system)
     known, _ = parameters(cls)
-    meanings = {name: text for base in cls.__mro__[::-1] for name, text in field_docstrings(base).items()}
+    meanings = field_meanings(cls)
     # A built-in system adds decode options as it is constructed. A plug-in's constructor may be costly.
     buildable = system in catalogue.SYSTEMS and all(p.default is not p.empty for p in known.values())
     decoding = (cls() if buildable else cls).decode_options
@@ -56,6 +58,12 @@ def system_options(system: str, **settings: Any) -> list[SystemOption]:
     return options
 
 
+def field_meanings(cls: type) -> dict[str, str]:
+    """A field with no docstring of its own has that of its nearest base class."""
+    return {name: text for base in cls.__mro__[::-1] for name, text in field_docstrings(base).items()}
+
+
+@cache
 def field_docstrings(cls: type) -> dict[str, str]:
     """The docstring under each field that the class itself declares."""
     try:

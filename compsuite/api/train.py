@@ -18,7 +18,7 @@ from compsuite.systems import models
 
 @takes_settings("train")
 def train(system: str, corpus: StrPath, out: StrPath, *, seed: int = 0, **settings: Any) -> Path:
-    """Fit `system` on a corpus's train and dev splits, and write it to the folder `out`."""
+    """Fit `system` on a corpus's train and dev splits, save it in the folder `out`, and give that folder."""
     experiment, folder = validate({"systems": system, "corpora": corpus} | settings), Path(out).expanduser()
     models.check_destination(folder)
     with staged(experiment, split="train") as stage:

@@ -77,7 +77,7 @@ class Compressor(ABC):
     """A sentence compressor. Only `compress` is required; options and `seed` are constructor keywords."""
 
     needs: Collection[str] = frozenset()
-    """What the runner must provide: any of the keys of `NEEDS`. A constructor may change it."""
+    """What the runner must provide, as in {"parse"}. Defining `fit` or `pretrain` asks for their data too."""
     deterministic: bool = False
     """True if the seed changes nothing, so that one run stands for all seeds."""
     honours_budget: bool = True

@@ -19,7 +19,7 @@ FILES = [
 
 
 class Broadcast(Corpus):
-    """1,370 test sentences with three references each."""
+    """Clarke and Lapata's (2008) broadcast news: 1,370 test sentences, each compressed by three annotators."""
 
     ascii_rouge = True
 

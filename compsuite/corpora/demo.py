@@ -21,7 +21,10 @@ _DEAL = ("train", "train", "test") * 3 + ("train", "train", "dev")
 
 
 class Demo(Corpus):
-    """240 / 30 / 90 sentences, split by story."""
+    """Fictional news, model-written and model-labelled. It comes parsed, and only shows the workings.
+
+    It has 240 training, 30 dev and 90 test sentences, split by story.
+    """
 
     def train(self) -> Sequence[Example]:
         return self._splits["train"]

@@ -33,7 +33,22 @@ TEST_ROWS, DEV_ROWS = slice(0, 1000), slice(9000, 10000)
 
 
 class Google(Corpus):
-    """The published test set in its own tokens, with train and dev labelled from raw pairs."""
+    """Filippova and Altun's (2013) news sentences, compressed to match their headlines.
+
+    The test set is the first 1,000 evaluation records, in the tokens and labels that Kamigaito and Okumura (2020)
+    published. The 999 dev pairs are from records 9,001 to 10,000. The 27,970 training pairs are from records 1,001
+    to 9,000 and 20,000 pairs of the training release, less any sentence that is in dev or test.
+
+    Train and dev come as raw text, and are labelled to match the test set:
+
+    1. Tokenise with NLTK's Treebank rules, and never keep a comma, a colon or a semicolon.
+    2. Align without regard to case. Of several alignments, take the one with the fewest runs of kept tokens.
+    3. Failing that, align letters and digits alone, which recovers lost hyphens.
+    4. Where the compression has an antecedent in the place of a pronoun, keep the pronoun.
+
+    27 training pairs and 1 dev pair cannot be aligned and are left out. Of the 928 test sentences that NLTK
+    tokenises as the corpus does, this recipe gives the published labels for 906.
+    """
 
     ascii_rouge = True
 

@@ -49,7 +49,15 @@ def git_blob_id(path: Path) -> str:
 
 
 class GoogleFull(Corpus):
-    """Test and dev are the first and the last 1,000 records of the evaluation file."""
+    """Google's own release of 200,000 training pairs, with its tokens, tags and trees, so it needs no parser.
+
+    Test and dev are the first and the last 1,000 records of the evaluation file. Training records that repeat one
+    of those sentences are left out. The rest are prepared as Kamigaito and Okumura's scripts do. Of a node of
+    several words, such as a date, only the head word can be kept, and the others hang from its parent as `nummod`.
+    In training, a closing full stop or comma counts as kept if the record's compression ends with it.
+
+    The reader is checked only on one real record and on generated files.
+    """
 
     ascii_rouge = True
     held_out = 1000

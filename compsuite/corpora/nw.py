@@ -21,7 +21,12 @@ _SHORTEST_REFERENCE = 2
 
 
 class NW(Corpus):
-    """953 / 63 / 603 sentences, split by document."""
+    """Clarke and Lapata's (2008) written news, compressed by one annotator, in the corpus's own tokens.
+
+    It has 953 training, 63 dev and 603 test sentences. Dropping sources over 110 tokens and references under 2
+    leaves the papers' 1,619 sentences. Their split was never published. Ours is by document and has the same sizes,
+    so comparisons with published figures are approximate. Language models also read `google`'s training sentences.
+    """
 
     ascii_rouge = True
 
@@ -55,7 +60,7 @@ class NW(Corpus):
 
 
 class BNC(Corpus):
-    """All 1,629 sentences as a test set, as recent papers use them."""
+    """All 1,629 sentences of Clarke and Lapata's written news as a test set, as recent papers use them."""
 
     ascii_rouge = True
     trains_on = "google"

@@ -31,7 +31,7 @@ class Registry:
         """The module that brought each added name: its plug-in file's, or else the one that defines it."""
 
     def register(self, name: str) -> Callable[[T], T]:
-        """A decorator that adds its class or function under `name`."""
+        """A decorator that makes a class or function known under `name`."""
         if not isinstance(name, str) or not re.fullmatch(r"[^:\r\n]+", name) or name != name.strip():
             raise CompsuiteError(f'a {self.kind} needs a name with no colon, as in @register("my-name")')
         if name in self._built_in:
@@ -84,7 +84,12 @@ register_corpus = corpora.register
 
 
 def register_backend(name: str, *, arcs: bool = False) -> Callable[[T], T]:
-    """A decorator that adds a function from a `Problem` and seconds to a `Solution`. `arcs` says that it takes them."""
+    """A decorator that makes a function known as the back end `name`.
+
+    The function takes a `Problem` and a time limit in seconds, and gives a `Solution`. Its other keywords are its
+    options, and one named `start` can be given a mask to start from. It gets problems with arcs only if `arcs` is
+    true.
+    """
     add = backends.register(name)
 
     def marked(function: T) -> T:

@@ -39,30 +39,42 @@ _listed = pydantic.BeforeValidator(lambda value: [value] if isinstance(value, st
 
 class _Part(pydantic.BaseModel, extra="forbid"):
     latex: Markup = None
-    """Markup for the part's label, title or caption."""
+    """LaTeX markup for its label, title or caption, in single quotes. All other text is escaped."""
 
 
 class Metric(_Part):
     name: str
+    """Its name, as the runs have it."""
     label: str | None = None
+    """What the table calls it."""
 
 
 class Entry(Metric):
     """A system or a published row by its name, or with `figures`, a published row of the user's own."""
 
     cite: Key = None
+    """A key of your own to cite in LaTeX. Other formats show it in brackets."""
     figures: list[Figure] | None = None
+    """Makes a published row of your own, with a text for each column and `""` for none: `["84.10", ""]`."""
     trained_on: str | None = None
+    """The training data behind those figures."""
 
 
 class ColumnGroup(_Part):
     title: str | None = None
+    """The heading over the group. By default it names the corpus, the budget and the slice."""
     corpus: str
+    """The corpus, as the runs name it."""
     budget: str
+    """The budget, as the runs name it."""
     train: Annotated[str, pydantic.BeforeValidator(str)] | None = None
+    """The training corpus or size to show, if the runs trained each system on several."""
     slice: Literal["all", "deep", "long"] = "all"
+    """The sentences: `all`, `deep` or `long`."""
     metrics: Annotated[list[Annotated[Metric, _named]], _listed, _some]
+    """The columns, each a metric's name or a table with `name`."""
     digits: Digits = None
+    """The number of decimals for this group."""
 
     @property
     def table(self) -> tuple[str, str, str | None]:
@@ -78,18 +90,28 @@ class ColumnGroup(_Part):
 
 class RowGroup(_Part):
     title: str = ""
+    """The heading over the group."""
     systems: Annotated[list[Annotated[Entry, _named]], _listed, _some]
+    """The rows, each the name of a system or a published row, or a table with `name`."""
 
 
 class PaperLayout(_Part):
     caption: str = ""
+    """The start of the caption. An explanation of the table's marks follows it."""
     label: Key = None
+    """The table's label in LaTeX."""
     width: Literal["page", "column"] = "page"
+    """`page` gives a `table*` for a width of 455 pt, and `column` a `table` for 219 pt."""
     baseline: str | None = None
+    """The row that the others are tested against. `--baseline` overrides it."""
     cite_built_in: bool = True
+    """In LaTeX, built-in rows cite their papers, whose entries `--format bibtex` writes."""
     digits: Digits = None
+    """The number of decimals. By default it is 2 for `nw`, `broadcast` and `bnc`, and otherwise 1."""
     columns: Annotated[list[ColumnGroup], _some]
+    """The groups of columns, each under `[[columns]]`."""
     rows: Annotated[list[RowGroup], _some]
+    """The groups of rows, each under `[[rows]]`."""
 
     @property
     def names(self) -> list[str]:

@@ -22,6 +22,7 @@ _Whole = Annotated[int, Within(ge=0, lt=2**31)]
     {"presolve": bool, "cuts": bool, "strong": _Whole, "maxNodes": _Whole, "gapRel": Gap, "threads": Count}
 )
 def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None, **options: Any) -> Solution:
+    """CBC, with the options that PuLP gives it. On Apple silicon it needs Rosetta."""
     deadline, milp = time.monotonic() + timeout, problem.milp()
     # Without `threads`, CBC uses one; with threads=1 it starts a second and waits on it.
     settings = {"msg": False, "gapRel": 0, "gapAbs": 0, "warmStart": start is not None} | options

@@ -49,6 +49,7 @@ class _Incumbents(cp_model.CpSolverSolutionCallback):
 
 @library_options(_parameter_kinds())
 def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None, **options: Any) -> Solution:
+    """CP-SAT, by default with one worker and a fixed seed. Its parameters are options, such as `num_workers`."""
     began, milp = time.monotonic(), problem.milp()
     model, variables = _model(milp, start)
     solver, settings = cp_model.CpSolver(), _DEFAULTS | options

@@ -15,6 +15,7 @@ OPTIMAL, STOPPED, INFEASIBLE = 0, 1, 2
 
 @library_options({"presolve": bool, "node_limit": Count, "mip_rel_gap": Gap})
 def solve(problem: Problem, timeout: float, **options: Any) -> Solution:
+    """HiGHS, with the options that `scipy.optimize.milp` gives it."""
     deadline = time.monotonic() + timeout
     milp = problem.milp()
     result = run(milp, deadline, options)

@@ -13,6 +13,7 @@ _ROUNDING = 1e-9
 
 
 def solve(problem: Problem, timeout: float) -> Solution:
+    """The linear relaxation, which gives a bound. The mask is the valid one that is nearest to its solution."""
     deadline = time.monotonic() + timeout
     milp = problem.milp()
     result = highs.run(replace(milp, integrality=np.zeros_like(milp.integrality)), deadline, {})

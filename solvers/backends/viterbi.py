@@ -23,6 +23,7 @@ Flags = NDArray[np.bool_]
 
 
 def solve(problem: Problem, timeout: float) -> Solution:
+    """An exact search in NumPy for token and bigram scores. It hands any other problem to `native`."""
     began = time.monotonic()
     plain = not problem.pairs and problem.trigrams is None and problem.arcs is None
     if plain and (solution := _search(problem, began + timeout)):

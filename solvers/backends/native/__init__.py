@@ -20,6 +20,8 @@ HAND_OVER_VARIABLES = 250_000
 
 
 def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None) -> Solution:
+    """The default back end. It proves its answers, and hands a problem without arcs to HiGHS if its search runs
+    long."""
     began = time.monotonic()
     deadline = began + timeout
     if problem.arcs is not None:
