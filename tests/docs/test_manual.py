@@ -35,6 +35,7 @@ from tests.helpers import write
 with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
     from benchmarks.chat_server import Reply, serving as serving_chat
 
+AUTHORS_ROW = "kamigaito2020/slahan_w_syn"
 CHAT_ENDPOINT = "http://localhost:8000/v1"
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *ROOT.glob("CONTRIBUTING.md"), *sorted(ROOT.glob("docs/**/*.md"))]
@@ -76,9 +77,7 @@ def store_small_baselines(folder, monkeypatch):
     )
     monkeypatch.setattr(stored_rows, "releases", lambda corpus, budget: [])
     test, entries = Few().test(), []
-    for budget, (step, name) in product(
-        ["free", "gold"], enumerate(["lead", "mcdonald", "kamigaito2020/slahan_w_syn"], 1)
-    ):
+    for budget, (step, name) in product(["free", "gold"], enumerate(["lead", "mcdonald", AUTHORS_ROW], 1)):
         orders = [sorted(range(len(e.sentence)), key=lambda token: token % step) for e in test]
         masks = [
             tuple(order.index(t) < e.gold_length for t in range(len(order))) for e, order in zip(test, orders)
@@ -203,6 +202,8 @@ def run_benchmark(name, arguments):
             "benchmarks.restored_corpus.build", return_value={"train": few.train(), "test": few.test()}
         ),
         mock.patch("compsuite.core.progress._sink"),
+        # The store is sorted as the catalogue is, and the small one holds this row too.
+        mock.patch.dict(catalogue.SYSTEMS, {AUTHORS_ROW: catalogue.SYSTEMS["slahan"]}),
         contextlib.redirect_stdout(io.StringIO()) as printed,
     ):
         assert not module.main()
