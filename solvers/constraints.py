@@ -15,7 +15,10 @@ Implication = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Constraint:
-    """lower ≤ Σ coefficient · δ_token ≤ upper, where `terms` maps 0-based tokens to whole numbers."""
+    """A linear constraint: lower ≤ Σ coefficient · δ_token ≤ upper, where δ is 1 for a kept token.
+
+    `terms` maps the tokens' positions, counted from 0, to whole coefficients.
+    """
 
     terms: Mapping[int, int]
     lower: float = -math.inf
@@ -23,22 +26,22 @@ class Constraint:
 
     @classmethod
     def requires(cls, token: int, other: int) -> Constraint:
-        """δ_token ≤ δ_other."""
+        """`token` may be kept only if `other` is."""
         return cls({token: 1, other: -1} if token != other else {}, upper=0)
 
     @classmethod
     def together(cls, token: int, other: int) -> Constraint:
-        """δ_token = δ_other."""
+        """The two tokens are both kept or both dropped."""
         return cls({token: 1, other: -1} if token != other else {}, 0, 0)
 
     @classmethod
     def fix(cls, token: int, kept: bool) -> Constraint:
-        """δ_token = kept."""
+        """The token must be kept, or must be dropped."""
         return cls({token: 1}, int(kept), int(kept))
 
     @classmethod
     def any_of(cls, tokens: Iterable[int]) -> Constraint:
-        """Σ δ ≥ 1 over `tokens`."""
+        """At least one of these tokens is kept."""
         return cls(dict.fromkeys(tokens, 1), lower=1)
 
     @classmethod

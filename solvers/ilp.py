@@ -113,7 +113,7 @@ BackendChoice.backend_options = _NO_OPTIONS
 
 @dataclass(kw_only=True, eq=False)
 class ILPCompressor(BackendChoice):
-    """A method with no solver code: it defines `problems`, and takes the option `backend`."""
+    """The base class of an ILP method. A subclass defines `problems`, and then runs on any back end."""
 
     seed: int = 0
 

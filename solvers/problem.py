@@ -210,7 +210,7 @@ class Incumbent(NamedTuple):
 
 @dataclass(frozen=True)
 class Solution:
-    """A back end's answer. `keep` is None if it found nothing. Only a proof is `infeasible`.
+    """A back end's answer. `keep` is the mask, or None if it found none. The status `infeasible` needs a proof.
 
     `bound` is a value that no mask's objective exceeds, and `nodes` counts the nodes of its search. `incumbents` are
     the masks that it found on the way, which it may give as plain pairs of seconds and mask.

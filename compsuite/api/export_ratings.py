@@ -39,7 +39,7 @@ def export_ratings(
     corpora: Sequence[str] | None = None,
     budgets: Sequence[str] | None = None,
 ) -> list[Path]:
-    """Write a sheet for each rater into a new folder, and then the key, and give the files.
+    """Write a sheet for each rater and a key into a new folder, and give the paths of the files, the key's last.
 
     A sheet has the outputs of each system's first seed, and the reference, for `sample` sentences of each corpus.
     `seed` draws the sentences and the orders. `report(..., ratings=out)` reads the filled sheets.

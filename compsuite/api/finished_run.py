@@ -14,7 +14,10 @@ from compsuite.results.run import Results
 
 
 class Run(Results):
-    """What `run`, `score` and `baselines` give. `summary`, `outputs`, `scores` and `sentences` are pandas tables."""
+    """A finished run, as `run`, `score` and `baselines` give it.
+
+    `summary`, `outputs`, `scores` and `sentences` are DataFrames, with the columns of the run folder's files.
+    """
 
     @classmethod
     def of(cls, results: Results) -> Run:

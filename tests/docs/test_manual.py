@@ -180,6 +180,10 @@ def check_result(arguments, out, err):
         assert (written[0] / "sources.txt").read_text("utf-8").split("\n")[0].split() == list(
             Few().test()[0].sentence.words
         )
+    elif arguments[:2] == ["list", "systems"]:
+        named = [word for word in arguments[2:3] if not word.startswith("-")]
+        names = [option.name for option in compsuite.system_options(*named)] if named else catalogue.SYSTEMS
+        assert {*names} <= {*out.split()}
     elif command == "check":
         assert {line.split()[0] for line in out.splitlines()} == {"ok"}
     elif command == "compress":
