@@ -25,7 +25,13 @@ _JOINED = re.compile(r"((?<=\w)-(?=\w)|(?<=.)'(?!\w))")
 
 
 class G1(Corpus):
-    """Split by source, eight to one to one."""
+    """Portuguese news with its headlines, from
+    github.com/fernandoasevedo/Sentence-Compression-for-Portuguese-Language.
+
+    It has 5,595 training, 698 dev and 708 test pairs. No split was published, so ours deals the sources at random
+    with a fixed seed. Hyphens are tokens, because a headline may keep half of a word. 23 of the 7,024 rows cannot
+    be aligned and are left out.
+    """
 
     language = "pt"
 

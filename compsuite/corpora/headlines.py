@@ -93,7 +93,7 @@ NEWSROOM = RemoteFile(
 
 
 class DUC2004(Corpus):
-    """500 first sentences of news stories, with four headlines each."""
+    """Task 1 of NIST's DUC 2004: a test set of 500 first sentences of news stories, with four headlines each."""
 
     ascii_rouge = True
     trains_on = "google"
@@ -103,7 +103,7 @@ class DUC2004(Corpus):
 
 
 class Gigaword(Corpus):
-    """The 1,951 test pairs of Rush, Chopra and Weston (2015)."""
+    """The 1,951 test pairs of Rush, Chopra and Weston (2015): sentences and headlines from LDC's Gigaword."""
 
     ascii_rouge = True
     trains_on = "google"
@@ -113,7 +113,8 @@ class Gigaword(Corpus):
 
 
 class Newsroom(Corpus):
-    """280 sentences whose headlines are deletions, as Gholipour Ghalandari et al. (2022) chose them."""
+    """A test set of 280 sentences from Grusky, Naaman and Artzi's (2018) Newsroom. Their headlines are deletions,
+    and were chosen by Gholipour Ghalandari et al. (2022)."""
 
     ascii_rouge = True
     trains_on = "google"
@@ -133,7 +134,12 @@ def _deletions(id: str, text: str, summaries: Sequence[str]) -> Example:
 
 
 class Headlines(Corpus):
-    """DUC 2003 and Gigaword's validation pairs, less any source that is near a test source. The ends are dev."""
+    """DUC 2003 and Gigaword's validation pairs, to train on for `duc2004` and `gigaword`.
+
+    It has 954 training and 106 dev pairs, and no test set. The last tenth of each of its two parts is dev. DUC 2003
+    repeats some of DUC 2004's stories, so a source is left out if it shares half of its word trigrams with a source
+    of `duc2004` or `gigaword`, counting by the shorter of the two.
+    """
 
     ascii_rouge = True
 
