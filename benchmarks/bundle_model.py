@@ -2,7 +2,7 @@
 
     python -m benchmarks.bundle_model DIR
 
-Bring its card in docs/bundled.md up to date afterwards.
+Bring its card in docs/measurements/models.md up to date afterwards.
 """
 
 import argparse
