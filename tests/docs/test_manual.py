@@ -37,7 +37,7 @@ with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they 
 
 CHAT_ENDPOINT = "http://localhost:8000/v1"
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *ROOT.glob("CONTRIBUTING.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"(?:Save this as `(\S+)`[^`]*)?^ *```(\w*)\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
 SET_UP = re.compile(r"-m venv|pip install|^source |spacy download|bin/pytest|^dask |tcp://HOST|dask_jobqueue")
 
@@ -89,6 +89,10 @@ def store_small_baselines(folder, monkeypatch):
     small = shelf.Shelf(digest_examples(test), "a parser", [8] * len(test), labels, entries)
     for corpus in ("nw", "google"):
         shelf.write_shelf(corpus, small)
+
+
+def page_id(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def commands(block):
@@ -246,7 +250,7 @@ def call(cli, words):
             runpy.run_module(words[2], run_name="__main__", alter_sys=True)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text("utf-8")], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text("utf-8")], ids=page_id)
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules:RuntimeWarning")
 def test_the_commands_of_a_page_work_in_order(page, cli, small_world, capfd):
     latex, scope = [], {}
@@ -257,7 +261,7 @@ def test_the_commands_of_a_page_work_in_order(page, cli, small_world, capfd):
         if file:
             Path(file).write_text(block, encoding="utf-8")
         elif language == "python" and not SET_UP.search(block):
-            scope = {"__name__": "__main__"} | (scope if page.name == "notebooks.md" else {})
+            scope = {"__name__": "__main__"} | (scope if page.name in ("notebooks.md", "python.md") else {})
             exec(block, scope)
             capfd.readouterr()
             for run in (value for value in scope.values() if isinstance(value, compsuite.Run)):
@@ -277,7 +281,7 @@ def test_the_commands_of_a_page_work_in_order(page, cli, small_world, capfd):
         assert re.search(r"Output written on \S+\.pdf", done.stdout)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
 def test_links_and_benchmarks_exist(page):
     text = page.read_text(encoding="utf-8")
     for link, anchor in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)', text):
@@ -291,7 +295,7 @@ def test_links_and_benchmarks_exist(page):
 
 
 def test_each_answer_to_reviewers_takes_at_most_three_commands():
-    sections = (ROOT / "docs" / "reviewers.md").read_text(encoding="utf-8").split("\n## ")[1:]
+    sections = next(ROOT.glob("docs/**/reviewers.md")).read_text(encoding="utf-8").split("\n## ")[1:]
     counts = [sum(len(list(commands(block))) for *_, block in BLOCK.findall(each)) for each in sections]
     assert len(counts) == 5
     assert set(counts) <= {1, 2, 3}
