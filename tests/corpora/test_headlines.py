@@ -17,7 +17,8 @@ from compsuite.matrix.data import open_dataset
 from compsuite.matrix.experiment import Experiment
 from tests.helpers import means, write
 
-PAGE = (Path(__file__).parents[2] / "docs" / "headlines.md").read_text(encoding="utf-8")
+GUIDE = Path(__file__).parents[2] / "docs" / "guides" / "corpus.md"
+PAGE = GUIDE.read_text(encoding="utf-8").partition("## Use headlines as references")[2]
 RECALL_75 = ["rouge1_r_75", "rouge2_r_75", "rougeL_r_75"]
 ROUGE_F = ["rouge1_f", "rouge2_f", "rougeL_f"]
 ROWS = """
@@ -135,7 +136,7 @@ def test_the_table_says_who_got_nearest_deletions(file, parser, workers):
 
 
 def test_the_manuals_two_commands_give_a_table_with_significance_marks(cli, workers):
-    Path("news.csv").write_text(re.findall(r"(?s)```text\n(.*?)```", PAGE)[0], encoding="utf-8")
+    Path("titles.csv").write_text(re.findall(r"(?s)```text\n(.*?)```", PAGE)[0], encoding="utf-8")
     run, report = (line.split()[1:] for line in re.findall(r"(?s)```sh\n(.*?)```", PAGE)[0].splitlines())
     assert cli(*run, "--parser", "none")[0] == 0
     code, out, _ = cli(*report)
