@@ -18,6 +18,7 @@ from compsuite.matrix.experiment import Experiment, Names
 from compsuite.systems import catalogue
 
 FORMAT_VERSION = 1
+_ONE_KEY = 'give each key once, and beside backend.OPTION keys write name = "METHOD:backend=NAME"'
 MAX_CELLS = 10_000
 MAX_FILE_BYTES = 2**20
 _BUILT_IN = Path(__file__).with_name("experiments")
@@ -131,7 +132,8 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
-        raise CompsuiteError(f"cannot read {path} as TOML in UTF-8 ({error}); correct it") from error
+        advice = _ONE_KEY if "overwrite a value" in str(error) else "correct it"
+        raise CompsuiteError(f"cannot read {path} as TOML in UTF-8 ({error}); {advice}") from error
     check_version(values.pop("format_version", FORMAT_VERSION), FORMAT_VERSION, path)
 
     def beside(value: Any) -> Any:

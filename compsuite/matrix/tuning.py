@@ -6,22 +6,26 @@ import pandas as pd
 
 from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError
-from compsuite.core.merit import MERIT
+from compsuite.core.merit import MERIT, OF_SOLVERS
 from compsuite.matrix.experiment import Experiment
 from compsuite.metrics.definitions import Metric
+from compsuite.results.claims import split_backend
 from compsuite.results.run import TUNING_COLUMNS, Results
 
 
 def check_tuning(experiment: Experiment, metrics: Mapping[str, Metric]) -> None:
     if experiment.split == "dev":
         raise CompsuiteError("--tune chooses on dev and then runs on test; leave out --split dev")
-    if experiment.tune not in metrics:
+    tune = str(experiment.tune)
+    if (metrics[tune].best if tune in metrics else OF_SOLVERS[tune][0]) not in MERIT:
+        other = "ngram2_f1" if tune in metrics else "gap"
+        raise CompsuiteError(f"no value of {tune} is best; tune by another metric, such as {other}")
+    if tune in OF_SOLVERS and any(
+        len({split_backend(name)[0] for name in grid}) > 1 for grid in experiment.grids
+    ):
         raise CompsuiteError(
-            f"{experiment.tune} compares back ends; tune by another metric, such as ngram2_f1"
-        )
-    if metrics[str(experiment.tune)].best not in MERIT:
-        raise CompsuiteError(
-            f"no value of {experiment.tune} is best; tune by another metric, such as ngram2_f1"
+            f"{tune} compares back ends on the same problems; vary only the back end and its options in a grid, "
+            "or tune by another metric, such as ngram2_f1"
         )
     if not experiment.grids:
         raise CompsuiteError(
@@ -37,6 +41,10 @@ def choose(dev: Results, experiment: Experiment) -> pd.DataFrame:
     Length alone can raise a figure, so a member of the wrong length wins only if all are so.
     """
     metric = str(experiment.tune)
+    if metric not in dev.manifest.metrics:
+        raise CompsuiteError(
+            f"{metric} needs objectives, which only a back end gives, and not under a mean budget"
+        )
     merit = MERIT[dev.manifest.metrics[metric].best]
     figures = dev.summary[(dev.summary["slice"] == "all") & (dev.summary["metric"] == metric)]
     delta_c = dev.table("delta_c")["delta_c"].sort_index()

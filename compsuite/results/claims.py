@@ -21,10 +21,13 @@ _ROUNDING = 1e-13
 
 
 def method_and_backend(row: Row) -> tuple[str, str]:
-    """A row's system without its back end, and that back end with its options. Its name is "" if it is not given."""
-    if row.origin == "scored":  # a file's name need not be a specification
-        return row.system, ""
-    spec = Spec.parse(row.name)
+    # A file's name need not be a specification.
+    return (row.system, "") if row.origin == "scored" else split_backend(row.name)
+
+
+def split_backend(system: str) -> tuple[str, str]:
+    """A system without its back end, and that back end with its options. Its name is "" if it is not given."""
+    spec = Spec.parse(system)
     own = {k: v for k, v in spec.options.items() if k.partition(".")[0] in ("backend", "warm_start")}
     method = Spec(spec.name, {key: value for key, value in sorted(spec.options.items()) if key not in own})
     name = own.pop("backend", "")

@@ -187,6 +187,20 @@ def test_an_export_replaces_only_an_export(tmp_path):
         compsuite.export_problems("lead", "demo", "gold", tmp_path / "q")
 
 
+def test_a_back_ends_options_are_tuned_by_its_gap(cli):
+    def tuned(entry, *flags):
+        file = write(Path("e.toml"), f"systems = [{{ {entry} }}]")
+        return cli("run", file, "--plugin", EXAMPLE, "--limit", 4, "--tune", "gap", *flags)
+
+    steps = 'name = "td-lambda-exact:backend=anneal", backend.steps = [1, 400]'
+    assert tuned(steps)[0] == 0
+    tuning = Run.load("runs/e").tuning
+    assert (list(tuning["chosen"]), tuning["mean"].is_monotonic_decreasing) == ([0, 1], True)
+    assert "needs objectives" in tuned(steps, "--budget", "mean-gold")[2]
+    assert "vary only the back end" in tuned('name = "clarke-lapata", significance = [0, 1]')[2]
+    assert "METHOD:backend=NAME" in tuned('name = "td-lambda-exact", backend = "a", backend.steps = [1]')[2]
+
+
 def test_a_back_ends_options_are_a_grid_that_shares_one_fit(cli, monkeypatch):
     fitted, fit = [], tasks.fit
     monkeypatch.setattr(tasks, "fit", lambda setup, data: fitted.append(setup.system) or fit(setup, data))
