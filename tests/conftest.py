@@ -12,7 +12,8 @@ from hypothesis import settings
 from compsuite.cli import main
 from compsuite.core.cache import cache_folder
 from compsuite.corpora.demo import Demo
-from compsuite.systems import registry
+from compsuite.systems import parcels, registry
+from compsuite.systems.sources import own_files
 from compsuite.tokens.parsing import Parser
 from tests.helpers import write
 from tests.processes import COUNTING, WORDS
@@ -101,6 +102,12 @@ def _forget_plugins(monkeypatch):
     for each in (registry.systems, registry.backends, registry.corpora, registry.metrics):
         monkeypatch.setattr(each, "added", {})
         monkeypatch.setattr(each, "origins", {})
+
+
+@pytest.fixture(autouse=True)
+def _tests_are_no_users_package(monkeypatch):
+    """Else a worker that is sent a test's function would import every test module, and all that those import."""
+    monkeypatch.setattr(parcels, "own_files", lambda modules: own_files(set(modules) - {"tests"}))
 
 
 @pytest.fixture

@@ -90,7 +90,7 @@ def test_a_member_that_always_fails_does_not_win(settings):
         ({"split": "train"}, "bad split"),
         ({"tune": "rate"}, "no value of rate is best"),
         ({"tune": "f1"}, "unknown metric"),
-        ({"systems": ["first:n=1", "first:n=2"]}, "needs a grid"),
+        ({"systems": ["first:n=1", "lead"]}, "needs a grid"),
     ],
 )
 def test_what_cannot_be_tuned_is_refused_before_any_work(settings, changes, message):
