@@ -63,7 +63,7 @@ class Options:
         check_count("--examples", self.examples, 0, MAX_EXAMPLES)
         check_count("--resamples", self.resamples, MIN_RESAMPLES, MAX_RESAMPLES)
         most = int(run.sentences["corpus"].value_counts().max())
-        if (self.intervals or self.baseline is not None) and most * self.resamples > MAX_DRAWS:
+        if self.intervals and most * self.resamples > MAX_DRAWS:
             raise CompsuiteError(
                 f"{self.resamples:,} resamples of {most:,} sentences are too many; "
                 f"give --resamples {MAX_DRAWS // most} or fewer"

@@ -21,6 +21,7 @@ def resolve(name: str, run: Results, kind: str = "system") -> str:
         if name in (row.system, row.title)
         or (name == f"{row.title} ({row.origin})" and row.qualifier != _TUNED)
     ]
+    fits = fits or [row.system for row in rows if row.tuned_by and row.name.partition(":")[0] == name]
     if paper := papers.get(name) or papers.get(f"{name} (published)"):
         if kind == "baseline" and not fits:
             raise CompsuiteError(

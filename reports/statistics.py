@@ -73,11 +73,13 @@ class Retraining(NamedTuple):
 class Verdict(NamedTuple):
     p: float
     covers_retraining: bool
+    margin: float = math.nan
+    """Half the width of the difference's 95% interval."""
 
 
 def paired_test(a: Runs, b: Runs) -> Verdict:
     """A two-sided t-test, with Satterthwaite's degrees of freedom. Identical rows get 1, and an undefined one NaN."""
-    from scipy.special import stdtr
+    from scipy.special import stdtr, stdtrit
 
     with np.errstate(invalid="ignore"):
         gaps, retraining = a.by_sentence - b.by_sentence, Retraining.of(a, b)
@@ -87,11 +89,10 @@ def paired_test(a: Runs, b: Runs) -> Verdict:
     differing = np.count_nonzero(np.abs(gaps) > _ROUNDING * np.abs(a.scores).max())
     n, least = len(gaps), min(1.0, 2 * 0.5**differing)
     if n < 2 or not (variance := gaps.var(ddof=1) / n + retraining.variance):
-        return Verdict(least, retraining.covered)
+        return Verdict(least, retraining.covered, math.nan if n < 2 else 0.0)
     freedom = 1 / ((retraining.between / variance) ** 2 / max(1, retraining.freedom) + 1 / (n - 1))
-    return Verdict(
-        max(least, float(2 * stdtr(freedom, -abs(gaps.mean()) / variance**0.5))), retraining.covered
-    )
+    p = max(least, float(2 * stdtr(freedom, -abs(gaps.mean()) / variance**0.5)))
+    return Verdict(p, retraining.covered, float(stdtrit(freedom, 1 - ALPHA / 2) * variance**0.5))
 
 
 def bootstrap(rows: Sequence[Runs], resamples: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 
 from compsuite.reports.citations.works import works
@@ -10,6 +11,10 @@ from compsuite.reports.tables.table import Table
 
 def render(tables: Sequence[Table]) -> str:
     keys = dict.fromkeys([*(key for table in tables for key in table.cites), "compsuite"])
+    if lacking := [key for key in keys if works()[key].lacks]:
+        logging.getLogger("compsuite").warning(
+            "Complete these entries, as their comments say: %s.", ", ".join(lacking)
+        )
     return "\n\n".join(map(_entry, keys)) + "\n"
 
 

@@ -51,14 +51,18 @@ class Differences:
         return {} if column.name == "seconds" or np.isnan(verdict.p) else {best: verdict}
 
     def interval(self, column: Column, system: str, baseline: str | None = None) -> np.ndarray:
-        """Of a system's mean, or of its difference from the baseline."""
-        systems = [system] if baseline is None else [system, baseline]
-        runs = self._runs(column, *systems)
+        """Of a system's mean, or of its difference from the baseline. The latter is that of the test."""
+        if baseline is not None:
+            margin = _test(*self._runs(column, system, baseline)).margin
+            return self.gap(system, baseline, column) + np.array([-margin, margin])
+        [runs] = self._runs(column, system)
+        if len(runs.scores) < 2:
+            return np.full(2, np.nan)
         if self._comparison.is_rating(column.name):
-            ours, *theirs = statistics.bootstrap(runs, self._resamples)
+            [means] = statistics.bootstrap([runs], self._resamples)
         else:
-            ours, *theirs = (self._resampled[each, column] for each in systems)
-        return statistics.interval(ours - sum(theirs), Retraining.of(*runs))
+            means = self._resampled[system, column]
+        return statistics.interval(means, Retraining.of(runs))
 
     @cached_property
     def _resampled(self) -> dict[tuple[str, Column], np.ndarray]:

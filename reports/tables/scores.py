@@ -160,8 +160,10 @@ class ScoreTables:
             for system in self.rivals
         ]
         title = f"{comparison.title}: differences from {self.options.baseline}"
-        caption = f"Each system minus the baseline, with a 95% interval. {self.rating_caption}".strip()
-        table = self._table("differences", title, caption, rows, True)
+        caption = (
+            f"Each system minus the baseline, with an uncorrected 95% interval. {self.rating_caption}".strip()
+        )
+        table = self._table("differences", title, caption, rows, False)
         return replace(table, notes=[self._legend(), *table.notes, *comparison.notes])
 
     def _difference_cell(self, system: str, column: Column) -> Cell:

@@ -7,8 +7,8 @@ from compsuite.results.summary import REPAIRED
 STORED, ORACLE, OFF_BUDGET, FAILED, MENDED = "§", "¶", "°", "‖", "+"
 MEANINGS = {
     STORED: "stored or released outputs, scored but not run here",
-    ORACLE: "sees the reference",
-    OFF_BUDGET: "not held to the budget",
+    ORACLE: "sees the reference, and is never the best",
+    OFF_BUDGET: "not held to the budget, and is never the best",
     FAILED: "has failed sentences, scored as empty",
     MENDED: "has outputs that were repaired to deletions",
     OFF_LENGTH: OFF_LENGTH_MEANING[2:-1],

@@ -24,7 +24,17 @@ def test_identical_systems_get_p_of_one(count):
 def test_two_single_runs_get_scipys_paired_t_test(shift, deterministic):
     a, b = np.random.default_rng(2).normal(size=(2, 150, 1))
     verdict = paired_test(Runs(a + shift, deterministic), Runs(b, True))
-    assert verdict == (pytest.approx(stats.ttest_rel(a + shift, b).pvalue[0], rel=1e-6), deterministic)
+    theirs = stats.ttest_rel(a[:, 0] + shift, b[:, 0])
+    low, high = theirs.confidence_interval()
+    assert verdict == (pytest.approx(theirs.pvalue), deterministic, pytest.approx((high - low) / 2))
+
+
+@pytest.mark.parametrize("count", [1, 12, 60])
+def test_a_differences_interval_excludes_zero_only_if_its_test_does(count):
+    run = make_run({"a": 0.2, "b": 0.4}, seeds=2, count=count)
+    row = sheet(run, "differences", baseline="a", metrics=["ngram2_f1"]).loc["b"]
+    low, high = (float(row.get(f"ngram2_f1:{end}", "nan")) for end in ("low", "high"))
+    assert (low * high > 0, math.isnan(low)) == (float(row["ngram2_f1:p"]) < 0.05, count == 1)
 
 
 def test_a_few_sentences_are_never_significant():
