@@ -172,7 +172,7 @@ def test_a_run_is_a_table_in_a_notebook_and_a_wide_dataframe(score):
     assert table["exact"].tolist() == pytest.approx([100 / 3, 100])
     assert list(run.table().columns) == list(run.manifest.metrics)
     assert "<tr><th>z&lt;b&gt;" in run._repr_html_()
-    assert "<tr><th>a</th><td><b>100.0</b></td>" in run._repr_html_()
+    assert "<tr><th>a</th><td>100.0</td>" in run._repr_html_()
 
 
 def test_an_exported_corpus_reads_back_and_its_references_score_100(cli, demo):

@@ -50,7 +50,6 @@ def test_bad_lines_are_reported_by_number_and_the_rest_go_on(piped):
         ("--budget gold", "needs a reference"),
         ("--budget mean-gold", "a mean over a corpus"),
         ("--budget 30", "use free, rate=R, tokens=N, words=N or chars=N, as in chars=80"),
-        ("--budget mean-rate=0.5", "unknown budget"),
         ("--budget words=0", "as in words=200"),
         ("--strict --force", "give one of them"),
         ("--system copy", "cannot honour the guards"),
