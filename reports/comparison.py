@@ -118,11 +118,7 @@ class Comparison:
     @property
     def notes(self) -> list[str]:
         rows = self.rows.values()
-        tuned = [
-            f"The options of {row.name.partition(':')[0]} were chosen on dev, by {row.tuned_by}."
-            for row in rows
-            if row.tuned_by
-        ]
+        tuned = [f"{row.title} was chosen on dev, by {row.tuned_by}." for row in rows if row.tuned_by]
         return list(dict.fromkeys([*(row.note for row in rows if row.note), *self.record.notes, *tuned]))
 
     def section(self, system: str) -> str:

@@ -91,6 +91,7 @@ def paired_test(a: Runs, b: Runs) -> Verdict:
     if n < 2 or not (variance := gaps.var(ddof=1) / n + retraining.variance):
         return Verdict(least, retraining.covered, math.nan if n < 2 else 0.0)
     freedom = 1 / ((retraining.between / variance) ** 2 / max(1, retraining.freedom) + 1 / (n - 1))
+    freedom = max(1.0, freedom)
     p = max(least, float(2 * stdtr(freedom, -abs(gaps.mean()) / variance**0.5)))
     return Verdict(p, retraining.covered, float(stdtrit(freedom, 1 - ALPHA / 2) * variance**0.5))
 

@@ -48,7 +48,7 @@ def export_corpus(
         for name, lines in _lines(load_corpus(corpus, split, **settings), split).items()
     }
     if isinstance(corpus, str | os.PathLike) and Path(corpus).expanduser().resolve() == folder.resolve():
-        raise CompsuiteError(f"{out} is the corpus itself; choose another --out")
+        raise CompsuiteError(f"{out} is the corpus itself, or would take its name; choose another --out")
     if folder.is_file():
         raise CompsuiteError(f"{out} is a file; give --out a folder")
     for path, content in files.items():
