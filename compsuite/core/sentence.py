@@ -181,6 +181,10 @@ class Example:
         """An output's text. Beside references that are text, one that came as text stays as it was written."""
         return output.text if self.written and output.text else self.sentence.printed(output)
 
+    @cached_property
+    def printed_targets(self) -> tuple[str, ...]:
+        return tuple(map(self.printed, self.targets))
+
     @property
     def _lengths(self) -> list[int]:
         lengths = [len(each.words) for each in self.written] or map(sum, self.references)

@@ -68,10 +68,8 @@ class Scorer:
     def _pairs(self, example: Example, output: Output, seconds: float | None = None) -> list[Pair]:
         rest = seconds, self._ascii_rouge, example.printed(output)
         return [
-            Pair(
-                example.sentence, output.words, own.words, output.keep, own.keep, *rest, example.printed(own)
-            )
-            for own in example.targets
+            Pair(example.sentence, output.words, own.words, output.keep, own.keep, *rest, text)
+            for own, text in zip(example.targets, example.printed_targets)
         ]
 
     def score_all(self, example: Example, answers: Sequence[Answer]) -> np.ndarray:
