@@ -14,7 +14,10 @@ from compsuite.solvers import Problem, Solution
 
 @compsuite.register_backend("scip", arcs=True)
 def scip(problem: Problem, timeout: float, presolve: bool = False) -> Solution:
-    """SCIP, through OR-Tools. Its presolving is off, since on trigrams it takes far longer than the search."""
+    """SCIP, through OR-Tools. Its presolving is off, since on trigrams it takes far longer than the search.
+
+    That default was chosen by the times on NW test sentences.
+    """
     deadline, milp = time.monotonic() + timeout, problem.milp()
     model, solver = ortools.ModelBuilderHelper(), ortools.ModelSolverHelper("scip")
     scores = milp.scale * milp.objective
