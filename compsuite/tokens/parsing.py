@@ -98,9 +98,11 @@ class Parser:
     @cached_property
     def _pipeline(self) -> Language:
         import spacy
+        from thinc.api import use_ops
 
         try:
-            pipeline = spacy.load(self.name, exclude=["lemmatizer"])
+            with use_ops("numpy", use_blis=False):  # BLIS knows few CPUs, and is half as fast on the others
+                pipeline = spacy.load(self.name, exclude=["lemmatizer"])
         except (OSError, ValueError) as error:
             raise CompsuiteError(f"cannot load the parser {self.name!r}: {describe(error)}") from error
         if not pipeline.has_pipe("parser"):

@@ -7,8 +7,9 @@ from torch import Tensor, nn
 
 from compsuite.neural.lstm.encoder_decoder import EncoderDecoder
 from compsuite.neural.lstm.seq2seq import LABELS, Memory, Seq2Seq, input_size, with_previous_state
+from compsuite.neural.training.attention import AdditiveScore, widened
 from compsuite.neural.training.batches import KEEP, START, Batch
-from compsuite.neural.training.layers import AdditiveScore, Encoding, pick
+from compsuite.neural.training.layers import Encoding, pick
 from compsuite.neural.training.settings import Settings
 
 
@@ -65,13 +66,13 @@ class AttnNetwork(Seq2Seq):
         self.score = AdditiveScore(2 * settings.width, settings.width, settings.width)
 
     def remember(self, batch: Batch, encoding: Encoding) -> Memory:
-        per_sentence = (encoding.states, self.score.keys(encoding.states), ~batch.mask[:, None])
+        per_sentence = (widened(encoding.states), self.score.keys(encoding.states), ~batch.mask[:, None])
         return Memory(encoding.inputs, encoding.backward_ends, per_sentence=per_sentence)
 
     def read(self, s: Tensor, memory: Sequence[Tensor]) -> Tensor:
         states, keys, padding = memory  # (B, T, 2H), (B, T, H), (B, 1, T)
         weights = self.score(keys, s[:, None]).masked_fill(padding, -torch.inf).softmax(-1)
-        return torch.cat([(weights.to(states.dtype).mT * states).sum(1, dtype=s.dtype), s], -1)
+        return torch.cat([(weights.to(states.dtype).mT * states).sum(1).to(s.dtype), s], -1)
 
 
 class Attn(EncoderDecoder):

@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from compsuite.core.options import Spelled, Within
 from compsuite.neural.lstm.encoder_decoder import EncoderDecoder
 from compsuite.neural.lstm.seq2seq import Memory, Seq2Seq, input_size, with_previous_state
+from compsuite.neural.training.attention import AdditiveScore
 from compsuite.neural.training.batches import Batch
-from compsuite.neural.training.layers import AdditiveScore, Encoding
+from compsuite.neural.training.layers import Encoding
 from compsuite.neural.training.settings import Settings
 
 

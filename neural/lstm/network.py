@@ -30,8 +30,10 @@ class Network(Trainable):
         self.encoder = Encoder(vocabulary_sizes, settings)
         self._muon, self._width = settings.optimiser == "muon", settings.width
 
-    def optimisers(self, fused: bool) -> list[torch.optim.Optimizer]:
-        return muon_and_adam(self, self._width, fused) if self._muon else super().optimisers(fused)
+    def optimisers(self, fused: bool, mixed: bool) -> list[torch.optim.Optimizer]:
+        if self._muon:
+            return muon_and_adam(self, self._width, fused, mixed)
+        return super().optimisers(fused, mixed)
 
     def losses(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """−log P(y | x), and the whole objective, which adds −λ Σ log A[t, p(t)]. Both are batch sums."""

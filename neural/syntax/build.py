@@ -54,8 +54,8 @@ class SyntaxNetwork(Trainable):
         self.tags = nn.Linear(2 * width, sizes[3])
         self.relations = nn.Linear(width, sizes[4])
 
-    def optimisers(self, fused: bool) -> list[torch.optim.Optimizer]:
-        return muon_and_adam(self, self.width, fused)
+    def optimisers(self, fused: bool, mixed: bool) -> list[torch.optim.Optimizer]:
+        return muon_and_adam(self, self.width, fused, mixed)
 
     def losses(self, batch: Tensor) -> tuple[Tensor, Tensor]:
         words, suffixes, shapes, tags, relations, heads, mask = batch

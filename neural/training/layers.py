@@ -92,24 +92,3 @@ class Encoder(nn.Module):
             forward_ends.append(pick(forward, last)[:, 0])
             backward_ends.append(backward[:, 0])
         return Encoding(inputs, states, forward_ends, backward_ends)
-
-
-class AdditiveScore(nn.Module):
-    """g = vᵀ tanh(U key + W query), up to a constant that a softmax over keys removes."""
-
-    def __init__(self, key_size: int, query_size: int, width: int) -> None:
-        super().__init__()
-        self.key = nn.Linear(key_size, width)
-        self.query = nn.Linear(query_size, width, bias=False)
-        self.v = nn.Linear(width, 1, bias=False)
-
-    def keys(self, states: Tensor) -> Tensor:
-        """The part that no query changes: (B, T, H)."""
-        return 2 * self.key(states)
-
-    def forward(self, keys: Tensor, queries: Tensor) -> Tensor:
-        """The scores of Q queries: (B, Q, T)."""
-        # tanh x = 2σ(2x) − 1, and torch's sigmoid is five times faster than its tanh on some CPUs.
-        # The factors go on the small tensors, not on this (B, Q, T, H) one.
-        hidden = (keys[:, None] + 2 * self.query(queries)[:, :, None]).sigmoid_()
-        return 2 * self.v(hidden).squeeze(-1).float()

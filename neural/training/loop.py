@@ -25,7 +25,7 @@ class Trainable(nn.Module):
         """The loss that early stopping watches, and the one to minimise. Both are sums over the batch."""
         raise NotImplementedError
 
-    def optimisers(self, fused: bool) -> list[torch.optim.Optimizer]:
+    def optimisers(self, fused: bool, mixed: bool) -> list[torch.optim.Optimizer]:
         """They share out the weights. A group's `boost` multiplies its learning rate."""
         return [torch.optim.Adam(self.parameters(), fused=fused)]
 
@@ -59,7 +59,7 @@ class Trainer:
         self.stages = stages(self.settings, len(self.train))
         self.batch = self.settings.batch_for(len(self.train))
         self.mixed = self.settings.mixed_precision and has_bfloat16(self.device)
-        self.optimisers = self.network.optimisers(fused=self.device.type != "mps")
+        self.optimisers = self.network.optimisers(fused=self.device.type != "mps", mixed=self.mixed)
         self.best = self._weights()
 
     @property

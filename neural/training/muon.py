@@ -1,8 +1,9 @@
 """Muon (Jordan et al. 2024): momentum, with each matrix's step made nearly orthogonal.
 
-torch's own is newer than our oldest torch, and works in bfloat16, which most CPUs emulate slowly.
+torch's own is newer than our oldest torch, and always works in bfloat16, which most CPUs emulate slowly.
 """
 
+from itertools import groupby
 from typing import Any
 
 import torch
@@ -33,22 +34,34 @@ def orthogonalised(matrices: Tensor) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """Each block of `rows` rows, such as one gate of an LSTM, counts as a matrix of its own."""
 
-    def __init__(self, matrices: list[Tensor], rows: int) -> None:
+    def __init__(self, matrices: list[Tensor], rows: int, mixed: bool) -> None:
         super().__init__([{"params": matrices}], {"lr": 0.0, "rows": rows})
+        self._precision = torch.bfloat16 if mixed else torch.float32
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         [group] = self.param_groups
-        for weight in (weight for weight in group["params"] if weight.grad is not None):
-            if not (state := self.state[weight]):
-                state["momentum"] = torch.zeros_like(weight)
-            momentum = state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
-            blocks = weight.grad.lerp(momentum, _MOMENTUM).unflatten(0, (-1, group["rows"]))
-            size = group["lr"] * _STEP_SIZE * max(blocks.shape[1:]) ** 0.5
-            weight.sub_(orthogonalised(blocks).reshape_as(weight) * size)
+        # Blocks of one shape are orthogonalised together.
+        weights = sorted((each for each in group["params"] if each.grad is not None), key=_columns)
+        for columns, members in groupby(weights, _columns):
+            alike = list(members)
+            steps = torch.cat([self._step(weight) for weight in alike]).view(-1, group["rows"], columns)
+            size = group["lr"] * _STEP_SIZE * max(steps.shape[1:]) ** 0.5
+            for weight, step in zip(alike, orthogonalised(steps).flatten(0, 1).split(list(map(len, alike)))):
+                weight.sub_(step, alpha=size)
+
+    def _step(self, weight: Any) -> Tensor:
+        if not (state := self.state[weight]):
+            state["momentum"] = torch.zeros_like(weight)
+        momentum = state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
+        return weight.grad.lerp(momentum, _MOMENTUM).to(self._precision)
 
 
-def muon_and_adam(network: Any, width: int, fused: bool) -> list[torch.optim.Optimizer]:
+def _columns(weight: Tensor) -> int:
+    return weight.shape[1]
+
+
+def muon_and_adam(network: Any, width: int, fused: bool, mixed: bool) -> list[torch.optim.Optimizer]:
     """Muon for the hidden matrices of a network with an `encoder`, and Adam for the rest."""
     words, *features = network.encoder.embeddings.parameters()
     matrices, others = list[Tensor](), list[Tensor](features)
@@ -56,4 +69,4 @@ def muon_and_adam(network: Any, width: int, fused: bool) -> list[torch.optim.Opt
         hidden = weight.ndim == 2 and len(weight) % width == 0 and weight.shape[1] >= _LEAST_COLUMNS
         (matrices if hidden else others).append(weight)
     groups: list[dict[str, Any]] = [{"params": others}, {"params": [words], "boost": _WORD_BOOST}]
-    return [torch.optim.Adam(groups, fused=fused), Muon(matrices, width)]
+    return [torch.optim.Adam(groups, fused=fused), Muon(matrices, width, mixed)]

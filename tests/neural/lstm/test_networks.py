@@ -7,8 +7,9 @@ import torch
 from compsuite.core.budget import Budget
 from compsuite.neural.lstm.hisan import ancestor_attention, ancestor_states
 from compsuite.neural.lstm.slahan import descendant_states
+from compsuite.neural.training.attention import AdditiveScore
 from compsuite.neural.training.batches import KEEP, START, ParsedSequences
-from compsuite.neural.training.layers import AdditiveScore, dropout
+from compsuite.neural.training.layers import dropout
 
 CPU = torch.device("cpu")
 
