@@ -24,6 +24,7 @@ from compsuite.systems.specs import SystemSpec
 def run(
     experiment: StrPath = "demo",
     *,
+    part: str | None = None,
     without: Sequence[str] | str = (),
     scheduler: str | None = None,
     out: StrPath | None = None,
@@ -31,8 +32,8 @@ def run(
 ) -> Run:
     """Run a built-in experiment or a TOML file; the keywords override its keys, as the command's flags do.
 
-    The run is written to a folder only if `out` is given. Bad input raises `CompsuiteError`. Failed
-    sentences do not: see `Run.failed`.
+    `part` names one part of a file that has parts. The run is written to a folder only if `out` is given. Bad input
+    raises `CompsuiteError`. Failed sentences do not: see `Run.failed`.
     """
     given = {key: value for key, value in settings.items() if value is not None}
     if isinstance(given.get("corpora"), pd.DataFrame):
@@ -44,7 +45,7 @@ def run(
         given["jobs"] = min(2, os.cpu_count() or 1)
     own_file = [] if experiment in catalogue.EXPERIMENTS else [Path(experiment).expanduser()]
     with registered(given.get("systems")) as named:
-        chosen = load_experiment(experiment, given | {"systems": named})
+        chosen = load_experiment(experiment, given | {"systems": named}, part)
         chosen = chosen.without([without] if isinstance(without, str) else without)
         if out is not None:
             check_destination(Path(out), own_file)

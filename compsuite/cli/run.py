@@ -15,6 +15,9 @@ def run(
     experiment: Annotated[
         str, Argument(help=f"A TOML file, or one of {', '.join(catalogue.EXPERIMENTS)}.")
     ] = "demo",
+    part: Annotated[
+        str | None, Option(metavar="NAME", help="The part to run, of an experiment file that has parts.")
+    ] = None,
     without: Annotated[
         list[str] | None, Option(metavar="S", help="Leave this system out of the experiment. Repeatable.")
     ] = None,
@@ -33,5 +36,6 @@ def run(
     """
     from compsuite.api.run import run
 
-    out = out or RUNS / (Path(experiment).stem + "-dev" * (settings.get("split") == "dev"))
-    show(run(experiment, without=without or (), scheduler=scheduler, out=out, **settings))
+    name = [Path(experiment).stem, part, "dev" * (settings.get("split") == "dev")]
+    out = out or RUNS / "-".join(filter(None, name))
+    show(run(experiment, part=part, without=without or (), scheduler=scheduler, out=out, **settings))

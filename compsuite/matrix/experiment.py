@@ -37,7 +37,9 @@ class Experiment:
     name: str = ""
     corpora: Names = _setting(("demo",), "--corpus C", "A corpus's name or path.")
     systems: tuple[Names, ...] = _setting((), "--system S", "A system, as NAME or NAME:key=value,key=value.")
-    budgets: Names = _setting(("gold",), "--budget B", f"A length limit: {', '.join(BUDGETS)}.")
+    budgets: Names | dict[str, Names] = _setting(
+        ("gold",), "--budget B", f"A length limit: {', '.join(BUDGETS)}."
+    )
     metrics: Names = _setting(
         (), "--metric M", "Show this metric, and compute it if it runs a model.", "run score baselines"
     )
@@ -140,6 +142,9 @@ class Experiment:
         """The experiment with each of its training corpora alone."""
         several = isinstance(self.train_corpus, tuple) and self.train_corpus
         return [replace(self, train_corpus=(name,)) for name in several] if several else [self]
+
+    def budgets_of(self, corpus: str) -> Names:
+        return self.budgets.get(corpus, ()) if isinstance(self.budgets, dict) else self.budgets
 
     def teacher_of(self, corpus: str) -> str | None:
         """The other corpus that systems learn from for this one, if any."""

@@ -25,12 +25,14 @@ _BUILT_IN = Path(__file__).with_name("experiments")
 _KINDS: dict[str, Any] = {each.name: each.type for each in fields(Experiment)}
 
 
-def load_experiment(source: str | os.PathLike[str], overrides: Mapping[str, Any]) -> Experiment:
-    """A built-in experiment or a file, with each override that is not None in place of its key."""
+def load_experiment(
+    source: str | os.PathLike[str], overrides: Mapping[str, Any], part: str | None = None
+) -> Experiment:
+    """A built-in experiment or a file. The part's keys, and then each override that is not None, replace its own."""
     path = _BUILT_IN / f"{source}.toml" if source in catalogue.EXPERIMENTS else Path(source).expanduser()
     if not path.is_file():
         raise unknown("experiment", str(source), [*catalogue.EXPERIMENTS, "or the path of a TOML file"])
-    stored = {"name": path.stem} | _read(path)
+    stored = {"name": path.stem} | _read(path, part)
     given = {key: value for key, value in overrides.items() if value is not None}
     if "plugins" in given:
         given["plugins"] = [*_listed(stored.get("plugins", [])), *_listed(given["plugins"])]
@@ -38,6 +40,8 @@ def load_experiment(source: str | os.PathLike[str], overrides: Mapping[str, Any]
     for key in ("systems", "corpora", "budgets"):
         if not getattr(experiment, key):
             raise CompsuiteError(f"bad {key}{f' in {path}' * (key not in given)}: give at least one")
+    for corpus in (corpus for corpus in experiment.corpora if not experiment.budgets_of(corpus)):
+        raise CompsuiteError(f"the table of budgets has none for {corpus}; add them, or give --budget")
     return experiment
 
 
@@ -57,7 +61,8 @@ def validate(values: Mapping[str, Any], where: Callable[[str], str] = lambda key
             raise CompsuiteError(f"bad {key}{where(key)}: {reason[0].lower()}{reason[1:]}") from None
     experiment = Experiment(**checked)
     experiment = replace(experiment, systems=_as_grids(experiment.systems)) if experiment.tune else experiment
-    cells = len(experiment.corpora) * len(experiment.budgets) * len(experiment.members) * experiment.seeds
+    cells = sum(len(experiment.budgets_of(corpus)) for corpus in experiment.corpora)
+    cells *= len(experiment.members) * experiment.seeds
     cells *= len(experiment.variants) * max(1, len(experiment.train_size))
     if cells > MAX_CELLS:
         raise CompsuiteError(
@@ -77,6 +82,8 @@ def _as_grids(groups: tuple[Names, ...]) -> tuple[Names, ...]:
 
 def _checked(key: str, value: Any) -> Any:
     check = pydantic.TypeAdapter(_KINDS[key]).validate_python
+    if key == "budgets" and isinstance(value, dict):
+        return check({_text(corpus): _checked(key, _listed(own)) for corpus, own in value.items()})
     if not isinstance(getattr(Experiment, key), tuple) or (key == "train_corpus" and isinstance(value, dict)):
         return check(_text(value))
     return tuple(dict.fromkeys(check(list(_groups(value)) if key == "systems" else _listed(value))))
@@ -124,7 +131,20 @@ def _grid(table: dict[str, Any], room: int) -> list[str]:
     return [name + mark + ",".join(options) for options in itertools.product(*typed)]
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _of_part(values: dict[str, Any], part: str | None, path: Path) -> dict[str, Any]:
+    parts = values.pop("parts", {})
+    if not isinstance(parts, dict) or not all(isinstance(each, dict) for each in parts.values()):
+        raise CompsuiteError(f"bad parts in {path}: begin each with a line such as [parts.first]")
+    if part is None and parts:
+        raise CompsuiteError(f"{path.name} is run a part at a time; give --part one of: {', '.join(parts)}")
+    if part is not None and not parts:
+        raise CompsuiteError(f"{path.name} has no parts; leave out --part")
+    if part is not None and part not in parts:
+        raise unknown("part", part, parts)
+    return values | parts.get(part, {})
+
+
+def _read(path: Path, part: str | None) -> dict[str, Any]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise CompsuiteError(
             f"{path} is over 1 MB, the limit for an experiment file; use grids to shorten it"
@@ -135,6 +155,7 @@ def _read(path: Path) -> dict[str, Any]:
         advice = _ONE_KEY if "overwrite a value" in str(error) else "correct it"
         raise CompsuiteError(f"cannot read {path} as TOML in UTF-8 ({error}); {advice}") from error
     check_version(values.pop("format_version", FORMAT_VERSION), FORMAT_VERSION, path)
+    values = _of_part(values, part, path)
 
     def beside(value: Any) -> Any:
         """A path in the file is relative to the file."""
@@ -147,4 +168,6 @@ def _read(path: Path) -> dict[str, Any]:
 
     for key in values.keys() & {"corpora", "plugins", "train_corpus", "parser"}:
         values[key] = beside(values[key])
+    if isinstance(budgets := values.get("budgets"), dict):
+        values["budgets"] = {beside(corpus): own for corpus, own in budgets.items()}
     return values

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,7 +65,7 @@ class Stage(NamedTuple):
 def staged(experiment: Experiment, scheduler: str | None = None, split: str | None = None) -> Iterator[Stage]:
     """Check every name, option and device, quickest first. No worker outlives the block."""
     load_plugins(experiment.plugins)
-    for budget in experiment.budgets:
+    for budget in chain(*map(experiment.budgets_of, experiment.corpora)):
         BudgetRule.parse(budget)
     named = [*experiment.metrics, *([] if experiment.tune is None else [experiment.tune])]
     metrics = open_metrics(named, experiment.device, experiment.cache)
@@ -118,12 +118,18 @@ def execute(stage: Stage) -> Results:
     )
 
 
+def _rows(
+    experiment: Experiment, datasets: Sequence[Dataset], systems: Sequence[System]
+) -> list[tuple[Dataset, str, System]]:
+    return [row for each in datasets for row in product([each], experiment.budgets_of(each.label), systems)]
+
+
 def _tuned(stage: Stage, experiment: Experiment, datasets: Sequence[Dataset], size: int | None) -> Results:
     """The results of one training corpus and size, with only the best of each grid if the experiment is tuned."""
-    rows, winners, tuning = list(product(datasets, experiment.budgets, stage.systems)), set(), None
+    rows, winners, tuning = _rows(experiment, datasets, stage.systems), set(), None
     if experiment.tune:
         members = [s for s in stage.systems if any(s.name in grid for grid in experiment.grids)]
-        dev = list(product(open_datasets(experiment, "dev"), experiment.budgets, members))
+        dev = _rows(experiment, open_datasets(experiment, "dev"), members)
         tuning = choose(_compute(stage, dev, size), experiment)
         teachers = {dataset.label: dataset.teacher.label for dataset in datasets}
         tuning = tuning.assign(train_corpus=tuning["corpus"].map(teachers), train_size=size)

@@ -100,12 +100,12 @@ def restore(system: Compressor, folder: Path) -> None:
 
 
 def go_on_from(system: Compressor, name: str, folder: Path, shape: Iterable[str]) -> None:
-    """Load a saved model of the system `name`, to train it further. The options in `shape` must be its own."""
+    """Load a saved model of the system `name`, to train it further. Any option in `shape` that is set must be its own."""
     record = read_record(folder)
     if record["system"] != name:
         raise CompsuiteError(f"{folder} holds a {record['system']} model; start from a model of {name}")
     fitted = SystemSpec(name, record["options"]).plain_values() | record["values"]
-    if other := {key: fitted[key] for key in shape if getattr(system, key) != fitted[key]}:
+    if other := {key: fitted[key] for key in shape if getattr(system, key) not in (None, fitted[key])}:
         changes = [f"leave out {k}" if v is None else f"give {k}={_as_typed(v)}" for k, v in other.items()]
         raise CompsuiteError(f"the start was fitted with other options; {' and '.join(changes)}")
     restore(system, folder)

@@ -50,8 +50,8 @@ class TransformerSettings(TrainingSettings):
     """Train adapters of this rank (Hu et al. 2022) on those layers, and leave their weights as they are. Adapters
     need a higher `learning_rate`, such as 0.0005."""
     start: Path | None = None
-    """A saved `transformer-ilp`, or `bundled`, to train further, with the same `encoder`, `tuned_layers` and
-    `rank`."""
+    """A saved `transformer-ilp`, or `bundled`, to train further. It keeps its `rank`, and must have the same
+    `encoder` and `tuned_layers`."""
     max_pairs: Count = 100_000
     """Of a larger training set, only this many pairs from its end are read."""
     skip_pairs: Annotated[int, Within(ge=0)] = 0

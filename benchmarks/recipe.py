@@ -1,0 +1,88 @@
+"""The recipe of the stored baselines, `baselines.toml`, as single runs: one system with one seed."""
+
+import shlex
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from compsuite.matrix.baselines.shelf import checksums, read_shelf
+from compsuite.matrix.experiment import Experiment
+from compsuite.matrix.experiment_values import load_experiment
+from compsuite.systems.specs import SystemSpec
+
+RECIPE = Path(__file__).with_name("baselines.toml")
+RESTORED, SUFFIX = "google-210k", "@210k"
+OF_THE_SUFFIX = {"final_pairs": "27968", "model": "bundled"}
+"""The options that `@210k` stands for in a name."""
+
+
+@cache
+def parts() -> dict[str, Experiment]:
+    names = tomllib.loads(RECIPE.read_text(encoding="utf-8"))["parts"]
+    return {name: load_experiment(RECIPE, {}, name) for name in names}
+
+
+class Step(NamedTuple):
+    """`seed` is None for a system that runs only once."""
+
+    part: str
+    system: str
+    seed: int | None
+
+    @property
+    def spec(self) -> str:
+        spec = SystemSpec.parse(self.system)
+        return str(
+            SystemSpec(spec.name, spec.options | ({} if self.seed is None else {"seed": str(self.seed)}))
+        )
+
+    @property
+    def command(self) -> str:
+        file = f"{RECIPE.parent.name}/{RECIPE.name}"
+        return shlex.join(["compsuite", "run", file, "--part", self.part, "--system", self.spec])
+
+    @property
+    def name(self) -> str:
+        """The name of its stored rows, which shows every option that the recipe's other rows do not have."""
+        spec = SystemSpec.parse(self.system)
+        own = {key: value for key, value in spec.options.items() if OF_THE_SUFFIX.get(key) != value}
+        return str(SystemSpec(spec.name + SUFFIX * (own != spec.options), own))
+
+    @property
+    def cells(self) -> list[tuple[str, str, str, int]]:
+        """The corpus, budget, name and seed of each entry that it makes."""
+        part = parts()[self.part]
+        return [
+            (corpus, budget, self.name, self.seed or 0)
+            for corpus in part.corpora
+            for budget in part.budgets_of(corpus)
+        ]
+
+
+def steps() -> Iterator[Step]:
+    """Every system's first seed comes before any second one."""
+    for seed in range(max(part.seeds for part in parts().values())):
+        for name, part in parts().items():
+            for system in part.members:
+                if _runs_once(system):
+                    yield from [Step(name, system, None)] * (seed == 0)
+                elif seed < part.seeds:
+                    yield Step(name, system, seed)
+
+
+@cache
+def _runs_once(system: str) -> bool:
+    spec = SystemSpec.parse(system)
+    return "model" in spec.options or spec.build().deterministic
+
+
+def missing() -> list[Step]:
+    """The steps that have not made all their entries."""
+    commands = {
+        (corpus, entry.budget, entry.system, entry.seed): entry.record["provenance"]["command"]
+        for corpus in checksums()
+        for entry in read_shelf(corpus).entries
+    }
+    return [step for step in steps() if any(commands.get(cell) != step.command for cell in step.cells)]
