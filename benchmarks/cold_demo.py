@@ -7,29 +7,17 @@ It exits 1 if this checkout takes over half the time.
 """
 
 import argparse
-import compileall
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from benchmarks.common import ROOT, checkout
+from benchmarks.common import ROOT, checkout, command_seconds, compile_code
 
 
 def seconds(code: Path) -> float:
     with tempfile.TemporaryDirectory() as scratch:
-        places = {
-            "PYTHONPATH": str(code),
-            "COMPSUITE_CACHE": f"{scratch}/own",
-            "NUMBA_CACHE_DIR": f"{scratch}/numba",
-        }
-        started = time.perf_counter()
-        command = [sys.executable, "-m", "compsuite", "run"]
-        subprocess.run(command, cwd=scratch, env=os.environ | places, check=True, capture_output=True)
-        return time.perf_counter() - started
+        return command_seconds(compile_code(code), ["run"], Path(scratch))
 
 
 def main() -> None:
@@ -38,9 +26,6 @@ def main() -> None:
     options.add_argument("--runs", type=int, default=1)
     arguments = options.parse_args()
     with checkout(arguments.commit) as earlier:
-        for code in (earlier, ROOT):
-            for folder in ("compsuite", "solvers", "neural", "reports"):
-                compileall.compile_dir(code / folder, quiet=2)
         then, now = map(
             statistics.median, zip(*((seconds(earlier), seconds(ROOT)) for _ in range(arguments.runs)))
         )

@@ -1,8 +1,12 @@
 """What the benchmarks share: parsed sentences, fitted systems and earlier commits."""
 
+import compileall
+import os
 import subprocess
+import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -55,3 +59,19 @@ def checkout(commit: str) -> Iterator[Path]:
         ).stdout
         subprocess.run(["tar", "-x"], cwd=folder, input=files, check=True)
         yield Path(folder)
+
+
+def compile_code(code: Path) -> Path:
+    """Write a checkout's bytecode, as an install does."""
+    for folder in ("compsuite", "solvers", "neural", "reports"):
+        compileall.compile_dir(code / folder, quiet=2)
+    return code
+
+
+def command_seconds(code: Path, arguments: Sequence[str], folder: Path) -> float:
+    """The time of a checkout's command in a new process. It works in the folder, and has its caches there."""
+    places = {"PYTHONPATH": code, "COMPSUITE_CACHE": folder / "cache", "NUMBA_CACHE_DIR": folder / "numba"}
+    command, environment = [sys.executable, "-m", "compsuite", *arguments], os.environ | places
+    started = time.perf_counter()
+    subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+    return time.perf_counter() - started

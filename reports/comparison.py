@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from compsuite.results import manifest
 from compsuite.results.claims import REFUTED
 from compsuite.results.manifest import CorpusRecord
 from compsuite.results.run import Results
-from compsuite.results.summary import slices
+from compsuite.results.summary import KEYS, slices, summarise
 
 SECTIONS: dict[Kind, str] = {"system": "", "off-budget": "Not held to the budget", "oracle": "Oracles"}
 RATING = "rating:"
@@ -135,6 +136,8 @@ class Comparison:
         return list(self.kinds)
 
     def select(self, frame: pd.DataFrame) -> pd.DataFrame:
+        if all(row.key[:2] == (self.corpus, self.budget) for row in self.run.manifest.rows):
+            return frame
         return frame[(frame["corpus"] == self.corpus) & (frame["budget"] == self.budget)]
 
     def row(self, system: str, cells: Mapping[Column, Cell]) -> Row:
@@ -149,7 +152,14 @@ class Comparison:
         )
 
     def mean(self, system: str, metric: str, slice: str = "all") -> float:
-        return float(self.summary["mean"].get((slice, system, metric), np.nan))
+        return self._moments["mean"].get((slice, system, metric), np.nan)
+
+    def sd(self, system: str, metric: str, slice: str) -> float:
+        return self._moments["sd"][slice, system, metric]
+
+    @cached_property
+    def _moments(self) -> dict[Any, dict[Any, float]]:
+        return self.summary[["mean", "sd"]].to_dict()
 
     def is_rating(self, metric: str) -> bool:
         return self.run.manifest.metrics[metric].kind == "rating"
@@ -160,30 +170,49 @@ class Comparison:
     def ids(self, metric: str, slice: str, *systems: str) -> pd.Series:
         """The slice's sentences; for a rating, those that have one for each of the systems."""
         ids = self.slices[slice]
-        for rows in (self._by_system[system] for system in systems if self.is_rating(metric)):
+        for rows in (
+            self.scores.iloc[self._by_system[system]] for system in systems if self.is_rating(metric)
+        ):
             ids = ids[ids.isin(rows["id"][rows[metric].notna()])]
         return ids
 
-    def runs(self, system: str, metric: str, ids: Iterable[str]) -> Runs:
-        """A system's scores on these sentences, in the order of their ids. Ratings are of one run."""
+    def runs(self, system: str, metric: str, slice: str, *others: str) -> Runs:
+        """A system's scores in a slice, in the order of the sentences' ids.
+
+        Ratings are of one run, and of the sentences that the other systems have one for too.
+        """
         rows, deterministic = self._by_system[system], self.rows[system].deterministic
         if self.is_rating(metric):
-            return Runs(rows.loc[rows["id"].isin(ids), [metric]].dropna().to_numpy(float), deterministic)
-        seeds = len(rows) // len(self.sentences)
-        wanted = rows["id"].iloc[::seeds].isin(ids).to_numpy()
+            rated = self.scores.iloc[rows]
+            rated = rated.loc[rated["id"].isin(self.ids(metric, slice, system, *others)), [metric]]
+            return Runs(rated.dropna().to_numpy(float), deterministic)
+        rows = rows.reshape(len(self.sentences), -1)[self._in_slice[slice]]
+        scores, repeats = self._figures[metric][rows], deterministic and rows.shape[1] == 1
+        if f"{metric}:weight" in self._figures:
+            return Runs.pooled(scores, self._figures[f"{metric}:weight"][rows], repeats)
+        return Runs(scores, repeats)
 
-        def column(name: str) -> np.ndarray:
-            return rows[name].to_numpy(float).reshape(-1, seeds)[wanted]
-
-        if f"{metric}:weight" in rows:
-            return Runs.pooled(column(metric), column(f"{metric}:weight"), deterministic and seeds == 1)
-        return Runs(column(metric), deterministic and seeds == 1)
+    def mean_on(self, ids: Iterable[str], system: str, metric: str) -> float:
+        """Over these sentences and all seeds."""
+        rows = self.scores.iloc[self._by_system[system]]
+        return float(summarise(rows, self.sentences[self.sentences["id"].isin(ids)], [metric])["mean"][0])
 
     @cached_property
-    def _by_system(self) -> dict[str, pd.DataFrame]:
-        return {
-            str(system): rows for system, rows in self.scores.sort_values(["id", "seed"]).groupby("system")
-        }
+    def _figures(self) -> dict[str, np.ndarray]:
+        return {name: self.scores[name].to_numpy(float) for name in self.scores if name not in KEYS}
+
+    @cached_property
+    def _by_system(self) -> dict[str, np.ndarray]:
+        """The places of each system's scores, by id and then by seed."""
+        order = np.lexsort([self.scores["seed"], pd.factorize(self.scores["id"], sort=True)[0]])
+        codes, systems = pd.factorize(self.scores["system"])
+        codes = codes[order]
+        return {system: order[codes == code] for code, system in enumerate(systems)}
+
+    @cached_property
+    def _in_slice(self) -> dict[str, np.ndarray]:
+        ids = self.sentences["id"].sort_values()
+        return {name: ids.isin(members).to_numpy() for name, members in self.slices.items()}
 
     def signature(self, metrics: Sequence[str], resampling: str = "", published: Iterable[str] = ()) -> str:
         """What a reader needs in order to reproduce the figures. `published` has the other rows' training data."""

@@ -40,8 +40,9 @@ def baselines(
 ) -> Run | pd.DataFrame:
     """Score the stored baselines on each corpus's test set, and give them as a `Run`.
 
-    By default every stored budget is scored. This needs only the test files, and the authors' own outputs if they
-    can be downloaded. With no arguments, it gives a DataFrame of what is stored.
+    The default budget is the corpus's first that has the systems, and `mean-rate` stands for all the stored rates.
+    This needs only the test files, and the authors' own outputs if they can be downloaded. With no arguments, it
+    gives a DataFrame of what is stored.
     """
     if not corpus:
         if budget or systems or out or any(settings.values()):

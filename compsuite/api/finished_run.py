@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import fields
 from pathlib import Path
 
-from compsuite.api.report import report
+from compsuite.api.report import folder_tables, report
 from compsuite.core.errors import refusing_bad_paths
 from compsuite.core.files import StrPath
 from compsuite.results import folder as run_folder
@@ -36,8 +36,7 @@ class Run(Results):
             return self
         with run_folder.turn(Path(folder)) as earlier:
             whole = Run.of(added_to(earlier, self)) if add and earlier else self
-            tables = {"table.csv": report(whole, format="csv"), "table.tex": report(whole, format="latex")}
-            run_folder.write(whole, Path(folder), tables, earlier)
+            run_folder.write(whole, Path(folder), folder_tables(whole), earlier)
         whole.folder = Path(folder)
         return whole
 

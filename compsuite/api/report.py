@@ -121,6 +121,13 @@ def report(
     return text
 
 
+def folder_tables(run: Results) -> dict[str, str]:
+    """The tables of a run's folder, by file name. They are built once for both formats."""
+    compared = comparisons(merge([run]), [])
+    tables = _tables(compared, compared, Options())
+    return {"table.csv": as_csv.render(tables), "table.tex": as_latex.render(tables)}
+
+
 def _paper(
     sources: Sequence[Source | Sequence[Source]],
     source: str | PathLike[str],

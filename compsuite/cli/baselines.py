@@ -16,7 +16,12 @@ def baselines(
         list[str] | None, Option(metavar="C", help="A corpus whose baselines are stored. Repeatable.")
     ] = None,
     budget: Annotated[
-        list[str] | None, Option(metavar="B", help="A budget to score. By default, all are. Repeatable.")
+        list[str] | None,
+        Option(
+            metavar="B",
+            help="A budget to score, or mean-rate for all the stored rates. The default is the first that is listed "
+            "for the corpus and has the systems. Repeatable.",
+        ),
     ] = None,
     system: Annotated[
         list[str] | None, Option(metavar="S", help="Score only this system. Repeatable.")

@@ -1,16 +1,20 @@
 """Answers become results: each is checked against its budget and scored."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
+from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from compsuite.core.answer import Answer
-from compsuite.core.budget import BudgetRule
+from compsuite.core.budget import Budget, BudgetRule
+from compsuite.core.compressor import FAILURES
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.mean_length import MeanLength
 from compsuite.core.sentence import Example, Output
@@ -44,11 +48,13 @@ def assemble(
     experiment: Experiment,
     metrics: Mapping[str, Metric],
     inputs: Iterable[Path],
+    unseen: Mapping[Cell, int] = MappingProxyType({}),
 ) -> Results:
+    """`unseen` has, for a cell whose outputs are one of the references, that reference's number."""
     by_label = {dataset.label: dataset for dataset in datasets}
     records = {name: _record(name, metric) for name, metric in metrics.items()}
-    repaired = [int(answer.output.keep is None) for answers in cells.values() for answer in answers]
     if experiment.repair:
+        repaired = [int(answer.output.keep is None) for answers in cells.values() for answer in answers]
         cells = {
             cell: list(map(_as_deletion, own, by_label[cell.corpus].examples)) for cell, own in cells.items()
         }
@@ -56,8 +62,10 @@ def assemble(
     corpora = {}
     for label, dataset in by_label.items():
         scorer = Scorer(dataset.corpus.ascii_rouge, metrics)
-        own = {cell: answers for cell, answers in cells.items() if cell.corpus == label}
-        values.update(zip(own, scorer.score_corpus(dataset.examples, list(own.values()))))
+        for number in dict.fromkeys(unseen.get(cell) for cell in cells if cell.corpus == label):
+            own = [cell for cell in cells if cell.corpus == label and unseen.get(cell) == number]
+            examples = dataset.examples if number is None else [_without(e, number) for e in dataset.examples]
+            values.update(zip(own, scorer.score_corpus(examples, [cells[cell] for cell in own])))
         corpora[label] = dataset.record().noting(*scorer.problems.values())
     outputs, flags, attention = _checked(cells, by_label)
     if experiment.repair:
@@ -84,6 +92,10 @@ def assemble(
     )
 
 
+def _without(example: Example, number: int) -> Example:
+    return replace(example, references=example.references[:number] + example.references[number + 1 :])
+
+
 def _record(name: str, metric: Metric) -> MetricRecord:
     is_plugin = name not in BUILT_IN and not metric.model
     return MetricRecord(
@@ -106,39 +118,40 @@ def _checked(
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The tables of outputs, of their flags, and of attention."""
 
-    @lru_cache(maxsize=2**16)
-    def printed(corpus: str, budget: str, place: int, output: Output) -> tuple[str, bool]:
-        """An output's text, and whether it is within its budget."""
-        example = datasets[corpus].examples[place]
-        text = example.printed(output)
-        return text, rules[budget].resolve(example).fits(len(output.words), len(text))
+    @cache
+    def shown(corpus: str, place: int, output: Output) -> tuple[list[int] | None, str]:
+        keep = None if output.keep is None else list(bytes(output.keep))
+        return keep, datasets[corpus].examples[place].printed(output)
 
-    rules = {cell.budget: BudgetRule.parse(cell.budget) for cell in cells}
-    outputs, flags, attention = [], [], []
+    @cache
+    def limits(corpus: str, budget: str) -> tuple[list[Budget], MeanLength | None]:
+        rule, examples = BudgetRule.parse(budget), datasets[corpus].examples
+        return list(map(rule.resolve, examples)), MeanLength.of(rule, examples) if rule.is_mean else None
+
+    columns: dict[str, list[Any]] = defaultdict(list)
     for cell, answers in cells.items():
-        rule, examples = rules[cell.budget], datasets[cell.corpus].examples
-        lengths = [None if answer.failed else len(answer.output.words) for answer in answers]
-        on_mean = not rule.is_mean or MeanLength.of(rule, examples).is_met(lengths)
-        for place, (example, answer) in enumerate(zip(examples, answers, strict=True)):
-            key, keep, failed = (*cell, example.id), answer.output.keep, answer.failed
-            text, fits = printed(cell.corpus, cell.budget, place, answer.output)
-            outputs.append((*key, None if keep is None else list(bytes(keep)), text, *answer[1:-1]))
-            flags.append(
-                (
-                    *key,
-                    int(failed),
-                    int(not (failed or (fits and on_mean))),
-                    int(answer.relaxed),
-                    int(keep is None),
-                )
-            )
-            if answer.attention is not None:
-                attention.append((*key, answer.attention))
-    return (
-        pd.DataFrame(outputs, columns=OUTPUT_COLUMNS),
-        pd.DataFrame(flags, columns=[*KEYS, *FLAGS]),
-        pd.DataFrame(attention, columns=ATTENTION_COLUMNS),
-    )
+        ids, (budgets, mean) = (
+            [e.id for e in datasets[cell.corpus].examples],
+            limits(cell.corpus, cell.budget),
+        )
+        own: dict[str, Sequence[Any]] = dict(zip(Answer._fields, zip(*answers)))
+        own |= {name: [value] * len(ids) for name, value in cell._asdict().items()} | {"id": ids}
+        own["keep"], own["text"] = zip(*map(shown, own["corpus"], range(len(ids)), own["output"]))
+        own["failed"] = [status in FAILURES for status in own["status"]]
+        lengths = [None if failed else len(each.words) for failed, each in zip(own["failed"], own["output"])]
+        on_mean = mean is None or mean.is_met(lengths)
+        own["off_budget"] = [
+            length is not None and not (on_mean and budget.fits(length, len(text)))
+            for length, budget, text in zip(lengths, budgets, own["text"], strict=True)
+        ]
+        own["not_deletion"] = [keep is None for keep in own["keep"]]
+        for name, values in own.items():
+            columns[name] += values
+    outputs = pd.DataFrame({name: columns[name] for name in OUTPUT_COLUMNS})
+    flags = outputs[KEYS].assign(**{name: np.array(columns[name], int) for name in FLAGS})
+    attended = [place for place, matrix in enumerate(columns["attention"]) if matrix is not None]
+    attention = [[columns[name][place] for name in ATTENTION_COLUMNS] for place in attended]
+    return outputs, flags, pd.DataFrame(attention, columns=ATTENTION_COLUMNS)
 
 
 def _sentence_rows(dataset: Dataset) -> Iterator[tuple]:

@@ -60,11 +60,8 @@ class Dispatcher:
         self._lock = threading.Lock()
         self.refused: dict[Cell, str] = {}
 
-    def run(self, when_idle: Callable[[], object]) -> dict[Cell, list[Answer]]:
-        """`when_idle` is called whenever a slot has nothing to do."""
+    def run(self) -> dict[Cell, list[Answer]]:
         while self._ready or self._waiting or self._running:
-            if self._running < self._pool.slots and not (self._ready or self._waiting):
-                when_idle()
             # Work starts only when a slot is free, so that few fitted systems are in memory at once.
             if self._running >= self._pool.slots or not (self._ready or self._waiting):
                 self._finished.get()()

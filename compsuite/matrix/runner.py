@@ -25,7 +25,6 @@ from compsuite.matrix.workers import tasks
 from compsuite.matrix.workers.messages import Conditions, Setup, TrainingData
 from compsuite.matrix.workers.pools import LocalPool, Pool, open_pools
 from compsuite.matrix.workers.process import WorkerError
-from compsuite.metrics import rouge
 from compsuite.metrics.definitions import Metric
 from compsuite.metrics.selection import open_metrics
 from compsuite.results.merge import merge
@@ -157,7 +156,7 @@ def _compute(stage: Stage, rows: Sequence[tuple[Dataset, str, System]], size: in
     for dataset in datasets:
         dataset.depths  # noqa: B018 - the slices need them anyway, and they then reach workers with the parse
     dispatcher = Dispatcher(jobs, stage.cache, stage.local, stage.pool)
-    answers = dispatcher.run(when_idle=rouge.english)
+    answers = dispatcher.run()
     if len(dispatcher.refused) == len(cells):
         raise CompsuiteError(dispatcher.refused[cells[0]])
     records = [system.row(dataset, budget, size).but(variant="") for dataset, budget, system in rows]

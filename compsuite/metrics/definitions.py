@@ -2,95 +2,98 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, get_args
 
+import numpy as np
+
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.merit import OF_SOLVERS, Best
-from compsuite.core.sentence import Mask, Sentence
 from compsuite.metrics import ngrams, rouge
+from compsuite.metrics.overlap import Overlap, Words
+from compsuite.metrics.pairs import Cut, Pairs
 from compsuite.systems import catalogue, registry
 
 F = TypeVar("F", bound=Callable[..., Any])
-Words = tuple[str, ...]
 DUC_CHARACTERS = 75
 
 
 @dataclass(frozen=True)
-class Pair:
-    """An output and one reference, as words and as masks over the source.
-
-    `output_mask` is None for an output that is not a deletion of its source, and `reference_mask` where the
-    references are any text. `output_text` and `reference_text` are the two as they are printed.
-    """
-
-    source: Sentence
-    output: tuple[str, ...]
-    reference: tuple[str, ...]
-    output_mask: Mask | None
-    reference_mask: Mask | None
-    seconds: float | None = None
-    ascii_rouge: bool = False
-    output_text: str = ""
-    reference_text: str = ""
-
-
-@dataclass(frozen=True)
 class Metric:
-    """`score` gives None where the metric is undefined. With `weight`, the mean over sentences is weighted.
+    """A built-in metric's `score` takes `Pairs`, and a `batched` one's a list of `Pair`. Any other takes one `Pair`.
 
-    A `batched` one takes a list of pairs, and gives a list. An `opt_in` one is computed only when it is named.
+    It gives None or NaN where the metric is undefined. With `weight`, the mean over sentences is weighted. An `opt_in`
+    one is computed only when it is named.
     """
 
     score: Callable[..., Any]
     summary: str
     best: Best = "high"
-    weight: Callable[[Pair], float] | None = None
+    weight: Callable[[Pairs], np.ndarray] | None = None
     batched: bool = False
     opt_in: bool = False
     model: str | None = None
     needs_mask: bool = False
 
 
-def _ngram_f1(pair: Pair, n: int, once: bool) -> float:
-    return 100 * ngrams.ngram_f1(pair.output, pair.reference, n, once=once)
+def _ngram_f1(pairs: Pairs, n: int, once: bool) -> np.ndarray:
+    return 100 * pairs.overlap.f1(n, once)
 
 
-def _token_f1(pair: Pair) -> float | None:
-    return (
-        None
-        if pair.output_mask is None or pair.reference_mask is None
-        else 100 * ngrams.positional_f1(pair.output_mask, pair.reference_mask)
-    )
+def _token_f1(pairs: Pairs) -> list[float]:
+    return [
+        math.nan
+        if ours.keep is None or theirs.keep is None
+        else 100 * ngrams.positional_f1(ours.keep, theirs.keep)
+        for ours, theirs in zip(pairs.outputs, pairs.references)
+    ]
 
 
-def _whole(pair: Pair) -> tuple[Words, Words]:
+def _whole(pairs: Pairs) -> tuple[Sequence[Words], Sequence[Words]]:
     """A reference that is text is read as it was written, as the papers' scripts do: "don't" is not "do n't"."""
-    if pair.reference_mask is None:
-        return tuple(pair.output_text.split()), tuple(pair.reference_text.split())
-    return pair.output, pair.reference
+    outputs, references = map(list, pairs.words)
+    for place in (place for place, each in enumerate(pairs.references) if each.keep is None):
+        outputs[place] = tuple(pairs.output_texts[place].split())
+        references[place] = tuple(pairs.reference_texts[place].split())
+    return outputs, references
 
 
-def _cut_to_reference(pair: Pair) -> tuple[Words, Words]:
-    output, reference = _whole(pair)
-    return rouge.truncate(output, reference), reference
+def _cut_to_reference(pairs: Pairs) -> tuple[Sequence[Words], Sequence[Words]]:
+    outputs, references = _whole(pairs)
+    return list(map(rouge.truncate, outputs, references)), references
 
 
-def _cut_as_duc(pair: Pair) -> tuple[Words, Words]:
-    return tuple(pair.output_text[:DUC_CHARACTERS].split()), tuple(pair.reference_text.split())
+def _cut_as_duc(pairs: Pairs) -> tuple[Sequence[Words], Sequence[Words]]:
+    words = {text: tuple(text.split()) for text in set(pairs.reference_texts)}
+    outputs = [tuple(text[:DUC_CHARACTERS].split()) for text in pairs.output_texts]
+    return outputs, [words[text] for text in pairs.reference_texts]
 
 
-def _rouge(pair: Pair, kind: str, part: str, cut: Callable[[Pair], tuple[Words, Words]]) -> float:
-    return 100 * getattr(rouge.rouge(*cut(pair), pair.ascii_rouge, pair.source.language)[kind], part)
+def _rouge(
+    pairs: Pairs, n: int | None, part: Callable[[Overlap, int | None], np.ndarray], cut: Cut
+) -> np.ndarray:
+    return 100 * part(pairs.rouge(cut), n)
 
 
-def _delta_c(pair: Pair, size: Callable[[Words], int] = len) -> float:
-    output, reference, source = map(size, (pair.output, pair.reference, pair.source.words))
-    if pair.reference_mask is None:  # or a headline over a source of one word would outweigh a hundred others
-        output, reference = min(output, source), min(reference, source)
-    return 100 * (output - reference) / source
+def _sizes(pairs: Pairs, size: Callable[[Words], int] = len) -> list[np.ndarray]:
+    """Of the outputs, the references and the sources."""
+    sides = (*pairs.words, [source.words for source in pairs.sources])
+    return [np.fromiter(map(size, side), int) for side in sides]
+
+
+def _delta_c(pairs: Pairs, size: Callable[[Words], int] = len) -> np.ndarray:
+    output, reference, source = _sizes(pairs, size)
+    # Without this limit, a headline over a source of one word would outweigh a hundred others.
+    most = np.where([each.keep is None for each in pairs.references], source, np.inf)
+    return 100 * (np.minimum(output, most) - np.minimum(reference, most)) / source
+
+
+def _rate(pairs: Pairs) -> np.ndarray:
+    output, _, source = _sizes(pairs)
+    return 100 * output / source
 
 
 BUILT_IN = {
@@ -109,32 +112,36 @@ BUILT_IN = {
     "token_f1_micro": Metric(
         _token_f1,
         "F1 of kept positions, pooled",
-        weight=lambda pair: len(pair.output) + len(pair.reference),
+        weight=lambda pairs: pairs.overlap.output_lengths + pairs.overlap.reference_lengths,
         needs_mask=True,
     ),
     "token_f1_membership": Metric(
-        lambda pair: 100 * ngrams.membership_f1(pair.output, pair.reference), "unclipped token F1 (SLAHAN)"
+        lambda pairs: 100 * pairs.overlap.membership_f1(), "unclipped token F1 (SLAHAN)"
     ),
     **{
-        f"{kind}_{suffix}": Metric(
-            partial(_rouge, kind=kind, part=part, cut=cut), f"ROUGE-{kind[-1]} {summary}"
-        )
-        for kind in rouge.KINDS
+        f"{kind}_{suffix}": Metric(partial(_rouge, n=n, part=part, cut=cut), f"ROUGE-{kind[-1]} {summary}")
+        for kind, n in rouge.KINDS.items()
         for suffix, part, cut, summary in [
-            ("f", "fmeasure", _whole, "F"),
-            ("r", "recall", _whole, "recall"),
-            ("r_trunc", "recall", _cut_to_reference, "recall, after cutting to the reference's bytes"),
-            ("r_75", "recall", _cut_as_duc, f"recall, after cutting to {DUC_CHARACTERS} characters (DUC)"),
+            ("f", Overlap.f1, _whole, "F"),
+            ("r", Overlap.recall, _whole, "recall"),
+            ("r_trunc", Overlap.recall, _cut_to_reference, "recall, after cutting to the reference's bytes"),
+            (
+                "r_75",
+                Overlap.recall,
+                _cut_as_duc,
+                f"recall, after cutting to {DUC_CHARACTERS} characters (DUC)",
+            ),
         ]
     },
     "delta_c": Metric(_delta_c, "ΔC: system rate minus reference rate, in tokens", "zero"),
-    "delta_c_abs": Metric(lambda pair: abs(_delta_c(pair)), "the absolute ΔC of each sentence", "low"),
+    "delta_c_abs": Metric(lambda pairs: abs(_delta_c(pairs)), "the absolute ΔC of each sentence", "low"),
     "delta_c_char": Metric(
         partial(_delta_c, size=lambda words: len(" ".join(words))), "ΔC in characters", "zero"
     ),
-    "rate": Metric(lambda pair: 100 * len(pair.output) / len(pair.source), "share of tokens kept", "none"),
-    "exact": Metric(lambda pair: 100.0 * (pair.output == pair.reference), "exact match"),
-    "seconds": Metric(lambda pair: pair.seconds, "time per sentence, in seconds", "low"),
+    "rate": Metric(_rate, "share of tokens kept", "none"),
+    "exact": Metric(lambda pairs: [100.0 * (a == b) for a, b in zip(*pairs.words)], "exact match"),
+    # The scorer takes each output's own time, which equal outputs do not share.
+    "seconds": Metric(lambda pairs: np.full(len(pairs), math.nan), "time per sentence, in seconds", "low"),
 }
 
 _COLUMNS = "corpus budget system seed id failed off_budget relaxed not_deletion repaired refuted".split()

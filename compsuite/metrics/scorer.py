@@ -1,4 +1,4 @@
-"""Every metric for one output, averaged over the sentence's references."""
+"""Every metric for many outputs, each averaged over its sentence's references."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,103 +8,72 @@ import numpy as np
 from compsuite.core.answer import Answer
 from compsuite.core.errors import describe
 from compsuite.core.progress import track
-from compsuite.core.sentence import ENGLISH, Example, Output
-from compsuite.metrics.definitions import BUILT_IN, Metric, Pair
+from compsuite.core.sentence import ENGLISH, Example
+from compsuite.metrics.definitions import BUILT_IN, Metric
+from compsuite.metrics.pairs import Pairs
 from compsuite.metrics.selection import open_metrics
 
-PAIRS_AT_ONCE = 256
+OUTPUTS_AT_ONCE, PAIRS_IN_A_BATCH = 30_000, 256
 
 
 class Scorer:
-    """`columns` names the values of `score`: the metrics, and then the weights of the pooled ones."""
+    """`columns` names the values of `score_corpus`: the metrics, and then the weights of the pooled ones."""
 
     def __init__(self, ascii_rouge: bool = False, metrics: Mapping[str, Metric] | None = None) -> None:
         self.metrics = open_metrics() if metrics is None else metrics
         self._ascii_rouge = ascii_rouge
-        self._pooled = {place: m.weight for place, m in enumerate(self.metrics.values()) if m.weight}
         self.columns = [*self.metrics, *(f"{name}:weight" for name, m in self.metrics.items() if m.weight)]
         self.problems: dict[str, str] = {}
         """For each metric whose figures cannot be trusted, why: its first error, or its language."""
 
     def score_corpus(self, examples: Sequence[Example], runs: Sequence[Sequence[Answer]]) -> np.ndarray:
-        """The values by run, sentence and column. It goes sentence by sentence, so that runs share the work on each."""
-        values = np.empty((len(runs), len(examples), len(self.columns)))
-        for place, example in enumerate(track(examples, "scoring")):
-            values[:, place] = self.score_all(example, [run[place] for run in runs])
-        for column, (name, metric) in enumerate(self.metrics.items()):
+        """The values by run, sentence and column. An undefined one is NaN. Equal outputs are scored once."""
+        for name, metric in self.metrics.items():
             if metric.model and "model=" not in name and examples[0].sentence.language != ENGLISH:
                 self.problems[name] = (
                     f"{name} ran an English model; give {name}:model= one for this language."
                 )
-            if metric.batched:
-                values[..., column] = self._in_batches(name, examples, runs)
-        return values
+        values = np.empty((len(self.columns), len(runs), len(examples)))
+        step = max(1, OUTPUTS_AT_ONCE // len(runs))
+        for block in track(
+            [slice(first, first + step) for first in range(0, len(examples), step)], "scoring"
+        ):
+            found = self._columns(examples[block], [run[block] for run in runs])
+            values[..., block] = [found[name] for name in self.columns]
+        return values.transpose(1, 2, 0)
 
-    def _in_batches(
-        self, name: str, examples: Sequence[Example], runs: Sequence[Sequence[Answer]]
-    ) -> np.ndarray:
-        distinct: dict[tuple[int, Output], int] = {}
-        numbers = [
-            [distinct.setdefault((at, run[at].output), len(distinct)) for run in runs]
-            for at in range(len(examples))
-        ]
-        pairs, owners = list[Pair](), list[int]()
-        for (place, output), number in distinct.items():
-            pairs += (own := self._pairs(examples[place], output))
-            owners += [number] * len(own)
-        values = np.full(len(pairs), math.nan)
-        for first in track(range(0, len(pairs), PAIRS_AT_ONCE), name):
-            batch = pairs[first : first + PAIRS_AT_ONCE]
+    def _columns(
+        self, examples: Sequence[Example], runs: Sequence[Sequence[Answer]]
+    ) -> dict[str, np.ndarray]:
+        # A plug-in that takes one pair may read its time.
+        timed = {name: name not in BUILT_IN and not metric.batched for name, metric in self.metrics.items()}
+        kinds = {kind: Pairs(examples, runs, self._ascii_rouge, kind) for kind in set(timed.values())}
+        found = {}
+        for name, metric in self.metrics.items():
+            pairs = kinds[timed[name]]
+            values = np.asarray(
+                metric.score(pairs) if name in BUILT_IN else self._of_others(name, pairs), float
+            )
+            found[name] = pairs.sums(values) / [len(example.targets) for example in examples]
+            if metric.weight:
+                total = found[f"{name}:weight"] = pairs.sums(weights := metric.weight(pairs))
+                np.divide(pairs.sums(values * weights), total, out=found[name], where=total > 0)
+        return found | {"seconds": np.array([[answer.seconds for answer in run] for run in runs], float)}
+
+    def _of_others(self, name: str, pairs: Pairs) -> np.ndarray:
+        """A plug-in or a model that fails must not cost the run its other figures."""
+        metric, listed, values = self.metrics[name], pairs.listed(), np.full(len(pairs), math.nan)
+        size = PAIRS_IN_A_BATCH if metric.batched else 1
+        for first in track(range(0, len(listed), size), name):
+            batch = listed[first : first + size]
             try:
-                if len(found := list(self.metrics[name].score(batch))) != len(batch):
+                found = list(metric.score(batch)) if metric.batched else [metric.score(*batch)]
+                if len(found) != len(batch):
                     raise ValueError(f"it gave {len(found)} values for {len(batch)} pairs")
-                values[first : first + len(batch)] = [
+                values[first : first + size] = [
                     math.nan if value is None else float(value) for value in found
                 ]
             except Exception as error:
-                self.problems.setdefault(name, f"The metric {name} failed on a batch: {describe(error)}")
-        return (np.bincount(owners, values) / np.bincount(owners))[numbers].T
-
-    def _pairs(self, example: Example, output: Output, seconds: float | None = None) -> list[Pair]:
-        rest = seconds, self._ascii_rouge, example.printed(output)
-        return [
-            Pair(example.sentence, output.words, own.words, output.keep, own.keep, *rest, text)
-            for own, text in zip(example.targets, example.printed_targets)
-        ]
-
-    def score_all(self, example: Example, answers: Sequence[Answer]) -> np.ndarray:
-        """A row of values for each answer. Outputs that are identical are scored once."""
-        # Of the built-in metrics, only `seconds` reads the time. A plug-in may.
-        timed = any(name not in BUILT_IN and not metric.batched for name, metric in self.metrics.items())
-        distinct: dict[tuple[Output, float | None], int] = {}
-        rows = [distinct.setdefault((a.output, a.seconds if timed else None), len(distinct)) for a in answers]
-        values = np.array([self.score(example, *each) for each in distinct])[rows]
-        values[:, self.columns.index("seconds")] = [
-            math.nan if a.seconds is None else a.seconds for a in answers
-        ]
-        return values
-
-    def score(self, example: Example, output: Output, seconds: float | None = None) -> list[float]:
-        """The values for one output. An undefined one is NaN, and so is a batched one."""
-        pairs = self._pairs(example, output, seconds)
-        rows = [self._score_pair(pair, example.id) for pair in pairs]
-        means = rows[0] if len(rows) == 1 else [sum(column) / len(rows) for column in zip(*rows)]
-        for place, weigh in self._pooled.items():
-            weights = [weigh(pair) for pair in pairs]
-            if len(rows) > 1 and any(weights):
-                means[place] = sum(row[place] * weight for row, weight in zip(rows, weights)) / sum(weights)
-            means.append(sum(weights))
-        return means
-
-    def _score_pair(self, pair: Pair, id: str) -> list[float]:
-        values = []
-        for name, metric in self.metrics.items():
-            try:
-                value = None if metric.batched else metric.score(pair)
-                values.append(math.nan if value is None else float(value))
-            except Exception as error:  # a plug-in metric must not cost the run its other figures
-                self.problems.setdefault(
-                    name, f"The metric {name} failed on sentence {id}: {describe(error)}"
-                )
-                values.append(math.nan)
+                where = "a batch" if metric.batched else f"sentence {pairs.ids[first]}"
+                self.problems.setdefault(name, f"The metric {name} failed on {where}: {describe(error)}")
         return values

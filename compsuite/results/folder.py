@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pydantic
 from filelock import FileLock
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.files import check_folder, check_spared, names_in, replacing
@@ -19,7 +20,7 @@ from compsuite.core.version import check_version
 from compsuite.results import migrations
 from compsuite.results.manifest import Manifest
 from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Results
-from compsuite.results.sheets import read_sheet, unshielded, write_sheet
+from compsuite.results.sheets import printed, read_sheet, unshielded, write_sheet
 from compsuite.results.summary import FLAGS, KEYS, ROW
 
 FORMAT_VERSION = 2
@@ -37,11 +38,7 @@ def read(folder: Path) -> Results:
         stored = json.loads((folder / MANIFEST).read_bytes())
         is_old = check_version(stored["format_version"], FORMAT_VERSION, folder) == 1
         lines = stored["rows" if is_old else "lines"]
-        frames = {name: _read_records(folder / f"{name}.jsonl", _RECORDS[name]) for name in _RECORDS}
-        for name in _SHEET_TEXTS.keys() & lines:
-            frames[name] = read_sheet(
-                folder / f"{name}.csv", _SHEET_TEXTS[name], str if is_old else unshielded
-            )
+        frames = _read_frames(folder, _SHEET_TEXTS.keys() & lines, str if is_old else unshielded)
         if {name: len(frame) for name, frame in frames.items()} != lines:
             raise ValueError("its files do not have the rows that its manifest counts")
         if is_old:
@@ -156,13 +153,23 @@ def _relative(paths: Iterable[str], folder: Path) -> list[str]:
     return [os.path.relpath(path, folder) for path in paths if Path(path).drive == folder.drive]
 
 
+def _read_frames(
+    folder: Path, sheets: Iterable[str], restore: Callable[[str], str]
+) -> dict[str, pd.DataFrame]:
+    with ThreadPoolExecutor(1) as beside:  # pandas reads numbers without Python's lock
+        reading = {
+            s: beside.submit(read_sheet, folder / f"{s}.csv", _SHEET_TEXTS[s], restore) for s in sheets
+        }
+        frames = {name: _read_records(folder / f"{name}.jsonl", _RECORDS[name]) for name in _RECORDS}
+        return frames | {name: future.result() for name, future in reading.items()}
+
+
 def _read_records(path: Path, columns: list[str]) -> pd.DataFrame:
-    with path.open(encoding="utf-8") as lines:
-        return pd.DataFrame([json.loads(line) for line in lines], columns=columns)
+    with path.open("rb") as lines:
+        return pd.DataFrame([tuple(map(from_json(line).get, columns)) for line in lines], columns=columns)
 
 
 def _write_records(path: Path, frame: pd.DataFrame) -> None:
-    columns = (frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame)
-    names = list(frame)
+    line = b"{" + b",".join(to_json(name) + b":%b" for name in frame) + b"}\n"
     with path.open("wb") as stream:
-        stream.writelines(to_json(dict(zip(names, row))) + b"\n" for row in zip(*columns))
+        stream.writelines(map(line.__mod__, zip(*(printed(frame[name], to_json) for name in frame))))

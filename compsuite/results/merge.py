@@ -161,7 +161,9 @@ def _qualified(systems: Sequence[Sequence[_Part]]) -> Iterator[tuple[_Part, str]
 
 def join(a: Results, b: Results) -> Results:
     """Two runs whose labels already mean the same."""
-    frames = {name: _stack([getattr(a, name), getattr(b, name)], KEYS) for name in PER_OUTPUT}
+    frames = {name: _stack([getattr(a, name), getattr(b, name)]) for name in PER_OUTPUT}
+    if {row.key for row in a.manifest.rows} & {row.key for row in b.manifest.rows}:
+        frames = {name: frame.drop_duplicates(KEYS, ignore_index=True) for name, frame in frames.items()}
     if REPAIRED in frames["scores"]:
         frames["scores"][REPAIRED] = frames["scores"][REPAIRED].fillna(0).astype(int)
     corpora, sentences = {}, []
@@ -174,12 +176,11 @@ def join(a: Results, b: Results) -> Results:
         sentences.append(parsed[parsed["corpus"] == corpus])
         corpora[corpus] = _join_records(best, records)
     manifest = _join_manifests(a.manifest, b.manifest).but(corpora=corpora)
-    return replace(a, manifest=manifest, sentences=_stack(sentences, ["corpus", "id"]), folder=None, **frames)
+    return replace(a, manifest=manifest, sentences=_stack(sentences), folder=None, **frames)
 
 
-def _stack(frames: list[pd.DataFrame], keys: list[str]) -> pd.DataFrame:
-    filled = [frame for frame in frames if len(frame)] or frames
-    return pd.concat(filled).drop_duplicates(keys).reset_index(drop=True)
+def _stack(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([frame for frame in frames if len(frame)] or frames, ignore_index=True)
 
 
 def _join_records(best: CorpusRecord, records: Sequence[CorpusRecord]) -> CorpusRecord:

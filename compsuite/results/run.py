@@ -81,6 +81,8 @@ class Results:
 
     def relabelled(self, rows: Sequence[Row]) -> Self:
         """The run with these in the place of its rows, one for one."""
+        if list(rows) == self.manifest.rows:
+            return self
         labels = {old.key: new.system for old, new in zip(self.manifest.rows, rows, strict=True)}
         if all(key[2] == label for key, label in labels.items()):
             return replace(self, manifest=self.manifest.but(rows=rows))

@@ -1,12 +1,14 @@
 """CSV that a spreadsheet cannot run: text that looks like a formula gets an apostrophe, which reading removes."""
 
-import io
 import re
 from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
+T = TypeVar("T")
 # A spreadsheet that parts cells at semicolons starts a new cell there, quoted or not.
 _FORMULA = r"""(?=[\s"']*[=+\-@＝＋－＠])"""
 
@@ -19,27 +21,44 @@ def unshielded(text: str) -> str:
     return re.sub(f"(^|;)'{_FORMULA}", r"\1", text)
 
 
+def printed(column: pd.Series, show: Callable[[Any], T]) -> list[T]:
+    """What `show` gives for each value, or for None if it is missing. A value that recurs is shown only once."""
+    values = column.to_numpy()
+    # Lists cannot be hashed, but a list that recurs is one object.
+    keys = np.fromiter(map(id, values), np.uint64, len(values)) if column.dtype == object else values
+    codes, distinct = pd.factorize(keys, use_na_sentinel=False)
+    places = np.empty(len(distinct), np.intp)
+    places[codes] = np.arange(len(codes))
+    samples = np.where(pd.isna(values[places]), None, values[places])  # type: ignore[call-overload]
+    return np.array(list(map(show, samples.tolist())), object)[codes].tolist()
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    text = shielded(value)
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[,"\r\n]', text) else text
+
+
 def write_sheet(path: Path, frame: pd.DataFrame) -> None:
-    _with_texts(frame, shielded).to_csv(path, index=False, lineterminator="\n")
+    """Scores recur, and pandas would format each one anew, in ten times the time."""
+    columns = ([_cell(name), *printed(column, _cell)] for name, column in frame.items())
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        stream.writelines(map("{}\n".format, map(",".join, zip(*columns))))
 
 
 def read_sheet(
     path: Path, texts: Collection[str], restore: Callable[[str], str] = unshielded
 ) -> pd.DataFrame:
     """The columns in `texts` stay as they were typed, even `NA` or `007`. The others are numbers."""
-    if not (content := path.read_bytes()).endswith(b"\n"):
-        raise ValueError(f"{path.name} is cut short")
-    frame = pd.read_csv(
-        io.BytesIO(content), dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=""
-    )
-    frame.drop(columns=list(texts), errors="ignore").astype(float)  # a column that holds text raises
-    return _with_texts(frame.fillna(dict.fromkeys(texts, "")), restore)
-
-
-def _with_texts(frame: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
-    """The frame with each heading and each text changed."""
-    changed = frame.copy()
-    for name, column in frame.select_dtypes(exclude=["number", "bool"]).items():
-        if texts := {t: new for t in column.unique() if isinstance(t, str) and (new := change(t)) != t}:
-            changed[name] = column.replace(texts)
-    return changed.rename(columns=change)
+    with path.open("rb") as stream:
+        stream.seek(max(0, path.stat().st_size - 1))
+        if stream.read() != b"\n":
+            raise ValueError(f"{path.name} is cut short")
+    frame = pd.read_csv(path, dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values="")
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        if name in texts:
+            frame[name] = pd.Series(printed(frame[name], lambda text: restore(text or "")), dtype=str)
+        else:
+            frame[name].astype(float)  # a column that holds text raises
+    return frame.rename(columns=restore)

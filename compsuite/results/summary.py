@@ -1,6 +1,6 @@
 """From per-sentence scores to the means in summary.csv."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -26,29 +26,41 @@ def slices(sentences: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
 
 
-def mean_scores(scores: pd.DataFrame, metrics: Sequence[str]) -> np.ndarray:
-    """Each metric's mean over these rows. One undefined score that has any weight leaves the mean undefined."""
-    means = scores[list(metrics)].to_numpy(float).mean(axis=0)
-    for place, metric in enumerate(metrics):
-        if f"{metric}:weight" in scores and (weights := scores[f"{metric}:weight"].to_numpy(float)).any():
-            means[place] = np.average(
-                scores[metric].to_numpy(float)[weights > 0], weights=weights[weights > 0]
-            )
-    return means
+def _means(figures: Mapping[str, np.ndarray], runs: np.ndarray, metric: str) -> np.ndarray:
+    """Each run's mean. One undefined score that has any weight leaves it undefined."""
+    with np.errstate(invalid="ignore"):
+        means = np.bincount(runs, figures[metric]) / np.bincount(runs)
+        if (weights := figures.get(f"{metric}:weight")) is None:
+            return means
+        totals = np.bincount(runs, np.where(weights > 0, weights, 0))
+        pooled = np.bincount(runs, np.where(weights > 0, figures[metric] * weights, 0)) / totals
+    return np.where(totals > 0, pooled, means)
 
 
 def summarise(scores: pd.DataFrame, sentences: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
     """Mean and standard deviation over seeds. A count is of the sentences that any seed flagged."""
-    rows = []
-    for corpus, of_corpus in scores.groupby("corpus", sort=False):
+    rows, tables = [], scores.groupby(ROW, sort=False).ngroup().to_numpy()
+    names = scores[ROW].iloc[np.unique(tables, return_index=True)[1]].to_numpy()
+    numbers, ids = pd.factorize(scores["id"])
+    seeds, kinds = pd.factorize(scores["seed"], sort=True)
+    columns = {name: scores[name].to_numpy(float) for name in scores if name not in KEYS}
+    for corpus in dict.fromkeys(names[:, 0]):
         for name, members in slices(sentences[sentences["corpus"] == corpus]).items():
-            in_slice = of_corpus[of_corpus["id"].isin(members["id"])]
-            for (budget, system), cell in in_slice.groupby(["budget", "system"], sort=False):
-                runs = np.array([mean_scores(run, metrics) for _, run in cell.groupby("seed")])
-                spread = runs.std(axis=0, ddof=1) if len(runs) > 1 else np.full(len(metrics), np.nan)
-                counts = [cell["id"][cell[flag].astype(bool)].nunique() for flag in COUNTS]
+            inside = np.flatnonzero((names[:, 0] == corpus)[tables] & ids.isin(members["id"])[numbers])
+            runs, found = pd.factorize(tables[inside] * len(kinds) + seeds[inside], sort=True)
+            figures = {key: column[inside] for key, column in columns.items()}
+            means = np.array([_means(figures, runs, metric) for metric in metrics]).T
+            cases = tables[inside] * len(ids) + numbers[inside]
+            counts = [
+                np.bincount(np.unique(cases[figures[flag] != 0]) // len(ids), minlength=len(names))
+                for flag in COUNTS
+            ]
+            for table in dict.fromkeys(tables[inside].tolist()) if metrics else ():
+                own = means[found // len(kinds) == table]
+                spread = own.std(axis=0, ddof=1) if len(own) > 1 else np.full(len(metrics), np.nan)
+                rest = len(own), len(members), *(int(each[table]) for each in counts)
                 rows += [
-                    (corpus, name, budget, system, metric, mean, sd, len(runs), len(members), *counts)
-                    for metric, mean, sd in zip(metrics, runs.mean(axis=0), spread)
+                    (corpus, name, *names[table, 1:], *cells, *rest)
+                    for cells in zip(metrics, own.mean(axis=0).tolist(), spread.tolist())
                 ]
     return pd.DataFrame(rows, columns=SUMMARY_COLUMNS)

@@ -100,7 +100,7 @@ def restore(system: Compressor, folder: Path) -> None:
 
 
 def go_on_from(system: Compressor, name: str, folder: Path, shape: Iterable[str]) -> None:
-    """Load a saved model of the system `name`, to train it further. Any option in `shape` that is set must be its own."""
+    """Load a saved model of the system `name`, to train it further. Options in `shape` must be unset or its own."""
     record = read_record(folder)
     if record["system"] != name:
         raise CompsuiteError(f"{folder} holds a {record['system']} model; start from a model of {name}")

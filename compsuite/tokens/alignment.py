@@ -13,6 +13,8 @@ def align(source: Sequence[str], kept: Sequence[str]) -> Mask | None:
     Where a repeated word allows several masks, this is the one with the fewest runs of kept
     tokens, and of those the leftmost.
     """
+    if (leftmost := _earliest(source, kept)) is None or leftmost[::-1] == _earliest(source[::-1], kept[::-1]):
+        return leftmost
     positions = defaultdict(list)
     for position, word in enumerate(source):
         positions[word].append(position)
@@ -28,10 +30,19 @@ def align(source: Sequence[str], kept: Sequence[str]) -> Mask | None:
             if ways:
                 runs, bits = min(ways)
                 extended[place] = (runs, bits | 1 << place)
-        if not extended:
-            return None
         paths = extended
     return _mask(min(paths.values())[1], len(source))
+
+
+def _earliest(source: Sequence[str], kept: Sequence[str]) -> Mask | None:
+    """Each word as far left as it can be. If they can be no further right, no other mask gives them."""
+    keep, place = [False] * len(source), -1
+    try:
+        for word in kept:
+            keep[place := source.index(word, place + 1)] = True
+    except ValueError:
+        return None
+    return tuple(keep)
 
 
 def align_text(sentence: Sentence, text: str, *, ignore_case: bool = False) -> Mask | None:

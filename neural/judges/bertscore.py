@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.metrics.definitions import Pair
+from compsuite.metrics import Pair
 from compsuite.neural.judges.judge import Judge
 from compsuite.neural.judges.scores import Texts
 

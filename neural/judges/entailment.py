@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.metrics.definitions import Pair
+from compsuite.metrics import Pair
 from compsuite.neural.judges.judge import Judge, as_prose
 from compsuite.neural.judges.scores import Texts
 

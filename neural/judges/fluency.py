@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.metrics.definitions import Pair
+from compsuite.metrics import Pair
 from compsuite.neural.judges.judge import MAX_PIECES, Judge, as_prose
 from compsuite.neural.judges.scores import Texts
 from compsuite.systems import registry

@@ -11,7 +11,7 @@ import torch
 from nltk.tokenize.treebank import TreebankWordDetokenizer
 
 from compsuite.core.cache import cache_folder, digest, digest_files
-from compsuite.metrics.definitions import Pair
+from compsuite.metrics import Pair
 from compsuite.neural.judges.scores import Texts, read_scores, write_scores
 from compsuite.neural.pretrained.encoders import open_model
 from compsuite.neural.pretrained.hub import fetch, revision_of

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from compsuite.reports.tables.table import LETTERS, Marked, printable
 
@@ -71,6 +71,7 @@ def escape(text: str, *, breakable: bool = False) -> str:
     return " ".join(r"\allowbreak{}".join(map(_piece, pieces)) for pieces in words)
 
 
+@lru_cache(maxsize=4096)
 def ems(text: str) -> float:
     return sum(
         _FALLBACK_WIDTH if FALLBACK in _character(c) else _WIDTH.get(c, _OTHER_WIDTH) for c in _clean(text)

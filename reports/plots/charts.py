@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
+from compsuite.core.budget import BudgetRule
 from compsuite.reports.comparison import SECTIONS, Comparison, first_seed
 from compsuite.reports.contests import Contest, contests
 from compsuite.reports.options import Options
@@ -72,9 +73,16 @@ def _against_rate(budgets: Sequence[Comparison], metric: str) -> Plot:
     axes = drawing.new_axes(title, "compression rate: tokens kept (%)", label)
     for system in dict.fromkeys(system for comparison in budgets for system in comparison.systems):
         own = [comparison for comparison in budgets if system in comparison.systems]
-        points = sorted((each.mean(system, "rate"), each.mean(system, metric)) for each in own)
-        rates, scores = zip(*points)
-        drawing.series(axes, rates, scores, **_look(own[0], system, **_POINT if len(own) == 1 else {}))
+        # A limit for each sentence, such as `gold`, is another task than a mean length, and lies off its curve.
+        means = [each for each in own if BudgetRule.parse(each.budget).is_mean]
+        for line in filter(None, [means, [each for each in own if each not in means]]):
+            rates, scores = zip(
+                *sorted((each.mean(system, "rate"), each.mean(system, metric)) for each in line)
+            )
+            look = _look(line[0], system, **_POINT if len(line) == 1 or (means and line is not means) else {})
+            if means and line is not means:
+                look["name"] += f" at {', '.join(each.budget for each in line)}"
+            drawing.series(axes, rates, scores, **look)
     rate = 100 * np.mean([_reference_rate(row) for row in first.sentences.itertuples()])
     upright: dict[str, Any] = {
         "transform": axes.get_xaxis_transform(),
@@ -96,7 +104,7 @@ def _by_bins(comparison: Comparison, metric: str, field: str) -> Iterator[Plot]:
     tops = np.unique(np.quantile(values, np.linspace(0, 1, _BINS + 1)[1:], method="inverted_cdf"))
     bins = [values[(low < values) & (values <= high)] for low, high in pairwise([-np.inf, *tops])]
     means = np.array(
-        [[comparison.runs(s, metric, each.index).scores.mean() for s in comparison.systems] for each in bins]
+        [[comparison.mean_on(each.index, s, metric) for s in comparison.systems] for each in bins]
     )
     label = _metric_label(comparison, metric)
     axes = drawing.new_axes(comparison.title, f"{_AXES[field]} (number of sentences)", label)

@@ -17,11 +17,16 @@ class Differences:
 
     def __init__(self, comparison: Comparison, columns: Sequence[Column], resamples: int) -> None:
         self._comparison, self._columns, self._resamples = comparison, columns, resamples
+        self._verdicts: dict[tuple[str, str, Column], Verdict] = {}
 
     def _runs(self, column: Column, *systems: str) -> list[Runs]:
         """On the sentences that all of them have a figure for."""
-        ids = self._comparison.ids(column.name, column.slice, *systems)
-        return [self._comparison.runs(system, column.name, ids) for system in systems]
+        return [self._comparison.runs(system, column.name, column.slice, *systems) for system in systems]
+
+    def _against(self, baseline: str, system: str, column: Column) -> Verdict:
+        if (key := (baseline, system, column)) not in self._verdicts:
+            self._verdicts[key] = _test(*self._runs(column, system, baseline))
+        return self._verdicts[key]
 
     def gap(self, system: str, baseline: str, column: Column) -> float:
         """A system's mean minus the baseline's, over the sentences that its test pairs."""
@@ -36,7 +41,7 @@ class Differences:
         rivals = [
             system for system in self._comparison.systems if system != baseline and column.name != "seconds"
         ]
-        raw = [_test(*self._runs(column, system, baseline)) for system in rivals]
+        raw = [self._against(baseline, system, column) for system in rivals]
         corrected = statistics.holm(np.array([verdict.p for verdict in raw]))
         return {s: each._replace(p=float(p)) for s, each, p in zip(rivals, raw, corrected) if not np.isnan(p)}
 
@@ -53,7 +58,7 @@ class Differences:
     def interval(self, column: Column, system: str, baseline: str | None = None) -> np.ndarray:
         """Of a system's mean, or of its difference from the baseline. The latter is that of the test."""
         if baseline is not None:
-            margin = _test(*self._runs(column, system, baseline)).margin
+            margin = self._against(baseline, system, column).margin
             return self.gap(system, baseline, column) + np.array([-margin, margin])
         [runs] = self._runs(column, system)
         if len(runs.scores) < 2:

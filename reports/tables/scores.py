@@ -135,7 +135,7 @@ class ScoreTables:
     def _mean_cell(self, system: str, column: Column) -> Cell:
         if math.isnan(mean := self.comparison.mean(system, column.name, column.slice)):
             return Cell()
-        sd = self.comparison.summary.at[(column.slice, system, column.name), "sd"]
+        sd = self.comparison.sd(system, column.name, column.slice)
         interval = self._interval(column, system) if self.options.intervals else None
         return Cell(self._print(mean, column), float(mean), sd=self._print(sd, column), interval=interval)
 

@@ -142,12 +142,14 @@ def test_runs_group_numbered_files(cli, three, tmp_path):
         compsuite.score(three, [files[0], write(tmp_path / "my_net_0.out", "\n\n\n")])
 
 
-def test_identical_outputs_are_scored_once_and_keep_their_own_times(demo, monkeypatch):
-    scorer, example, scored = Scorer(), demo.test()[0], []
-    real, mask = scorer.score, example.references[0]
-    monkeypatch.setattr(scorer, "score", lambda *arguments: scored.append(arguments) or real(*arguments))
-    whole = example.sentence.output(mask)
-    answers = [Answer(whole, seconds=1.0), Answer(Output(("other",))), Answer(whole, seconds=2.0)]
-    found = scorer.score_all(example, answers)
-    assert len(scored) == 2
-    np.testing.assert_array_equal(found, [real(example, answer.output, answer.seconds) for answer in answers])
+def test_identical_outputs_are_scored_once_and_keep_their_own_times(demo):
+    example, seen = demo.test()[0], []
+    compsuite.register_metric("seen", batched=True)(lambda pairs: seen.extend(pairs) or [1] * len(pairs))
+    compsuite.register_metric("time")(lambda pair: pair.seconds)
+    scorer, whole = Scorer(), example.targets[0]
+    runs = [[Answer(whole, seconds=1.0)], [Answer(Output(("other",)))], [Answer(whole, seconds=2.0)]]
+    found = scorer.score_corpus([example], runs)
+    assert len(seen) == 2
+    np.testing.assert_array_equal(found, [scorer.score_corpus([example], [run])[0] for run in runs])
+    for name in ("seconds", "time"):
+        np.testing.assert_array_equal(found[:, 0, scorer.columns.index(name)], [1, np.nan, 2])

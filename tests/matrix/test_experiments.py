@@ -52,6 +52,10 @@ def test_grids_expand_and_flags_override(tmp_path):
         ("systems = [{size = 2}]", "needs a system"),
         ('systems = [{name = "x", size = []}]', "'size' of x"),
         ('systems = ["lead"', "as TOML"),
+        ('systems = ["lead"]\nparts = ["a"]', "bad parts in"),
+        ('systems = ["lead"]\n[parts.a]\n[parts.b]', "give --part one of: a, b"),
+        ('systems = ["lead"]\nbudgets = { nw = "gold" }', "has none for demo"),
+        ('systems = ["lead"]\nbudgets = { demo = 3 }', "bad budgets in"),
         ("format_version = 2", "upgrade compsuite"),
         ('systems = ["lead"]\nseeds = 10001', "limit is 10,000"),
         (
@@ -63,6 +67,32 @@ def test_grids_expand_and_flags_override(tmp_path):
 def test_bad_files_are_refused_by_name(tmp_path, text, message):
     with pytest.raises(CompsuiteError, match=message):
         load_experiment(write(tmp_path / "e.toml", text), {})
+
+
+def test_a_part_replaces_the_files_keys_and_each_corpus_has_its_own_budgets(cli, tmp_path):
+    write(tmp_path / "paper" / "mine.tsv", "source\treference\na b c\ta b\n")
+    text = """
+        systems = ["lead"]
+        parser = "none"
+        limit = 2
+        budgets = { demo = ["gold", "tokens=2"], "mine.tsv" = "mean-gold" }
+        [parts.both]
+        corpora = ["demo", "mine.tsv"]
+        [parts.other]
+        systems = ["copy"]
+        """
+    write(tmp_path / "paper" / "e.toml", text)
+    assert cli("run", "paper/e.toml", "--part", "both")[0] == 0
+    assert [row.key for row in compsuite.Run.load("runs/e-both").manifest.rows] == [
+        ("demo", "gold", "lead"),
+        ("demo", "tokens=2", "lead"),
+        ("paper/mine.tsv", "mean-gold", "lead"),
+    ]
+    other = compsuite.run("paper/e.toml", part="other", budgets="free")
+    assert [row.key for row in other.manifest.rows] == [("demo", "free", "copy")]
+    for source, message in [("paper/e.toml", "unknown part 'bath'.*both"), ("demo", "has no parts")]:
+        with pytest.raises(CompsuiteError, match=message):
+            compsuite.run(source, part="bath")
 
 
 def test_a_system_whose_extra_is_missing_is_named_with_the_command(monkeypatch, capfd):

@@ -1,5 +1,7 @@
 import math
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +10,7 @@ from rouge_score.rouge_scorer import RougeScorer
 
 import compsuite
 from compsuite import Example, Sentence
+from compsuite.core.answer import Answer
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google import SLAHAN, TEST_SOURCES
 from compsuite.metrics.scorer import Scorer
@@ -16,10 +19,17 @@ from tests.helpers import means, write
 EXPECTED = pd.read_csv(Path(__file__).parents[1] / "data" / "expected-scores.csv")
 
 
+def scored(example, keep, ascii_rouge):
+    scorer = Scorer(ascii_rouge)
+    return dict(
+        zip(scorer.columns, scorer.score_corpus([example], [[Answer(example.sentence.output(keep))]])[0, 0])
+    )
+
+
 def scores(source, output, *references, ascii_rouge=False):
-    sentence, scorer = Sentence(source.split()), Scorer(ascii_rouge)
+    sentence = Sentence(source.split())
     keep, *masks = (tuple(bit == "1" for bit in bits) for bits in (output, *references))
-    return dict(zip(scorer.columns, scorer.score(Example("e", sentence, masks), sentence.output(keep))))
+    return scored(Example("e", sentence, masks), keep, ascii_rouge)
 
 
 def test_the_kinds_of_f1_differ_on_a_repeated_word():
@@ -60,11 +70,20 @@ def test_rouge_agrees_with_rouge_score(demo):
     for example in demo.train():
         sentence, [reference] = example.sentence, example.references
         keep = tuple(draw.random() < 0.7 for _ in sentence.words)
-        found = dict(zip(Scorer().columns, Scorer(True).score(example, sentence.output(keep))))
+        found = scored(example, keep, True)
         for kind, expected in plain.score(sentence.text(reference), sentence.text(keep)).items():
             assert (found[f"{kind}_f"], found[f"{kind}_r"]) == pytest.approx(
                 (100 * expected.fmeasure, 100 * expected.recall)
             )
+
+
+def test_stemming_starts_no_more_of_nltk_than_it_needs_and_leaves_it_whole():
+    code = (
+        "import sys; from compsuite.metrics.rouge import tokeniser\n"
+        "assert tokeniser(True, 'en')('Dying skies') == ['die', 'sky'] and 'scipy' not in sys.modules\n"
+        "import nltk; assert nltk.stem.PorterStemmer().stem('cats') == 'cat'"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_truncated_recall_cuts_to_the_references_bytes():

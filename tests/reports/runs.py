@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from compsuite import Run, __version__, report
+from compsuite.core.answer import Answer
 from compsuite.core.sentence import Example, Sentence
 from compsuite.metrics.scorer import Scorer
 from compsuite.results.manifest import UNTRAINED, CorpusRecord, Manifest, MetricRecord, Row
@@ -28,19 +29,20 @@ def make_run(systems, *, corpus="toy", budget="free", count=30, seeds=1, words=W
         sentence = Sentence(tuple(map(str, random.choice(words, random.integers(12, 40)))))
         mask = (True, *map(bool, random.random(len(sentence) - 1) < 0.5))
         examples.append(Example(f"{number:03}", sentence, (mask,)))
-    outputs, scores = [], []
+    outputs, answers = [], []
     for system, share in systems.items():
         for seed in range(seeds):
             flips = np.random.default_rng([seed, int(share * 1000)])
+            answers.append([])
             for example in examples:
                 keep = tuple(map(bool, example.references[0] ^ (flips.random(len(example.sentence)) < share)))
                 key, kept = (corpus, budget, system, seed, example.id), example.sentence.kept(keep)
                 seconds = 0.001 * len(keep) * (1 + 100 * share)
                 found = ("heuristic", False, None, None, seconds, None, None, None, 0, None)
                 outputs.append((*key, list(map(int, keep)), " ".join(kept), *found))
-                scores.append(
-                    (*key, 0, 0, 0, 0, *scorer.score(example, example.sentence.output(keep), seconds))
-                )
+                answers[-1].append(Answer(example.sentence.output(keep), seconds=seconds))
+    values = scorer.score_corpus(examples, answers).reshape(len(outputs), -1).tolist()
+    scores = [(*output[:5], 0, 0, 0, 0, *own) for output, own in zip(outputs, values)]
     sentences = [
         (corpus, e.id, list(e.sentence.words), [list(map(int, e.references[0]))], len(e.sentence), 4 + place % 7,
          [" ".join(e.targets[0].words)], None, None)

@@ -74,7 +74,7 @@ def test_one_released_run_seldom_differs_from_the_other_two_of_its_system(mirror
         paired_test(Runs(scores[:, [one]]), Runs(np.delete(scores, one, axis=1))).p < 0.05
         for system in systems
         for metric in ("token_f1_membership", "ngram2_f1", "rouge1_r", "delta_c")
-        for scores in [comparison.runs(system, metric, comparison.slices["all"]).scores]
+        for scores in [comparison.runs(system, metric, "all").scores]
         for one in range(3)
     ]
     assert (len(found), sum(found) <= 20) == (132, True)

@@ -1,7 +1,7 @@
 """The rows of the baselines: which there are, and their answers."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -12,6 +12,7 @@ from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.hashes import digest_examples
 from compsuite.matrix.assembly import assemble
+from compsuite.matrix.baselines import annotators
 from compsuite.matrix.baselines.authors import released_budgets, releases
 from compsuite.matrix.baselines.depths import take_stored_parse
 from compsuite.matrix.baselines.shelf import checksums, read_shelf
@@ -24,6 +25,8 @@ from compsuite.systems import catalogue, registry
 from compsuite.systems.plugins import load_plugins, plugin_files
 from compsuite.tokens.parsing import NO_PARSER, Parser
 
+ALL_RATES = "mean-rate"
+
 
 class _Seed(NamedTuple):
     """One run of a row."""
@@ -33,10 +36,10 @@ class _Seed(NamedTuple):
     answers: list[Answer]
 
 
-def listing() -> pd.DataFrame:
+def listing(corpora: Iterable[str] | None = None) -> pd.DataFrame:
     """Each corpus, budget and system that there is, with its source and its number of runs."""
     runs = []
-    for corpus in checksums():
+    for corpus in checksums() if corpora is None else corpora:
         shelf = read_shelf(corpus)
         for budget in dict.fromkeys([*shelf.budgets, *released_budgets(corpus)]):
             runs += [(corpus, budget, e.system, "stored") for e in shelf.entries if e.budget == budget]
@@ -45,55 +48,82 @@ def listing() -> pd.DataFrame:
                 for each in releases(corpus, budget)
                 for name, _ in each.runs
             ]
+            runs += [(corpus, budget, annotators.NAME, "authors")] * annotators.COUNTS.get(corpus, 0)
     frame = pd.DataFrame(runs, columns=["corpus", "budget", "system", "source"])
     return frame.groupby(list(frame), sort=False).size().reset_index(name="runs")
 
 
 def stored_results(experiment: Experiment) -> Results:
-    """The baselines that the experiment names, scored. No budgets, or no systems, means all."""
-    budgets = [budget.strip() for budget in experiment.budgets]
-    for budget in budgets:
+    """The baselines that the experiment names, scored. No systems means all, and no budgets each corpus's first."""
+    budgets, systems = [budget.strip() for budget in experiment.budgets], experiment.members
+    for budget in (budget for budget in budgets if budget != ALL_RATES):
         BudgetRule.parse(budget)
     load_plugins(experiment.plugins)
-    _require_stored(experiment.corpora, budgets, experiment.members)
+    there = _require_stored(experiment.corpora, budgets, systems)
     metrics = open_metrics(experiment.metrics, experiment.device)
     datasets = [Dataset(corpus, Parser(NO_PARSER)) for corpus in experiment.corpora]
-    seeds = [seed for dataset in datasets for seed in _gather(dataset, budgets, experiment.members)]
+    seeds = [
+        seed
+        for dataset in datasets
+        for seed in _gather(
+            dataset, _chosen(there[there["corpus"] == dataset.label], budgets, systems), systems
+        )
+    ]
     for dataset in (each for each in datasets if not any(seed.row.corpus == each.label for seed in seeds)):
         raise CompsuiteError(
             next(iter(dataset.notes), f"none of these is stored for {dataset.label}; leave it out")
         )
     cells = {Cell(*row.key, seed): answers for row, seed, answers in seeds}
     rows = {seed.row.key: seed.row for seed in seeds}
-    return assemble(cells, rows.values(), datasets, experiment, metrics, plugin_files(experiment.plugins))
+    unseen = {cell: cell.seed for cell in cells if cell.system == annotators.NAME}
+    inputs = plugin_files(experiment.plugins)
+    return assemble(cells, rows.values(), datasets, experiment, metrics, inputs, unseen)
 
 
-def _require_stored(corpora: Sequence[str], budgets: Sequence[str], systems: Sequence[str]) -> None:
-    """Refuse a corpus, budget or system that nothing is stored for, with the command that computes it."""
+def _stands_for(given: str, budget: str) -> bool:
+    return given == budget or (given == ALL_RATES and budget.startswith(f"{ALL_RATES}="))
 
-    def absent(what: str, there: pd.Series, names: Sequence[str] = systems) -> CompsuiteError:
+
+def _chosen(there: pd.DataFrame, budgets: Sequence[str], systems: Sequence[str]) -> list[str]:
+    """Of a corpus's budgets, those that are given. By default it is the first that has most of the systems."""
+    named = there["system"].isin(systems).groupby(there["budget"], sort=False).sum()
+    if not budgets:
+        return [str(named.idxmax())]
+    return list(dict.fromkeys(each for given in budgets for each in named.index if _stands_for(given, each)))
+
+
+def _require_stored(corpora: Sequence[str], budgets: Sequence[str], systems: Sequence[str]) -> pd.DataFrame:
+    """The corpora's listing. What nothing is stored for is refused, with the command that computes it."""
+
+    def absent(what: str, there: Iterable[str], names: Sequence[str] = systems) -> CompsuiteError:
         runnable = [name for name in names if name.partition(":")[0] in registry.systems]
-        given = {"--corpus": corpora, "--budget": budgets, "--system": runnable}
+        given = {
+            "--corpus": corpora,
+            "--budget": [f"{each}=0.5" if each == ALL_RATES else each for each in budgets],
+            "--system": runnable,
+        }
         flags = shlex.join(
             word for flag, values in given.items() for value in values for word in (flag, value)
         )
         return CompsuiteError(
-            f"nothing is stored for {what}, only for {', '.join(there.unique())}; "
+            f"nothing is stored for {what}, only for {', '.join(dict.fromkeys(there))}; "
             f"compute it with `compsuite run full {flags}`"
         )
 
-    rows = listing()
-    for corpus in (corpus for corpus in corpora if corpus not in set(rows["corpus"])):
+    for corpus in (corpus for corpus in corpora if corpus not in checksums()):
         Dataset(corpus, Parser(NO_PARSER))  # a name that is no corpus at all is refused as such
-        raise absent(f"the corpus {corpus}", rows["corpus"])
-    rows = rows[rows["corpus"].isin(corpora)]
-    for budget in (budget for budget in budgets if budget not in set(rows["budget"])):
+        raise absent(f"the corpus {corpus}", checksums())
+    rows = listing(corpora)
+    for budget in (each for each in budgets if not any(_stands_for(each, own) for own in rows["budget"])):
         raise absent(f"the budget {budget} on {' or '.join(corpora)}", rows["budget"])
-    known = rows["system"][rows["budget"].isin(budgets or rows["budget"])]
+    known = rows["system"][
+        rows["budget"].isin(_chosen(rows, budgets, systems) if budgets else rows["budget"])
+    ]
     for name in (name for name in systems if name not in set(known)):
         if name.partition(":")[0] in catalogue.SYSTEMS:
             raise absent(f"the system {name}", known, [name])
         raise unknown("baseline", name, known.unique())
+    return rows
 
 
 def _gather(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str]) -> Iterator[_Seed]:
@@ -105,10 +135,11 @@ def _gather(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str]) ->
             f"install compsuite again, or compute them with `compsuite run full --corpus {corpus}`"
         )
     take_stored_parse(dataset, shelf)
-    for budget in budgets or dict.fromkeys([*shelf.budgets, *released_budgets(corpus)]):
+    known: dict[object, Answer] = {}
+    for budget in budgets:
         for entry in shelf.entries:
             if entry.budget == budget and (not systems or entry.system in systems):
-                yield _Seed(entry.row(corpus), entry.seed, entry.answers(examples))
+                yield _Seed(entry.row(corpus), entry.seed, entry.answers(examples, known))
         for release in releases(corpus, budget):
             runs = {run: files for run, files in release.runs.items() if not systems or run[0] in systems}
             try:
@@ -118,3 +149,7 @@ def _gather(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str]) ->
                 continue
             for (system, seed), own in outputs.items():
                 yield _Seed(release.row(corpus, budget, system), seed, list(map(Answer, own)))
+        if not systems or annotators.NAME in systems:
+            for number in range(annotators.COUNTS.get(corpus, 0)):
+                answers = [Answer(example.targets[number]) for example in examples]
+                yield _Seed(annotators.row(corpus, budget), number, answers)

@@ -12,7 +12,7 @@ import json
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, filterfalse, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,15 +50,17 @@ class Entry:
         named = {"corpus": corpus, "budget": self.budget, "name": self.system, "origin": "stored"}
         return Row.model_validate({"section": "Stored", "note": _STORED} | self.record | named)
 
-    def answers(self, examples: Sequence[Example]) -> list[Answer]:
-        bits = np.unpackbits(_unpack(self.masks)).astype(bool).tolist()
-        spans = pairwise(accumulate((len(example.sentence) for example in examples), initial=0))
-        return [
-            Answer(example.sentence.output(bits[start:end]), _STATUSES[code // 2], bool(code % 2))
-            for example, (start, end), code in zip(
-                examples, spans, _unpack(self.statuses).tolist(), strict=True
-            )
-        ]
+    def answers(self, examples: Sequence[Example], known: dict[Any, Answer] | None = None) -> list[Answer]:
+        """The entries of one test set may share `known`, so that an answer that recurs is made once."""
+        bits, known = np.unpackbits(_unpack(self.masks)).tobytes(), {} if known is None else known
+        spans = pairwise(accumulate([len(example.sentence.words) for example in examples], initial=0))
+        masks = [bits[start:end] for start, end in spans]
+        keys = list(zip(range(len(masks)), masks, _unpack(self.statuses).tolist(), strict=True))
+        for key in filterfalse(known.__contains__, keys):
+            place, mask, code = key
+            output = examples[place].sentence.output(tuple(map(bool, mask)))
+            known[key] = Answer(output, _STATUSES[code // 2], bool(code % 2))
+        return [known[key] for key in keys]
 
 
 def encode(answers: Sequence[Answer]) -> tuple[str, str]:

@@ -160,7 +160,9 @@ def saved(folder, examples, corpus="demo", **options):
 def test_a_training_goes_on_from_start_and_its_model_does_not_need_that(encoder, train, tmp_path, shape):
     options = {"encoder": encoder} | shape
     first = saved(tmp_path / "a", train[:32], learning_rate="0.01", **options).network.trained_weights()
-    second = saved(tmp_path / "b", train[:8], learning_rate="1e-5", start=str(tmp_path / "a"), **options)
+    second = saved(
+        tmp_path / "b", train[:8], learning_rate="1e-5", start=str(tmp_path / "a"), encoder=encoder
+    )
     gaps = [(weight - first[name]).abs().max() for name, weight in second.network.trained_weights().items()]
     assert 0 < max(gaps) < 1e-4
 
@@ -174,14 +176,14 @@ def test_a_training_goes_on_from_start_and_its_model_does_not_need_that(encoder,
 @pytest.mark.parametrize(
     ("start", "message"),
     [
-        ("bundled", "other options; give rank=16$"),
+        ("bundled", "other options; give tuned_layers=7$"),
         ("absent", "absent is not a saved model"),
         (models.locate("hisan", "bundled"), "holds a hisan model; start from a model of transformer-ilp"),
     ],
 )
 def test_a_start_that_does_not_fit_is_refused(train, start, message):
     with pytest.raises(CompsuiteError, match=message):
-        TransformerILP(start=start).fit(train, [])
+        TransformerILP(start=start, tuned_layers=2).fit(train, [])
 
 
 def test_a_start_that_has_no_adapters_takes_no_rank(encoder, train, tmp_path):

@@ -70,7 +70,7 @@ def test_all_that_is_built_in_has_a_work_but_the_trivial_systems():
         "metrics": [*catalogue.MODEL_METRICS, *(name for name in BUILT_IN if name.startswith("rouge"))],
     }
     uncited = {name for subject, own in names.items() for name in own if not cited_for(subject, [name])}
-    assert uncited == {"copy", "lead", "random", "oracle-tree", "llm"}
+    assert uncited == {"copy", "lead", "random", "oracle-tree", "llm", "annotator"}
 
 
 @pytest.mark.parametrize("everything", [False, True])
