@@ -8,31 +8,34 @@ not a published one is worked out here. A test fails if the pages differ from wh
 
 import io
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import jinja2
 import pandas as pd
 
 import compsuite
+from benchmarks import recipe
 from benchmarks.common import ROOT
 from compsuite import CompsuiteError, Run
 from compsuite.core.budget import BudgetRule
 from compsuite.core.cache import digest
 from compsuite.core.merit import MERIT
+from compsuite.matrix.baselines.shelf import read_shelf
 from compsuite.metrics.definitions import BUILT_IN
 from compsuite.reports.comparison import first_seed
 from compsuite.reports.tables import published
+from compsuite.results.manifest import Row
 
 MEANING = ROOT / "docs" / "tables" / "meaning.csv"
 FLUENCY = MEANING.with_name("fluency.csv")
 HEADLINES = {
     "duc2004": ["mean-tokens=13", "free"],
     "gigaword": ["mean-tokens=8", "mean-tokens=10", "free"],
-    "newsroom": ["gold", "mean-gold"],
+    "newsroom": ["mean-gold", "gold"],
 }
 REFERENCE = "the reference"
 README_PART = re.compile(r"(?s)(?<=<!-- results -->\n).*(?=<!-- end of results -->)")
@@ -69,8 +72,12 @@ def systems(corpus: str, budget: str, *, authors: bool = False) -> list[str]:
     return [name for name in stored(corpus, budget).manifest.systems if ("/" in name) == authors]
 
 
+def record(corpus: str, budget: str, system: str) -> Row:
+    return next(row for row in stored(corpus, budget).manifest.rows if row.system == system)
+
+
 def is_apart(corpus: str, budget: str, system: str) -> bool:
-    [row] = [row for row in stored(corpus, budget).manifest.rows if row.system == system]
+    row = record(corpus, budget, system)
     return row.oracle or not row.honours_budget
 
 
@@ -78,53 +85,114 @@ def is_off_length(corpus: str, budget: str, system: str) -> bool:
     return BudgetRule.parse(budget).is_off_length(mean(corpus, budget, system, "delta_c"))
 
 
+def has(corpus: str, budget: str, system: str) -> bool:
+    return ("all", system, "rate") in summary(corpus, budget)
+
+
+def runs(corpus: str, budget: str, system: str) -> int:
+    return summary(corpus, budget)["all", system, "rate"]["runs"]
+
+
+def trained_on(corpus: str, budget: str, system: str) -> str:
+    data = record(corpus, budget, system).training.data
+    return "" if data == "none" else data
+
+
 def best(corpus: str, budget: str, metric: str, among: Sequence[str] = ()) -> str:
-    rivals = [name for name in among or systems(corpus, budget) if not is_apart(corpus, budget, name)]
+    there = [name for name in among or systems(corpus, budget) if has(corpus, budget, name)]
+    rivals = [name for name in there if not is_apart(corpus, budget, name)]
     rivals = [name for name in rivals if not is_off_length(corpus, budget, name)] or rivals
     return max(rivals, key=lambda name: MERIT[BUILT_IN[metric].best](mean(corpus, budget, name, metric)))
 
 
-def table(columns: Sequence[Column], names: Sequence[str] = (), runs: bool = True) -> str:
-    """Markdown, with each column's best in bold. Systems that are set apart come last."""
-    first = columns[0][1:3]
-    names = sorted(names or systems(*first), key=lambda name: is_apart(*first, name))
+def markdown(rows: Sequence[Sequence[str]], labels: int) -> str:
+    """The first row is the headings. The first columns are labels, and the others figures."""
+    rule = ["---"] * labels + ["--:"] * (len(rows[0]) - labels)
+    return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], rule, *rows[1:]))
+
+
+def table(columns: Sequence[Column], names: Sequence[str] = ()) -> str:
+    """Markdown, with each column's best in bold. Rows that are set apart come last. What is not stored is blank."""
+    places = list(dict.fromkeys(column[1:3] for column in columns))
+    names = names or list(dict.fromkeys(name for place in places[::-1] for name in systems(*place)))
+    found = {name: own for name in names if (own := [place for place in places if has(*place, name)])}
 
     def cell(name: str, corpus: str, budget: str, metric: str) -> str:
-        text, top = (
-            figures(corpus, budget, each, [metric]) for each in (name, best(corpus, budget, metric, names))
-        )
+        text = figures(corpus, budget, name, [metric])
         if is_off_length(corpus, budget, name):
             return text + " ↕" * (metric == "delta_c")
+        if metric == "delta_c" or is_apart(corpus, budget, name):
+            return text
         return (
             f"**{text}**"
-            if text == top and metric != "delta_c" and not is_apart(corpus, budget, name)
+            if text == figures(corpus, budget, best(corpus, budget, metric, names), [metric])
             else text
         )
 
-    rows = [
-        ["System", *["Runs"] * runs, *(column[0] for column in columns)],
-        ["---", *["--:"] * (runs + len(columns))],
-    ]
-    for name in names:
+    rows = [["System", "Trained on", "Runs", *(column[0] for column in columns)]]
+    for name, own in sorted(found.items(), key=lambda each: is_apart(*each[1][0], each[0])):
         cells = [
-            " / ".join(cell(name, corpus, budget, m) for m in metrics)
+            " / ".join(cell(name, corpus, budget, m) for m in metrics if (corpus, budget) in own)
             for _, corpus, budget, metrics in columns
         ]
-        label = f"`{name}`" + ", set apart" * is_apart(*first, name)
-        rows.append([label, *[str(summary(*first)["all", name, "rate"]["runs"])] * runs, *cells])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        counts = [str(runs(*place, name)) for place in own]
+        data = dict.fromkeys(trained_on(*place, name) for place in own)
+        label = f"`{name}`" + ", set apart" * is_apart(*own[0], name)
+        rows.append(
+            [
+                label,
+                ", ".join(filter(None, data)),
+                ", ".join(counts[: None if len({*counts}) > 1 else 1]),
+                *cells,
+            ]
+        )
+    return markdown(rows, 2)
+
+
+def curves(corpus: str, metric: str) -> str:
+    """A column for each stored rate."""
+    budgets = [each for each in read_shelf(corpus).budgets if each.startswith("mean-rate")]
+    return table([(each.partition("=")[2], corpus, each, [metric]) for each in budgets])
 
 
 @cache
 def differences(
-    corpus: str, baseline: str, names: tuple[str, ...], metrics: tuple[str, ...]
+    corpus: str, budget: str, baseline: str, names: tuple[str, ...], metrics: tuple[str, ...]
 ) -> dict[str, Any]:
-    """The rows of `report`'s paired tests at `free`, by system. Their p-values are corrected over `names`."""
-    run = compsuite.baselines(corpus, "free", systems=[baseline, *names])
-    sheet = compsuite.report(run, format="csv", baseline=baseline, metrics=metrics, slices=["all", "deep"])
+    """The rows of `report`'s paired tests, by system. Their p-values are corrected over `names`."""
+    sheet = compsuite.report(
+        stored(corpus, budget),
+        format="csv",
+        systems=[baseline, *names],
+        baseline=baseline,
+        metrics=metrics,
+        slices=["all", "deep"],
+    )
     return (
         pd.read_csv(io.StringIO(sheet)).query("table == 'differences'").set_index("system").to_dict("index")
     )
+
+
+def verdict(corpus: str, budget: str, winner: str, loser: str, column: str) -> str:
+    """The cells of a claim that one system beats another: whether it holds, the difference, p and the runs."""
+    found = differences(corpus, budget, loser, (winner,), (column.partition(":")[0],))[winner]
+    gap, p, counts = (
+        found[column],
+        found[f"{column}:p"],
+        [runs(corpus, budget, each) for each in (winner, loser)],
+    )
+    holds = "Not shown" if p >= 0.05 else "Yes" if gap > 0 else "**No**"
+    if (
+        p < 0.05
+        and counts == [1, 1]
+        and not all(record(corpus, budget, s).deterministic for s in (winner, loser))
+    ):
+        holds += ", for these two runs"
+    return f"{holds} | {printed(gap)} | {p_value(p)} | {counts[0]}, {counts[1]}"
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def paper(short: str, row: str, slice: str = "all") -> list[str]:
@@ -168,7 +236,7 @@ def fluencies() -> pd.DataFrame:
 def headline_table(corpus: str, heading: str, metrics: Sequence[str]) -> str:
     """Markdown, with nothing in bold. A system whose outputs have changed since they were measured has no fluency."""
     measured = fluencies().query("corpus == @corpus").set_index(["budget", "system", "outputs"])["fluency"]
-    rows = [["Budget", "System", heading, "Fluency", "Tokens"], ["---", "---", "--:", "--:", "--:"]]
+    rows = [["Budget", "System", "Trained on", heading, "Fluency", "Tokens"]]
     for budget in HEADLINES[corpus]:
         run = stored(corpus, budget)
         lengths = (
@@ -179,15 +247,15 @@ def headline_table(corpus: str, heading: str, metrics: Sequence[str]) -> str:
             if not is_apart(corpus, budget, name) or budget == HEADLINES[corpus][0]:
                 label = f"`{name}`" + ", set apart" * is_apart(corpus, budget, name)
                 rest = ["" if fluency is None else printed(fluency, 2), printed(lengths.mean()[name])]
-                rows.append([f"`{budget}`", label, figures(corpus, budget, name, metrics, 2), *rest])
-    rows.append(["", REFERENCE, "", printed(measured["", REFERENCE, outputs_key([])], 2), ""])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+                scores = figures(corpus, budget, name, metrics, 2)
+                rows.append([f"`{budget}`", label, trained_on(corpus, budget, name), scores, *rest])
+    rows.append(["", REFERENCE, "", "", printed(measured["", REFERENCE, outputs_key([])], 2), ""])
+    return markdown(rows, 3)
 
 
-def rates(corpus: str, split: str, block: int) -> list[float]:
-    """The percentage of words that the references keep, in each whole block of so many sentences."""
-    kept = [100 * fmean(example.references[0]) for example in compsuite.load_corpus(corpus, split)]
-    return [fmean(kept[end - block : end]) for end in range(block, len(kept) + 1, block)]
+def unmade() -> dict[str, int]:
+    """By part, the number of the recipe's runs that it has not stored."""
+    return Counter(step.part for step in recipe.missing())
 
 
 def machines() -> list[str]:
@@ -225,13 +293,16 @@ def pages() -> dict[Path, str]:
         meaning,
         fluencies,
         headline_table,
-        rates,
+        curves,
+        verdict,
+        p_value,
+        has,
+        unmade,
         machines,
         tuple,
     )
     templates.globals |= {function.__name__: function for function in functions}
-    templates.tests["matched"] = lambda name: "match_rate=true" in name
-    templates.tests["varied"] = lambda name: ":" in name
+    templates.tests["holding"] = lambda name, part: part in name
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     return {
         ROOT / "docs" / "results.md": templates.get_template("results.md.jinja").render(),

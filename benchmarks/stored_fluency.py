@@ -39,8 +39,10 @@ def rows(corpus: str, count: int, scorer: Scorer) -> Iterator[dict[str, Any]]:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--sentences", type=int, default=100)
-    count, opened = options.parse_args().sentences, open_metrics(["fluency"])
-    scorer = Scorer(metrics={name: opened[name] for name in ("fluency", "seconds")})
+    count, scorer = (
+        options.parse_args().sentences,
+        Scorer(metrics={"fluency": open_metrics(["fluency"])["fluency"]}),
+    )
     found = [row for corpus in HEADLINES for row in rows(corpus, count, scorer)]
     pd.DataFrame(found).round(4).to_csv(FLUENCY, index=False, lineterminator="\n")
     results_page.main()

@@ -22,54 +22,37 @@ from compsuite.core.answer import Answer
 from compsuite.metrics.definitions import Metric
 from compsuite.metrics.scorer import Scorer
 from compsuite.metrics.selection import open_metrics
-from compsuite.reports import statistics
 
 METRICS = ["entailment", "fluency", "bertscore"]
 CELLS = {"nw": "gold", "google": "free"}
-WITHOUT_CONSTRAINTS = {
-    "clarke-lapata": "clarke-lapata:constraints=false",
-    "mcdonald:constraints=true": "mcdonald",
-}
-COLUMNS = ["corpus", "budget", "system", "sentences", *METRICS, "outputs", "models", "against"]
-COLUMNS += [f"{metric}:p" for metric in METRICS]
+COLUMNS = ["corpus", "budget", "system", "sentences", *METRICS, "outputs", "models"]
 Row = dict[Any, Any]
 Masks = list[Sequence[int]]
 
 
-def still_true(labels: dict[str, Row], metric: str, model: str) -> dict[str, Row]:
-    """The table's figures of this metric, in the rows that have these labels and were scored by this model.
-
-    Of two systems that are tested against each other, both or neither.
-    """
+def still_true(labels: dict[str, Row], metric: str, model: str) -> dict[str, float]:
+    """The table's figures of this metric, in the rows that have these labels and were scored by this model."""
     table = pd.read_csv(MEANING, dtype={"outputs": str}).to_dict("records") if MEANING.exists() else []
-    found = {
-        name: {column: row.get(column) for column in (metric, f"{metric}:p")}
+    return {
+        name: row[metric]
         for name, own in labels.items()
         for row in table
         if own.items() <= row.items() and model in row["models"].split("; ")
     }
-    stale = labels.keys() - found.keys()
-    stale |= {name for pair in WITHOUT_CONSTRAINTS.items() if stale & {*pair} for name in pair}
-    return {name: row for name, row in found.items() if name not in stale}
 
 
-def measured(name: str, metric: Metric, examples: list[Example], masks: dict[str, Masks]) -> dict[str, Row]:
-    """Each system's mean, and the p of its difference from the same system without constraints."""
+def measured(name: str, metric: Metric, examples: list[Example], masks: dict[str, Masks]) -> dict[str, float]:
+    """Each system's mean."""
     if not masks:
         return {}
-    scorer = Scorer(metrics={name: metric, "seconds": open_metrics()["seconds"]})
+    scorer = Scorer(metrics={name: metric})
     answers = [
         [Answer(e.sentence.output(tuple(map(bool, mask)))) for e, mask in zip(examples, own)]
         for own in masks.values()
     ]
-    scores = dict(zip(masks, scorer.score_corpus(examples, answers)[..., :1]))
+    means = scorer.score_corpus(examples, answers).mean(axis=(1, 2))
     assert not scorer.problems, scorer.problems
-    found = {system: {name: own.mean()} for system, own in scores.items()}
-    for system, rival in WITHOUT_CONSTRAINTS.items():
-        if system in scores and rival in scores:
-            ours, theirs = (statistics.Runs(scores[each], deterministic=True) for each in (system, rival))
-            found[system][f"{name}:p"] = statistics.paired_test(ours, theirs).p
-    return found
+    return dict(zip(masks, means))
 
 
 def rows(corpus: str, count: int, metrics: dict[str, Metric]) -> Iterator[Row]:
@@ -87,12 +70,11 @@ def rows(corpus: str, count: int, metrics: dict[str, Metric]) -> Iterator[Row]:
     for name, metric in metrics.items():
         kept = still_true(labels, name, str(metric.model))
         fresh = measured(name, metric, examples, {s: own for s, own in masks.items() if s not in kept})
-        for system, own in (kept | fresh).items():
-            figures[system] |= own
+        for system, mean in (kept | fresh).items():
+            figures[system][name] = mean
     models = "; ".join(str(metric.model) for metric in metrics.values())
     for system, row in labels.items():
-        rival = WITHOUT_CONSTRAINTS.get(system)
-        yield row | figures[system] | {"models": models, "against": rival if rival in labels else None}
+        yield row | figures[system] | {"models": models}
 
 
 def main() -> None:

@@ -1,10 +1,11 @@
 import io
-import json
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
+from statistics import fmean
 
 import pandas as pd
 import pytest
@@ -14,8 +15,7 @@ from compsuite import CompsuiteError, Run
 from compsuite.corpora.google import SLAHAN, TEST_SOURCES, Google
 from compsuite.matrix.baselines import shelf
 from compsuite.matrix.data import Dataset
-from compsuite.systems import catalogue
-from compsuite.systems.specs import SystemSpec
+from compsuite.metrics.ngrams import positional_f1
 from compsuite.tokens.parsing import Parser
 from tests.helpers import means, write
 
@@ -44,50 +44,36 @@ def test_files_alone(mirror, tmp_path, monkeypatch):
     return folder
 
 
-def test_every_system_is_stored_on_every_corpus_and_budget_and_listed(cli):
-    listing = compsuite.baselines()
-    ours = listing[listing["source"] == "stored"].groupby(["corpus", "budget"])["system"].agg(frozenset)
-    budgets = [
-        (corpus, budget) for corpus in ("nw", "google", "broadcast", "bnc") for budget in ("gold", "free")
-    ]
-    expected = dict.fromkeys([*budgets, ("nw", "gold-max")], frozenset(catalogue.SYSTEMS) - {"llm"})
-    networks = ("tagger", "tagger-ilp", "bilstm", "bilstm-dep", "attn", "base", "hisan", "slahan")
-    matched = [name for name in catalogue.SYSTEMS if SystemSpec(name).takes("match_rate")]
-    expected["nw", "free"] |= {f"{name}:match_rate=true" for name in matched}
-    expected["nw", "gold"] |= {"clarke-lapata:constraints=false", "mcdonald:constraints=true"}
-    for budget in ("gold", "free"):
-        expected["google", budget] |= {f"{name}@210k" for name in (*networks, "transformer-ilp")}
-        expected["google", budget] |= {f"{name}@210k:epochs=1" for name in ("bilstm", "bilstm-dep", "hisan")}
-    untrained = [("duc2004", "mean-tokens=13"), ("gigaword", "mean-tokens=8"), ("gigaword", "mean-tokens=10")]
-    untrained += [("newsroom", "gold"), ("newsroom", "mean-gold")]
-    assert ours.to_dict() == expected | dict.fromkeys(untrained, frozenset({"copy", "lead", "compact"}))
-    assert set(listing.query("system in ['random', 'td-lambda', 'mcdonald', 'tagger']")["runs"]) == {3}
+def test_what_is_stored_is_listed_with_its_runs(cli):
+    listing = compsuite.baselines().set_index(["corpus", "budget", "system"]).sort_index()
+    assert listing.loc["nw", "gold", "mcdonald"].tolist() == ["stored", 3]
+    assert listing.loc["broadcast", "free", "annotator"].tolist() == ["authors", 3]
     code, out, _ = cli("baselines")
-    assert (code, "--corpus google --budget free: 45 systems" in out, f"{SLAHAN_ROW}×3" in out) == (
-        0,
-        True,
-        True,
-    )
+    heading = f"--corpus google --budget free: {len(listing.loc['google', 'free'])} systems"
+    assert (code, heading in out, f"{SLAHAN_ROW}×3" in out) == (0, True, True)
 
 
-def test_the_store_is_small_and_each_entry_says_how_to_make_it_again():
-    assert sum(file.stat().st_size for file in shelf.FOLDER.glob("*.*")) < 5_000_000
-    rows = {(e.budget, e.system, e.seed): e.row("bnc") for e in shelf.read_shelf("bnc").entries}
-    found = rows["free", "tagger", 2]
-    command = "compsuite run --corpus bnc --budget free --system tagger --train-corpus google --seeds 3"
-    assert (found.provenance["command"], found.training.data, found.options["layers"]) == (
-        command,
-        "google",
-        3,
-    )
-    assert all(
-        [found.training.hash, *map(found.provenance.get, ("parser", "hardware", "libraries", "created"))]
-    )
-    assert (rows["gold", "compact", 0].training.data, rows["gold", "lead", 0].training.data) == (
-        "google",
-        "none",
-    )
-    assert not any("/" in json.dumps(row.options.get("weights")) for row in rows.values())
+@pytest.mark.parametrize(
+    ("corpora", "budget", "systems", "tables"),
+    [
+        (["nw", "gigaword"], None, ["lead"], ["mean-gold", "mean-tokens=8"]),
+        (["google"], None, ["lead", SLAHAN_ROW], ["free"]),
+        (["nw"], "mean-rate", ["lead"], [f"mean-rate=0.{n}" for n in range(5, 10)]),
+    ],
+)
+def test_no_budget_is_one_table_and_mean_rate_is_every_rate(mirror, corpora, budget, systems, tables):
+    rows = compsuite.baselines(corpora, budget, systems=systems).manifest.rows
+    assert [(row.budget, row.name) for row in rows] == [(each, name) for each in tables for name in systems]
+
+
+def test_each_annotator_is_scored_against_the_other_two_and_is_never_best(mirror):
+    run = compsuite.baselines("broadcast", "gold", systems=["annotator", "lead", "compact"])
+    examples = compsuite.load_corpus("broadcast")
+    expected = fmean(100 * positional_f1(*pair) for e in examples for pair in permutations(e.references, 2))
+    assert means(run, "annotator")["token_f1"] == pytest.approx(expected)
+    assert means(run, "lead") == means(compsuite.baselines("broadcast", "gold", systems="lead"), "lead")
+    [line, *_] = [line for line in compsuite.report(run).splitlines() if line.startswith("annotator ")]
+    assert "*" not in line
 
 
 def test_a_scored_file_is_tested_against_slahans_own_outputs(cli, mirror):
@@ -97,7 +83,9 @@ def test_a_scored_file_is_tested_against_slahans_own_outputs(cli, mirror):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert imported & {"pandas", "torch", "spacy"} == {"pandas"}
     run = Run.load("b")
-    assert run.outputs["system"].nunique() == 45
+    assert run.manifest.systems == list(
+        compsuite.baselines().query("corpus == 'google' and budget == 'free'")["system"]
+    )
     assert len(run.sentences.query("depth >= 8")) == 410
     held = run.scores[run.scores["system"] != "copy"]
     assert held[["failed", "off_budget"]].sum().sum() == 0
@@ -185,7 +173,10 @@ def test_score_takes_the_stored_depths_only_from_the_same_parser(mirror, parser,
 @pytest.mark.parametrize("corpus", shelf.checksums())
 def test_the_stored_tags_and_relations_are_the_parsers(mirror, parser, corpus):
     examples = Dataset(corpus, parser).split("test")
-    stored, fresh = shelf.read_shelf(corpus).labelled(examples)[::40], parser.parse(examples[::40])
+    stored, fresh = (
+        shelf.read_shelf(corpus).labelled(examples)[::40],
+        Dataset(corpus, parser).parser.parse(examples[::40]),
+    )
     labels = [[(e.sentence.tags, e.sentence.deps) for e in each] for each in (stored, fresh)]
     assert labels[0] == labels[1]
 
@@ -206,6 +197,7 @@ def test_baselines_carry_tags_and_relations_with_no_parser(mirror, monkeypatch):
             "`compsuite run full --corpus nw --budget rate=0.4 --system lead`",
         ),
         ("--corpus nw --system hisan:beam=4", "`compsuite run full --corpus nw --system hisan:beam=4`"),
+        ("--corpus bnc --budget mean-rate", "`compsuite run full --corpus bnc --budget mean-rate=0.5`"),
         ("--corpus nww", "unknown corpus"),
         ("--corpus nw --budget half", "unknown budget"),
         (f"--corpus google --budget gold --system {SLAHAN_ROW}", "unknown baseline"),

@@ -21,6 +21,8 @@ import pytest
 
 import compsuite
 from compsuite.core.answer import Answer
+from compsuite.core.budget import BudgetRule
+from compsuite.core.mean_length import MeanLength
 from compsuite.corpora.demo import Demo
 from compsuite.corpora.hashes import digest_examples
 from compsuite.matrix.baselines import rows as stored_rows, shelf
@@ -71,21 +73,21 @@ def small_world(cli, encoder, tmp_path, monkeypatch):
 
 
 def store_small_baselines(folder, monkeypatch):
-    """In the place of the real ones, and of SLAHAN's: each keeps the reference's number of words."""
+    """In the place of the real ones, and of SLAHAN's: each keeps the budget's or the reference's number of words."""
     monkeypatch.setattr(
         shelf, "FOLDER", write(folder / "index.json", '{"format_version": 1, "corpora": {}}').parent
     )
     monkeypatch.setattr(stored_rows, "releases", lambda corpus, budget: [])
-    test, entries = Few().test(), []
-    for budget, (step, name) in product(["free", "gold"], enumerate(["lead", "mcdonald", AUTHORS_ROW], 1)):
+    test, entries, budgets = Few().test(), [], ["mean-gold", "free", "gold", "mean-rate=0.5"]
+    for budget, (step, name) in product(budgets, enumerate(["lead", "mcdonald", AUTHORS_ROW], 1)):
+        rule = BudgetRule.parse(budget)
+        lengths = MeanLength.of(rule, test).in_proportion() if rule.is_mean else [e.gold_length for e in test]
         orders = [sorted(range(len(e.sentence)), key=lambda token: token % step) for e in test]
-        masks = [
-            tuple(order.index(t) < e.gold_length for t in range(len(order))) for e, order in zip(test, orders)
-        ]
+        masks = [tuple(order.index(t) < n for t in range(len(order))) for n, order in zip(lengths, orders)]
         answers = [Answer(e.sentence.output(mask)) for e, mask in zip(test, masks)]
-        entries.append(shelf.Entry(budget, name, 0, {}, *shelf.encode(answers)))
+        entries.append(shelf.Entry(budget, name, 0, {"provenance": {"command": ""}}, *shelf.encode(answers)))
     labels = shelf.encode_labels([e.sentence.tags for e in test], [e.sentence.deps for e in test])
-    small = shelf.Shelf(digest_examples(test), "a parser", [8] * len(test), labels, entries)
+    small = shelf.Shelf(digest_examples(test), "the corpus's own", [8] * len(test), labels, entries)
     for corpus in ("nw", "google"):
         shelf.write_shelf(corpus, small)
 
@@ -127,7 +129,9 @@ def check_run(run, arguments):
     """It has what the command asked for, within the budgets, and figures that can be worked out again."""
     for flag, column in {"--system": "system", "--corpus": "corpus", "--budget": "budget"}.items():
         found = set(run.outputs[column])
-        assert set(values_of(flag, arguments)) <= found | {re.sub("@[^:]*", "", name) for name in found}
+        assert set(values_of(flag, arguments)) <= found | {
+            re.sub("@[^:]*|=[0-9.]+$", "", name) for name in found
+        }
     for flag in ("--train-corpus", "--train-size"):
         if len(values := values_of(flag, arguments)) > 1:
             assert {name.partition("@")[2] for name in run.manifest.systems} >= set(values)
@@ -200,23 +204,18 @@ def run_benchmark(name, arguments):
     module, few = importlib.import_module(name), Few()
     with (
         mock.patch("sys.argv", [name, *(small.get(word, word) for word in arguments)]),
-        # These two take the real corpora, and have tests of their own.
-        mock.patch("benchmarks.results_page.main"),
+        # This takes the real corpora, and has a test of its own.
         mock.patch(
             "benchmarks.restored_corpus.build", return_value={"train": few.train(), "test": few.test()}
         ),
         mock.patch("compsuite.core.progress._sink"),
-        # The store is sorted as the catalogue is, and the small one holds this row too.
-        mock.patch.dict(catalogue.SYSTEMS, {AUTHORS_ROW: catalogue.SYSTEMS["slahan"]}),
         contextlib.redirect_stdout(io.StringIO()) as printed,
     ):
         assert not module.main()
     match name.removeprefix("benchmarks."):
         case "store_baselines":
             stored = compsuite.baselines("nw", "gold-max", systems="lead").outputs["keep"]
-            assert list(stored) == list(
-                compsuite.Run.load(arguments[0]).outputs.query("budget == 'gold-max'")["keep"]
-            )
+            assert list(map(sum, stored)) == [example.gold_length for example in few.test()]
         case "restored_corpus":
             assert len(compsuite.load_corpus(arguments[0], "train")) == len(few.train())
         case "neural_data":

@@ -13,13 +13,13 @@ def test_the_results_page_and_the_readmes_table_are_those_of_the_store(mirror):
         assert path.read_text(encoding="utf-8") == text, "run python -m benchmarks.results_page"
 
 
-def test_only_changed_outputs_and_their_rivals_are_scored_for_meaning_again():
+def test_only_changed_outputs_are_scored_for_meaning_again():
     table = pd.read_csv(results_page.MEANING, dtype={"outputs": str}).query("corpus == 'nw'")
     labels = {row["system"]: row for row in table[["corpus", "system", "outputs"]].to_dict("records")}
     model = table["models"].iloc[0].split("; ")[1]
     kept = stored_meaning.still_true(labels, "fluency", model)
-    assert [row["fluency"] for row in kept.values()] == list(table["fluency"])
+    assert list(kept.values()) == list(table["fluency"])
     assert not stored_meaning.still_true(labels, "fluency", "another")
     labels["mcdonald"]["outputs"] = "changed"
     stale = labels.keys() - stored_meaning.still_true(labels, "fluency", model).keys()
-    assert stale == {"mcdonald", "mcdonald:constraints=true"}
+    assert stale == {"mcdonald"}
