@@ -8,7 +8,7 @@ made, unless you give --again. Several processes may run side by side, on differ
 
 import argparse
 from collections.abc import Iterator
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 
 from filelock import FileLock
@@ -42,8 +42,9 @@ RESTORED_ROWS = {
 
 def record(step: Step, run: Run, row: Row) -> dict[str, Any]:
     """What the store keeps of a row. A path lies inside the package or wherever it was made, so only its name stays."""
-    paths = {name for name, value in SystemSpec.parse(row.name).values().items() if isinstance(value, Path)}
-    options = {key: PurePath(value).name if key in paths else value for key, value in row.options.items()}
+    options = {
+        key: PurePath(v).name if PurePath(str(v)).is_absolute() else v for key, v in row.options.items()
+    }
     data = " + ".join(dict.fromkeys(PurePath(part).name for part in row.training.data.split(" + ")))
     provenance = {
         "parser": run.manifest.corpora[row.corpus].parser,
