@@ -130,7 +130,8 @@ def table(columns: Sequence[Column], names: Sequence[str] = ()) -> str:
         )
 
     rows = [["System", "Trained on", "Runs", *(column[0] for column in columns)]]
-    for name, own in sorted(found.items(), key=lambda each: is_apart(*each[1][0], each[0])):
+    for name in sorted(found, key=lambda name: is_apart(*found[name][0], name)):
+        own = found[name]
         cells = [
             " / ".join(cell(name, corpus, budget, m) for m in metrics if (corpus, budget) in own)
             for _, corpus, budget, metrics in columns

@@ -24,13 +24,13 @@ def unshielded(text: str) -> str:
 def printed(column: pd.Series, show: Callable[[Any], T]) -> list[T]:
     """What `show` gives for each value, or for None if it is missing. A value that recurs is shown only once."""
     values = column.to_numpy()
-    # Lists cannot be hashed, but a list that recurs is one object.
-    keys = np.fromiter(map(id, values), np.uint64, len(values)) if column.dtype == object else values
+    # Lists cannot be hashed, but a list or a text that recurs is mostly one object.
+    keys = np.fromiter(map(id, values), np.uint64, len(values)) if values.dtype == object else values
     codes, distinct = pd.factorize(keys, use_na_sentinel=False)
-    places = np.empty(len(distinct), np.intp)
-    places[codes] = np.arange(len(codes))
-    samples = np.where(pd.isna(values[places]), None, values[places])  # type: ignore[call-overload]
-    return np.array(list(map(show, samples.tolist())), object)[codes].tolist()
+    samples = np.empty(len(distinct), values.dtype)
+    samples[codes] = values
+    shown = [show(None if missing else value) for value, missing in zip(samples.tolist(), pd.isna(samples))]
+    return np.fromiter(shown, np.object_, len(shown))[codes].tolist()
 
 
 def _cell(value: Any) -> str:
