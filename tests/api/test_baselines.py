@@ -66,6 +66,15 @@ def test_no_budget_is_one_table_and_mean_rate_is_every_rate(mirror, corpora, bud
     assert [(row.budget, row.name) for row in rows] == [(each, name) for each in tables for name in systems]
 
 
+def test_a_row_has_the_command_of_each_seed(mirror):
+    [row] = compsuite.baselines("nw", "mean-gold", systems="random").manifest.rows
+    assert [command[-6:] for command in row.provenance["command"].split(" && ")] == [
+        "seed=0",
+        "seed=1",
+        "seed=2",
+    ]
+
+
 def test_each_annotator_is_scored_against_the_other_two_and_is_never_best(mirror):
     run = compsuite.baselines("broadcast", "gold", systems=["annotator", "lead", "compact"])
     examples = compsuite.load_corpus("broadcast")

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import pandas as pd
@@ -74,10 +75,19 @@ def stored_results(experiment: Experiment) -> Results:
             next(iter(dataset.notes), f"none of these is stored for {dataset.label}; leave it out")
         )
     cells = {Cell(*row.key, seed): answers for row, seed, answers in seeds}
-    rows = {seed.row.key: seed.row for seed in seeds}
+    rows = [_of_all([seed.row for seed in own]) for _, own in groupby(seeds, lambda seed: seed.row.key)]
     unseen = {cell: cell.seed for cell in cells if cell.system == annotators.NAME}
     inputs = plugin_files(experiment.plugins)
-    return assemble(cells, rows.values(), datasets, experiment, metrics, inputs, unseen)
+    return assemble(cells, rows, datasets, experiment, metrics, inputs, unseen)
+
+
+def _of_all(seeds: Sequence[Row]) -> Row:
+    """One row for all its seeds, with the command of each."""
+    first, commands = (
+        seeds[0],
+        dict.fromkeys(filter(None, (each.provenance.get("command") for each in seeds))),
+    )
+    return first.but(provenance=first.provenance | {"command": " && ".join(commands)}) if commands else first
 
 
 def _stands_for(given: str, budget: str) -> bool:
