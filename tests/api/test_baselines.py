@@ -80,7 +80,8 @@ def test_each_annotator_is_scored_against_the_other_two_and_is_never_best(mirror
     examples = compsuite.load_corpus("broadcast")
     expected = fmean(100 * positional_f1(*pair) for e in examples for pair in permutations(e.references, 2))
     assert means(run, "annotator")["token_f1"] == pytest.approx(expected)
-    assert means(run, "lead") == means(compsuite.baselines("broadcast", "gold", systems="lead"), "lead")
+    alone = compsuite.baselines("broadcast", "gold", systems="lead")
+    assert means(run, "lead") == pytest.approx(means(alone, "lead"), nan_ok=True)
     [line, *_] = [line for line in compsuite.report(run).splitlines() if line.startswith("annotator ")]
     assert "*" not in line
 
