@@ -14,7 +14,6 @@ import pandas as pd
 
 from compsuite.core.answer import Answer
 from compsuite.core.budget import Budget, BudgetRule
-from compsuite.core.compressor import FAILURES
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.mean_length import MeanLength
 from compsuite.core.sentence import Example, Output
@@ -130,14 +129,12 @@ def _checked(
 
     columns: dict[str, list[Any]] = defaultdict(list)
     for cell, answers in cells.items():
-        ids, (budgets, mean) = (
-            [e.id for e in datasets[cell.corpus].examples],
-            limits(cell.corpus, cell.budget),
-        )
+        ids = [example.id for example in datasets[cell.corpus].examples]
+        budgets, mean = limits(cell.corpus, cell.budget)
         own: dict[str, Sequence[Any]] = dict(zip(Answer._fields, zip(*answers)))
         own |= {name: [value] * len(ids) for name, value in cell._asdict().items()} | {"id": ids}
         own["keep"], own["text"] = zip(*map(shown, own["corpus"], range(len(ids)), own["output"]))
-        own["failed"] = [status in FAILURES for status in own["status"]]
+        own["failed"] = [answer.failed for answer in answers]
         lengths = [None if failed else len(each.words) for failed, each in zip(own["failed"], own["output"])]
         on_mean = mean is None or mean.is_met(lengths)
         own["off_budget"] = [

@@ -83,10 +83,8 @@ def stored_results(experiment: Experiment) -> Results:
 
 def _of_all(seeds: Sequence[Row]) -> Row:
     """One row for all its seeds, with the command of each."""
-    first, commands = (
-        seeds[0],
-        dict.fromkeys(filter(None, (each.provenance.get("command") for each in seeds))),
-    )
+    first = seeds[0]
+    commands = dict.fromkeys(filter(None, (each.provenance.get("command") for each in seeds)))
     return first.but(provenance=first.provenance | {"command": " && ".join(commands)}) if commands else first
 
 
