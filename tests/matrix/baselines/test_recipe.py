@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 from unittest import mock
 
 import pytest
@@ -49,6 +50,14 @@ def test_the_store_has_only_what_the_recipe_makes_and_the_recipe_has_every_syste
         assert {cell[2] for cell in cells if cell[0] == corpus} >= catalogue.SYSTEMS.keys() - {"llm"}
 
 
+@pytest.mark.parametrize("corpus", ["nw", "google", "broadcast", "bnc"])
+def test_every_system_is_stored_at_gold_and_free_and_those_with_seeds_have_three(corpus):
+    for budget in ("gold", "free", *["gold-max"] * (corpus == "nw")):
+        runs = Counter(cell[2] for cell in ENTRIES if cell[:2] == (corpus, budget))
+        assert runs.keys() >= catalogue.SYSTEMS.keys() - {"llm"}
+        assert {runs[name] for name in ("random", "td-lambda", "mcdonald", "tagger")} == {3}
+
+
 def test_every_published_row_of_kamigaitos_layout_has_ours_from_the_recipe():
     names = read_layout(layout_file("kamigaito")).names
     ours = [name for name in names if name.endswith(recipe.SUFFIX) or f"{recipe.SUFFIX}:" in name]
@@ -57,7 +66,7 @@ def test_every_published_row_of_kamigaitos_layout_has_ours_from_the_recipe():
 
 
 def test_the_store_is_small_and_each_entry_says_how_it_was_made():
-    assert sum(file.stat().st_size for file in shelf.FOLDER.glob("*.*")) < 12_000_000
+    assert sum(file.stat().st_size for file in shelf.FOLDER.glob("*.*")) < 5_000_000
     rows = {cell: entry.row(cell[0]) for cell, entry in ENTRIES.items()}
     keys = ("parser", "hardware", "libraries", "created", "command")
     assert all(row.provenance[key] for row in rows.values() for key in keys)

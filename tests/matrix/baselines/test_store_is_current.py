@@ -15,7 +15,7 @@ from compsuite.systems.specs import SystemSpec
 from compsuite.tokens.parsing import Parser
 
 with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
-    from benchmarks import recipe
+    from benchmarks import recipe, results_page
 
 NETWORKS = {
     "tagger",
@@ -51,7 +51,7 @@ def outdated(system, name, corpus):
     """The budget and the id of each sampled sentence whose stored output the system would not give."""
     entries = [e for e in shelf.read_shelf(corpus).entries if (e.system, e.seed) == (name, 0)]
     entries = [entry for entry in entries if entry.row(corpus).training.hash is None or corpus == "nw"]
-    assert entries or corpus != "nw"
+    assert entries or corpus in (*results_page.HEADLINES, "g1")
     for entry in entries:
         stored = entry.answers(dataset(corpus).split("test"))[SAMPLE]
         for example, answer in zip(sample(corpus), stored, strict=True):
