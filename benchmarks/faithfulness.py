@@ -1,30 +1,43 @@
 """How often `compress`, as it comes, gives an output that is untrue, misleading or no sentence.
 
-    python -m benchmarks.faithfulness [--part genres-test]
+    python -m benchmarks.faithfulness [--part genres-test|google-dev]
 
-The lines in `meaning/` are model-written, and `labels.tsv` there is model-labelled. The guards were tuned on `dev`,
-`held-out` and `genres-dev`. An output with no label yet is added to `labels.tsv` in a shuffled order, with no budget or
-warning, and the script stops. Fill in 1 or 0 under `sentence` (a well-formed title counts) and `true` (true and not
-misleading), and run it again. It exits 1 if a target is missed.
+The lines in `meaning/` are model-written. The guards were tuned on `dev`, `held-out` and `genres-dev`, and on training
+sentences of `google` and `nw`. `google-dev` is 200 dev sentences of `google`, drawn with a fixed seed.
+
+`meaning/labels.tsv` is model-labelled. It names each source and output by a hash, and so holds no corpus text. If some
+outputs have no label, the script prints them in a shuffled order, with no budget or warning, and stops. Add a row for
+each, with 1 or 0 under `sentence` (a well-formed title counts) and `true` (true and not misleading), and run it again.
+It exits 1 if a target is missed.
 """
 
 import argparse
 import csv
+import hashlib
+import random
 import sys
 from pathlib import Path
 
 import pandas as pd
 
 from compsuite import Pair, Sentence, compress_lines
+from compsuite.corpora.google import DEV_ROWS, evaluation_pairs
 from compsuite.tokens.treebank import locate_tokens
 
 FOLDER = Path(__file__).with_name("meaning")
 BUDGETS = ("free", "rate=0.7", "chars=60")
 MOST_DAMAGED, MOST_KEPT_OF_NEWS = 3, 85
+GOOGLE_SAMPLE, GOOGLE_SEED, GOOGLE_BUDGET = 200, 0, "rate=0.7"
+GOOGLE_MOST_DAMAGED, GOOGLE_LEAST_ANSWERED = 5, 40
 
 
 def read(name: str) -> pd.DataFrame:
     return pd.read_csv(FOLDER / f"{name}.tsv", sep="\t", quoting=csv.QUOTE_NONE)
+
+
+def google_dev() -> pd.DataFrame:
+    pairs = random.Random(GOOGLE_SEED).sample(evaluation_pairs()[DEV_ROWS], GOOGLE_SAMPLE)
+    return pd.DataFrame({"kind": "news", "source": [source for _, source, _ in pairs]})
 
 
 def outputs(sources: pd.DataFrame, budget: str) -> pd.DataFrame:
@@ -37,15 +50,18 @@ def outputs(sources: pd.DataFrame, budget: str) -> pd.DataFrame:
     )
 
 
+def label_key(source: str, output: str) -> str:
+    return hashlib.sha256(f"{source}\t{output}".encode()).hexdigest()[:16]
+
+
 def labelled(rows: pd.DataFrame) -> pd.DataFrame:
-    """An output that is its source needs no label."""
-    labels, key = read("labels"), ["source", "output"]
-    rows = rows.merge(labels, how="left", on=key)
+    """Add the labels to rows of sources and outputs. An output that is its source needs none."""
+    rows = rows.assign(key=list(map(label_key, rows["source"], rows["output"])))
+    rows = rows.merge(read("labels"), how="left", on="key")
     rows.loc[rows["output"] == rows["source"], ["sentence", "true"]] = 1
-    if len(new := rows[rows["true"].isna()][key].drop_duplicates()):
-        sheet = pd.concat([labels, new.sample(frac=1, random_state=0)]).drop_duplicates(key)
-        sheet.convert_dtypes().to_csv(FOLDER / "labels.tsv", sep="\t", index=False, quoting=csv.QUOTE_NONE)
-        sys.exit(f"{len(new)} outputs in {FOLDER / 'labels.tsv'} need labels")
+    if len(new := rows[rows["true"].isna()][["key", "source", "output"]].drop_duplicates()):
+        new.sample(frac=1, random_state=0).to_csv(sys.stdout, sep="\t", index=False, quoting=csv.QUOTE_NONE)
+        sys.exit(f"these {len(new)} outputs need labels in {FOLDER / 'labels.tsv'}")
     return rows
 
 
@@ -71,19 +87,32 @@ def figures(rows: pd.DataFrame) -> pd.Series:
     )
 
 
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument(
-        "--part", choices=["dev", "held-out", "genres-dev", "genres-test"], default="genres-test"
-    )
-    sources = read(options.parse_args().part)
+def google_meets_targets() -> bool:
+    found = figures(labelled(outputs(google_dev(), GOOGLE_BUDGET)))
+    print(found.round(1).to_string())
+    answered = 100 * (1 - found["failed"] / GOOGLE_SAMPLE)
+    return bool(answered >= GOOGLE_LEAST_ANSWERED and found["% of outputs"] <= GOOGLE_MOST_DAMAGED)
+
+
+def lines_meet_targets(sources: pd.DataFrame) -> bool:
     rows = labelled(pd.concat([outputs(sources, budget) for budget in BUDGETS], ignore_index=True))
     table, by_kind = (
         rows.groupby(keys, sort=False)[list(rows)].apply(figures) for keys in (["budget"], ["budget", "kind"])
     )
     print(table.round(1).to_string(), by_kind.round(1).to_string(), sep="\n\n")
-    is_long = by_kind.at[("free", "news"), "% characters"] > MOST_KEPT_OF_NEWS
-    sys.exit(bool(is_long or (table["% of outputs"] > MOST_DAMAGED).any()))
+    is_short = by_kind.at[("free", "news"), "% characters"] <= MOST_KEPT_OF_NEWS
+    return bool(is_short and (table["% of outputs"] <= MOST_DAMAGED).all())
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument(
+        "--part",
+        choices=["dev", "held-out", "genres-dev", "genres-test", "google-dev"],
+        default="genres-test",
+    )
+    part = options.parse_args().part
+    sys.exit(not (google_meets_targets() if part == "google-dev" else lines_meet_targets(read(part))))
 
 
 if __name__ == "__main__":
