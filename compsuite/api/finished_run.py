@@ -34,7 +34,7 @@ class Run(Results):
         """Write the run to a folder, if one is given. With `add`, it joins a run of the same sentences there."""
         if folder is None:
             return self
-        with run_folder.turn(Path(folder)) as earlier:
+        with run_folder.locked(Path(folder)) as earlier:
             whole = Run.of(added_to(earlier, self)) if add and earlier else self
             run_folder.write(whole, Path(folder), folder_tables(whole), earlier)
         whole.folder = Path(folder)

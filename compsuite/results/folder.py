@@ -9,6 +9,7 @@ from contextlib import contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pydantic
 from filelock import FileLock
@@ -29,6 +30,9 @@ _RECORDS = {"sentences": SENTENCE_COLUMNS, "outputs": OUTPUT_COLUMNS, "attention
 _SHEET_TEXTS = {"scores": [*ROW, "id"], "tuning": [*ROW, "metric", "train_corpus"]}
 _ALWAYS = {"scores.csv", "summary.csv", *(f"{name}.jsonl" for name in _RECORDS)}
 _FILES = {MANIFEST, "table.csv", "table.tex", "tuning.csv", "skipped.csv", *_ALWAYS}
+# Settings that decide no result, and those of which more shows in the results themselves.
+_MAY_DIFFER = {"name", "jobs", "cache", "plugins", "fit_timeout"}
+_MAY_DIFFER |= {"corpora", "systems", "budgets", "metrics", "seeds", "limit", "train_size", "timeout"}
 
 
 def read(folder: Path) -> Results:
@@ -65,7 +69,7 @@ def _cause(error: Exception) -> str:
 
 
 @contextmanager
-def turn(folder: Path) -> Iterator[Results | None]:
+def locked(folder: Path) -> Iterator[Results | None]:
     """Wait until no other command is writing the folder. Yields the run in it, unless there is none that opens."""
     folder.resolve().parent.mkdir(parents=True, exist_ok=True)
     with _lock(folder):
@@ -82,7 +86,7 @@ def _lock(folder: Path) -> FileLock:
 
 
 def write(run: Results, folder: Path, tables: Mapping[str, str], earlier: Results | None) -> None:
-    """During a `turn`, write the run with `tables` by file name. An earlier one that has more is moved aside."""
+    """While it is `locked`, write the run with `tables` by file name. An earlier one that has more is moved aside."""
     _check(folder, map(Path, run.manifest.inputs))
     aside = None
     if names_in(folder) and not (earlier and _holds_all(run, earlier)):
@@ -111,18 +115,38 @@ def write(run: Results, folder: Path, tables: Mapping[str, str], earlier: Result
 
 
 def _holds_all(new: Results, old: Results) -> bool:
-    """Whether the new run has every output of the old one, from the same origin, with all its metrics."""
+    """Whether the new run has the old one's settings or more, and every result in it."""
+    return _has_settings(new.manifest, old.manifest) and _facts(old) <= _facts(new) and _has_scores(new, old)
 
-    def outputs(run: Results) -> set[tuple]:
-        kept = run.outputs[run.outputs["error"].isna()]
-        return set(zip(*(kept[name].tolist() for name in (*KEYS, "text"))))
 
-    def facts(run: Results) -> set[tuple]:
-        rows = {(*row.key, row.origin, run.manifest.corpora[row.corpus].split) for row in run.manifest.rows}
-        metrics = {(name, m.identity) for name, m in run.manifest.metrics.items() if m.kind != "solver"}
-        return rows | metrics | {(s.corpus, s.id, *s.reference_texts) for s in run.sentences.itertuples()}
+def _has_settings(new: Manifest, old: Manifest) -> bool:
+    ours, theirs = (each.model_dump(mode="json", include={"settings"})["settings"] for each in (new, old))
+    same = all(ours.get(name) == theirs[name] for name in theirs.keys() - _MAY_DIFFER)
+    return same and (new.timeout or 0) >= (old.timeout or 0)
 
-    return facts(old) <= facts(new) and outputs(old) <= outputs(new)
+
+def _facts(run: Results) -> set[tuple]:
+    """A run's rows, metrics, references, outputs and tuning figures. An output that failed is no result."""
+    manifest, outputs = run.manifest, run.outputs[run.outputs["error"].isna()]
+    # A back end's time is a result, where any other system's is only a by-product.
+    outputs = outputs.assign(seconds=outputs["seconds"].where(outputs["backend"].notna()))
+    tables = [outputs[[*KEYS, "text", "status", "objective", "bound", "seconds"]]]
+    if run.tuning is not None:
+        tables.append(run.tuning[[*ROW, "metric", "mean"]].round(9))
+    return {
+        *((*row.key, row.origin, row.training, manifest.corpora[row.corpus].split) for row in manifest.rows),
+        *((name, metric.identity) for name, metric in manifest.metrics.items() if metric.kind != "solver"),
+        *((each.corpus, each.id, *each.reference_texts) for each in run.sentences.itertuples()),
+        *(line for table in tables for line in zip(*(printed(table[name], lambda v: v) for name in table))),
+    }
+
+
+def _has_scores(new: Results, old: Results) -> bool:
+    """A metric with the same code can give other figures, if it reads a file."""
+    names = [name for name, metric in old.manifest.metrics.items() if metric.kind in ("plug-in", "model")]
+    theirs = old.scores[old.scores["failed"] == 0].set_index(KEYS)[names]
+    ours = new.scores.set_index(KEYS).reindex(theirs.index)[names]
+    return np.allclose(ours.astype(float), theirs.astype(float), equal_nan=True)
 
 
 def check_destination(folder: Path, inputs: Iterable[Path] = ()) -> None:

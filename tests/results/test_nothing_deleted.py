@@ -66,6 +66,39 @@ def test_a_failed_output_is_replaced_but_a_figure_of_another_metric_is_not():
     assert "exact" in Run.load("s.1").manifest.metrics
 
 
+def test_a_run_without_the_tuning_moves_a_tuned_one_aside():
+    grid = {"systems": [{"name": "random", "seed": [1, 2]}], "limit": 2, "out": "s"}
+    for tune in ("ngram2_f1", "ngram2_f1", None):
+        compsuite.run(**grid, tune=tune)
+    assert [str(path) for path in Path().glob("s*/tuning.csv")] == ["s.1/tuning.csv"]
+
+
+@pytest.mark.parametrize(
+    ("change", "timeout", "replaced"),
+    [({}, 20, True), ({}, 60, True), ({}, 0.02, False), ({"status": "feasible"}, 20, False),
+     ({"seconds": 2.0}, 20, False), ({"bound": 9.0}, 20, False)],
+)  # fmt: skip
+def test_proved_optima_and_their_times_are_never_replaced_by_others(change, timeout, replaced):
+    def save(timeout, **change):
+        run = make_run({"a": 0.1}, count=3)
+        proved = {"backend": "cpsat", "status": "optimal", "objective": 3.0, "bound": 3.0, "seconds": 1.0}
+        run.outputs = run.outputs.assign(**proved | change)
+        run.manifest = run.manifest.but(timeout=timeout)
+        run.save("s")
+
+    save(20)
+    save(timeout, **change)
+    assert Path("s.1").exists() != replaced
+
+
+def test_other_figures_of_the_same_metric_move_the_folder_aside():
+    metric = "import compsuite\ncompsuite.register_metric('n')(lambda pair: int(open('n').read()))"
+    for n in "112":
+        Path("n").write_text(n)
+        compsuite.score("c.tsv", ["A.txt"], parser="none", plugins=write(Path("m.py"), metric)).save("s")
+    assert {path.name: Run.load(path).scores["n"][0] for path in Path().glob("s*")} == {"s": 2, "s.1": 1}
+
+
 def test_runs_add_seeds_to_a_row(cli):
     cli(*SCORE.split(), "c.tsv", "--runs", "net_0.txt", "net_1.txt")
     cli(*SCORE.split(), "c.tsv", "--runs", "net_2.txt")
