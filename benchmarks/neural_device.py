@@ -70,7 +70,7 @@ def time_epoch(system: NeuralCompressor, train: Sequence[Example], dev: Sequence
 def compress(system: NeuralCompressor, examples: Sequence[Example]) -> list[Mask]:
     sentences = [example.sentence for example in examples]
     budgets = [Budget(0, len(sentence), free=True) for sentence in sentences]
-    return [tuple(output.keep) for output in system.compress_batch(sentences, budgets)]
+    return [tuple(output.keep) for output in system.decoder(sentences)(budgets)]
 
 
 def f1(system: NeuralCompressor, examples: Sequence[Example]) -> float:

@@ -5,13 +5,12 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import tee
 from types import MappingProxyType
 
 import numpy as np
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Compression, Compressor, NoFeasibleProblemError, Priced
+from compsuite.core.compressor import Compression, Compressor, NoFeasibleProblemError
 from compsuite.core.sentence import Sentence
 from compsuite.solvers.backends.options import check_options
 from compsuite.solvers.constraints import Constraint
@@ -84,17 +83,6 @@ class BackendChoice(Compressor):
         """The solution of the first feasible problem, by the back end that was chosen."""
         return solve_in_order(problems, self.backend, self.timeout, self.backend_options, self.warm_start)
 
-    def priced_problems(self, problems: Iterable[Problem]) -> Priced:
-        """Each problem is stated once, when it is first needed, and solved again at each price."""
-        stated = iter(problems)
-
-        def at(price: float) -> Compression:
-            nonlocal stated
-            stated, again = tee(stated)
-            return self.solve_in_order(problem.biased(-price) for problem in again)
-
-        return at
-
     def warm_up_backend(self) -> None:
         """Solve a tiny problem of each kind, so that the back end is imported and compiled."""
         tiny = Problem(np.ones(3), constraints=[Constraint.requires(0, 1)], max_length=2)
@@ -128,9 +116,6 @@ class ILPCompressor(BackendChoice):
 
     def compress(self, sentence: Sentence, budget: Budget) -> Compression:
         return self.solve_in_order(self.problems(sentence, budget))
-
-    def priced(self, sentence: Sentence, budget: Budget) -> Priced:
-        return self.priced_problems(self.problems(sentence, budget))
 
     def warm_up(self) -> None:
         self.warm_up_backend()

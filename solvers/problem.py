@@ -121,8 +121,6 @@ class Problem:
         if budget.keep or budget.requires:
             fixed = [Constraint.fix(token, True) for token in budget.keep]
             guards = Constraints([(a, b) for a, b in budget.requires if a != b], fixed)
-        if budget.priced:
-            return self._limited(budget.name, guards, 1, len(self))
         if budget.free:
             return self._limited(budget.name, guards, self.min_length, self.max_length, self.lengths)
         if budget.max_width is None:

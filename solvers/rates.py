@@ -1,25 +1,45 @@
 """The bases of built-in systems that score tokens: `match_rate`, and scoring a batch together."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
-from typing import cast
+from typing import Any, cast
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Compression, Compressor, Priced
+from compsuite.core.compressor import Compression, Compressor
 from compsuite.core.errors import CompsuiteError
-from compsuite.core.mean_length import zero_of
 from compsuite.core.sentence import Example, Sentence
 
+Decoder = Callable[[Sequence[Budget]], list[Compression]]
 DEV_SENTENCES = 1000
+_STEPS, _NEAR_ENOUGH = 30, 0.001
+
+
+def zero_of(rising: Callable[[float], float]) -> float:
+    """Where a rising function is nearest to 0: by steps that double until its sign changes, and then by halving."""
+    below = above = None
+    point, values = 0.0, {}
+    for _ in range(_STEPS):
+        value = values[point] = rising(point)
+        below, above = (point, above) if value < 0 else (below, point)
+        if abs(value) <= _NEAR_ENOUGH:
+            break
+        if below is None or above is None:
+            point = 2 * point or (-0.5 if value > 0 else 0.5)
+        elif above - below > _NEAR_ENOUGH:
+            point = (below + above) / 2
+        else:
+            break
+    return min(values, key=lambda point: abs(values[point]))
 
 
 @dataclass(kw_only=True, eq=False)
 class RateMatching(Compressor):
     """A system that adds `bias(budget)` to each token's score. It calls `__post_init__` after it has set `needs`.
 
-    With `match_rate`, the bias is the negative of the price at which dev outputs are as long as their references.
+    With `match_rate`, the bias is the one at which dev outputs are as long as their references.
     """
 
     match_rate: bool = False
@@ -42,25 +62,35 @@ class RateMatching(Compressor):
             return
         sentences = [example.sentence for example in dev[:DEV_SENTENCES]]
         target = fmean(example.gold_rate for example in dev[:DEV_SENTENCES])
-        self._bias = 0.0
-        priced = self.priced_batch(sentences, [Budget(0, len(sentence), free=True) for sentence in sentences])
+        outputs = self.decoder(sentences)
 
         def delta_c(bias: float) -> float:
-            return (
-                fmean(fmean(cast(Compression, each).keep) for each in self.at_price(priced, -bias)) - target
-            )
+            self._bias = bias
+            found = outputs([Budget(0, len(sentence), free=True) for sentence in sentences])
+            return fmean(fmean(each.keep) for each in found) - target
 
         self._bias = zero_of(delta_c)
 
+    def decoder(self, sentences: Sequence[Sentence]) -> Decoder:
+        """A function from these sentences' budgets to their outputs."""
+        return cast(Decoder, partial(self.compress_batch, sentences))
+
 
 class BatchScorer(RateMatching):
-    """A system whose scores come faster for several sentences at once. Its plain outputs are those at no price."""
+    """A system that scores several sentences at once, whatever their budgets, and then decodes each on its own."""
 
     @abstractmethod
-    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> Sequence[Priced]: ...
+    def scores(self, sentences: Sequence[Sentence]) -> Sequence[Any]: ...
+
+    @abstractmethod
+    def decode(self, scores: Any, sentence: Sentence, budget: Budget) -> Compression: ...
+
+    def decoder(self, sentences: Sequence[Sentence]) -> Decoder:
+        scores = self.scores(sentences)
+        return lambda budgets: [self.decode(*case) for case in zip(scores, sentences, budgets, strict=True)]
 
     def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
-        return cast(list[Compression], self.at_price(self.priced_batch(sentences, budgets), 0.0))
+        return self.decoder(sentences)(budgets)
 
     def compress(self, sentence: Sentence, budget: Budget) -> Compression:
         return self.compress_batch([sentence], [budget])[0]

@@ -13,7 +13,6 @@ from compsuite.api.keywords import takes_settings
 from compsuite.core.answer import Answer
 from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import unknown
-from compsuite.core.mean_length import MeanLength
 from compsuite.core.progress import track
 from compsuite.core.sentence import Example, Sentence
 from compsuite.core.spec import OF_BACKEND
@@ -28,7 +27,7 @@ from compsuite.systems.plugins import load_plugins
 from compsuite.systems.specs import SystemSpec
 
 _BUDGETS = ("free", "gold", "gold-max", "rate=0.4", "tokens=1", "chars=40")
-_MEAN, _SENTENCES = "mean-rate=0.5", 12
+_SENTENCES = 12
 _AWKWARD = {
     "one word": ["Yes"],
     "only punctuation": ["!", "?", "."],
@@ -86,7 +85,6 @@ def _each_error_once(findings: Sequence[Finding]) -> list[Finding]:
 class _Checker:
     def __init__(self, stage: Stage) -> None:
         [self._system], [demo] = stage.systems, stage.datasets
-        self._demo = demo
         needs = self._system.needs(BudgetRule("free"))
         self._parsed = "parse" in needs
         self._training = demo.training(needs)
@@ -110,8 +108,6 @@ class _Checker:
             answers |= finding.problem is None
             if self._hung:
                 return
-        if answers and traits.takes_price and not of_backend:
-            yield Finding(f"budget {_MEAN}", self._at_a_mean(prepared))
         if answers and (of_backend or not registry.backends.added.keys().isdisjoint(traits.backends[:1])):
             yield Finding("its claims agree with brute force", self._false_claim(prepared))
         for name, words in track(_AWKWARD.items(), "checking awkward sentences"):
@@ -177,22 +173,13 @@ class _Checker:
 
     def _items(self, examples: Sequence[Example], budget: str) -> list[Item]:
         """Without the need `parse` a system gets no parse here, as on a machine with no parser."""
-        items = [
-            item._replace(keep_attention=False) for item in self._system.items(self._demo, budget, examples)
-        ]
+        given = self._system.items("demo", budget, examples, BudgetRule.parse(budget).limits(examples))
+        items = [item._replace(keep_attention=False) for item in given]
         bare = (
             item._replace(sentence=Sentence(item.sentence.words, document=item.sentence.document))
             for item in items
         )
         return items if self._parsed else list(bare)
-
-    def _at_a_mean(self, prepared: tasks.Prepared) -> str | None:
-        mean = MeanLength.of(BudgetRule.parse(_MEAN), self._examples)
-        found = tasks.compress_to_mean(prepared, self._items(self._examples, _MEAN), mean)
-        if error := next((answer.error for answer in found if answer.error), None):
-            return error
-        met = mean.is_met([len(answer.output.words) for answer in found])
-        return None if met else "no price gives that mean length; keep fewer tokens at a higher price"
 
     def _try(self, prepared: tasks.Prepared, examples: Sequence[Example], budget: str) -> str | None:
         """The first thing that goes wrong under this budget."""

@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 
 from compsuite.api.keywords import takes_settings
+from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.files import StrPath, replacing
 from compsuite.core.sentence import Example, Output
-from compsuite.matrix.data import open_dataset
+from compsuite.matrix.data import Dataset, open_dataset
 from compsuite.matrix.experiment_values import validate
 from compsuite.systems.plugins import load_plugins
 
@@ -24,28 +25,43 @@ SPLITS = ("train", "dev", "test")
 def load_corpus(name_or_path: StrPath | pd.DataFrame, split: str = "test", **settings: Any) -> list[Example]:
     """Give a split's examples, in the order in which `score` expects outputs. They have a parse only if the corpus
     comes with one."""
+    return _open(name_or_path, split, settings).split(split)
+
+
+def _open(corpus: StrPath | pd.DataFrame, split: str, settings: dict[str, Any]) -> Dataset:
     if split not in SPLITS:
         raise unknown("split", split, SPLITS)
     experiment = validate(settings)
     load_plugins(experiment.plugins)
-    dataset = open_dataset(name_or_path, experiment, "test")
-    if not (examples := dataset.split(split)):
+    dataset = open_dataset(corpus, experiment, split)
+    if not dataset.split(split):
         raise CompsuiteError(f"{dataset.label} has no {split} split; choose another")
     if skipped := dataset.skipped():
         lines = ", ".join(str(row.line) for row in skipped[:20]) + ", …" * (len(skipped) > 20)
         print(f"Skipped {len(skipped):,} row(s) of {skipped[0].file}, at line(s) {lines}", file=sys.stderr)
-    return examples
+    return dataset
 
 
 @takes_settings("export-corpus")
 def export_corpus(
-    corpus: StrPath | pd.DataFrame, out: StrPath, split: str = "test", **settings: Any
+    corpus: StrPath | pd.DataFrame,
+    out: StrPath,
+    split: str = "test",
+    *,
+    budget: str = "gold",
+    **settings: Any,
 ) -> list[Path]:
-    """Write a split for another program to read, and give the paths of the files."""
-    folder = Path(out).expanduser()
+    """Write a split for another program to read, and give the paths of the files.
+
+    `lengths.txt` has the token count that `budget` gives each sentence, or under a ceiling the most that it allows.
+    """
+    if BudgetRule.parse(budget).kind in ("free", "chars"):
+        raise CompsuiteError(f"{budget} sets no token counts; give another budget, such as gold")
+    folder, dataset = Path(out).expanduser(), _open(corpus, split, settings)
+    lengths = [limits.max_tokens for limits in dataset.limits(budget)]
     files = {
         folder / name: "".join(f"{line}\n" for line in lines).encode()
-        for name, lines in _lines(load_corpus(corpus, split, **settings), split).items()
+        for name, lines in _lines(dataset.split(split), lengths, split).items()
     }
     if isinstance(corpus, str | os.PathLike) and Path(corpus).expanduser().resolve() == folder.resolve():
         raise CompsuiteError(f"{out} is the corpus itself, or would take its name; choose another --out")
@@ -60,15 +76,17 @@ def export_corpus(
     return list(files)
 
 
-def _lines(examples: Sequence[Example], split: str) -> dict[str, list[str]]:
+def _lines(examples: Sequence[Example], lengths: Sequence[int], split: str) -> dict[str, list[str]]:
     files = {"sources.txt": [" ".join(example.sentence.words) for example in examples]}
     most = max(len(example.references) for example in examples)
     for place in range(most):
         files[f"references.{place + 1}.txt" if most > 1 else "references.txt"] = [
             _text(e.targets[place]) if place < len(e.references) else "" for e in examples
         ]
-    files["lengths.txt"] = [str(example.gold_length) for example in examples]
-    files[f"{split}.jsonl"] = [json.dumps(_record(example), ensure_ascii=False) for example in examples]
+    files["lengths.txt"] = list(map(str, lengths))
+    files[f"{split}.jsonl"] = [
+        json.dumps(record, ensure_ascii=False) for record in map(_record, examples, lengths)
+    ]
     return files
 
 
@@ -76,9 +94,9 @@ def _text(reference: Output) -> str:
     return reference.text or " ".join(reference.words)
 
 
-def _record(example: Example) -> dict[str, Any]:
+def _record(example: Example, length: int) -> dict[str, Any]:
     sentence, masks = example.sentence, [list(map(int, mask)) for mask in example.references]
-    record = {"id": example.id, "source": sentence.words, "references": masks, "length": example.gold_length}
+    record = {"id": example.id, "source": sentence.words, "references": masks, "length": length}
     if example.written:
         record |= {"references": list(map(_text, example.written)), "nearest_deletions": masks}
     return record | ({"document": sentence.document.id} if sentence.document else {})

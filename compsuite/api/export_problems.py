@@ -35,8 +35,6 @@ def export_problems(
         raise unknown("format", format, FORMATS)
     experiment = validate({"systems": system, "corpora": corpus, "budgets": budget} | settings)
     folder, split = Path(out).expanduser(), experiment.split
-    if BudgetRule.parse(budget).is_mean:
-        raise CompsuiteError(f"{budget} is over all sentences, and a problem is for one; give another budget")
     if len(experiment.variants) > 1:
         raise CompsuiteError("an export has the problems of one training; give --train-corpus once")
     own = _check_destination(folder)
@@ -64,7 +62,7 @@ def export_problems(
         rows = []
         with replacing(folder, own) as into:
             into.mkdir()
-            items = list(zip(examples, found.items(dataset, budget, examples)))
+            items = list(zip(examples, found.items(dataset.label, budget, examples, dataset.limits(budget))))
             for number, (example, item) in enumerate(track(items, "exporting"), 1):
                 file = into / f"{number:05}.{format}"
                 status, objective, optimum, error = stage.local.submit(

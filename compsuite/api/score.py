@@ -65,6 +65,7 @@ def score(
     load_plugins(experiment.plugins)
     metrics = open_metrics(experiment.metrics, experiment.device)
     dataset = open_dataset(corpus, experiment, experiment.split)
+    dataset.limits(budget)  # reads any file of lengths
     inputs = [*paths, *dataset.files, *plugin_files(experiment.plugins)]
     if out is not None:
         check_destination(Path(out), inputs)

@@ -16,6 +16,7 @@ def corpus(
     corpus: Corpus,
     out: Folder,
     split: Annotated[str, Option(metavar="S", help="The split to write: train, dev or test.")] = "test",
+    budget: Annotated[str, Option(metavar="B", help="The budget whose lengths to write.")] = "gold",
     **settings: Any,
 ) -> None:
     """Write a corpus for another program to read.
@@ -25,7 +26,7 @@ def corpus(
     """
     from compsuite.api.export_corpus import export_corpus
 
-    print(*export_corpus(corpus, out, split, **settings), sep="\n")
+    print(*export_corpus(corpus, out, split, budget=budget, **settings), sep="\n")
 
 
 @with_settings("export-problems")

@@ -7,8 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from pathlib import Path
+from statistics import fmean
 
 from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.core.mean_length import MeanLength
 from compsuite.core.sentence import Example, Sentence
 
 BUDGETS = {
@@ -18,14 +21,14 @@ BUDGETS = {
     "rate=R": "at most max(1, floor(R n)) of n tokens",
     "tokens=N": "at most N tokens",
     "chars=N": "at most N characters of printed output",
-    "mean-gold": "the references' token rate, as a mean over the sentences",
-    "mean-rate=R": "the token rate R, as a mean over the sentences",
-    "mean-tokens=N": "N tokens, as a mean over the sentences",
+    "exact=N": "exactly N tokens, or all of a shorter sentence",
+    "like=FILE": "exactly the token count of the sentence's output in a file that `score` can read",
+    "mean-gold": "exact lengths, in proportion to the sentences', that have the references' mean token rate",
+    "mean-rate=R": "exact lengths, in proportion to the sentences', that have the mean token rate R",
+    "mean-tokens=N": "exactly N tokens, or all of a shorter sentence, with as few longer outputs as a mean of N needs",
 }
-MEAN_TOLERANCE = 0.02
-"""The share by which a mean length may miss its target."""
 LENGTH_TOLERANCE = 5
-"""The points of ΔC beyond which, under `free`, length decides a comparison."""
+"""The points of token rate by which a row may miss its budget's, before its length decides a comparison."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,7 @@ class Budget:
     """The limits for one sentence.
 
     `max_tokens` is always a number, at most the sentence's length. `free` is true when the user
-    set no limit, and only then may a method apply a length window of its own. Under a mean
-    budget a system that takes a price gets `free` and `priced`, and its own window is lifted.
+    set no limit, and only then may a method apply a length window of its own.
 
     The guards hold under `free` too. `keep` has the positions of tokens that must stay, and a pair
     (a, b) in `requires` says that token a may stay only with token b. In a run, `name` is CORPUS/ID/BUDGET.
@@ -46,7 +48,6 @@ class Budget:
     free: bool = False
     keep: tuple[int, ...] = ()
     requires: tuple[tuple[int, int], ...] = ()
-    priced: bool = False
     name: str = field(default="", compare=False, repr=False)
 
     def allows(self, sentence: Sentence, keep: Sequence[bool]) -> bool:
@@ -90,13 +91,16 @@ class BudgetRule:
 
     kind: str
     amount: Fraction = Fraction(0)
+    file: Path | None = None
 
     @classmethod
     def parse(cls, text: str) -> BudgetRule:
         kind, equals, value = (part.strip() for part in text.partition("="))
         if not equals and kind in BUDGETS:
             return cls(kind)
-        if kind not in ("rate", "tokens", "chars", "mean-rate", "mean-tokens"):
+        if kind == "like" and value:
+            return cls(kind, file=Path(value).expanduser())
+        if f"{kind}=N" not in BUDGETS and f"{kind}=R" not in BUDGETS:
             raise unknown("budget", text, BUDGETS)
         try:
             # A fraction keeps floor(0.29 * 100) at 29, where a float gives 28.
@@ -112,10 +116,24 @@ class BudgetRule:
         return cls(kind, amount)
 
     def resolve(self, example: Example) -> Budget:
-        """The limits for this example's sentence. A mean budget sets none for one sentence."""
+        """The limits for this example's sentence, under a rule that needs no other sentence and no file."""
         if self.needs_reference:
             return Budget(example.gold_length if self.kind == "gold" else 0, example.gold_length)
         return self.for_length(len(example.sentence))
+
+    def limits(self, examples: Sequence[Example]) -> list[Budget]:
+        """The limits for each of a split's sentences, under a rule that needs no file."""
+        if self.is_mean:
+            return [Budget(length, length) for length in self.mean_of(examples).lengths()]
+        return list(map(self.resolve, examples))
+
+    def mean_of(self, examples: Sequence[Example]) -> MeanLength:
+        return self.mean([len(e.sentence) for e in examples], fmean(e.gold_rate for e in examples))
+
+    def mean(self, sizes: Sequence[int], gold_rate: float) -> MeanLength:
+        """A mean budget's target, for sentences of these sizes whose references have this mean rate."""
+        target = gold_rate if self.kind == "mean-gold" else float(self.amount)
+        return MeanLength(target, sizes, in_tokens=self.kind == "mean-tokens")
 
     @property
     def needs_reference(self) -> bool:
@@ -136,6 +154,8 @@ class BudgetRule:
                 return Budget(0, max(1, math.floor(self.amount * n)))
             case "tokens":
                 return Budget(0, min(n, int(self.amount)))
+            case "exact":
+                return Budget(min(n, int(self.amount)), min(n, int(self.amount)))
             case "chars":
                 return Budget(0, n, int(self.amount))
         return Budget(0, n, free=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -70,9 +70,6 @@ class Compression:
             raise unknown("status", self.status, STATUSES)
 
 
-Priced = Callable[[float], Compression | str]
-
-
 class Compressor(ABC):
     """A sentence compressor. Only `compress` is required; options and `seed` are constructor keywords."""
 
@@ -128,21 +125,6 @@ class Compressor(ABC):
         An exception in the list fails that sentence alone.
         """
         return [self.compress(sentence, budget) for sentence, budget in zip(sentences, budgets)]
-
-    def priced(self, sentence: Sentence, budget: Budget) -> Priced:
-        """For a mean budget: work out the costly scores, and give a function from a price to the output.
-
-        The price is to be taken off each kept token's score. A system that does not define this gets exact lengths.
-        """
-        raise NotImplementedError
-
-    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> Sequence[Priced]:
-        """`priced` for several sentences, for a system that scores them faster together."""
-        return [self.priced(sentence, budget) for sentence, budget in zip(sentences, budgets)]
-
-    def at_price(self, priced: Sequence[Priced], price: float) -> Sequence[Compression | str]:
-        """The outputs of those functions, for a system that also decodes them faster together."""
-        return [each(price) for each in priced]
 
     def pretrain(self, text: Sequence[Sequence[str]]) -> None:  # noqa: B027
         """Take tokenised sentences that have no references. It is called before `fit`."""

@@ -1,10 +1,11 @@
 """Answers become results: each is checked against its budget and scored."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -13,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from compsuite.core.answer import Answer
-from compsuite.core.budget import Budget, BudgetRule
+from compsuite.core.budget import BudgetRule
+from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError
-from compsuite.core.mean_length import MeanLength
 from compsuite.core.sentence import Example, Output
 from compsuite.core.version import VERSION
 from compsuite.matrix import machine
@@ -66,7 +67,8 @@ def assemble(
             examples = dataset.examples if number is None else [_without(e, number) for e in dataset.examples]
             values.update(zip(own, scorer.score_corpus(examples, [cells[cell] for cell in own])))
         corpora[label] = dataset.record().noting(*scorer.problems.values())
-    outputs, flags, attention = _checked(cells, by_label)
+    rows = [_with_lengths(row, by_label[row.corpus]) for row in rows]
+    outputs, flags, attention = _checked(cells, by_label, {row.key for row in rows if row.origin == "run"})
     if experiment.repair:
         flags[REPAIRED] = repaired
     figures = pd.DataFrame(np.concatenate([values[cell] for cell in cells]), columns=scorer.columns)
@@ -79,9 +81,9 @@ def assemble(
         columns=list(experiment.metrics),
         timeout=experiment.timeout if any(outputs["seconds"].notna()) else None,
         corpora=corpora,
-        rows=list(rows),
+        rows=rows,
         metrics=records,
-        inputs=sorted({str(path.resolve()) for path in inputs}),
+        inputs=sorted({str(path.resolve()) for path in chain(inputs, *(d.files for d in by_label.values()))}),
         libraries=machine.library_versions(),
         hardware=machine.hardware(),
     )
@@ -107,13 +109,31 @@ def _record(name: str, metric: Metric) -> MetricRecord:
     )
 
 
+def _with_lengths(row: Row, dataset: Dataset) -> Row:
+    if not BudgetRule.parse(row.budget).file:
+        return row
+    return row.but(lengths=digest([budget.max_tokens for budget in dataset.limits(row.budget)]))
+
+
+def _off_budget(
+    answers: Sequence[Answer], texts: Sequence[str], dataset: Dataset, budget: str, was_given: bool
+) -> list[bool]:
+    """Outputs that were not given a mean budget's lengths need only have its mean."""
+    rule, lengths = BudgetRule.parse(budget), [len(answer.output.words) for answer in answers]
+    cases = zip(answers, dataset.limits(budget), lengths, texts, strict=True)
+    off = [not (answer.failed or limits.fits(length, len(text))) for answer, limits, length, text in cases]
+    if any(off) and rule.is_mean and not was_given and rule.mean_of(dataset.examples).is_met(lengths):
+        return [False] * len(off)
+    return off
+
+
 def _as_deletion(answer: Answer, example: Example) -> Answer:
     words, keep, _ = answer.output
     return answer._replace(output=example.sentence.output(keep or nearest_deletion(words, example.sentence)))
 
 
 def _checked(
-    cells: Cells, datasets: Mapping[str, Dataset]
+    cells: Cells, datasets: Mapping[str, Dataset], run_here: Collection[tuple[str, str, str]]
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The tables of outputs, of their flags, and of attention."""
 
@@ -122,25 +142,16 @@ def _checked(
         keep = None if output.keep is None else list(bytes(output.keep))
         return keep, datasets[corpus].examples[place].printed(output)
 
-    @cache
-    def limits(corpus: str, budget: str) -> tuple[list[Budget], MeanLength | None]:
-        rule, examples = BudgetRule.parse(budget), datasets[corpus].examples
-        return list(map(rule.resolve, examples)), MeanLength.of(rule, examples) if rule.is_mean else None
-
     columns: dict[str, list[Any]] = defaultdict(list)
     for cell, answers in cells.items():
         ids = [example.id for example in datasets[cell.corpus].examples]
-        budgets, mean = limits(cell.corpus, cell.budget)
         own: dict[str, Sequence[Any]] = dict(zip(Answer._fields, zip(*answers)))
         own |= {name: [value] * len(ids) for name, value in cell._asdict().items()} | {"id": ids}
         own["keep"], own["text"] = zip(*map(shown, own["corpus"], range(len(ids)), own["output"]))
         own["failed"] = [answer.failed for answer in answers]
-        lengths = [None if failed else len(each.words) for failed, each in zip(own["failed"], own["output"])]
-        on_mean = mean is None or mean.is_met(lengths)
-        own["off_budget"] = [
-            length is not None and not (on_mean and budget.fits(length, len(text)))
-            for length, budget, text in zip(lengths, budgets, own["text"], strict=True)
-        ]
+        own["off_budget"] = _off_budget(
+            answers, own["text"], datasets[cell.corpus], cell.budget, cell[:3] in run_here
+        )
         own["not_deletion"] = [keep is None for keep in own["keep"]]
         for name, values in own.items():
             columns[name] += values

@@ -14,6 +14,7 @@ from pathlib import Path, PurePath
 
 import pandas as pd
 
+from compsuite.core.budget import Budget, BudgetRule
 from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError, describe, unknown
 from compsuite.core.files import StrPath
@@ -23,6 +24,7 @@ from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.files import FileCorpus
 from compsuite.corpora.forms.columns import Choices
 from compsuite.corpora.forms.examples import Reading
+from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.hashes import digest_examples, sentence_keys
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.workers.messages import TrainingData, Traits
@@ -85,6 +87,7 @@ class Dataset:
         self._splits: dict[str, list[Example]] = {}
         self._parsed: dict[str, list[Example]] = {}
         self._keys: dict[str, str] = {}
+        self._limits: dict[BudgetRule, list[Budget]] = {}
         self._parsed_by: str | None = None
         self._stored_depths = False
         self.notes: list[str] = []
@@ -140,10 +143,28 @@ class Dataset:
 
     @property
     def files(self) -> list[Path]:
-        """The user's files that it and its teacher are read from."""
+        """The user's files that it, its teacher and its lengths are read from."""
         corpora = (self.corpus, self.teacher.corpus)
         found = [file for corpus in corpora if isinstance(corpus, FileCorpus) for file in corpus.files()]
+        found += [rule.file for rule in self._limits if rule.file]
         return found + [Path(self.parser.name)] * Path(self.parser.name, "meta.json").is_file()
+
+    def limits(self, budget: str) -> list[Budget]:
+        """Each scored sentence's limits, which are the same for every system."""
+        if (rule := BudgetRule.parse(budget)) not in self._limits:
+            examples = self.split(self.scored)
+            self._limits[rule] = self._limits_like(rule.file) if rule.file else rule.limits(examples)
+        return self._limits[rule]
+
+    def _limits_like(self, file: Path) -> list[Budget]:
+        examples = self.split(self.scored)
+        outputs = OutputReader(examples, self.scored, self.orders).read(file)
+        if all(output.keep is None and "".join(output.words).isdecimal() for output in outputs):
+            raise CompsuiteError(
+                f"{file} holds numbers; give like= the outputs themselves, as texts or masks"
+            )
+        lengths = [min(len(output.words), len(e.sentence)) for output, e in zip(outputs, examples)]
+        return [Budget(length, length) for length in lengths]
 
     def has_parses(self, name: str) -> bool:
         return all(example.sentence.parsed for example in self.split(name))
@@ -181,6 +202,8 @@ class Dataset:
         if learns and not traits.language:
             self.require_language(f"{system}, trained on {teacher.label},", teacher.language, self.scored)
         self.require_language(system, traits.language, self.scored)
+        if learns or "dev" in needs:
+            self.notes += self._overlap_notes
         if learns and teacher.is_abstractive("train"):
             self.notes.append(f"Systems that learn from {teacher.label} get {_AS_DELETIONS}")
         if traits.learned_from_text:
@@ -270,7 +293,7 @@ class Dataset:
             f"The relations of {self.parser.name} are not Universal Dependencies, so constraints that name "
             "relations do nothing.": self._parsed_by and not self.parser.has_known_relations,
         }
-        notes = [*self.corpus.notes(), *taught, *self._overlap_notes(), *filter(remarks.get, remarks)]
+        notes = [*self.corpus.notes(), *taught, *filter(remarks.get, remarks)]
         return CorpusRecord(
             split=self.scored,
             limited=self._limit is not None and self._limit < len(self.orders[0]),
@@ -293,9 +316,8 @@ class Dataset:
             for row in reading.skipped
         ]
 
-    def _overlap_notes(self) -> Sequence[str]:
-        if "dev" not in self.teacher._keys:
-            return []
+    @cached_property
+    def _overlap_notes(self) -> list[str]:
         if self.scored == "dev" and self.teacher.label == self.label:
             return ["Systems stop and tune on these sentences, so these figures may flatter them."]
         seen = {example.sentence.words for name in ("train", "dev") for example in self.teacher.split(name)}

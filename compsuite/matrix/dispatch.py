@@ -9,15 +9,11 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from functools import partial
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from compsuite.core import progress
 from compsuite.core.answer import Answer
-from compsuite.core.budget import BudgetRule
-from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError, StopRunError, describe
-from compsuite.core.mean_length import MeanLength
 from compsuite.matrix.backlog import Backlog
 from compsuite.matrix.cache import AnswerLog, Cache
 from compsuite.matrix.plan import Job, Member
@@ -32,15 +28,12 @@ _LARGEST_CHUNK = 200
 
 
 class _Gap(NamedTuple):
-    """An output that the cache does not have."""
+    """An output that the cache does not have. It fills a place in each cell that gives its sentence the same limits."""
 
-    cell: Cell
-    place: int
+    places: list[tuple[Cell, int]]
     item: Item
     key: str
     log: AnswerLog | None
-    mean: MeanLength | None
-    """Set if a price is to be found for all of its cell together."""
 
 
 Work = list[tuple[Member, list[_Gap]]]
@@ -80,7 +73,8 @@ class Dispatcher:
             try:
                 result = future.result()
             except WorkerError as error:
-                self.refused |= {gap.cell: error.message for gap in gaps if error.kind == "bad input"}
+                if error.kind == "bad input":
+                    self.refused |= {cell: error.message for gap in gaps for cell, _ in gap.places}
                 self._fail(gaps, f"could not be fitted or loaded: {error.message}")
             except CancelledError as error:
                 raise StopRunError(
@@ -120,29 +114,20 @@ class Dispatcher:
     def _consult_cache(self, member: Member) -> list[_Gap]:
         log = self._cache.answers(member.setup)
         stored = log.read() if log else {}
-        gaps = []
+        gaps: dict[str, _Gap] = {}
         for cell, dataset in member.cells.items():
-            rule, items = (
-                BudgetRule.parse(cell.budget),
-                member.system.items(dataset, cell.budget, dataset.examples),
+            items = member.system.items(
+                cell.corpus, cell.budget, dataset.examples, dataset.limits(cell.budget)
             )
-            mean = MeanLength.of(rule, dataset.examples) if member.system.is_priced(rule) else None
-            # At a price, each output depends on all the others.
-            whole = mean and digest(
-                dataset.sentence_keys, mean.target, rule.kind, [i.references for i in items]
-            )
-            keys = [f"{sentence} {item[1:]} {whole}" for sentence, item in zip(dataset.sentence_keys, items)]
-            usable = {} if mean and not all(key in stored for key in keys) else stored
-            self._outputs[cell] |= {place: usable[key] for place, key in enumerate(keys) if key in usable}
-            gaps += [
-                _Gap(cell, place, item, key, log, mean)
-                for place, (item, key) in enumerate(zip(items, keys))
-                if key not in usable
-            ]
+            for place, (sentence, item) in enumerate(zip(dataset.sentence_keys, items)):
+                if (key := f"{sentence} {item[1:]}") in stored:
+                    self._outputs[cell][place] = stored[key]
+                else:
+                    gaps.setdefault(key, _Gap([], item, key, log)).places.append((cell, place))
         found = sum(len(self._outputs[cell]) for cell in member.cells)
         self.reused += found
         self._advance(found)
-        return gaps
+        return list(gaps.values())
 
     def _after_fit(self, job: Job, work: Work, model: bytes | None) -> None:
         self._cache.add_model(job.setup, model)
@@ -161,11 +146,6 @@ class Dispatcher:
         self._waiting.fitted(job)
         batch_size, source = prepared.batch_size, TrainingData() if message else prepared.source
         prepared = self._pool.share(prepared._replace(source=source, message=message))
-        for _, members in groupby((gap for gap in gaps if gap.mean), lambda gap: gap.cell):
-            whole = list(members)
-            task = (tasks.compress_to_mean, prepared, [gap.item for gap in whole], whole[0].mean)
-            self._submit(self._pool, partial(self._record_all, whole), whole, *task)
-        gaps = [gap for gap in gaps if not gap.mean]
         even_share = math.ceil(len(gaps) / (self._pool.slots * _CHUNKS_PER_SLOT))
         # A batched system gets the same batches with any number of jobs.
         size = batch_size if batch_size > 1 else max(1, min(_LARGEST_CHUNK, even_share))
@@ -181,14 +161,16 @@ class Dispatcher:
 
     def _record_all(self, gaps: Sequence[_Gap], outputs: Sequence[Answer]) -> None:
         for gap, output in zip(gaps, outputs, strict=True):
-            if gap.place not in self._outputs[gap.cell]:
+            cell, place = gap.places[0]
+            if place not in self._outputs[cell]:
                 self._record(gap, output)
 
     def _record(self, gap: _Gap, output: Answer) -> None:
-        self._outputs[gap.cell][gap.place] = output
+        for cell, place in gap.places:
+            self._outputs[cell][place] = output
         if gap.log:
             gap.log.add(gap.key, output)
-        self._advance(1)
+        self._advance(len(gap.places))
 
     def _advance(self, count: int) -> None:
         with self._lock:

@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, replace
@@ -86,7 +87,17 @@ def _checked(key: str, value: Any) -> Any:
         return check({_text(corpus): _checked(key, _listed(own)) for corpus, own in value.items()})
     if not isinstance(getattr(Experiment, key), tuple) or (key == "train_corpus" and isinstance(value, dict)):
         return check(_text(value))
-    return tuple(dict.fromkeys(check(list(_groups(value)) if key == "systems" else _listed(value))))
+    values = {"systems": _groups, "budgets": _budgets}.get(key, _listed)(value)
+    return tuple(dict.fromkeys(check(list(values))))
+
+
+def _budgets(value: Any) -> Iterator[Any]:
+    """`exact=1..3` is the three budgets from `exact=1` to `exact=3`."""
+    for budget in _listed(value):
+        if match := re.fullmatch(r"(.+=)(\d{1,4})\.\.(\d{1,4})", str(budget)):
+            yield from (f"{match[1]}{amount}" for amount in range(int(match[2]), int(match[3]) + 1))
+        else:
+            yield budget
 
 
 def _listed(value: Any) -> list[Any]:
@@ -168,6 +179,15 @@ def _read(path: Path, part: str | None) -> dict[str, Any]:
 
     for key in values.keys() & {"corpora", "plugins", "train_corpus", "parser"}:
         values[key] = beside(values[key])
+
+    def like_beside(budgets: Any) -> list[Any]:
+        kinds = [(budget, *str(budget).partition("=")) for budget in _listed(budgets)]
+        return [
+            f"like={beside(file.strip())}" if kind.strip() == "like" else own for own, kind, _, file in kinds
+        ]
+
     if isinstance(budgets := values.get("budgets"), dict):
-        values["budgets"] = {beside(corpus): own for corpus, own in budgets.items()}
+        values["budgets"] = {beside(corpus): like_beside(own) for corpus, own in budgets.items()}
+    elif budgets:
+        values["budgets"] = like_beside(budgets)
     return values

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from compsuite.core.answer import Answer
 from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError
 from compsuite.matrix.assembly import assemble, check_size
@@ -73,7 +74,8 @@ def staged(experiment: Experiment, scheduler: str | None = None, split: str | No
     split = split or experiment.split
     datasets = [dataset for each in experiment.variants for dataset in open_datasets(each, split)]
     for dataset in datasets:
-        dataset.split(dataset.scored)
+        for budget in experiment.budgets_of(dataset.label):
+            dataset.limits(budget)  # reads the corpus, and any file of lengths
     limits = (experiment.timeout, experiment.fit_timeout)
     conditions = Conditions(*limits, experiment.device, experiment.cache, tuple(registry.backends.added))
     with (
@@ -160,6 +162,15 @@ def _compute(stage: Stage, rows: Sequence[tuple[Dataset, str, System]], size: in
     if len(dispatcher.refused) == len(cells):
         raise CompsuiteError(dispatcher.refused[cells[0]])
     records = [system.row(dataset, budget, size).but(variant="") for dataset, budget, system in rows]
-    ordered = {cell: answers[cell] for cell in cells}
+    parsed = {(d.label, b, s.name): d for d, b, s in rows if "parse" in s.traits.needs}
+    ordered = {cell: _with_parse_time(answers[cell], parsed.get(cell[:3])) for cell in cells}
     results = assemble(ordered, records, datasets, stage.experiment, stage.metrics, stage.inputs)
     return replace(results, manifest=results.manifest.but(outputs_from_cache=dispatcher.reused))
+
+
+def _with_parse_time(answers: list[Answer], parsed: Dataset | None) -> list[Answer]:
+    """The parse is made once for all systems, and counts in the time of each that needs it."""
+    if parsed is None:
+        return answers
+    times = (parsed.parser.seconds.get(example.sentence.words, 0) for example in parsed.examples)
+    return [a if a.seconds is None else a._replace(seconds=a.seconds + t) for a, t in zip(answers, times)]

@@ -10,7 +10,6 @@ from pathlib import Path
 from compsuite.core.budget import Budget, BudgetRule
 from compsuite.core.cache import digest, digest_files
 from compsuite.core.errors import CompsuiteError
-from compsuite.core.mean_length import MeanLength
 from compsuite.core.progress import track
 from compsuite.core.sentence import Example
 from compsuite.matrix.data import Dataset
@@ -57,22 +56,16 @@ class System:
 
     def needs(self, rule: BudgetRule) -> frozenset[str]:
         needs = self.traits.needs - {"train-if-free"}
-        is_free = rule.kind == "free" or self.is_priced(rule)
-        return needs | {"train"} if is_free and "train-if-free" in self.traits.needs else needs
+        return needs | {"train"} if rule.kind == "free" and "train-if-free" in self.traits.needs else needs
 
-    def is_priced(self, rule: BudgetRule) -> bool:
-        return rule.is_mean and self.traits.takes_price
-
-    def items(self, dataset: Dataset, budget: str, examples: Sequence[Example]) -> list[Item]:
-        """What it is given of each example. Only an oracle gets the references."""
-        rule = BudgetRule.parse(budget)
-        limits = [replace(rule.resolve(example), priced=self.is_priced(rule)) for example in examples]
-        if rule.is_mean and not self.is_priced(rule):
-            limits = [Budget(length, length) for length in MeanLength.of(rule, examples).in_proportion()]
+    def items(
+        self, name: str, budget: str, examples: Sequence[Example], limits: Sequence[Budget]
+    ) -> list[Item]:
+        """What it is given of each example of the corpus `name`. Only an oracle gets the references."""
         return [
             Item(
                 example.sentence,
-                replace(own, name=f"{dataset.label}/{example.id}/{budget}"),
+                replace(own, name=f"{name}/{example.id}/{budget}"),
                 place < SENTENCES_WITH_ATTENTION,
                 example.references if "references" in self.traits.needs else (),
             )
@@ -101,6 +94,7 @@ class System:
             origin="run",
             training=self._training(dataset.teacher, self.needs(rule)).but(size=size),
             fingerprint=self.fingerprint,
+            code={parcel.name: parcel.key for parcel in self.setup.parcels},
             deterministic=self.traits.deterministic and not size,
             device=self.setup.device,
             **{

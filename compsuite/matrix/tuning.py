@@ -16,6 +16,10 @@ from compsuite.results.run import TUNING_COLUMNS, Results
 def check_tuning(experiment: Experiment, metrics: Mapping[str, Metric]) -> None:
     if experiment.split == "dev":
         raise CompsuiteError("--tune chooses on dev and then runs on test; leave out --split dev")
+    if any(BudgetRule.parse(b).file for corpus in experiment.corpora for b in experiment.budgets_of(corpus)):
+        raise CompsuiteError(
+            "like= has no lengths for dev sentences; tune under another budget, such as gold"
+        )
     tune = str(experiment.tune)
     if (metrics[tune].best if tune in metrics else OF_SOLVERS[tune][0]) not in MERIT:
         other = "ngram2_f1" if tune in metrics else "gap"
@@ -42,9 +46,7 @@ def choose(dev: Results, experiment: Experiment) -> pd.DataFrame:
     """
     metric = str(experiment.tune)
     if metric not in dev.manifest.metrics:
-        raise CompsuiteError(
-            f"{metric} needs objectives, which only a back end gives, and not under a mean budget"
-        )
+        raise CompsuiteError(f"{metric} needs objectives, which only a back end gives")
     merit = MERIT[dev.manifest.metrics[metric].best]
     figures = dev.summary[(dev.summary["slice"] == "all") & (dev.summary["metric"] == metric)]
     delta_c = dev.table("delta_c")["delta_c"].sort_index()

@@ -38,6 +38,10 @@ class Row(Record, frozen=True):
     training: Training = UNKNOWN
     fingerprint: str = ""
     """Rows that share it are runs of one system, and their seeds may join."""
+    code: dict[str, str] = {}
+    """A key for the source of each plug-in that made its outputs."""
+    lengths: str = ""
+    """Under `like=`, a key for the lengths."""
     variant: str = ""
     """The training corpus or the sample's size, where that tells it from another training of the system."""
     qualifier: str = ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 DEFAULT_PARSER, NO_PARSER = "en_core_web_sm", "none"
 _SENTENCES_PER_ENTRY = 250
-_ENGLISH_ENTRY_VERSION, _UNIVERSAL_ENTRY_VERSION = 1, 2
+_ENGLISH_ENTRY_VERSION, _UNIVERSAL_ENTRY_VERSION = 3, 4
 S = TypeVar("S", bound=Sentence)
 
 
@@ -40,6 +41,8 @@ class Parser:
         at_hand = (default for default in self._defaults if util.find_spec(default))
         self.name = name if name is not None else next(at_hand, next(iter(self._defaults), NO_PARSER))
         self._kin = {language: self}
+        self.seconds: dict[tuple[str, ...], float] = {}
+        """The time that each sentence took when it was parsed: its tokens' share of its batch's."""
 
     def for_language(self, language: str) -> Parser:
         """The same pipeline if it was named, and otherwise that language's default."""
@@ -116,7 +119,9 @@ class Parser:
         for start in track(range(0, len(sentences), _SENTENCES_PER_ENTRY), "parsing"):
             batch = sentences[start : start + _SENTENCES_PER_ENTRY]
             key = digest(version, self.identity, [(s.words, s.spaces) for s in batch])
-            parses += cached_json(cache_folder("parses") / f"{key}.json", partial(self._annotate, batch))
+            found, seconds = cached_json(cache_folder("parses") / f"{key}.json", partial(self._timed, batch))
+            parses += found
+            self.seconds |= {sentence.words: seconds * len(sentence) for sentence in batch}
         fields = iter(parses)
         return [
             old if old.sentence.parsed else replace(old, sentence=replace(old.sentence, **next(fields)))
@@ -126,6 +131,12 @@ class Parser:
     def parse_one(self, sentence: S) -> S:
         """The sentence with a parse. Nothing of it is written to the cache."""
         return replace(sentence, **self._annotate([sentence])[0])
+
+    def _timed(self, sentences: Sequence[Sentence]) -> tuple[list[dict[str, Any]], float]:
+        """The parses, and the seconds for each token."""
+        self._annotate(sentences[:1])  # loads the pipeline, which no sentence pays for
+        started = time.perf_counter()
+        return self._annotate(sentences), (time.perf_counter() - started) / sum(map(len, sentences))
 
     def _annotate(self, sentences: Sequence[Sentence]) -> list[dict[str, Any]]:
         from spacy.tokens import Doc

@@ -11,7 +11,7 @@ import numpy as np
 from safetensors import SafetensorError
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Priced
+from compsuite.core.compressor import Compression
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.sentence import Sentence
 from compsuite.neural.compact.encoder import NumpyEncoder, Vectors
@@ -91,12 +91,11 @@ class Compact(ILPCompressor, BatchScorer):
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         yield self._problem(self.network.scores(sentence.words), sentence, budget)
 
-    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
-        scores = self.network.batch_scores([sentence.words for sentence in sentences])
-        return [
-            self.priced_problems([self._problem(*item)])
-            for item in zip(scores, sentences, budgets, strict=True)
-        ]
+    def scores(self, sentences: Sequence[Sentence]) -> list[tuple[Scores, Scores]]:
+        return self.network.batch_scores([sentence.words for sentence in sentences])
+
+    def decode(self, scores: tuple[Scores, Scores], sentence: Sentence, budget: Budget) -> Compression:
+        return self.solve_in_order([self._problem(scores, sentence, budget)])
 
     def warm_up(self) -> None:
         self.compress(Sentence(("warm", "up")), Budget(0, 1))

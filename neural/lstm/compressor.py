@@ -22,7 +22,7 @@ from compsuite.neural.training.loop import Trainer, initialise
 from compsuite.neural.training.memory import each_piece
 from compsuite.neural.training.settings import Settings
 from compsuite.neural.training.vocabulary import Vocabulary
-from compsuite.solvers.rates import BatchScorer
+from compsuite.solvers.rates import RateMatching
 
 T = TypeVar("T")
 _CPU_BATCH, _GPU_BATCH = 32, 1024
@@ -40,7 +40,7 @@ class Model:
 
 
 @dataclass(kw_only=True, eq=False)
-class NeuralCompressor(Settings, BatchScorer):
+class NeuralCompressor(Settings, RateMatching):
     """A system around one network. The fields of `settings_class` decide its weights, and no others do."""
 
     network_class: ClassVar[Callable[..., Network]]

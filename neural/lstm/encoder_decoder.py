@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any, cast
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Compression, Priced
+from compsuite.core.compressor import Compression
 from compsuite.core.options import Within
 from compsuite.core.sentence import Sentence
 from compsuite.neural.lstm.compressor import NeuralCompressor
@@ -33,26 +32,21 @@ class EncoderDecoder(NeuralCompressor):
 
     decode_options = frozenset({"beam", "consensus"})
 
-    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
-        """A word's score depends on the labels before it, so there is nothing to work out beforehand."""
-        return [partial(self._alone, *case) for case in zip(sentences, budgets, strict=True)]
+    def compress(self, sentence: Sentence, budget: Budget) -> Compression:
+        return self._decode([(sentence, budget)])[0]
 
-    def _alone(self, sentence: Sentence, budget: Budget, price: float) -> Compression:
-        return self._decode([(sentence, budget)], price)[0]
-
-    def at_price(self, priced: Sequence[Any], price: float) -> list[Compression]:
-        cases = [each.args for each in priced]
-        budgets = [budget for _, budget in cases]
+    def compress_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Compression]:
+        cases = list(zip(sentences, budgets, strict=True))
         outputs = {
-            free: iter(self._decode([case for case in cases if case[1].free == free], price))
+            free: iter(self._decode([case for case in cases if case[1].free == free]))
             for free in {budget.free for budget in budgets}
         }
         return [next(outputs[budget.free]) for budget in budgets]
 
-    def _decode(self, cases: Sequence[tuple[Sentence, Budget]], price: float) -> list[Compression]:
+    def _decode(self, cases: Sequence[tuple[Sentence, Budget]]) -> list[Compression]:
         """The budgets are all `free`, or none is."""
         sentences, budgets = zip(*cases)
-        free, bias = budgets[0].free, self.bias(budgets[0]) - price
+        free, bias = budgets[0].free, self.bias(budgets[0])
         beam = self.beam or (1 if free and not self.consensus else _BEAM)
 
         def work(rows: Rows, batch: Batch) -> list[Compression]:

@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 from torch import nn
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Priced
+from compsuite.core.compressor import Compression
 from compsuite.core.options import Count
 from compsuite.core.sentence import Sentence
 from compsuite.neural.lstm.compressor import NeuralCompressor
 from compsuite.neural.lstm.network import Network, Prediction
 from compsuite.neural.training.batches import Batch
 from compsuite.neural.training.settings import Settings
-from compsuite.solvers.methods.selection import priced_selection
+from compsuite.solvers.methods.selection import select
+from compsuite.solvers.rates import BatchScorer
 
 
 class TaggerNetwork(Network):
@@ -30,7 +31,7 @@ class TaggerNetwork(Network):
 
 
 @dataclass(kw_only=True, eq=False)
-class Tagger(NeuralCompressor):
+class Tagger(NeuralCompressor, BatchScorer):
     """Keeps the words that are likelier kept than deleted, or the likeliest mask within the budget."""
 
     network_class = TaggerNetwork
@@ -38,15 +39,12 @@ class Tagger(NeuralCompressor):
     layers: Count = 3
     """The number of LSTM layers."""
 
-    def log_odds(self, sentences: Sequence[Sentence]) -> list[NDArray[np.float64]]:
+    def scores(self, sentences: Sequence[Sentence]) -> list[NDArray[np.float64]]:
         """For each sentence, each word's log-odds of being kept."""
         padded = self.in_batches(
             lambda _, batch: list(self.model.network(batch).logits.cpu().double().numpy()), sentences
         )
         return [own[: len(sentence)] for own, sentence in zip(padded, sentences)]
 
-    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
-        items = zip(self.log_odds(sentences), sentences, budgets, strict=True)
-        return [
-            priced_selection(own + self.bias(budget), sentence, budget) for own, sentence, budget in items
-        ]
+    def decode(self, scores: NDArray[np.float64], sentence: Sentence, budget: Budget) -> Compression:
+        return Compression(select(scores + self.bias(budget), sentence, budget).tolist())

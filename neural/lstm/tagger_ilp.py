@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from compsuite.core.budget import Budget, BudgetRule
-from compsuite.core.compressor import DEFAULT_TIMEOUT, Priced
+from compsuite.core.compressor import DEFAULT_TIMEOUT, Compression
 from compsuite.core.sentence import Example, Sentence
 from compsuite.neural.lstm.tagger import Tagger
 from compsuite.neural.training import saving
@@ -86,16 +86,13 @@ class TaggerILP(Tagger, BackendChoice):
         return best_on_dev(candidates, outputs, dev, token_f1, "the pruning")
 
     def probabilities(self, sentences: Sequence[Sentence]) -> list[Scores]:
-        return [expit(log_odds) for log_odds in self.log_odds(sentences)]
+        return [expit(log_odds) for log_odds in self.scores(sentences)]
 
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         return self.pruning.problems(self.probabilities([sentence])[0] + self.bias(budget), sentence, budget)
 
-    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
-        return [
-            self.priced_problems(self.pruning.problems(own + self.bias(budget), sentence, budget))
-            for own, sentence, budget in zip(self.probabilities(sentences), sentences, budgets, strict=True)
-        ]
+    def decode(self, scores: Scores, sentence: Sentence, budget: Budget) -> Compression:
+        return self.solve_in_order(self.pruning.problems(expit(scores) + self.bias(budget), sentence, budget))
 
     def save(self, folder: Path) -> None:
         super().save(folder)

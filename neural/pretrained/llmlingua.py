@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Priced
+from compsuite.core.compressor import Compression
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.options import Count
 from compsuite.core.sentence import Sentence
@@ -18,7 +18,7 @@ from compsuite.neural.pretrained.encoders import Pieces, Windows, open_model, op
 from compsuite.neural.training.batches import Rows
 from compsuite.neural.training.devices import repeatable, resolve_device
 from compsuite.neural.training.memory import each_piece
-from compsuite.solvers.methods.selection import priced_selection
+from compsuite.solvers.methods.selection import select
 from compsuite.solvers.problem import Scores
 from compsuite.solvers.rates import BatchScorer
 
@@ -49,8 +49,8 @@ class LLMLingua2(BatchScorer):
         self.trained_on = "MeetingBank" if self.classifier == LLMLingua2.classifier else "unknown"
         self.depends_on = [self.classifier] if Path(self.classifier).is_dir() else []
 
-    def probabilities(self, sentences: Sequence[Sentence]) -> list[Scores]:
-        """A word's probability of being kept is the mean over its pieces."""
+    def scores(self, sentences: Sequence[Sentence]) -> list[Scores]:
+        """Each word's probability of being kept, which is the mean over its pieces."""
         device = resolve_device(self.device)
         classifier, tokeniser = _open(self.classifier, device)
         data = Pieces.of(sentences, tokeniser)
@@ -66,13 +66,8 @@ class LLMLingua2(BatchScorer):
         with repeatable(device, self.threads), torch.no_grad():
             return each_piece(work, data.groups(8))
 
-    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
-        return [
-            priced_selection(probabilities - 0.5 * budget.free + self.bias(budget), sentence, budget)
-            for probabilities, sentence, budget in zip(
-                self.probabilities(sentences), sentences, budgets, strict=True
-            )
-        ]
+    def decode(self, scores: Scores, sentence: Sentence, budget: Budget) -> Compression:
+        return Compression(select(scores - 0.5 * budget.free + self.bias(budget), sentence, budget).tolist())
 
     def warm_up(self) -> None:
-        self.probabilities([Sentence(("warm",))])
+        self.scores([Sentence(("warm",))])

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Priced
+from compsuite.core.compressor import Compression
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.options import Count, Positive, Share, Within
 from compsuite.core.sentence import Example, Sentence
@@ -205,9 +205,8 @@ class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         return self._problems(self.scores([sentence])[0], sentence, budget)
 
-    def priced_batch(self, sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
-        cases = zip(self.scores(sentences), sentences, budgets, strict=True)
-        return [self.priced_problems(self._problems(*case)) for case in cases]
+    def decode(self, scores: SentenceScores, sentence: Sentence, budget: Budget) -> Compression:
+        return self.solve_in_order(self._problems(scores, sentence, budget))
 
     def warm_up(self) -> None:
         self.scores([Sentence(("warm",))])

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Compression, Priced
 from compsuite.core.sentence import Sentence
 from compsuite.solvers.problem import Problem
 from compsuite.solvers.solving import solve
@@ -20,7 +19,3 @@ def select(scores: NDArray[np.float64], sentence: Sentence, budget: Budget) -> N
         return keep
     found = solve(Problem(scores).within(sentence, budget), "viterbi").keep
     return np.array(found or [False] * len(scores))
-
-
-def priced_selection(scores: NDArray[np.float64], sentence: Sentence, budget: Budget) -> Priced:
-    return lambda price: Compression(select(scores - price, sentence, budget).tolist())

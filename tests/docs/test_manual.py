@@ -22,7 +22,6 @@ import pytest
 import compsuite
 from compsuite.core.answer import Answer
 from compsuite.core.budget import BudgetRule
-from compsuite.core.mean_length import MeanLength
 from compsuite.corpora.demo import Demo
 from compsuite.corpora.hashes import digest_examples
 from compsuite.matrix.baselines import rows as stored_rows, shelf
@@ -80,8 +79,7 @@ def store_small_baselines(folder, monkeypatch):
     monkeypatch.setattr(stored_rows, "releases", lambda corpus, budget: [])
     test, entries, budgets = Few().test(), [], ["mean-gold", "free", "gold", "mean-rate=0.5"]
     for budget, (step, name) in product(budgets, enumerate(["lead", "mcdonald", AUTHORS_ROW], 1)):
-        rule = BudgetRule.parse(budget)
-        lengths = MeanLength.of(rule, test).in_proportion() if rule.is_mean else [e.gold_length for e in test]
+        lengths = [each.max_tokens for each in BudgetRule.parse(budget.replace("free", "gold")).limits(test)]
         orders = [sorted(range(len(e.sentence)), key=lambda token: token % step) for e in test]
         masks = [tuple(order.index(t) < n for t in range(len(order))) for n, order in zip(lengths, orders)]
         answers = [Answer(e.sentence.output(mask)) for e, mask in zip(test, masks)]

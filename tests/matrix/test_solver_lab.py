@@ -196,7 +196,6 @@ def test_a_back_ends_options_are_tuned_by_its_gap(cli):
     assert tuned(steps)[0] == 0
     tuning = Run.load("runs/e").tuning
     assert (list(tuning["chosen"]), tuning["mean"].is_monotonic_decreasing) == ([0, 1], True)
-    assert "needs objectives" in tuned(steps, "--budget", "mean-gold")[2]
     assert "vary only the back end" in tuned('name = "clarke-lapata", significance = [0, 1]')[2]
     assert "METHOD:backend=NAME" in tuned('name = "td-lambda-exact", backend = "a", backend.steps = [1]')[2]
 

@@ -4,7 +4,7 @@ import pytest
 
 import compsuite
 from compsuite import Budget, CompsuiteError
-from compsuite.core.mean_length import zero_of
+from compsuite.solvers.rates import zero_of
 from compsuite.systems.specs import SystemSpec
 
 TINY = "width=8,word_size=4,tag_size=4,relation_size=4,layers=1,epochs=2"

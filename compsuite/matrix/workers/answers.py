@@ -6,13 +6,9 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import psutil
-
 from compsuite.core.answer import Answer
-from compsuite.core.budget import Budget
-from compsuite.core.compressor import FAILURES, Compression, NoFeasibleProblemError, Priced
+from compsuite.core.compressor import FAILURES, Compression, NoFeasibleProblemError
 from compsuite.core.errors import CompsuiteError, StopRunError
-from compsuite.core.sentence import Sentence
 from compsuite.core.spec import OF_BACKEND
 from compsuite.matrix.workers import host
 from compsuite.matrix.workers.messages import Item, Setup
@@ -25,7 +21,6 @@ _CAUSES = {
     "unsolved": "the back end found no solution",
     "error": "the system reported an error",
 }
-_MOST_BYTES = 4 * 2**30
 
 
 def compress(items: Sequence[Item], batch_size: int) -> Iterator[list[Answer]]:
@@ -38,9 +33,7 @@ def compress(items: Sequence[Item], batch_size: int) -> Iterator[list[Answer]]:
         try:
             if batch[0].references:
                 host.system.reveal(batch[0].references)
-            if (price := batch[0].price) is not None:
-                results = host.system.at_price(_priced(sentences, budgets), price)
-            elif batch_size > 1:
+            if batch_size > 1:
                 results = host.system.compress_batch(sentences, budgets)
             else:
                 results = [host.system.compress(sentences[0], budgets[0])]
@@ -51,22 +44,6 @@ def compress(items: Sequence[Item], batch_size: int) -> Iterator[list[Answer]]:
                 raise
             answers = [_answer(batch[0], error, time.perf_counter() - started)]
         yield answers
-
-
-def _priced(sentences: Sequence[Sentence], budgets: Sequence[Budget]) -> list[Priced]:
-    """Scores are worked out once, unless there are too many to hold."""
-    new = [
-        (sentence, budget) for sentence, budget in zip(sentences, budgets) if budget.name not in host.priced
-    ]
-    found = dict(zip((budget.name for _, budget in new), host.system.priced_batch(*zip(*new)) if new else ()))
-    if new and psutil.Process().memory_info().rss < _MOST_BYTES:
-        host.priced |= found
-    return [found.get(budget.name) or host.priced[budget.name] for budget in budgets]
-
-
-def forget_scores() -> Iterator[None]:
-    host.priced.clear()
-    yield None
 
 
 def _answer(item: Item, result: object, seconds: float) -> Answer:

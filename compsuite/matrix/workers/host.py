@@ -13,7 +13,7 @@ from typing import Any
 import cloudpickle
 
 from compsuite.core.cache import cache_folder
-from compsuite.core.compressor import Compressor, Priced
+from compsuite.core.compressor import Compressor
 from compsuite.core.errors import CompsuiteError
 from compsuite.matrix.workers.messages import Setup, TrainingData
 from compsuite.matrix.workers.worker import explain
@@ -21,8 +21,6 @@ from compsuite.systems import catalogue, models, registry
 from compsuite.systems.specs import SystemSpec, parameters
 
 system: Compressor
-priced: dict[str, Priced] = {}
-"""While a price is sought: what the system has worked out for each sentence, by its budget's name."""
 
 
 def install(setup: Setup) -> None:

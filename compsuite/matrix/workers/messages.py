@@ -48,7 +48,6 @@ class Traits:
     backends: tuple[str, ...] = ()
     """The back end that it solves with, and then any other that it names."""
     states_problems: bool = False
-    takes_price: bool = False
     saves: bool = False
     seed: int = 0
     options: dict[str, Any] = field(default_factory=dict)
@@ -106,5 +105,3 @@ class Item(NamedTuple):
     keep_attention: bool = False
     references: tuple[Mask, ...] = ()
     """Only for an oracle."""
-    price: float | None = None
-    """Only under a mean budget, for a system that takes one."""

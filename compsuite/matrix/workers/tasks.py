@@ -2,12 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from compsuite.core.answer import Answer
-from compsuite.core.mean_length import MeanLength
 from compsuite.matrix.workers import answers, host, traits
 from compsuite.matrix.workers.messages import Item, Setup, TrainingData, Traits
 from compsuite.matrix.workers.process import Worker, WorkerError, worker_for
@@ -113,31 +111,6 @@ def compress(
             # After a failed batch, going one by one finds the sentence that is to blame.
             batch_size = 1
     return outputs
-
-
-def compress_to_mean(prepared: Prepared, items: Sequence[Item], mean: MeanLength) -> list[Answer]:
-    """The answers at the price that gives this mean length. A sentence's time is that of all its tries."""
-    tries: list[dict[float, Answer]] = [{} for _ in items]
-
-    def lengths_at(price: float, places: Sequence[int]) -> list[int | None]:
-        found = compress(prepared, [items[place]._replace(price=price) for place in places])
-        for place, answer in zip(places, found):
-            tries[place][price] = answer
-        return [None if answer.failed else len(answer.output.words) for answer in found]
-
-    prices = mean.prices(lengths_at)
-    with suppress(WorkerError):
-        _call(prepared.setup, answers.forget_scores)
-    # An objective that has a price in it is not the method's own, and is no ground for comparing back ends.
-    return [
-        next((each for each in own.values() if each.failed), own[price])._replace(
-            seconds=sum(each.seconds or 0 for each in own.values()),
-            objective=None,
-            bound=None,
-            incumbents=None,
-        )
-        for own, price in zip(tries, prices)
-    ]
 
 
 class Exported(NamedTuple):

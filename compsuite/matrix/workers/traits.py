@@ -38,7 +38,6 @@ def inspect(setup: Setup) -> Iterator[Traits]:
         threads=str(getattr(system, "threads", os.environ.get("OMP_NUM_THREADS"))),
         backends=backends,
         states_problems=callable(getattr(system, "problems", None)),
-        takes_price=any(_defines(cls, name) for name in ("priced", "priced_batch")),
         saves=models.can_save(system),
         seed=int(system.seed),
         options={name: value for name, value in spec.plain_values().items() if name != "seed"},
