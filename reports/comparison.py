@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from compsuite.core.budget import BudgetRule
+from compsuite.reports import lengths
 from compsuite.reports.statistics import Runs
 from compsuite.reports.tables import marks
 from compsuite.reports.tables.table import Cell, Column, Kind, Row
@@ -20,7 +21,16 @@ from compsuite.results.manifest import CorpusRecord
 from compsuite.results.run import Results
 from compsuite.results.summary import KEYS, slices, summarise
 
-SECTIONS: dict[Kind, str] = {"system": "", "off-budget": "Not held to the budget", "oracle": "Oracles"}
+SECTIONS: dict[Kind, str] = {
+    "system": "",
+    "own-lengths": "Lengths of their own",
+    "off-budget": "Not held to the budget",
+    "oracle": "Oracles",
+}
+_OWN_LENGTHS = (
+    "Rows with lengths of their own meet only the mean. They are never the best, and are not tested against rows whose "
+    "lengths were given. To give every system the lengths of a file's outputs, use the budget like=FILE."
+)
 RATING = "rating:"
 """How the name of a metric starts if people gave it. Only some sentences, seeds and systems have such a one."""
 
@@ -32,6 +42,8 @@ class Comparison:
     budget: str
     chosen: Sequence[str] = ()
     """The rows that were asked for, in their order."""
+    _off_length: dict[str, set[str]] = field(default_factory=dict, init=False)
+    _counts: dict[tuple[str, str], pd.Series] = field(default_factory=dict, init=False)
 
     @property
     def split(self) -> str:
@@ -80,11 +92,14 @@ class Comparison:
     @cached_property
     def kinds(self) -> dict[str, Kind]:
         """Each system's kind, in the order of a table's rows."""
-        strays = self.scores.groupby("system")["off_budget"].any()
         kinds: dict[str, Kind] = {}
         for system, row in self.rows.items():
-            held = row.honours_budget and not strays[system]
-            kinds[system] = "oracle" if row.oracle else "system" if held else "off-budget"
+            if row.oracle:
+                kinds[system] = "oracle"
+            elif not row.honours_budget or self.count("off_budget", system):
+                kinds[system] = "off-budget"
+            else:
+                kinds[system] = "own-lengths" if system in self.own_lengths else "system"
         if self.chosen:
             return kinds
         origins = list(dict.fromkeys(["", *(row.section for row in self.rows.values())]))
@@ -93,34 +108,76 @@ class Comparison:
         }
         return {system: kinds[system] for system in sorted(kinds, key=order.__getitem__)}
 
-    def contenders(self, metric: str) -> list[str]:
+    def count(self, flag: str, system: str, slice: str = "all") -> int:
+        """The number of a slice's sentences on which any seed of the system has this flag."""
+        if flag not in self.scores:
+            return 0
+        if (flag, slice) not in self._counts:
+            flagged = self.scores.loc[self.scores[flag] > 0, ["system", "id"]].drop_duplicates()
+            self._counts[flag, slice] = flagged["system"][
+                flagged["id"].isin(self.slices[slice])
+            ].value_counts()
+        return int(self._counts[flag, slice].get(system, 0))
+
+    def contenders(self, metric: str, slice: str = "all") -> list[str]:
         """The systems that may be marked as best. To fail or to lie takes little time, and earns no mark for it."""
-        flags = [flag for flag in ("failed", REFUTED) if flag in self.scores and metric == "seconds"]
-        faulty = set(self.scores["system"][(self.scores[flags] > 0).any(axis=1)]) if flags else set()
+        flags = ("failed", REFUTED) if metric == "seconds" else ()
         return [
             system
             for system, kind in self.kinds.items()
-            if kind == "system" and system not in faulty | self.off_length
+            if kind == "system"
+            and system not in self.off_length(slice)
+            and not any(self.count(flag, system, slice) for flag in flags)
         ]
 
+    def off_length(self, slice: str) -> set[str]:
+        """The systems that could choose their length, and are far from the references' or far under a ceiling."""
+        if slice not in self._off_length:
+            rule = BudgetRule.parse(self.budget)
+            if rule.is_ceiling:
+                sentences = self.sentences[self.sentences["id"].isin(self.slices[slice])]
+                found = lengths.under_the_ceiling(rule, sentences, self.scores, self.outputs)
+            else:
+                found = {each for each in self.rows if rule.is_off_length(self.mean(each, "delta_c", slice))}
+            self._off_length[slice] = found
+        return self._off_length[slice]
+
     @cached_property
-    def off_length(self) -> set[str]:
-        """The systems whose outputs are much longer or shorter than the references, where they could choose."""
-        rule = BudgetRule.parse(self.budget)
-        return {system for system in self.rows if rule.is_off_length(self.mean(system, "delta_c"))}
+    def own_lengths(self) -> set[str]:
+        """Under a mean budget, the systems that chose their lengths. One that broke given ones is off budget."""
+        if not (rule := BudgetRule.parse(self.budget)).is_mean:
+            return set()
+        return {
+            system
+            for system in lengths.without_given_lengths(rule, self.sentences, self.scores)
+            if (row := self.rows[system]).honours_budget
+            and not (row.origin == "run" and self.count("off_budget", system))
+        }
+
+    def can_be_tested(self, system: str, other: str) -> bool:
+        return (system in self.own_lengths) == (other in self.own_lengths)
 
     def trained_on(self, system: str) -> str:
-        """Training sets of one name get their hashes if those differ."""
-        own = self.rows[system].training
-        hashes = {row.training.hash for row in self.rows.values() if row.training.data == own.data} - {None}
-        data = f"{own.data} #{own.hash[:6]}" if own.hash and len(hashes) > 1 else own.data
-        return f"{own.size:,} pairs of {data}" if own.size else data
+        return self.trainings[self.rows[system].training]
+
+    @cached_property
+    def trainings(self) -> dict[manifest.Training, str]:
+        """What each training of the whole run is called. Training sets of one name get their hashes if those differ."""
+        known, names = dict.fromkeys(row.training for row in self.run.manifest.rows), {}
+        for own in known:
+            hashes = {other.hash for other in known if other.data == own.data} - {None}
+            data = f"{own.data} #{own.hash[:6]}" if own.hash and len(hashes) > 1 else own.data
+            names[own] = f"{own.size:,} pairs of {data}" if own.size else data
+        return names
 
     @property
     def notes(self) -> list[str]:
         rows = self.rows.values()
-        tuned = [f"{row.title} was chosen on dev, by {row.tuned_by}." for row in rows if row.tuned_by]
-        return list(dict.fromkeys([*(row.note for row in rows if row.note), *self.record.notes, *tuned]))
+        notes = [*(row.note for row in rows if row.note), *self.record.notes]
+        notes += [f"{row.title} was chosen on dev, by {row.tuned_by}." for row in rows if row.tuned_by]
+        if self.own_lengths:
+            notes.append(_OWN_LENGTHS)
+        return list(dict.fromkeys(notes))
 
     def section(self, system: str) -> str:
         """The heading that a system's row is under. A row with nothing to say has one only below others that have."""
@@ -140,7 +197,8 @@ class Comparison:
             return frame
         return frame[(frame["corpus"] == self.corpus) & (frame["budget"] == self.budget)]
 
-    def row(self, system: str, cells: Mapping[Column, Cell]) -> Row:
+    def row(self, system: str, cells: Mapping[Column, Cell], slices: Sequence[str] = ("all",)) -> Row:
+        """A table's row. Its label is marked if its length is off in all of these slices."""
         return Row(
             system,
             dict(cells),
@@ -148,7 +206,7 @@ class Comparison:
             self.section(system),
             origin=self.rows[system].origin,
             trained_on=self.trained_on(system),
-            marks=marks.OFF_LENGTH * (system in self.off_length),
+            marks=marks.OFF_LENGTH.symbol if all(system in self.off_length(name) for name in slices) else "",
             tuned_by=self.rows[system].tuned_by or "",
         )
 

@@ -15,6 +15,8 @@ import numpy as np
 
 SEED = 0
 ALPHA = 0.05
+ENOUGH_RUNS = 3
+"""Fewer runs say too little of their spread."""
 # scipy.stats resamples one statistic at a time. A matrix product serves every cell of a table at once.
 _BATCH_CELLS = 2_000_000
 _ROUNDING = 1e-10
@@ -48,26 +50,27 @@ class Retraining(NamedTuple):
     """What other seeds would add to the variance of a mean or a difference."""
 
     variance: float
-    between: float
-    """The same before the sentences' share is taken out."""
+    doubt: float
+    """How uncertain that is: the sum of (b / k)² / (k − 1) over the rows, whose k runs' means have the variance b."""
     freedom: int
     covered: bool
-    """False if a row could vary, and no row has the several runs that would show by how much."""
+    """False if a row could vary, and has too few runs to show by how much."""
 
     @classmethod
     def of(cls, *rows: Runs) -> Retraining:
-        """A row with one run borrows the spread between the other's runs."""
+        """Each row has its own spread between runs. A row with one run borrows the other's."""
         varying = [row.scores for row in rows if not row.deterministic]
-        n, freedom = len(rows[0].scores), sum(scores.shape[1] - 1 for scores in varying)
-        if not freedom or n < 2:
-            return cls(0.0, 0.0, 0, not varying)
-        share = sum(1 / scores.shape[1] for scores in varying)
-        deviations = [scores - scores.mean(axis=1, keepdims=True) for scores in varying]
-        between = sum((each.mean(axis=0) ** 2).sum() for each in deviations) / freedom
-        explained = sum(((each - each.mean(axis=0)) ** 2).sum() for each in deviations) / (
-            freedom * (n - 1) * n
-        )
-        return cls(share * max(0.0, between - explained), share * between, freedom, True)
+        repeated = [scores for scores in varying if min(scores.shape) > 1]
+        variance, doubt = 0.0, 0.0
+        for scores in repeated:
+            (n, k), deviations = scores.shape, scores - scores.mean(axis=1, keepdims=True)
+            between = (deviations.mean(axis=0) ** 2).sum() / (k - 1)
+            explained = ((deviations - deviations.mean(axis=0)) ** 2).sum() / ((k - 1) * (n - 1) * n)
+            share = 1 / k + len(varying) - len(repeated)
+            variance += share * max(0.0, between - explained)
+            doubt += (share * between) ** 2 / (k - 1)
+        freedom = sum(scores.shape[1] - 1 for scores in repeated)
+        return cls(variance, doubt, freedom, all(scores.shape[1] >= ENOUGH_RUNS for scores in varying))
 
 
 class Verdict(NamedTuple):
@@ -90,8 +93,7 @@ def paired_test(a: Runs, b: Runs) -> Verdict:
     n, least = len(gaps), min(1.0, 2 * 0.5**differing)
     if n < 2 or not (variance := gaps.var(ddof=1) / n + retraining.variance):
         return Verdict(least, retraining.covered, math.nan if n < 2 else 0.0)
-    freedom = 1 / ((retraining.between / variance) ** 2 / max(1, retraining.freedom) + 1 / (n - 1))
-    freedom = max(1.0, freedom)
+    freedom = max(1.0, 1 / (retraining.doubt / variance**2 + 1 / (n - 1)))
     p = max(least, float(2 * stdtr(freedom, -abs(gaps.mean()) / variance**0.5)))
     return Verdict(p, retraining.covered, float(stdtrit(freedom, 1 - ALPHA / 2) * variance**0.5))
 

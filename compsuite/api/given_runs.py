@@ -8,6 +8,7 @@ from pathlib import Path
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.results import folder as run_folder
+from compsuite.results.like import with_like_budgets_matched
 from compsuite.results.run import Results
 
 Source = Results | str | PathLike[str]
@@ -27,7 +28,7 @@ def open_runs(sources: Iterable[Source | Sequence[Source]]) -> list[Results]:
         raise CompsuiteError(
             "there is nothing to report; give a folder that `compsuite run` or `score` wrote"
         )
-    return runs
+    return with_like_budgets_matched(runs)
 
 
 def only_at(runs: Sequence[Results], field: str, wanted: Sequence[str]) -> list[Results]:

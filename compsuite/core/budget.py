@@ -143,6 +143,10 @@ class BudgetRule:
     def is_mean(self) -> bool:
         return self.kind.startswith("mean-")
 
+    @property
+    def is_ceiling(self) -> bool:
+        return self.kind in ("gold-max", "rate", "tokens", "chars")
+
     def is_off_length(self, delta_c: float) -> bool:
         """Whether outputs that were free to have any length are much longer or shorter than the references."""
         return self.kind == "free" and abs(delta_c) > LENGTH_TOLERANCE

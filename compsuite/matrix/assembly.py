@@ -15,7 +15,6 @@ import pandas as pd
 
 from compsuite.core.answer import Answer
 from compsuite.core.budget import BudgetRule
-from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Example, Output
 from compsuite.core.version import VERSION
@@ -51,6 +50,7 @@ def assemble(
     unseen: Mapping[Cell, int] = MappingProxyType({}),
 ) -> Results:
     """`unseen` has, for a cell whose outputs are one of the references, that reference's number."""
+    rows = list(rows)
     by_label = {dataset.label: dataset for dataset in datasets}
     records = {name: _record(name, metric) for name, metric in metrics.items()}
     if experiment.repair:
@@ -66,8 +66,9 @@ def assemble(
             own = [cell for cell in cells if cell.corpus == label and unseen.get(cell) == number]
             examples = dataset.examples if number is None else [_without(e, number) for e in dataset.examples]
             values.update(zip(own, scorer.score_corpus(examples, [cells[cell] for cell in own])))
-        corpora[label] = dataset.record().noting(*scorer.problems.values())
-    rows = [_with_lengths(row, by_label[row.corpus]) for row in rows]
+        corpora[label] = (
+            dataset.record().noting(*scorer.problems.values()).but(lengths=_like_lengths(dataset, rows))
+        )
     outputs, flags, attention = _checked(cells, by_label, {row.key for row in rows if row.origin == "run"})
     if experiment.repair:
         flags[REPAIRED] = repaired
@@ -109,10 +110,13 @@ def _record(name: str, metric: Metric) -> MetricRecord:
     )
 
 
-def _with_lengths(row: Row, dataset: Dataset) -> Row:
-    if not BudgetRule.parse(row.budget).file:
-        return row
-    return row.but(lengths=digest([budget.max_tokens for budget in dataset.limits(row.budget)]))
+def _like_lengths(dataset: Dataset, rows: Sequence[Row]) -> dict[str, str]:
+    budgets = dict.fromkeys(row.budget for row in rows if row.corpus == dataset.label)
+    return {
+        budget: " ".join(str(limits.max_tokens) for limits in dataset.limits(budget))
+        for budget in budgets
+        if BudgetRule.parse(budget).file
+    }
 
 
 def _off_budget(

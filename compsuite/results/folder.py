@@ -24,7 +24,7 @@ from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_CO
 from compsuite.results.sheets import printed, read_sheet, unshielded, write_sheet
 from compsuite.results.summary import FLAGS, KEYS, ROW
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 _RECORDS = {"sentences": SENTENCE_COLUMNS, "outputs": OUTPUT_COLUMNS, "attention": ATTENTION_COLUMNS}
 _SHEET_TEXTS = {"scores": [*ROW, "id"], "tuning": [*ROW, "metric", "train_corpus"]}

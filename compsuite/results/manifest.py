@@ -40,8 +40,6 @@ class Row(Record, frozen=True):
     """Rows that share it are runs of one system, and their seeds may join."""
     code: dict[str, str] = {}
     """A key for the source of each plug-in that made its outputs."""
-    lengths: str = ""
-    """Under `like=`, a key for the lengths."""
     variant: str = ""
     """The training corpus or the sample's size, where that tells it from another training of the system."""
     qualifier: str = ""
@@ -106,6 +104,8 @@ class CorpusRecord(Record, frozen=True):
     language: str = "en"
     abstractive: bool = False
     """Whether the references are any text, and so have no masks."""
+    lengths: dict[str, str] = {}
+    """For each `like=` budget, the sentences' lengths, with spaces between them."""
     skipped: list[SkippedLine] = []
     notes: list[str] = []
 

@@ -8,9 +8,11 @@ from itertools import combinations
 
 import pandas as pd
 
+from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.merit import OF_SOLVERS
 from compsuite.results.claims import with_verdicts
+from compsuite.results.like import with_like_budgets_matched
 from compsuite.results.limited import on_common_sentences
 from compsuite.results.manifest import UNKNOWN, UNTRAINED, CorpusRecord, Manifest, Row
 from compsuite.results.run import PER_OUTPUT, Results
@@ -19,7 +21,7 @@ from compsuite.results.summary import KEYS, REPAIRED
 
 def merge(runs: Sequence[Results]) -> Results:
     """A system that recurs is listed once. Two that share a name get their training data, origin or folder after it."""
-    runs = on_common_sentences(runs)
+    runs = on_common_sentences(with_like_budgets_matched(runs))
     places = [str(run.folder) if run.folder else f"run {number}" for number, run in enumerate(runs, 1)]
     for (a, first), (b, second) in combinations(zip(runs, places), 2):
         ours, theirs = _settings(a.manifest), _settings(b.manifest)
@@ -65,6 +67,8 @@ class _Part:
     run: Results
     place: str
     rows: dict[tuple[str, str], Row]
+    version: str
+    """What tells its plug-ins' code from another version of it among the runs, if there is one."""
 
     @property
     def row(self) -> Row:
@@ -95,7 +99,8 @@ class _Part:
             repeats = self.is_within(other, table) or other.is_within(self, table)
             return a.training == b.training and (repeats or seeds_join)
 
-        return self.row.origin == other.row.origin and all(map(agree, self.rows.keys() & other.rows.keys()))
+        alike = (self.row.origin, self.version) == (other.row.origin, other.version)
+        return alike and all(map(agree, self.rows.keys() & other.rows.keys()))
 
 
 def _with_variants(runs: Sequence[Results]) -> list[Results]:
@@ -117,9 +122,14 @@ def _with_variants(runs: Sequence[Results]) -> list[Results]:
 def _told_apart(runs: Sequence[Results], places: Sequence[str]) -> Iterator[Results]:
     """The runs, with one label for each system and one system for each label."""
     namesakes: dict[str, list[_Part]] = defaultdict(list)
+    versions = Counter(
+        name for name, _ in {p for run in runs for row in run.manifest.rows for p in row.code.items()}
+    )
     for run, place in zip(runs, places):
         for system in run.manifest.systems:
-            part = _Part(run, place, {row.key[:2]: row for row in run.manifest.rows if row.system == system})
+            rows = {row.key[:2]: row for row in run.manifest.rows if row.system == system}
+            keys = [key for name, key in next(iter(rows.values())).code.items() if versions[name] > 1]
+            part = _Part(run, place, rows, f"code {digest(keys)[:6]}" if keys else "")
             namesakes[part.row.title].append(part)
     qualifiers = {
         (id(part.run), part.row.system): qualifier
@@ -148,9 +158,20 @@ def _systems(parts: Sequence[_Part]) -> list[list[_Part]]:
 
 
 def _qualified(systems: Sequence[Sequence[_Part]]) -> Iterator[tuple[_Part, str]]:
-    """Each part with the first of these that its system alone has: nothing, its origin, its folder's name or path."""
+    """Each part with the first of these that its system alone has: nothing, its origin, its folder's name or path.
+
+    A plug-in's version comes before any of them.
+    """
     choices = [
-        ["", first.row.origin, first.run.folder.name if first.run.folder else first.place, first.place]
+        [
+            ", ".join(filter(None, [first.version, choice]))
+            for choice in (
+                "",
+                first.row.origin,
+                first.run.folder.name if first.run.folder else first.place,
+                first.place,
+            )
+        ]
         for first, *_ in systems
     ]
     counts = Counter(choice for own in choices for choice in set(own))
@@ -185,6 +206,7 @@ def _stack(frames: list[pd.DataFrame]) -> pd.DataFrame:
 
 def _join_records(best: CorpusRecord, records: Sequence[CorpusRecord]) -> CorpusRecord:
     return best.but(
+        lengths={budget: own for record in records for budget, own in record.lengths.items()},
         skipped=list(dict.fromkeys(line for record in records for line in record.skipped)),
         notes=list(dict.fromkeys(note for record in records for note in record.notes)),
     )

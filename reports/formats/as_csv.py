@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from compsuite.reports.tables.marks import SIGNIFICANT
+from compsuite.reports.tables.marks import BY_SYMBOL
 from compsuite.reports.tables.table import LETTERS, Cell, Row, Table, printable
 from compsuite.results.sheets import shielded
 
@@ -59,6 +59,4 @@ def _parts(cell: Cell) -> dict[str, str]:
         parts[":low"], parts[":high"] = cell.interval if is_number else map(as_text, cell.interval)
     if cell.p is not None:
         parts[":p"] = f"{cell.p:.4g}"
-    if cell.mark:
-        parts[":significant" if cell.mark == SIGNIFICANT else ":two_runs"] = "1"
-    return parts
+    return parts | {f":{BY_SYMBOL[symbol].csv_name}": "1" for symbol in cell.mark}

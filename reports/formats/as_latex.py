@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from compsuite.reports.formats.latex_text import FALLBACK, FALLBACK_DEFINITION, ems, escape
-from compsuite.reports.tables.marks import OF_TWO_RUNS, SIGNIFICANT
+from compsuite.reports.tables.marks import BY_SYMBOL
 from compsuite.reports.tables.table import Cell, Column, Float, Row, Table, printable, slug
 
 # In points. The text is \footnotesize, and what is under a figure is \scriptsize.
@@ -18,7 +18,6 @@ PAPER_WIDTHS = {"page": 455, "column": 219}
 _EM = 8
 _SMALL, _SUBSCRIPT, _BOLD = 0.95, 0.87, 1.16  # how much wider each is than the plain text
 _COLUMN_GAP = 5
-_RAISED = {"": "", SIGNIFICANT: r"$^\dagger$", OF_TWO_RUNS: r"$^\diamond$"}
 _MAX_LABEL = 120
 _PAGE_LINES = 50
 _MAX_WAITING_FLOATS = 16
@@ -179,7 +178,7 @@ def _column_width(block: Table, column: Column) -> float:
 
 def _suffix_ems(block: Table, column: Column) -> float:
     cells = [row[column] for row in block.rows]
-    return max((_SUBSCRIPT * ems(f"±{c.sd}") * bool(c.sd) + 0.5 * bool(c.mark) for c in cells), default=0)
+    return max((_SUBSCRIPT * ems(f"±{c.sd}") * bool(c.sd) + 0.5 * len(c.mark) for c in cells), default=0)
 
 
 def _tabular(block: Table) -> str:
@@ -237,7 +236,9 @@ def _paragraph(text: str) -> str:
 def _cell(cell: Cell, suffix_ems: float) -> str:
     """What follows a figure gets a box of one width, so that a column's decimal points line up."""
     text = rf"\textbf{{{_figure(cell.text)}}}" if cell.best else _figure(cell.text)
-    suffix = (rf"$_{{\pm\mathrm{{{cell.sd}}}}}$" if cell.sd else "") + _RAISED[cell.mark]
+    suffix = (rf"$_{{\pm\mathrm{{{cell.sd}}}}}$" if cell.sd else "") + "".join(
+        f"$^{BY_SYMBOL[symbol].latex}$" for symbol in cell.mark
+    )
     return text + (rf"\makebox[{suffix_ems * _EM:.1f}pt][l]{{{suffix}}}" if suffix_ems and text else "")
 
 

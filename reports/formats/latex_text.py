@@ -9,6 +9,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
+from compsuite.reports.tables.marks import MARKS
 from compsuite.reports.tables.table import LETTERS, Marked, printable
 
 FALLBACK = r"\compsuitechar"
@@ -27,8 +28,8 @@ _COMMANDS = {
     **_commands("\\^~<>|", "backslash asciicircum asciitilde less greater bar", r"\text%s{}"),
     **_commands("ßæÆœŒøØłŁı£…", "ss ae AE oe OE o O l L i pounds ldots", r"\%s{}"),
     **_commands("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK, r"$\%s$"),
-    **_commands("±×→≤≥−†‡§¶‖°", r"\pm \times \to \leq \geq - \dagger \ddagger \S \P \| ^\circ", "${%s}$"),
-    **_commands("↑↓←≈↕◊", "uparrow downarrow leftarrow approx updownarrow diamond", r"${\%s}$"),
+    **_commands("±×→≤≥−↑↓←", r"\pm \times \to \leq \geq - \uparrow \downarrow \leftarrow", "${%s}$"),
+    **{mark.symbol: f"${{{mark.latex}}}$" for mark in MARKS if not mark.symbol.isascii()},
     **{c: rf"\textsuperscript{{{unicodedata.normalize('NFKC', c)}}}" for c in LETTERS},
     **_commands("₀₁₂₃₄₅₆₇₈₉¹²³", "_0 _1 _2 _3 _4 _5 _6 _7 _8 _9 ^1 ^2 ^3", "${}%s$"),
     # Braces prevent ligatures. After \\ or a rule, a bare bracket or star would be read as an argument.

@@ -21,7 +21,7 @@ from compsuite.reports.page.sentences import sentence_data
 from compsuite.reports.page.tables import has_optional_intervals, table_data
 from compsuite.reports.plots import charts
 from compsuite.reports.statistics import ALPHA
-from compsuite.reports.tables.marks import OF_TWO_RUNS, SIGNIFICANT
+from compsuite.reports.tables.marks import FEW_RUNS, SIGNIFICANT
 from compsuite.reports.tables.table import Table, printable
 
 MAX_OUTPUTS = 500_000
@@ -58,8 +58,8 @@ def render(comparisons: Sequence[Comparison], tables: Sequence[Table], options: 
         name=comparisons[0].run.manifest.name,
         tables=tables,
         plots=plots,
-        dagger=SIGNIFICANT,
-        diamond=OF_TWO_RUNS,
+        significant=SIGNIFICANT,
+        few_runs=FEW_RUNS,
         baseline=options.baseline,
         alpha=ALPHA,
         style=Markup(_asset("page.css")),

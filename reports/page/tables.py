@@ -15,20 +15,26 @@ from compsuite.reports.contests import contests
 from compsuite.reports.formats import as_csv, as_latex
 from compsuite.reports.formats.latex_text import FALLBACK, FALLBACK_DEFINITION, ems, escape
 from compsuite.reports.tables.layouts import heading
-from compsuite.reports.tables.marks import OF_TWO_RUNS, OFF_LENGTH, OFF_LENGTH_MEANING, SIGNIFICANT
+from compsuite.reports.tables.marks import FEW_RUNS, OFF_LENGTH, SIGNIFICANT
 from compsuite.reports.tables.published import papers
+from compsuite.reports.tables.scores import COUNTS
 from compsuite.reports.tables.table import Cell, Column, Row, Table, printable, slug
 
 _ON_INTERVALS = re.compile(r" Brackets hold [^.]*\.")
-_CSV_KEY = (
-    f"A 1 under :significant stands for {SIGNIFICANT}, and under :two_runs for {OF_TWO_RUNS}. "
-    "The column best lists a row's bold figures."
+_CSV_KEY = " ".join(
+    [
+        *(
+            f"A 1 under :{mark.csv_name} stands for {mark.symbol}."
+            for mark in (SIGNIFICANT, FEW_RUNS, OFF_LENGTH)
+        ),
+        "The column best lists a row's bold figures.",
+    ]
 )
 
 
 def slice_of(column: Column, metrics: Collection[str]) -> str | None:
     """None for a column that is shown whichever slice is chosen."""
-    return column.slice if column.group and column.name in metrics else None
+    return column.slice if column.group and (column.name in metrics or column.family == COUNTS) else None
 
 
 def has_optional_intervals(table: Table) -> bool:
@@ -103,8 +109,8 @@ def _small_print(table: Table) -> list[str]:
 
 def _subjects(note: str, rows: Sequence[Row], comparison: Comparison) -> list[int]:
     """The rows that a note is about, and that it is hidden with. A note on the whole table has none."""
-    if note == OFF_LENGTH_MEANING:
-        return [place for place, row in enumerate(rows) if OFF_LENGTH in row.marks]
+    if note == OFF_LENGTH.legend:
+        return [place for place, row in enumerate(rows) if OFF_LENGTH.symbol in row.symbols]
     systems = {system for system, row in comparison.rows.items() if row.note == note}
     sections = {f"Published: {paper['short']}" for paper in papers() if paper["citation"] in note}
     return [place for place, row in enumerate(rows) if row.name in systems or row.section in sections]

@@ -20,14 +20,13 @@ from compsuite.reports.tables import marks as table_marks
 from compsuite.reports.tables.layouts import heading
 from compsuite.reports.tables.published import published_names, shares_protocol
 from compsuite.reports.tables.scores import SLICES, ScoreTables
-from compsuite.reports.tables.standing import MEANINGS, standing
 from compsuite.reports.tables.table import Cell, Column, Float, Marked, Row, Table
 from compsuite.results.manifest import UNKNOWN, UNTRAINED
 from compsuite.results.merge import join
 from compsuite.results.run import Results
 
 DASH = Cell("–")
-PUBLISHED = "‡"
+PUBLISHED = table_marks.PUBLISHED.symbol
 
 
 def _text(text: str, latex: str | None) -> str:
@@ -43,6 +42,8 @@ class PaperTable:
 
     def __init__(self, run: Results, layout: PaperLayout, options: Options, *, bold: bool) -> None:
         self._layout, self._bold, self._cites = layout, bold, list[str]()
+        self._notes: dict[tuple[str, str], None] = {}
+        """Each note that bears on the rows, with a corpus that it is for."""
         for group in layout.columns:
             for kind, name in {"corpus": group.corpus, "budget": group.budget}.items():
                 if name not in (known := run.scores[kind].unique()):
@@ -96,7 +97,7 @@ class PaperTable:
         rows, key = (
             table_marks.with_training_marks(rows) if any(map(table_marks.differ, taught)) else (rows, [])
         )
-        notes = " ".join([*self._explanations(rows, "".join(marks)), *key, *self._winners])
+        notes = " ".join([*self._explanations(rows, "".join(marks)), *key, *self._winners, *self._remarks()])
         caption = f"{_closed(layout.caption)} {notes}".strip()
         caption = _text(caption, layout.latex and f"{_closed(layout.latex)} {escape(notes, breakable=True)}")
         corpora, budgets = (
@@ -126,7 +127,10 @@ class PaperTable:
         )
         comparison, rows = self._shown.get(group.table), {}
         if comparison and group.slice in comparison.slices:
-            means = ScoreTables(comparison, options).means()
+            means = (scores := ScoreTables(comparison, options)).means()
+            self._notes |= dict.fromkeys(
+                (note, group.corpus) for note in [*scores.cautions(), *comparison.notes]
+            )
             rows = {row.name: row for row in means.rows}
             self._cites += means.cites
         return {
@@ -193,8 +197,11 @@ class PaperTable:
         if entry.figures is not None or not self._is_system(entry.name):
             return PUBLISHED
         system = self._labels[entry.name]
-        found = "".join(standing(each, system) for each in self._shown.values() if system in each.kinds)
-        return "".join(mark for mark in MEANINGS if mark in found)
+        shown = [(self._shown.get(group.table), group.slice) for group in self._layout.columns]
+        own = [
+            (each, slice) for each, slice in shown if each and system in each.rows and slice in each.slices
+        ]
+        return table_marks.row_marks(system, own)
 
     def _works(self, entry: Entry) -> list[str]:
         """What a built-in row cites."""
@@ -244,7 +251,7 @@ class PaperTable:
             **dict.fromkeys(table_marks.test_meanings(rows, baseline or None), True),
             f"{untested} has no baseline, and is not tested.": bool(untested),
             f"{PUBLISHED} published{by}, not measured here{split}.": PUBLISHED in marks,
-            **{f"{mark} {meaning}.": mark in marks for mark, meaning in MEANINGS.items()},
+            **dict.fromkeys(table_marks.legends(marks), True),
             f"{DASH.text} no figure.": DASH in cells,
         }
         for group in self._layout.columns:
@@ -259,6 +266,13 @@ class PaperTable:
             skipped = len(record.skipped)
             sentences[f"{skipped:,} bad rows of {comparison.corpus} are left out."] = skipped > 0
         return [sentence for sentence, applies in sentences.items() if applies]
+
+    def _remarks(self) -> Iterator[str]:
+        """A note that holds for only some of the corpora names them."""
+        for note in dict.fromkeys(note for note, _ in self._notes):
+            corpora = [corpus for own, corpus in self._notes if own == note]
+            is_general = {*corpora} == {each.corpus for each in self._shown.values()}
+            yield _closed(note) if is_general else f"{', '.join(corpora)}: {_closed(note)}"
 
     def _untested(self) -> Iterator[str]:
         for group in self._layout.columns if self._options.baseline else ():

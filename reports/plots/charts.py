@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from compsuite.core.budget import BudgetRule
 from compsuite.reports.comparison import SECTIONS, Comparison, first_seed
 from compsuite.reports.contests import Contest, contests
+from compsuite.reports.lengths import reference_rate
 from compsuite.reports.options import Options
 from compsuite.reports.plots import curves, drawing
 from compsuite.reports.plots.drawing import Plot
@@ -63,10 +64,6 @@ def _metric_label(comparison: Comparison, metric: str) -> str:
     return f"{label} F1" if metric.startswith("ngram") else label
 
 
-def _reference_rate(sentence: Any) -> float:
-    return float(np.mean([min(1, len(text.split()) / sentence.length) for text in sentence.reference_texts]))
-
-
 def _against_rate(budgets: Sequence[Comparison], metric: str) -> Plot:
     first, label = budgets[0], _metric_label(budgets[0], metric)
     kinds = dict.fromkeys(BudgetRule.parse(comparison.budget).kind for comparison in budgets)
@@ -84,7 +81,7 @@ def _against_rate(budgets: Sequence[Comparison], metric: str) -> Plot:
             if means and line is not means:
                 look["name"] += f" at {', '.join(each.budget for each in line)}"
             drawing.series(axes, rates, scores, **look)
-    rate = 100 * np.mean([_reference_rate(row) for row in first.sentences.itertuples()])
+    rate = 100 * reference_rate(first.sentences)
     upright: dict[str, Any] = {
         "transform": axes.get_xaxis_transform(),
         "color": "#888888",

@@ -36,11 +36,10 @@ class Differences:
         mean, base = (self._comparison.mean(each, column.name, column.slice) for each in (system, baseline))
         return mean - base
 
-    def from_baseline(self, baseline: str, column: Column) -> dict[str, Verdict]:
+    def from_baseline(self, baseline: str, rivals: Sequence[str], column: Column) -> dict[str, Verdict]:
         """Corrected over the systems of this column, so that showing another metric changes none."""
-        rivals = [
-            system for system in self._comparison.systems if system != baseline and column.name != "seconds"
-        ]
+        if column.name == "seconds":
+            return {}
         raw = [self._against(baseline, system, column) for system in rivals]
         corrected = statistics.holm(np.array([verdict.p for verdict in raw]))
         return {s: each._replace(p=float(p)) for s, each, p in zip(rivals, raw, corrected) if not np.isnan(p)}

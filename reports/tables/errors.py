@@ -14,7 +14,6 @@ from compsuite.core.errors import CompsuiteError
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.options import ERROR_CLASSES, Options
 from compsuite.reports.tables import marks
-from compsuite.reports.tables.standing import MEANINGS, standing
 from compsuite.reports.tables.table import Cell, Column, Row, Table, printable
 
 SHARES = {"wrong_drops": "drop", "wrong_keeps": "keep"}
@@ -88,7 +87,7 @@ def _table(comparison: Comparison, by: str, slice: str, baseline: str | None) ->
     classes = sorted(words.index, key=lambda name: (-order[name], -words[name], name))
     shared = {Column(name, name, family="words", slice=slice): cells for name, cells in common.items()}
     shares = {s: {name: _cells(100 * wrong[s][name] / words, 1) for name in SHARES} for s in systems}
-    headings, notes = _headings(comparison, systems)
+    headings, notes = _headings(comparison, systems, slice)
     columns = shared | {
         Column(f"{system}:{name}", label, headings[system], f"of {system}", slice, system=system): shares[
             system
@@ -102,6 +101,7 @@ def _table(comparison: Comparison, by: str, slice: str, baseline: str | None) ->
             {Column(by, by): Cell(name)}
             | {column: cells[name] for column, cells in shared.items()}
             | {Column(share, share, slice=slice): cells[name] for share, cells in own.items()},
+            [slice],
         )
         for name in classes
         for system, own in shares.items()
@@ -127,14 +127,16 @@ def _table(comparison: Comparison, by: str, slice: str, baseline: str | None) ->
     )
 
 
-def _headings(comparison: Comparison, systems: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+def _headings(comparison: Comparison, systems: Sequence[str], slice: str) -> tuple[dict[str, str], list[str]]:
     """Each system's name with its marks, and the notes that go with them."""
     rows, key = marks.with_training_marks(
-        [replace(comparison.row(system, {}), marks=standing(comparison, system)) for system in systems]
+        [
+            replace(comparison.row(system, {}), marks=marks.row_marks(system, [(comparison, slice)]))
+            for system in systems
+        ],
+        comparison.trainings.values(),
     )
-    notes = [
-        f"{mark} {meaning}." for mark, meaning in MEANINGS.items() if any(mark in row.marks for row in rows)
-    ]
+    notes = marks.legends("".join(row.marks for row in rows))
     if left_out := ", ".join(system for system in comparison.systems if system not in systems):
         notes.append(f"Left out for outputs that are not deletions, which --repair would mend: {left_out}.")
     return {row.label: printable(row.heading) for row in rows}, [*notes, *key, *comparison.notes]

@@ -41,12 +41,12 @@ def example_tables(comparison: Comparison, options: Options) -> list[Table]:
             }
             rows.append(comparison.row(system, cells))
         name, title = f"sentence {sentence.id}", f"{comparison.title}: sentence {sentence.id}"
-        columns, (rows, key) = [score, _TEXT], marks.with_training_marks(rows)
+        columns, (rows, key) = [score, _TEXT], marks.with_training_marks(rows, comparison.trainings.values())
         tables.append(
             Table(name, comparison.corpus, comparison.budget, title, "", columns, rows, prose=_TEXT)
         )
     notes = [f"Outputs are those of each system's first seed. {legend}.", *key, *comparison.notes]
-    notes += [marks.OFF_LENGTH_MEANING] * bool(comparison.off_length)
+    notes += marks.legends("".join(row.marks for row in rows))
     return [*tables[:-1], replace(tables[-1], notes=notes, signature=comparison.signature([metric]))]
 
 

@@ -18,7 +18,7 @@ from compsuite.reports.statistics import Verdict
 from compsuite.reports.tables import marks
 from compsuite.reports.tables.differences import Differences
 from compsuite.reports.tables.layouts import figure, heading
-from compsuite.reports.tables.published import published_names, published_rows
+from compsuite.reports.tables.published import papers, published_names, published_rows
 from compsuite.reports.tables.table import Cell, Column, Row, Table
 from compsuite.results.claims import REFUTED
 from compsuite.results.summary import DEEP, LONG, REPAIRED
@@ -33,9 +33,8 @@ _FLAGS = {
     REFUTED: "refuted: sentences on which a solution shows that the back end's claim is false",
     REPAIRED: "repaired: sentences whose output was not a deletion, and was scored as the nearest one",
 }
-_COUNT_COLUMNS = [
-    Column(flag, _FLAGS[flag].partition(":")[0], family="counts", sparse=True) for flag in _FLAGS
-]
+COUNTS = "counts"
+"""The family of the columns that count flagged sentences."""
 
 
 def ranked(cells: Mapping[str, Cell], best: str, contenders: Iterable[str]) -> dict[str, float]:
@@ -66,7 +65,11 @@ class ScoreTables:
         ]
         self.slices = [name for name in options.slices or comparison.slices if name in comparison.slices]
         self.headings = {metric: heading(comparison.run, metric) for metric in self.metrics}
-        self.rivals = [system for system in comparison.systems if system != options.baseline]
+        self.rivals = [
+            system
+            for system in comparison.systems
+            if system != options.baseline and comparison.can_be_tested(system, str(options.baseline))
+        ]
         self.tested = options.baseline in comparison.systems and bool(self.rivals)
         self.columns = [column for name in self.slices for column in self._columns(name)]
         self._tests = Differences(comparison, self.columns, options.resamples)
@@ -76,12 +79,22 @@ class ScoreTables:
             return []
         return [self.means(), self._differences()] if self.tested else [self.means()]
 
+    def _group(self, slice: str) -> str:
+        return "" if self.slices == ["all"] else f"{slice} ({len(self.comparison.slices[slice]):,})"
+
     def _columns(self, slice: str) -> list[Column]:
-        group = "" if self.slices == ["all"] else f"{slice} ({len(self.comparison.slices[slice]):,})"
-        return [Column(name, label, group, legend, slice) for name, (label, legend) in self.headings.items()]
+        return [
+            Column(name, label, self._group(slice), legend, slice)
+            for name, (label, legend) in self.headings.items()
+        ]
 
     def _row(self, system: str, cells: Mapping[Column, Cell]) -> Row:
-        row = self.comparison.row(system, {c: cell for c, cell in cells.items() if self._applies(system, c)})
+        """Where its length is off in only some slices, their figures are marked, and not its label."""
+        shown = {column: cell for column, cell in cells.items() if self._applies(system, column)}
+        row = self.comparison.row(system, shown, self.slices)
+        for column in () if row.marks else self.columns:
+            if row[column].text and system in self.comparison.off_length(column.slice):
+                row.cells[column] = replace(row[column], mark=row[column].mark + marks.OFF_LENGTH.symbol)
         return row if system in self._with_outputs else replace(row, origin="")
 
     def _applies(self, system: str, column: Column) -> bool:
@@ -97,11 +110,13 @@ class ScoreTables:
     def means(self) -> Table:
         comparison = self.comparison
         cells = {column: self._mean_cells(column) for column in self.columns}
-        counts = {
-            column: self._count_cells(column.name)
-            for column in _COUNT_COLUMNS
-            if column.name in comparison.scores
-        }
+        counted = [
+            Column(flag, _FLAGS[flag].partition(":")[0], self._group(slice), COUNTS, slice, sparse=True)
+            for slice in self.slices
+            for flag in _FLAGS
+            if flag in comparison.scores
+        ]
+        counts = {column: self._count_cells(column) for column in counted}
         flagged = [column for column, own in counts.items() if any(cell.value for cell in own.values())]
         rows = [
             self._row(system, {column: own[system] for column, own in (cells | counts).items()})
@@ -112,23 +127,34 @@ class ScoreTables:
         table = self._table(
             "scores", comparison.title, self._caption(), rows + published, self.options.intervals
         )
-        notes = [self._legend(legends), *table.notes, *self._cautions(), *citations, *comparison.notes]
-        papers = [published_names()[row.name]["short"] for row in published]
-        cites = cited_by_table(comparison, self.metrics, papers)
-        return replace(table, columns=[*self.columns, *flagged], notes=notes, cites=cites)
+        notes = [
+            self._legend(legends),
+            *table.notes,
+            *self.cautions(),
+            *self._untested(),
+            *citations,
+            *comparison.notes,
+        ]
+        cited = [published_names()[row.name]["short"] for row in published]
+        cites = cited_by_table(comparison, self.metrics, cited)
+        columns = sorted([*self.columns, *flagged], key=lambda column: self.slices.index(column.slice))
+        return replace(table, columns=columns, notes=notes, cites=cites)
 
     def _mean_cells(self, column: Column) -> dict[str, Cell]:
         comparison = self.comparison
         cells = {system: self._mean_cell(system, column) for system in comparison.systems}
         merits = ranked(
-            cells, comparison.run.manifest.metrics[column.name].best, comparison.contenders(column.name)
+            cells,
+            comparison.run.manifest.metrics[column.name].best,
+            comparison.contenders(column.name, column.slice),
         )
         verdicts = self._verdicts[column]
         if self.options.baseline is None and merits:
             best, runner_up, *_ = merits
             verdicts = self._tests.lead(best, runner_up, column)
         tested = {
-            name: replace(cells[name], p=each.p, mark=marks.mark_of(each)) for name, each in verdicts.items()
+            name: replace(cells[name], p=each.p, mark=marks.test_mark(each))
+            for name, each in verdicts.items()
         }
         return mark_best(cells | tested, merits)
 
@@ -143,14 +169,12 @@ class ScoreTables:
     def _verdicts(self) -> dict[Column, dict[str, Verdict]]:
         baseline = str(self.options.baseline)
         return {
-            column: self._tests.from_baseline(baseline, column) if self.tested else {}
+            column: self._tests.from_baseline(baseline, self.rivals, column) if self.tested else {}
             for column in self.columns
         }
 
-    def _count_cells(self, flag: str) -> dict[str, Cell]:
-        scores = self.comparison.scores
-        flagged = scores.loc[scores[flag] > 0, ["system", "id"]].groupby("system")["id"].nunique()
-        counts = {system: int(flagged.get(system, 0)) for system in self.comparison.systems}
+    def _count_cells(self, column: Column) -> dict[str, Cell]:
+        counts = {s: self.comparison.count(column.name, s, column.slice) for s in self.comparison.systems}
         return {system: Cell(str(count), count) for system, count in counts.items()}
 
     def _differences(self) -> Table:
@@ -171,7 +195,7 @@ class ScoreTables:
         if not math.isfinite(gap := self._tests.gap(system, baseline, column)):
             return Cell()
         cell = Cell(self._print(gap, column), gap, interval=self._interval(column, system, baseline))
-        return replace(cell, p=verdict.p, mark=marks.mark_of(verdict), shows_p=True) if verdict else cell
+        return replace(cell, p=verdict.p, mark=marks.test_mark(verdict), shows_p=True) if verdict else cell
 
     def _print(self, value: float, column: Column) -> str:
         digits = self.options.digits
@@ -189,8 +213,9 @@ class ScoreTables:
         resampling = f"{self.options.resamples} resamples, seed {statistics.SEED}" if resampled else ""
         signature = comparison.signature(self.metrics, resampling, [row.trained_on for row in rows])
         caption = " ".join([caption, *marks.test_meanings(rows, self.options.baseline)])
-        marked, notes = marks.with_training_marks(rows)
-        notes += [marks.OFF_LENGTH_MEANING] * any(marks.OFF_LENGTH in row.marks for row in rows)
+        order = [*comparison.trainings.values(), *(paper["trained_on"] for paper in papers())]
+        marked, notes = marks.with_training_marks(rows, order)
+        notes += marks.legends("".join(row.symbols for row in rows))
         return Table(
             name, comparison.corpus, comparison.budget, title, caption, self.columns, marked, notes, signature
         )
@@ -202,9 +227,16 @@ class ScoreTables:
     def _caption(self) -> str:
         automatic = not all(map(self.comparison.is_rating, self.metrics))
         runs = sorted({int(count) for count in self.comparison.summary["runs"] if count > 1 and automatic})
-        parts = [
-            f"Means over {len(self.comparison.sentences):,} {self.comparison.split} sentences."
-        ] * automatic
+        split, sizes = (
+            self.comparison.split,
+            {name: len(self.comparison.slices[name]) for name in self.slices},
+        )
+        if len(sizes) > 1:
+            scope = f"each slice's {split} sentences, whose number is in its heading"
+        else:
+            [(name, size)] = sizes.items()
+            scope = f"{size:,} {split if name == 'all' else f'{name} {split}'} sentences"
+        parts = [f"Means over {scope}."] if automatic else []
         if runs:
             parts.append(f"± is the standard deviation over {' or '.join(map(str, runs))} seeds.")
         parts += filter(None, [self.rating_caption])
@@ -223,8 +255,9 @@ class ScoreTables:
             + "."
         )
 
-    def _cautions(self) -> list[str]:
-        comparison, baseline, cautions = self.comparison, self.options.baseline, []
+    def cautions(self) -> list[str]:
+        """Why figures are blank, or are not quite alike."""
+        comparison, cautions = self.comparison, []
         timed = [system for system in comparison.systems if comparison.rows[system].origin == "run"]
         shown = [
             (s, c) for s, c in product(comparison.systems, self.columns) if s in timed or c.name != "seconds"
@@ -250,22 +283,25 @@ class ScoreTables:
         for name in (
             name for name in self.metrics if name in OF_SOLVERS and f"{name}:weight" in comparison.scores
         ):
-            if count := comparison.scores["id"][comparison.scores[f"{name}:weight"] == 0].nunique():
+            left_out = set(comparison.scores["id"][comparison.scores[f"{name}:weight"] == 0])
+            if count := len(left_out & {id for slice in self.slices for id in comparison.slices[slice]}):
                 cautions.append(
                     f"{name} leaves out {count:,} sentence(s) for which a back end has none, "
                     "in every row of that method."
                 )
-        if baseline is not None and not self.tested:
-            cautions.append(
-                f"Nothing is tested here: that takes {baseline} and another system in one table. "
-                "Outputs join a budget's table with `score --budget`."
-            )
-        elif baseline is not None and (
-            lacking := [
-                c.name for c in self.columns if c.slice == self.slices[0] and not self._applies(baseline, c)
-            ]
-        ):
-            cautions.append(f"{baseline} has no figure to test against for {', '.join(lacking)}.")
         if "seconds" in self.metrics and comparison.run.manifest.hardware is None:
             cautions.append("The merged runs were timed on different hardware.")
         return cautions
+
+    def _untested(self) -> list[str]:
+        if (baseline := self.options.baseline) is None:
+            return []
+        if not self.tested:
+            return [
+                f"Nothing is tested here: that takes {baseline} and another system in one table. "
+                "Outputs join a budget's table with `score --budget`."
+            ]
+        lacking = [
+            c.name for c in self.columns if c.slice == self.slices[0] and not self._applies(baseline, c)
+        ]
+        return [f"{baseline} has no figure to test against for {', '.join(lacking)}."] if lacking else []

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal, NamedTuple, Self
 
-Kind = Literal["system", "off-budget", "oracle", "published", "given"]
+Kind = Literal["system", "own-lengths", "off-budget", "oracle", "published", "given"]
 LETTERS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
 # Controls and line separators, and the marks that would reverse the figures beside a name.
 _DIRECTION_MARKS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
@@ -60,7 +60,7 @@ class Cell:
     interval: tuple[str, str] | None = None
     p: float | None = None
     mark: str = ""
-    """What its test found."""
+    """The symbols of its marks, such as what its test found."""
     shows_p: bool = False
 
     @property
@@ -97,6 +97,11 @@ class Row:
                 text, rf"{self.label.latex}\textsuperscript{{{unicodedata.normalize('NFKC', self.marks)}}}"
             )
         return text
+
+    @property
+    def symbols(self) -> str:
+        """The marks on its label and on its figures."""
+        return self.marks + "".join(cell.mark for cell in self.cells.values())
 
     @property
     def name(self) -> str:

@@ -81,7 +81,7 @@ def test_a_system_that_copies_is_marked_and_never_the_best(format, layout):
     for options in (ONE, {"layout": layout("copies", "good", "poor", budgets=["free"])}):
         text = plain(report(run, format=format, resamples=100, **options))
         assert re.search(r"copies\S{0,20} ?↕", text)
-        assert "mean-gold" in text
+        assert "like=FILE" in text
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -9,6 +9,7 @@ import compsuite
 from compsuite import report
 from compsuite.reports.comparison import comparisons
 from compsuite.reports.statistics import Retraining, Runs, bootstrap, holm, interval, paired_test
+from compsuite.reports.tables import marks
 from tests.reports.runs import change, make_run, sheet
 
 
@@ -63,6 +64,35 @@ def test_retraining_is_no_difference_and_a_true_gap_is_found(gap, runs, least, m
     if not gap:  # the same test over sentences alone fails this
         alone = [paired_test(*(Runs(each.by_sentence[:, None], True) for each in pair)).p for pair in pairs]
         assert np.mean(np.array(alone) < 0.05) > 0.12
+
+
+@pytest.mark.parametrize(
+    ("runs", "spreads", "gap", "least", "most"),
+    [
+        ((3, 3), (1, 1), 0, 0.02, 0.09),
+        ((3, 3), (0.1, 2), 0, 0.02, 0.09),
+        ((10, 3), (0.1, 2), 0, 0.02, 0.09),
+        ((5, 2), (0.1, 2), 0, 0, 0),
+        ((3, 1), (0, 2), 0, 0, 0),
+        ((3, 3), (0.3, 0.3), 2, 0.85, 1),
+    ],
+)
+def test_a_dagger_is_seldom_false_when_the_rows_spread_differently(runs, spreads, gap, least, most):
+    random, found = np.random.default_rng(0), []
+    for _ in range(1500):
+        sentences = random.normal(70, 15, (500, 1))
+        rows = [
+            Runs(
+                sentences
+                + shift
+                + random.normal(0, 8, (500, 1))
+                + random.normal(0, 5, (500, k))
+                + random.normal(0, sd, k)
+            )
+            for shift, k, sd in zip((gap, 0), runs, spreads)
+        ]
+        found.append(marks.test_mark(paired_test(*rows)) == "†")
+    assert least <= np.mean(found) <= most
 
 
 def test_one_released_run_seldom_differs_from_the_other_two_of_its_system(mirror):
@@ -147,6 +177,7 @@ def test_shuffling_the_rows_changes_nothing():
     [
         ({"seeds": 3}, "†"),
         ({"traits": {name: {"deterministic": True} for name in ("base", "same", "better")}}, "†"),
+        ({"seeds": 2}, "◊"),
         ({"traits": {"base": {"deterministic": True}}}, "◊"),
     ],
 )
@@ -157,7 +188,7 @@ def test_the_caption_names_the_test_and_only_real_differences_are_marked(setting
         ("better", mark)
     }
     assert "paired t-test over sentences and seeds, with Holm's" in (words := " ".join(text.split()))
-    assert ("holds for those two runs only" in words) == (mark == "◊")
+    assert ("holds for these runs only" in words) == (mark == "◊")
 
 
 def test_an_interval_surrounds_its_mean_and_seeds_give_a_spread():

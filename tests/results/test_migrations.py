@@ -1,4 +1,4 @@
-"""tests/data/format-1 was written by earlier releases. It must keep opening: never write it again."""
+"""tests/data/format-* were written by earlier releases. They must keep opening: never write them again."""
 
 import shutil
 from pathlib import Path
@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import compsuite
+from tests.reports.runs import sheet
 
 STORED = Path(__file__).parents[1] / "data" / "format-1"
 
@@ -40,7 +41,7 @@ def test_the_first_releases_inputs_are_spared_as_far_as_they_can_be_known(cli, t
         assert (code, "--out" in error) == (2, True)
 
 
-def test_a_format_1_run_with_every_origin_opens_and_is_saved_as_format_2():
+def test_a_format_1_run_with_every_origin_opens_and_is_saved_in_todays_format():
     run = compsuite.Run.load(STORED / "origins")
     found = {row.name: (row.origin, row.training.data) for row in run.manifest.rows}
     assert found == {
@@ -55,3 +56,17 @@ def test_a_format_1_run_with_every_origin_opens_and_is_saved_as_format_2():
 
 def test_a_format_1_layout_opens():
     assert "Ours" in compsuite.report(STORED / "origins", layout=STORED / "layout.toml")
+
+
+def test_a_format_2_run_opens_whole_and_its_priced_rows_never_pass_for_new_ones():
+    folder = STORED.with_name("format-2")
+    old = compsuite.Run.load(folder / "run")
+    pd.testing.assert_frame_equal(old.summary, pd.read_csv(folder / "run" / "summary.csv"), check_dtype=False)
+    new = compsuite.run(
+        plugins=folder / "longest.py", systems=["longest", "lead"], budgets="mean-gold", limit=6
+    )
+    table = sheet([old, new], budgets=["mean-gold"], baseline="lead", slices=["all"])
+    assert list(table["kind"]) == ["system", "system", "own-lengths"]
+    assert list(table.index) == ["lead", "longest (run 2)", f"longest ({old.folder})"]
+    assert table.iloc[2][["best", "ngram1_f1:p"]].tolist() == ["", ""]
+    assert set(sheet(old, budgets=["mean-tokens=8"])["kind"]) == {"own-lengths"}

@@ -4,10 +4,12 @@
 function csvOf({ csv, marked }, { rows, notes, intervals, isOn, omission }) {
   const off = new Set(Object.entries(csv.switches).flatMap(([name, fields]) => (isOn(name) ? [] : fields)));
   const kept = (record) => record.filter((_, place) => !off.has(csv.header[place]));
+  const best = csv.header.indexOf("best");
+  const shownBest = (cells) => cells.with(best, cells[best].split(" ").filter((name) => !off.has(name)).join(" "));
   const smallPrint = [omission, marked && csv.key, ...notes.map((note) => csv.notes[note])].filter(Boolean).join(" ");
   const records = rows
     .flatMap((row) => csv.records.filter((record) => record.row === row && isOn(record.switch)))
-    .map(({ cells }) => [...kept(cells), csv.captions[Number(intervals)], smallPrint]);
+    .map(({ cells }) => [...kept(shownBest(cells)), csv.captions[Number(intervals)], smallPrint]);
   const quoted = (text) => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
   return [[...kept(csv.header), "caption", "notes"], ...records].map((record) => `${record.map(quoted).join(",")}\n`).join("");
 }

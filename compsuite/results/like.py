@@ -1,0 +1,47 @@
+"""`like=` budgets in several runs are known by their lengths, and not by their files' names."""
+
+from collections.abc import Sequence
+from itertools import count
+
+import pandas as pd
+
+from compsuite.results.run import Results
+
+
+def with_like_budgets_matched(runs: Sequence[Results]) -> list[Results]:
+    """Equal lengths take the name that they first had. Other lengths under a name that is taken get a number."""
+    known: dict[tuple[str, str], str] = {}
+    matched = []
+    for run in runs:
+        names: dict[tuple[str, str], str] = {}
+        for corpus, budget in dict.fromkeys(row.key[:2] for row in run.manifest.rows):
+            if not (own := run.manifest.corpora[corpus].lengths.get(budget)):
+                continue
+            # A run with a limit has only the first of the lengths.
+            same = [
+                name
+                for (of, name), lengths in known.items()
+                if of == corpus
+                and all(a == b for a, b in zip(own.split(), lengths.split()))
+                and not any(key[0] == corpus and taken == name for key, taken in names.items())
+            ]
+            new = (budget if n == 1 else f"{budget} ({n})" for n in count(1))
+            name = budget if budget in same else next(iter(same), None)
+            names[corpus, budget] = name or next(each for each in new if (corpus, each) not in known)
+            known.setdefault((corpus, names[corpus, budget]), own)
+        matched.append(run if all(key[1] == name for key, name in names.items()) else _renamed(run, names))
+    return matched
+
+
+def _renamed(run: Results, names: dict[tuple[str, str], str]) -> Results:
+    def rename(frame: pd.DataFrame) -> pd.DataFrame:
+        return frame.assign(budget=[names.get(key, key[1]) for key in zip(frame["corpus"], frame["budget"])])
+
+    rows = [row.but(budget=names.get(row.key[:2], row.budget)) for row in run.manifest.rows]
+    corpora = {
+        corpus: record.but(
+            lengths={new: record.lengths[old] for (of, old), new in names.items() if of == corpus}
+        )
+        for corpus, record in run.manifest.corpora.items()
+    }
+    return run.changed(rename, rows=rows, corpora=corpora)

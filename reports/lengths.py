@@ -1,0 +1,51 @@
+"""The lengths of a comparison's outputs, beside those that its budget asks for."""
+
+from statistics import fmean, median_low
+
+import pandas as pd
+
+from compsuite.core.budget import LENGTH_TOLERANCE, BudgetRule
+
+
+def _reference_lengths(sentences: pd.DataFrame) -> list[list[int]]:
+    """Each sentence's references' token counts, none above its own."""
+    return [
+        [min(n, sum(mask) if mask else len(text.split())) for mask, text in zip(masks, texts)]
+        for n, masks, texts in zip(sentences["length"], sentences["references"], sentences["reference_texts"])
+    ]
+
+
+def reference_rate(sentences: pd.DataFrame) -> float:
+    """The share of its tokens that a sentence's references keep, as a mean over the sentences."""
+    return fmean(fmean(own) / n for own, n in zip(_reference_lengths(sentences), sentences["length"]))
+
+
+def _rates(sentences: pd.DataFrame, lengths: list[int], ids: pd.Series) -> pd.Series:
+    """For each of the ids, its sentence's length among these as a token rate."""
+    return ids.map(dict(zip(sentences["id"], 100 * (lengths / sentences["length"]))))
+
+
+def without_given_lengths(rule: BudgetRule, sentences: pd.DataFrame, scores: pd.DataFrame) -> set[str]:
+    """Under a mean budget, the systems that have an output of another length than the budget gives its sentence."""
+    given = rule.mean(list(sentences["length"]), reference_rate(sentences)).lengths()
+    differs = (scores["rate"] - _rates(sentences, given, scores["id"])).abs() > 0.01
+    return set(scores["system"][differs & (scores["failed"] == 0)])
+
+
+def under_the_ceiling(
+    rule: BudgetRule, sentences: pd.DataFrame, scores: pd.DataFrame, outputs: pd.DataFrame
+) -> set[str]:
+    """The systems whose token rate on these sentences is far under the one that a ceiling allows."""
+    scores = scores[scores["id"].isin(sentences["id"])]
+    if rule.kind == "chars":
+        # The limit would hold so many more tokens of the output's own mean width.
+        printed = scores.merge(outputs, on=["system", "seed", "id"])["text"].str.len().to_numpy()
+        allowed = (scores["rate"] * int(rule.amount) / printed).clip(upper=100).fillna(100)
+    elif rule.kind == "gold-max":
+        allowed = _rates(sentences, list(map(median_low, _reference_lengths(sentences))), scores["id"])
+    else:
+        allowed = _rates(
+            sentences, [rule.for_length(n).max_tokens for n in sentences["length"]], scores["id"]
+        )
+    unused = (allowed - scores["rate"]).groupby(scores["system"]).mean()
+    return set(unused.index[unused > LENGTH_TOLERANCE])
