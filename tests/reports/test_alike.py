@@ -12,6 +12,7 @@ from tests.helpers import write
 from tests.reports.runs import change, make_run, sheet
 from tests.reports.test_fairness import plain
 
+pytestmark = pytest.mark.usefixtures("workspace")
 ONE = {"metrics": ["ngram1_f1"]}
 LAYOUT = '[[columns]]\ncorpus = "{}"\nbudget = "{}"\nmetrics = ["ngram1_f1"]\n'
 PLUGIN = """
