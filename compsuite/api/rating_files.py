@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.core.files import names_in
-from compsuite.core.text_files import read_text
+from compsuite.core.files import is_litter
+from compsuite.core.text_files import form_of, read_text, unpacked
 from compsuite.corpora.forms.columns import ID_NAMES, SOURCE_NAMES, each_of, listed, plain
 from compsuite.corpora.forms.table import SUFFIXES, find_sheet, first_names
 from compsuite.reports.ratings.rated import GIVEN_COLUMNS, letters
@@ -30,26 +30,39 @@ _ROLES = {
 _NEVER_SCALES = (*SOURCE_NAMES, "comment", "comments", "note", "notes", "instructions")
 _UNRATED = ("", "na", "nan", "null", "none")
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
-_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
 def read_ratings(path: Path) -> pd.DataFrame:
-    """Each rating in a file, or in a folder's files, with `GIVEN_COLUMNS`."""
-    beside = [path / name for name in sorted(names_in(path)) if not name.startswith((".", "~$"))]
-    files = [file for file in beside if file.suffix.lower() in SUFFIXES and file.name != KEY]
-    tables = {file: _cells(file) for file in (files if path.is_dir() else [path])}
-    filled = {file.stem for file, cells in tables.items() if len(cells)}
-    for file in (file for file in beside if file.suffix.lower() in _WORKBOOKS and file.stem not in filled):
-        raise CompsuiteError(f"{file} cannot be read; save it as CSV in UTF-8, under the same name")
+    """Each rating in a file, or in the files of a folder and its subfolders, with `GIVEN_COLUMNS`."""
+    folder = path if path.is_dir() else path.parent
+    files = {file: unpacked(file.relative_to(folder)).with_suffix("") for file in _files(path)}
+    readable = [file for file in files if file == path or form_of(file) in (*SUFFIXES, ".txt")]
+    tables = {file: _cells(file, files[file].as_posix()) for file in readable}
+    filled = {files[file] for file, cells in tables.items() if len(cells)}
+    if unread := [file for file in files if file not in tables and files[file] not in filled]:
+        raise CompsuiteError(
+            f"{unread[0]} cannot be read; save it as CSV in UTF-8, under the same name, "
+            "or move it away if it holds no ratings"
+        )
     if not filled or (ratings := _numbers(pd.concat(tables.values(), ignore_index=True))).empty:
         raise CompsuiteError(f"{path} holds no ratings; fill in numbers, and save each sheet there as CSV")
     if (count := ratings["scale"].nunique()) > MAX_SCALES:
         raise CompsuiteError(f"{path} has {count} scales, and the limit is {MAX_SCALES}; remove some columns")
     blind = ratings["item"] != ""
     if blind.any():
-        key = (path if path.is_dir() else path.parent) / KEY
-        ratings = pd.concat([_unblinded(ratings[blind], key), ratings[~blind]], ignore_index=True)
+        ratings = pd.concat([_unblinded(ratings[blind], folder / KEY), ratings[~blind]], ignore_index=True)
     return ratings[GIVEN_COLUMNS]
+
+
+def _files(path: Path) -> list[Path]:
+    """The file itself, or all that a folder holds but keys and hidden files."""
+    if not path.is_dir():
+        return [path]
+    names = [
+        file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file() and file.name != KEY
+    ]
+    shown = [name for name in names if not any(part.startswith((".", "~$")) for part in name.parts)]
+    return [path / name for name in shown if not is_litter(name)]
 
 
 def _columns(names: list[str], where: str) -> dict[str, int] | None:
@@ -88,14 +101,14 @@ def _table(path: Path) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["where", *places], dtype=object)
 
 
-def _cells(path: Path) -> pd.DataFrame:
+def _cells(path: Path, rater: str) -> pd.DataFrame:
     """A row for each filled `cell` that may be a rating. A file that names no raters is one rater's."""
     table = _table(path)
     unknown = ["item"] if {"id", "system"} <= set(table) else KEYS
     given = [role for role in _ROLES if role in table and role not in unknown]
     cells = table.melt(["where", *given], [name for name in table if name[0] == ":"], "scale", "cell")
     cells = cells[~cells["cell"].map(plain).isin(_UNRATED)]
-    absent = {role: path.stem if role == "rater" else "" for role in _ROLES if role not in given}
+    absent = {role: rater if role == "rater" else "" for role in _ROLES if role not in given}
     return cells.assign(**absent, is_blind="item" in given, scale=[name[1:] for name in cells["scale"]])
 
 

@@ -27,7 +27,6 @@ from compsuite.results.manifest import UNKNOWN, Row, Training
 from compsuite.results.run import Cell
 from compsuite.systems import registry
 from compsuite.systems.plugins import load_plugins, plugin_files
-from compsuite.tokens.alignment import align_text
 
 
 class _Name(NamedTuple):
@@ -87,9 +86,6 @@ def score(
             training=training,
             fingerprint=key,
         )
-        rewritten = ((e.sentence, " ".join(o.words)) for e, o in zip(examples, found) if o.keep is None)
-        if not experiment.repair and any(align_text(*each, ignore_case=True) for each in rewritten):
-            dataset.notes.append(f"Outputs of {name} change letter case, which F1 counts as other words.")
     if not registry.metrics.added:  # a plug-in metric may read the whole parse
         spare_the_parser(dataset)
     return Run.of(assemble(cells, rows.values(), [dataset], experiment, metrics, inputs)).save(out, add=True)

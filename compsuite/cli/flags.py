@@ -25,7 +25,7 @@ def with_settings(command: str) -> Callable[[Command], Command]:
 
         @wraps(function)
         def called(**values: Any) -> None:
-            given = {name: value for name in settings if (value := values.pop(name)) not in (None, False, [])}
+            given = {name: value for name in settings if (value := values.pop(name)) not in (None, [])}
             # A switch, such as --no-cache, gives the opposite of the default.
             function(**values, **{k: not settings[k].default if v is True else v for k, v in given.items()})
 
@@ -40,13 +40,12 @@ def with_settings(command: str) -> Callable[[Command], Command]:
 def _parameter(setting: Field) -> inspect.Parameter:
     """Values stay text here, and are checked with the rest of the experiment."""
     name, metavar, text, _ = setting.metadata["flag"]
-    kind: Any = str | None if metavar else bool
+    kind: Any = str | None if metavar else bool | None
     if isinstance(setting.default, tuple):
         kind, text = list[str] | None, f"{text} Repeatable."
     elif metavar and setting.default is not None:
         text += f" The default is {format(setting.default, 'g' * isinstance(setting.default, float))}."
     annotation = Annotated[kind, Option(name, metavar=metavar, help=text)]
-    default = None if metavar else False
     return inspect.Parameter(
-        setting.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+        setting.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )

@@ -40,6 +40,7 @@ class Budget:
 
     The guards hold under `free` too. `keep` has the positions of tokens that must stay, and a pair
     (a, b) in `requires` says that token a may stay only with token b. In a run, `name` is CORPUS/ID/BUDGET.
+    With `max_chars`, `spaced` must be the sentence's.
     """
 
     min_tokens: int
@@ -48,6 +49,7 @@ class Budget:
     free: bool = False
     keep: tuple[int, ...] = ()
     requires: tuple[tuple[int, int], ...] = ()
+    spaced: bool = True
     name: str = field(default="", compare=False, repr=False)
 
     def allows(self, sentence: Sentence, keep: Sequence[bool]) -> bool:
@@ -82,7 +84,8 @@ class Budget:
     @property
     def max_width(self) -> int | None:
         """The character limit as a bound on the sum of `sentence.widths` over kept tokens."""
-        return None if self.max_chars is None else self.max_chars + 1
+        # In a spaced sentence every token is charged a space, and the first one's is not printed.
+        return None if self.max_chars is None else self.max_chars + self.spaced
 
 
 @dataclass(frozen=True)
@@ -119,7 +122,17 @@ class BudgetRule:
         """The limits for this example's sentence, under a rule that needs no other sentence and no file."""
         if self.needs_reference:
             return Budget(example.gold_length if self.kind == "gold" else 0, example.gold_length)
-        return self.for_length(len(example.sentence))
+        n = len(example.sentence)
+        match self.kind:
+            case "rate":
+                return Budget(0, max(1, math.floor(self.amount * n)))
+            case "tokens":
+                return Budget(0, min(n, int(self.amount)))
+            case "exact":
+                return Budget(min(n, int(self.amount)), min(n, int(self.amount)))
+            case "chars":
+                return Budget(0, n, int(self.amount), spaced=example.sentence.spaced)
+        return Budget(0, n, free=True)
 
     def limits(self, examples: Sequence[Example]) -> list[Budget]:
         """The limits for each of a split's sentences, under a rule that needs no file."""
@@ -150,16 +163,3 @@ class BudgetRule:
     def is_off_length(self, delta_c: float) -> bool:
         """Whether outputs that were free to have any length are much longer or shorter than the references."""
         return self.kind == "free" and abs(delta_c) > LENGTH_TOLERANCE
-
-    def for_length(self, n: int) -> Budget:
-        """The limits for n tokens, under a rule that needs no reference."""
-        match self.kind:
-            case "rate":
-                return Budget(0, max(1, math.floor(self.amount * n)))
-            case "tokens":
-                return Budget(0, min(n, int(self.amount)))
-            case "exact":
-                return Budget(min(n, int(self.amount)), min(n, int(self.amount)))
-            case "chars":
-                return Budget(0, n, int(self.amount))
-        return Budget(0, n, free=True)

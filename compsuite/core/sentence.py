@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -20,6 +21,10 @@ ROOT = -1
 ENGLISH = "en"
 MAX_TOKENS = 500
 MAX_CHARS = 40 * MAX_TOKENS
+UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]"
+)
+"""A character of a script that is written without spaces: Thai, Lao, Myanmar, Khmer, Chinese or Japanese."""
 _OPENING_MARKS = frozenset("([{“‘«¿¡")
 
 
@@ -50,7 +55,8 @@ class Sentence:
 
     `spaces[i]` says whether a space follows word i. `tags` are Penn tags in English and universal ones
     otherwise, `heads` are 0-based positions with -1 for the root, `deps` are relation labels, and
-    `entities` are entity types, with "" outside an entity.
+    `entities` are entity types, with "" outside an entity. Each of the `contractions`, such as (4, 6, "im"),
+    is how `words[4:6]` are printed if all are kept. `tokeniser` is the spaCy pipeline that cut the words from raw text.
     """
 
     words: tuple[str, ...]
@@ -61,6 +67,8 @@ class Sentence:
     entities: tuple[str, ...] = ()
     document: Document | None = None
     language: str = field(default=ENGLISH, kw_only=True)
+    contractions: tuple[tuple[int, int, str], ...] = field(default=(), kw_only=True)
+    tokeniser: str | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if isinstance(self.words, str):
@@ -107,9 +115,19 @@ class Sentence:
         return depths
 
     @cached_property
+    def spaced(self) -> bool:
+        """Whether it is printed with a space between every two words."""
+        return all(self.spaces[:-1]) and not self.contractions
+
+    @cached_property
     def widths(self) -> tuple[int, ...]:
-        """Each token's characters plus one. Their sum over kept tokens, less one, bounds `len(text())`."""
-        return tuple(len(word) + 1 for word in self.words)
+        """Each token's characters, and one for a space that may be printed before it. See `Budget.max_width`."""
+        widths = [
+            len(word) + (self.spaced or self._is_parted(0, token)) for token, word in enumerate(self.words)
+        ]
+        for start, end, form in self.contractions:
+            widths[end - 1] += max(0, len(form) - len(self.words[start]) - sum(widths[start + 1 : end]))
+        return tuple(widths)
 
     def kept(self, keep: Sequence[bool]) -> tuple[str, ...]:
         """The words that a mask keeps."""
@@ -120,21 +138,33 @@ class Sentence:
         return Output(self.kept(keep), tuple(keep))
 
     def printed(self, output: Output) -> str:
-        return " ".join(output.words) if output.keep is None else self.text(output.keep)
+        if output.keep is not None:
+            return self.text(output.keep)
+        return output.text if output.text and not self.spaced else " ".join(output.words)
 
     def text(self, keep: Sequence[bool] | None = None) -> str:
         """The printed form of the kept words, or of the whole sentence."""
-        if all(self.spaces):
+        if self.spaced:
             return " ".join(self.words if keep is None else self.kept(keep))
         kept = list(range(len(self)) if keep is None else compress(range(len(self)), keep))
-        joined = (" " * self._spaced(left, right) + self.words[right] for left, right in pairwise(kept))
-        return self.words[kept[0]] + "".join(joined) if kept else ""
+        forms = {token: self.words[token] for token in kept}
+        gaps = {right: " " for left, right in pairwise(kept) if self._has_space(left, right)}
+        for start, end, form in self.contractions:
+            if all(token in forms for token in range(start, end)):
+                forms[start] = form
+                for token in range(start + 1, end):
+                    del forms[token]
+        return "".join(gaps.get(token, "") + form for token, form in forms.items())
 
-    def _spaced(self, left: int, right: int) -> bool:
+    def _has_space(self, left: int, right: int) -> bool:
         """Whether a space parts two tokens that are neighbours in the output."""
-        opens = not self.spaces[left] and self.words[left] in _OPENING_MARKS
-        closes = not self.spaces[right - 1] and not self.words[right][:1].isalnum()
-        return any(self.spaces[left:right]) and not opens and not closes
+        return self._is_parted(left, right) and (self.spaces[left] or self.words[left] not in _OPENING_MARKS)
+
+    def _is_parted(self, left: int, right: int) -> bool:
+        """Whether there is a space between two tokens, and the second does not lean on whatever precedes it."""
+        joint = self.words[right - 1][-1:] + self.words[right][:1]
+        leans = not self.spaces[right - 1] and (not joint[-1:].isalnum() or UNSPACED.search(joint))
+        return not leans and any(self.spaces[left:right])
 
 
 def _depths(heads: Sequence[int]) -> tuple[int, ...]:

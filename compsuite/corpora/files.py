@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Example
-from compsuite.core.text_files import read_text
+from compsuite.core.text_files import form_of, read_text
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.forms import jsonl, table
 from compsuite.corpora.forms.columns import Choices, no_columns
@@ -89,13 +89,11 @@ class FileCorpus(Corpus):
 
 
 def _parallel_references(path: Path) -> list[Path]:
-    return (
-        [] if path.suffix.lower() in (*jsonl.SUFFIXES, *table.SUFFIXES, ".conllu") else reference_files(path)
-    )
+    return [] if form_of(path) in (*jsonl.SUFFIXES, *table.SUFFIXES, ".conllu") else reference_files(path)
 
 
 def read_records(path: Path, choices: Choices) -> list[Record]:
-    suffix, references = path.suffix.lower(), _parallel_references(path)
+    suffix, references = form_of(path), _parallel_references(path)
     if suffix in jsonl.SUFFIXES:
         return list(jsonl.read_jsonl(path, choices))
     if references or suffix == ".conllu":

@@ -19,6 +19,7 @@ from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError, describe, unknown
 from compsuite.core.files import StrPath
 from compsuite.core.sentence import ENGLISH, Example
+from compsuite.core.spec import Spec
 from compsuite.corpora import frame
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.files import FileCorpus
@@ -28,12 +29,15 @@ from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.hashes import digest_examples, sentence_keys
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.workers.messages import TrainingData, Traits
+from compsuite.metrics.rouge import token_kind
 from compsuite.results.manifest import CorpusRecord, SkippedLine
 from compsuite.systems import catalogue, registry
 from compsuite.tokens.languages import MULTILINGUAL, language_code, other_language
 from compsuite.tokens.parsing import Parser
 
 _SENTENCES_TO_TELL_A_LANGUAGE = 200
+_STANFORD, _LEARN_NO_RELATIONS = "google-full", ("clarke-lapata", "transformer-ilp")
+_OF_KNOWN_SCHEME = (*catalogue.CORPORA, "google-210k")  # the bundled models learned from the last
 _AS_DELETIONS = "each reference as its nearest deletion, matching stems."
 
 
@@ -71,6 +75,8 @@ class Dataset:
         self._limit, self.scored, self.choices = limit, scored, choices or Choices()
         if not self.choices.language and parser.language not in (None, ENGLISH, MULTILINGUAL):
             self.choices = self.choices._replace(language=parser.language)
+        language = self.choices.language or ENGLISH
+        self.choices = self.choices._replace(tokeniser=parser.for_language(language).tokeniser_for(language))
         self.label = frame.LABEL if isinstance(source, pd.DataFrame) else os.fspath(source)
         with _reading(self.label):
             is_frame = isinstance(source, pd.DataFrame)
@@ -204,6 +210,8 @@ class Dataset:
         self.require_language(system, traits.language, self.scored)
         if learns or "dev" in needs:
             self.notes += self._overlap_notes
+        if "parse" in needs and Spec.parse(system).name not in _LEARN_NO_RELATIONS:
+            self._require_same_relations(system, traits, learns)
         if learns and teacher.is_abstractive("train"):
             self.notes.append(f"Systems that learn from {teacher.label} get {_AS_DELETIONS}")
         if traits.learned_from_text:
@@ -231,6 +239,26 @@ class Dataset:
                 f"{reader} knows only English, and {self.label} is plainly in another language; "
                 f"give its code with --language, as in --language {guess or 'ru'}"
             )
+
+    def _require_same_relations(self, system: str, traits: Traits, learns: bool) -> None:
+        """Refuse a system that learned from Stanford's relations and would meet others, or the reverse."""
+        schemes = {name: name == _STANFORD for name in traits.trained_on[-1:] if name in _OF_KNOWN_SCHEME}
+        if learns and self.teacher.label != self.label:
+            schemes = {self.teacher.label: self.teacher._has_stanford_relations("train")}
+        elif learns:
+            return
+        for teacher, is_stanford in schemes.items():
+            if is_stanford != self._has_stanford_relations(self.scored):
+                raise CompsuiteError(
+                    f"{system} learns its relations from {teacher}, and would not know those of {self.label}, as "
+                    f"only {teacher if is_stanford else self.label} has Stanford's; "
+                    f"use google in the place of {_STANFORD}, or parse both corpora alike"
+                )
+
+    def _has_stanford_relations(self, split: str) -> bool:
+        return self.label == _STANFORD or any(
+            {"nn", "rcmod"} & set(e.sentence.deps) for e in self.split(split)
+        )
 
     def require_unseen(self, *teachers: str | None) -> None:
         for teacher in (teacher for teacher in teachers if teacher in self.corpus.overlaps):
@@ -288,12 +316,12 @@ class Dataset:
             for note in reading.notes
         ]
         abstractive = self.is_abstractive(self.scored)
-        remarks = {
-            "The references are any text, so there are no metrics of kept positions.": abstractive,
-            f"The relations of {self.parser.name} are not Universal Dependencies, so constraints that name "
-            "relations do nothing.": self._parsed_by and not self.parser.has_known_relations,
-        }
-        notes = [*self.corpus.notes(), *taught, *filter(remarks.get, remarks)]
+        notes = [*self.corpus.notes(), *taught]
+        if abstractive:
+            notes.append("The references are any text, so there are no metrics of kept positions.")
+        if self._parsed_by:
+            notes += self.parser.notes
+        words = (word for example in self.examples for word in example.sentence.words)
         return CorpusRecord(
             split=self.scored,
             limited=self._limit is not None and self._limit < len(self.orders[0]),
@@ -302,7 +330,7 @@ class Dataset:
             train_corpus=self.teacher.label,
             parser=self._parsed_by or ("the corpus's own" if self.examples[0].sentence.parsed else None),
             stored_depths=self._stored_depths,
-            rouge_tokens="ascii" if self.corpus.ascii_rouge else "unicode",
+            rouge_tokens=token_kind(self.corpus.ascii_rouge, words),
             language=self.language,
             abstractive=abstractive,
             skipped=self.skipped(),
@@ -362,7 +390,7 @@ def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
 def _choices(experiment: Experiment) -> Choices:
     language = None if experiment.language is None else language_code(experiment.language)
     columns = experiment.source_column, experiment.reference_column
-    return Choices(*columns, experiment.skip_bad, experiment.abstractive, language)
+    return Choices(*columns, experiment.skip_bad, experiment.abstractive, language, experiment.tokenised)
 
 
 def _require_use_for_choices(datasets: Sequence[Dataset], experiment: Experiment) -> None:
@@ -373,8 +401,8 @@ def _require_use_for_choices(datasets: Sequence[Dataset], experiment: Experiment
     for_files = choices._replace(language=None) != Choices()
     if for_files and not any(isinstance(each.corpus, FileCorpus) for each in opened):
         raise CompsuiteError(
-            "--source-column, --reference-column, --abstractive and --skip-bad are for your own files; "
-            f"leave them out for {datasets[0].label}"
+            "--source-column, --reference-column, --abstractive, --tokenised and --skip-bad are for your own "
+            f"files; leave them out for {datasets[0].label}"
         )
     if choices.language and not any(each.language == choices.language for each in opened):
         raise CompsuiteError(

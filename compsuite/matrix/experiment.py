@@ -92,6 +92,12 @@ class Experiment:
     abstractive: bool = _setting(
         False, "--abstractive", "The corpus's references are any text, not only deletions.", _READERS
     )
+    tokenised: bool | None = _setting(
+        None,
+        "--tokenised/--no-tokenised",
+        "Whether spaces part the tokens of the corpus's sources. By default, each file's text decides.",
+        f"{_READERS} export-problems",
+    )
     language: str | None = _setting(
         None,
         "--language CODE",
@@ -102,7 +108,7 @@ class Experiment:
         None,
         "--parser NAME|PATH",
         "A spaCy pipeline, or none. The default is the language's: en_core_web_sm for English.",
-        "run score train export-problems compress",
+        f"{_READERS} export-problems compress",
     )
     plugins: Names = _setting(
         (),

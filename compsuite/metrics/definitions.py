@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import math
+import unicodedata
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from itertools import accumulate
 from typing import Any, TypeVar, get_args
 
 import numpy as np
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.merit import OF_SOLVERS, Best
+from compsuite.core.sentence import UNSPACED
 from compsuite.metrics import ngrams, rouge
 from compsuite.metrics.overlap import Overlap, Words
 from compsuite.metrics.pairs import Cut, Pairs
@@ -56,9 +60,18 @@ def _whole(pairs: Pairs) -> tuple[Sequence[Words], Sequence[Words]]:
     """A reference that is text is read as it was written, as the papers' scripts do: "don't" is not "do n't"."""
     outputs, references = map(list, pairs.words)
     for place in (place for place, each in enumerate(pairs.references) if each.keep is None):
-        outputs[place] = tuple(pairs.output_texts[place].split())
-        references[place] = tuple(pairs.reference_texts[place].split())
+        outputs[place] = _as_written(pairs.output_texts[place], outputs[place])
+        references[place] = _as_written(pairs.reference_texts[place], references[place])
     return outputs, references
+
+
+def _as_written(text: str, words: Words) -> Words:
+    """What stands between the text's spaces. In a script without spaces, it is those of its words that it holds."""
+    if not UNSPACED.search(text):
+        return tuple(text.split())
+    letters = len("".join(unicodedata.normalize("NFKC", text).split()))
+    ends = accumulate(len("".join(unicodedata.normalize("NFKC", word).split())) for word in words)
+    return words[: bisect_right(list(ends), letters)]
 
 
 def _cut_to_reference(pairs: Pairs) -> tuple[Sequence[Words], Sequence[Words]]:
@@ -67,9 +80,11 @@ def _cut_to_reference(pairs: Pairs) -> tuple[Sequence[Words], Sequence[Words]]:
 
 
 def _cut_as_duc(pairs: Pairs) -> tuple[Sequence[Words], Sequence[Words]]:
-    words = {text: tuple(text.split()) for text in set(pairs.reference_texts)}
-    outputs = [tuple(text[:DUC_CHARACTERS].split()) for text in pairs.output_texts]
-    return outputs, [words[text] for text in pairs.reference_texts]
+    outputs, references = pairs.words
+    cut = [text[:DUC_CHARACTERS] for text in pairs.output_texts]
+    return list(map(_as_written, cut, outputs)), list(
+        map(cache(_as_written), pairs.reference_texts, references)
+    )
 
 
 def _rouge(

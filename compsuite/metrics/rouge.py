@@ -1,35 +1,27 @@
 """What ROUGE reads: rouge-score's tokens and stems, and outputs that are cut short."""
 
-import sys
 from bisect import bisect_right
-from collections.abc import Callable
-from functools import cache, lru_cache
-from importlib import import_module, util
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache, partial
 from itertools import accumulate
 from typing import Any
 
 import regex
 from rouge_score.tokenize import tokenize
 
-from compsuite.core.sentence import ENGLISH
-from compsuite.tokens.raw import UNSPACED
+from compsuite.core.sentence import ENGLISH, UNSPACED
+from compsuite.tokens.spelling import lower
 
 KINDS = {"rouge1": 1, "rouge2": 2, "rougeL": None}
-_WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+")
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 
 
 @cache
 def _stemmer() -> Any:
-    """NLTK's own, as rouge-score has it. NLTK's packages take a second to start, so they stand empty meanwhile."""
-    if "nltk" in sys.modules:
-        return import_module("nltk.stem.porter").PorterStemmer()
-    try:
-        for name in ("nltk", "nltk.stem"):
-            sys.modules[name] = util.module_from_spec(util.find_spec(name))  # type: ignore[arg-type]
-        return import_module("nltk.stem.porter").PorterStemmer()
-    finally:
-        for name in [name for name in sys.modules if name.partition(".")[0] == "nltk"]:
-            del sys.modules[name]
+    """NLTK's own, as rouge-score has it."""
+    from nltk.stem.porter import PorterStemmer
+
+    return PorterStemmer()
 
 
 @lru_cache(maxsize=200_000)
@@ -37,20 +29,32 @@ def _ascii_tokens(word: str) -> list[str]:
     return tokenize(word, _stemmer())
 
 
-def _unstemmed_tokens(word: str) -> list[str]:
-    return _WORD.findall(word.casefold())
+def _unstemmed_tokens(word: str, language: str) -> list[str]:
+    """As in rouge-score, marks are dropped and part a word. A word of a script without spaces stays whole."""
+    pieces = _WORD.findall(lower(word, language))
+    return ["".join(pieces)] if pieces and UNSPACED.search(word) else pieces
 
 
 @lru_cache(maxsize=200_000)
 def _unicode_tokens(word: str) -> list[str]:
     """rouge-score keeps only a-z and 0-9. This keeps every script, and stems only plain English words."""
-    pieces = _unstemmed_tokens(word)
+    pieces = _unstemmed_tokens(word, ENGLISH)
     return [token for piece in pieces for token in (_ascii_tokens(piece) if piece.isascii() else [piece])]
 
 
 def tokeniser(ascii_only: bool, language: str) -> Callable[[str], list[str]]:
     """What gives a word's tokens. Only English is stemmed."""
-    return _unstemmed_tokens if language != ENGLISH else _ascii_tokens if ascii_only else _unicode_tokens
+    if language != ENGLISH:
+        return partial(_unstemmed_tokens, language=language)
+    return _ascii_tokens if ascii_only else _unicode_tokens
+
+
+def token_kind(ascii_only: bool, words: Iterable[str]) -> str:
+    """What is counted in a corpus with these words, for the signature."""
+    if ascii_only:
+        return "ascii"
+    longest = max((len(word) for word in set(words) if UNSPACED.search(word)), default=0)
+    return {0: "unicode", 1: "character"}.get(longest, "word")
 
 
 def truncate(output: tuple[str, ...], reference: tuple[str, ...]) -> tuple[str, ...]:

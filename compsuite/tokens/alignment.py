@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
 
 from compsuite.core.sentence import Mask, Sentence
+from compsuite.tokens.spelling import NEEDS_A_SPACE, spelling
 
 
 def align(source: Sequence[str], kept: Sequence[str]) -> Mask | None:
@@ -45,33 +45,37 @@ def _earliest(source: Sequence[str], kept: Sequence[str]) -> Mask | None:
     return tuple(keep)
 
 
+def find_deletion(sentence: Sentence, text: str) -> Mask | None:
+    """The mask of a reference or an output, whatever its spacing, width and case. The exact spelling comes first."""
+    return align_text(sentence, text) or align_text(sentence, text, ignore_case=True)
+
+
 def align_text(sentence: Sentence, text: str, *, ignore_case: bool = False) -> Mask | None:
-    """Like `align`, for a compression as text that may be spaced otherwise than the source's tokens."""
-    words = [word.casefold() for word in sentence.words] if ignore_case else sentence.words
-    chunks = (text.casefold() if ignore_case else text).split()
-    if mask := align(words, chunks):
+    """Like `align`, for a text that may be spaced otherwise than the source. `ignore_case` ignores width too."""
+    language = sentence.language if ignore_case else None
+    words = [spelling(word, language) for word in sentence.words] if ignore_case else sentence.words
+    if mask := align(words, [spelling(c, language) for c in text.split()] if ignore_case else text.split()):
         return mask
-    target, gaps = "".join(chunks), {0, *accumulate(map(len, chunks))}
-    # By characters matched and whether the token before was kept: the fewest runs, and their tokens as bits.
-    paths = {(0, False): (0, 0)}
-    for position, word in enumerate("".join(word.split()) for word in words):
-        extended: dict[tuple[int, bool], tuple[int, int]] = {}
-        for (start, running), (runs, bits) in paths.items():
-            ways = {(start, False): (runs, bits)}
-            end = start + len(word)
-            if target.startswith(word, start) and gaps.isdisjoint(range(start + 1, end)):
-                # "in" and "to" do not make "into".
-                fuses = (
-                    start not in gaps
-                    and sentence.spaces[position - 1]
-                    and target[start - 1 : start + 1].isalnum()
-                )
-                if not fuses or word.lower() == "n't":
-                    ways[end, True] = (runs + (not running), bits | 1 << position)
-            for state, way in ways.items():
-                extended[state] = min(way, extended.get(state, way))
-        paths = extended
-    whole = [way for (matched, _), way in paths.items() if matched == len(target)]
+    forms = [[(token + 1, spelling(word))] for token, word in enumerate(words)]
+    # A contraction is another way to write several tokens, and "10000" another way to write "10 000".
+    joined = [(token, token + 1, "".join(word.split())) for token, word in enumerate(words) if " " in word]
+    for start, end, form in (*sentence.contractions, *joined):
+        forms[start].append((end, spelling(form, language)))
+    target = spelling(text, language)
+    # Before each token, by characters matched and whether the last token was kept: the fewest runs, and their bits.
+    paths: list[dict[tuple[int, bool], tuple[int, int]]] = [{(0, False): (0, 0)}, *({} for _ in words)]
+    for token, own in enumerate(forms):
+        for (matched, running), (runs, bits) in paths[token].items():
+            ways = [(token + 1, (matched, False), (runs, bits))]
+            start = matched + target.startswith(" ", matched)
+            for end, form in own:
+                fits = target.startswith(form, start)
+                if fits and not (sentence.spaces[token - 1] and NEEDS_A_SPACE.match(target, start)):
+                    kept = bits | (1 << end) - (1 << token)
+                    ways.append((end, (start + len(form), True), (runs + (not running), kept)))
+            for end, state, way in ways:
+                paths[end][state] = min(way, paths[end].get(state, way))
+    whole = [way for (matched, _), way in paths[-1].items() if matched == len(target)]
     return _mask(min(whole)[1], len(words)) if whole else None
 
 

@@ -10,6 +10,7 @@ from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import ENGLISH
 
 MULTILINGUAL = "xx"
+WITH_A_SEGMENTER = ("ja", "ko", "th", "zh")
 _WITH_A_PARSER = "ca da de el es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh".split()
 _STEMMERS = {
     "en": "porter",

@@ -2,14 +2,22 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from functools import partial
+from itertools import islice, pairwise, takewhile
 from operator import itemgetter
 
+import regex
+
 from compsuite.core.errors import CompsuiteError
-from compsuite.core.sentence import MAX_CHARS, Mask, Output, Sentence
-from compsuite.tokens.alignment import align, align_text
-from compsuite.tokens.raw import tokenise
+from compsuite.core.sentence import MAX_CHARS, UNSPACED, Mask, Output, Sentence
+from compsuite.tokens.alignment import align, find_deletion
+from compsuite.tokens.raw import is_segmented, split_words, tokenise
+from compsuite.tokens.spelling import spelling
 from compsuite.tokens.treebank import is_token, locate_tokens
+
+_CHARACTER = regex.compile(rf"{UNSPACED.pattern}\p{{M}}*")
+_OF_A_WORD = regex.compile(rf"(?:(?=\p{{L}}){_CHARACTER.pattern})+")
+_ELISION, _ELIDING = regex.compile(r"\p{L}{1,5}['’](?=\p{L})"), ("ca", "fr", "it")
 
 
 def resolve(output: str | Mask, sentence: Sentence) -> Output:
@@ -22,28 +30,63 @@ def resolve(output: str | Mask, sentence: Sentence) -> Output:
     if len(output) > MAX_CHARS:
         raise CompsuiteError(f"over the limit of {MAX_CHARS:,} characters; give one sentence")
     # Half a surrogate pair, as a model's cut-off emoji leaves, could not be written to a run folder.
-    output = output.encode(errors="replace").decode()
-    written = output.strip()
-    for text in dict.fromkeys([output, unicodedata.normalize("NFC", output)]):
-        if mask := align_text(sentence, text):
-            return Output(sentence.kept(mask), mask, None if written == sentence.text(mask) else written)
-    return Output(tuple(words_of(output, sentence)), None, written)
+    written = output.encode(errors="replace").decode().strip()
+    if mask := find_deletion(sentence, written):
+        return Output(sentence.kept(mask), mask, None if written == sentence.text(mask) else written)
+    return Output(tuple(_words(written, sentence)), None, written)
 
 
-def words_of(output: str, sentence: Sentence) -> Iterator[str]:
-    """The words of a text that need not be a deletion, cut as its source is, so that spacing changes no score."""
-    recased = align_text(sentence, output, ignore_case=True)
-    lengths, letters = [len(word) for word in sentence.kept(recased or ())], "".join(output.split())
-    if sum(lengths) == len(letters):
-        rest = iter(letters)
-        yield from ("".join(islice(rest, length)) for length in lengths)
-    elif all(sentence.spaces[:-1]):
-        known = {word.casefold() for word in sentence.words}
-        for chunk in output.split():
-            whole = chunk.casefold() in known or is_token(chunk)
-            yield from [chunk] if whole else (token.text for token in locate_tokens(chunk))
-    else:
-        yield from tokenise(output, sentence.language)[0]
+def _words(text: str, sentence: Sentence) -> list[str]:
+    """The words of a text that is no deletion. Pieces that spell a token of the source become that token."""
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    spell, words = partial(spelling, language=sentence.language), sentence.words
+    known = {spell(form): words[start:end] for start, end, form in sentence.contractions}
+    known |= {spell(word): (word,) for word in words}
+    listed, by_character = "\n".join(known), not (sentence.tokeniser or is_segmented(text))
+    spans, found, taken, left_over = list(_pieces(text, sentence, by_character)), list[str](), 0, None
+    for place, (start, end) in enumerate(spans):
+        if start < taken:
+            continue
+        piece = text[start:end]
+        stretches = ((spell(text[start:stop]), stop) for _, stop in islice(spans, place, None))
+        if matches := [
+            each for each in takewhile(lambda each: each[0] in listed, stretches) if each[0] in known
+        ]:
+            spelled, taken = matches[-1]
+            found += [piece] if taken == end and piece in words else known[spelled]
+        elif mask := _run_together(piece, sentence):
+            found += sentence.kept(mask)
+        else:
+            goes_on = by_character and left_over == start and _OF_A_WORD.fullmatch(found[-1] + piece)
+            found.append((found.pop() if goes_on else "") + piece)
+            left_over = end
+    return found
+
+
+def _run_together(piece: str, sentence: Sentence) -> Mask | None:
+    """The mask of a piece that is several neighbours in the source, where those may stand without a space."""
+    if sentence.spaced and not UNSPACED.search(piece):
+        return None
+    is_there = spelling(piece, sentence.language) in spelling(sentence.text(), sentence.language)
+    return find_deletion(sentence, piece) if is_there else None
+
+
+def _pieces(text: str, sentence: Sentence, by_character: bool) -> Iterator[tuple[int, int]]:
+    """The start and end of each piece, when the text is cut in its source's way."""
+    end = 0
+    for word in (tokenise(text, sentence.tokeniser) if sentence.tokeniser else split_words(text))[0]:
+        start = text.index(word, end)
+        end = start + len(word)
+        if sentence.tokeniser or is_token(word):
+            yield start, end
+            continue
+        cuts = {start, end}
+        if by_character:
+            cuts.update(*(found.span() for found in _CHARACTER.finditer(text, start, end)))
+        if sentence.language in _ELIDING and (elision := _ELISION.match(text, start, end)):
+            cuts.add(elision.end())
+        for first, last in pairwise(sorted(cuts)):
+            yield from ((first + t.start, first + t.end) for t in locate_tokens(text[first:last]))
 
 
 def nearest_deletion(

@@ -16,7 +16,7 @@ from compsuite.core.cache import cache_folder, cached_json, digest, digest_files
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.progress import track
 from compsuite.core.sentence import ENGLISH, ROOT, Example, Sentence
-from compsuite.tokens.languages import parser_names
+from compsuite.tokens.languages import MULTILINGUAL, parser_names
 from compsuite.tokens.universal import tag_and_relation
 
 if TYPE_CHECKING:
@@ -78,10 +78,26 @@ class Parser:
         """The language that an installed pipeline is for."""
         return self._meta.get("lang")
 
+    def tokeniser_for(self, language: str) -> str | None:
+        """Its name, if it is installed and for this language, so that it gets the words that it learned on."""
+        return self.name if self.language in (language, MULTILINGUAL) else None
+
     @property
-    def has_known_relations(self) -> bool:
-        """False for a scheme that is neither English nor Universal Dependencies, as spaCy's German one is."""
-        return "nsubj" in self._meta.get("labels", {}).get("parser", ["nsubj"])
+    def notes(self) -> list[str]:
+        """What the constraints cannot find in its parses."""
+        labels = self._meta.get("labels", {})
+        # GiNZA's labels have a suffix, which its pipeline takes off.
+        if not any(label.startswith("nsubj") for label in labels.get("parser", ["nsubj"])):
+            return [
+                f"The relations of {self.name} are not Universal Dependencies, so constraints that name "
+                "relations do nothing."
+            ]
+        features = {feature for label in labels.get("morphologizer", ()) for feature in label.split("|")}
+        if self.language != ENGLISH and not features & {"Polarity=Neg", "PronType=Neg"}:
+            return [
+                f"{self.name} marks neither Polarity=Neg nor PronType=Neg, so no constraint keeps a negation."
+            ]
+        return []
 
     @cached_property
     def identity(self) -> str:

@@ -1,26 +1,19 @@
 """References that are any text: each is scored on its own words, and learned from as its nearest deletion."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from compsuite.core.sentence import Example, Output, Sentence
 from compsuite.tokens.languages import stemmer
-from compsuite.tokens.outputs import nearest_deletion, words_of
+from compsuite.tokens.outputs import nearest_deletion, resolve
 
 
 def abstractive_example(
     id: str,
     sentence: Sentence,
     texts: Sequence[str],
-    cut: Callable[[str, Sentence], Iterable[str]] = words_of,
+    cut: Callable[[str, Sentence], Sequence[str]] = lambda text, sentence: resolve(text, sentence).words,
 ) -> Example:
-    """`cut` gives a reference's words. One that the source has only in another letter case takes that case."""
-    cased = {word.casefold(): word for word in sentence.words}
-    written = tuple(
-        Output(
-            tuple(w if w in sentence.words else cased.get(w.casefold(), w) for w in cut(text, sentence)),
-            text=" ".join(text.split()),
-        )
-        for text in texts
-    )
+    """`cut` gives a reference's words, by default as an output's are found."""
+    written = tuple(Output(tuple(cut(text, sentence)), text=" ".join(text.split())) for text in texts)
     masks = tuple(nearest_deletion(each.words, sentence, stemmer(sentence.language)) for each in written)
     return Example(id, sentence, masks, written)

@@ -7,7 +7,8 @@ def tag_and_relation(upos: str, relation: str, features: Mapping[str, str]) -> t
     """Personal and relative pronouns take their Penn tags, and negations and possessives their usual subtypes."""
     kinds = set(features.get("PronType", "").split(","))
     possessive = features.get("Poss") == "Yes" or (upos == "DET" and "Prs" in kinds)
-    if relation == "advmod" and features.get("Polarity") == "Neg":
+    negates = features.get("Polarity") == "Neg" or ("Neg" in kinds and upos in ("ADV", "PART"))
+    if relation == "advmod" and negates:
         return upos, "advmod:neg"
     if relation in ("det", "nmod") and possessive:
         return upos, f"{relation}:poss"

@@ -60,7 +60,11 @@ def commands(group: Any, prefix: str = "compsuite") -> Iterator[Command]:
                 spelling = metavar.strip("[]")
                 usage.append(spelling if each.required else f"[{spelling}]")
             else:
-                spelling = each.opts[0] if each.is_flag else f"{each.opts[0]} {metavar}"
+                spelling = (
+                    "`, `".join(each.opts + each.secondary_opts)
+                    if each.is_flag
+                    else f"{each.opts[0]} {metavar}"
+                )
                 usage += [spelling] * each.required
             has_default = not (each.required or each.default is None or each.default is False)
             rows.append((spelling, each.help + f" The default is `{each.default}`." * has_default))

@@ -104,8 +104,8 @@ def test_a_rewritten_output_is_counted_and_scored_where_it_can_be(three, tmp_pat
     ("spaced", "joined"),
     [
         (
-            "Well-known firms , like acme inc. , did n't pay .",
-            "Well-known firms, like acme inc., didn't pay.",
+            "well-known banks , like Acme Inc. , did n't pay .",
+            "Well-known banks, like acme inc., didn't pay.",
         ),
         ("well-known state-run firms , did n't pay $ 5 .", "well-known state-run firms, didn't pay $5."),
         ("Acme Inc. did n't settle", "Acme Inc. didn't settle"),
@@ -122,12 +122,6 @@ def test_spacing_changes_no_score_of_an_output_that_is_not_a_deletion(tmp_path, 
 def test_empty_lines_after_the_last_output_change_nothing(three, tmp_path):
     run = compsuite.score(three, write(tmp_path / "s.txt", "NA\na\nNone\n\n \n"))
     assert run.outputs["text"].tolist() == ["NA", "a", "None"]
-
-
-def test_outputs_in_another_case_get_a_note(three, tmp_path):
-    files = [write(tmp_path / "lower.txt", "na rose .\n\n\n"), write(tmp_path / "other.txt", "fell\n\n\n")]
-    [note] = compsuite.score(three, files).manifest.corpora[str(three)].notes
-    assert "lower change letter case" in note
 
 
 def test_runs_group_numbered_files(cli, three, tmp_path):

@@ -120,7 +120,8 @@ def test_ctrl_c_during_an_import_is_one_line(module, tmp_path):
 def test_a_setting_is_a_flag_a_keyword_and_a_key(cli):
     usage, keywords = cli("run", "--help")[1], inspect.signature(compsuite.run).parameters
     for setting in settings_of("run"):
-        assert (f"  {setting.metadata['flag'].name} " in usage, setting.name in keywords) == (True, True)
+        flag = setting.metadata["flag"].name.replace("/", " / ")
+        assert (f"  {flag} " in usage, setting.name in keywords) == (True, True)
     assert {setting.name for setting in settings_of("run")} == vars(Experiment()).keys() - {"name"}
     with pytest.raises(TypeError, match=r"no keyword 'seed'\. Did you mean 'seeds'"):
         compsuite.run(seed=1)

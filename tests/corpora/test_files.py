@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -110,6 +111,7 @@ def test_parallel_files_equal_their_clean_twin(tmp_path, names, save):
         {"test.csv": "text,Compression,Compression_B,compression_rate\na b c,a b,b c,0.6\n"},
         {"test.txt": "a keep drop\nb keep keep\nc drop keep\n"},
         {"test.src": "a b c\n", "test.ref0": "a b\n", "test.ref1": "b c\n"},
+        {"news.test.orig": "a b c\n", "news.test.simp.0": "a b\n", "news.test.simp.1": "b c\n"},
     ],
 )
 def test_several_references(tmp_path, files):
@@ -118,16 +120,25 @@ def test_several_references(tmp_path, files):
     assert read(tmp_path) == [("1", "a b c", "a b", "b c")]
 
 
+@pytest.mark.parametrize("name", ["clean.tsv", "upper.CSV", "words.jsonl", "misc.conllu"])
+def test_a_gzipped_file_equals_its_plain_twin(tmp_path, name):
+    (tmp_path / f"test-{name}.gz").write_bytes(gzip.compress(SAVES["windows"](FORMS[name])))
+    assert read(tmp_path) == ROWS
+
+
+def test_an_empty_line_of_a_reference_file_is_a_missing_reference(tmp_path):
+    files = {"test.src": "a b\nc d\ne f\n", "test.ref1": "a\nc\ne\n", "test.ref2": "\nd\n\n"}
+    for name, text in files.items():
+        (tmp_path / f"{name}.gz").write_bytes(gzip.compress(text.encode()))
+    assert read(tmp_path) == [("1", "a b", "a"), ("2", "c d", "c", "d"), ("3", "e f", "e")]
+
+
 def test_raw_text_is_tokenised_and_keeps_its_spacing(tmp_path):
     text = "text\treference\nToday, the mayor didn't go (again).\tThe mayor didn't go.\n"
-    text += "市长今天开了新桥。\t市长开了桥。\n"
     corpus = FileCorpus(write(tmp_path / "raw.tsv", text))
-    english, chinese = corpus.test()
-    assert english.sentence.words[:6] == ("Today", ",", "the", "mayor", "did", "n't")
-    assert [e.sentence.text(e.references[0]) for e in (english, chinese)] == [
-        "the mayor didn't go.",
-        "市长开了桥。",
-    ]
+    [example] = corpus.test()
+    assert example.sentence.words[:6] == ("Today", ",", "the", "mayor", "did", "n't")
+    assert example.sentence.text(example.references[0]) == "the mayor didn't go."
     assert "raw text" in corpus.notes()[0]
     assert "letter case" in corpus.notes()[1]
 
@@ -183,6 +194,9 @@ def test_conllu_brings_its_parse(tmp_path):
         ("c.txt", b"a 1\nb 0\nc maybe\n", "line 3: not a token and a label"),
         ("c.conllu", b"1\ta\t_\tX\t_\t_\t1\tdep\t_\tKeep=1\n", "line 1: the heads"),
         ("c.conllu", b"1\ta\t_\tX\t_\t_\t0\troot\t_\t_\n", "line 1: there is no whole reference"),
+        ("c.xlsx", b"PK\3\4\xff", "is an Excel workbook; save its sheet as CSV"),
+        ("c.parquet", b"PAR1\xff", "is a Parquet file; convert it with pandas"),
+        ("c.tsv.gz", gzip.compress(b"text\treference\n", mtime=0)[:-9], "not a whole gzip file"),
         ("c.src", b"a b\n", "no file of references"),
     ],
 )
@@ -198,8 +212,15 @@ def test_parallel_files_must_be_as_long_as_each_other(tmp_path):
         read(write(tmp_path / "test.src", "a b\nc d\n"))
 
 
-def test_a_file_over_the_limit_is_refused_unread(tmp_path):
+def test_a_file_over_the_limit_is_refused(tmp_path):
     with (tmp_path / "c.tsv").open("wb") as stream:
         stream.truncate(text_module.MAX_FILE_BYTES + 1)
     with pytest.raises(CompsuiteError, match="limit of 200 MB"):
         read(tmp_path / "c.tsv")
+
+
+def test_the_limit_is_on_what_a_file_unpacks_to(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_module, "MAX_FILE_BYTES", 1000)
+    (tmp_path / "c.tsv.gz").write_bytes(gzip.compress(b"a" * 1001))
+    with pytest.raises(CompsuiteError, match="over the limit"):
+        read(tmp_path / "c.tsv.gz")

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import compsuite
 from compsuite.core.errors import CompsuiteError
 from compsuite.corpora import google_full
 from compsuite.corpora.download import RemoteFile
@@ -117,6 +118,21 @@ def test_the_splits(publish):
     ]
     assert all(example.sentence.parsed for split in splits for example in split)
     assert "2 train records" in corpus.notes()[0]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"corpora": "demo", "train_corpus": "google-full", "systems": "mcdonald"},
+        {"corpora": "google-full", "train_corpus": "demo", "systems": "mcdonald"},
+        {"corpora": "google-full", "systems": "hisan:model=bundled"},
+    ],
+)
+def test_a_model_never_meets_the_other_scheme_of_relations(publish, monkeypatch, workers, settings):
+    monkeypatch.setattr(GoogleFull, "evaluation_file", publish("eval", pretty([record("A")])))
+    monkeypatch.setattr(GoogleFull, "training_files", [publish("train", pretty([record("B")]))])
+    with pytest.raises(CompsuiteError, match="only google-full has Stanford's"):
+        compsuite.run(**settings)
 
 
 def test_a_changed_or_cut_file_is_refused(publish, tmp_path):

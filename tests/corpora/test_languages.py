@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import pytest
 
@@ -7,6 +9,7 @@ from compsuite.corpora import g1
 from compsuite.corpora.google import sentence_key
 from compsuite.tokens.languages import other_language
 from compsuite.tokens.parsing import Parser
+from compsuite.tokens.universal import tag_and_relation
 from tests.conftest import require
 from tests.helpers import means, write
 
@@ -102,6 +105,26 @@ def test_a_treebank_in_another_language_takes_universal_tags_and_their_features(
     [example] = compsuite.load_corpus(write(tmp_path / "c.conllu", "\n".join(lines)), language="de")
     assert example.sentence.tags == ("PRP", "VERB", "DET", "NOUN", "PART")
     assert example.sentence.deps == ("nsubj", "root", "det:poss", "obj", "advmod:neg")
+
+
+def test_a_negative_adverb_is_a_negation_and_a_negative_pronoun_is_not():
+    assert tag_and_relation("ADV", "advmod", {"PronType": "Neg"}) == ("ADV", "advmod:neg")
+    assert tag_and_relation("PRON", "advmod", {"PronType": "Neg"}) == ("PRON", "advmod")
+
+
+@pytest.mark.parametrize(
+    ("relation", "features", "note"),
+    [
+        ("nsubj", "POS=ADV|PronType=Neg", ""),
+        ("nsubj_bunsetu", "POS=ADV|Polarity=Neg", ""),
+        ("nsubj", "POS=ADV", "no constraint keeps a negation"),
+        ("sb", "POS=ADV", "not Universal Dependencies"),
+    ],
+)
+def test_a_note_says_what_the_constraints_cannot_find_in_a_parsers_labels(tmp_path, relation, features, note):
+    meta = {"lang": "it", "labels": {"parser": [relation], "morphologizer": [features]}}
+    write(tmp_path / "meta.json", json.dumps(meta))
+    assert [note in each for each in Parser(str(tmp_path)).notes] == ([True] if note else [])
 
 
 def test_a_parser_implies_its_language_and_marks_negations_and_pronouns(portuguese):

@@ -134,7 +134,7 @@ def test_a_multiword_token_prints_as_it_was_written(tmp_path):
     [example] = compsuite.load_corpus(
         write(tmp_path / "c.conllu", "\n".join(["# compression = Joe's dog.", *lines]))
     )
-    assert example.sentence.text() == "Joe's dog won't. à le"
+    assert example.sentence.text() == "Joe's dog won't. au"
     assert example.references[0] == (True, True, True, False, False, True, False, False)
 
 

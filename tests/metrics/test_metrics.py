@@ -1,7 +1,5 @@
 import math
 import random
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -75,15 +73,6 @@ def test_rouge_agrees_with_rouge_score(demo):
             assert (found[f"{kind}_f"], found[f"{kind}_r"]) == pytest.approx(
                 (100 * expected.fmeasure, 100 * expected.recall)
             )
-
-
-def test_stemming_starts_no_more_of_nltk_than_it_needs_and_leaves_it_whole():
-    code = (
-        "import sys; from compsuite.metrics.rouge import tokeniser\n"
-        "assert tokeniser(True, 'en')('Dying skies') == ['die', 'sky'] and 'scipy' not in sys.modules\n"
-        "import nltk; assert nltk.stem.PorterStemmer().stem('cats') == 'cat'"
-    )
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_truncated_recall_cuts_to_the_references_bytes():

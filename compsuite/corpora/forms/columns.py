@@ -28,6 +28,9 @@ class Choices(NamedTuple):
     skip_bad: bool = False
     abstractive: bool = False
     language: str | None = None
+    tokenised: bool | None = None
+    tokeniser: str | None = None
+    """The parser whose tokeniser cuts raw text, if one is installed for the language."""
 
     @property
     def columns(self) -> list[str]:

@@ -1,7 +1,7 @@
 """From a file's records to examples: tokens are decided for the whole file, and each reference is aligned."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
@@ -11,9 +11,18 @@ from compsuite.core.progress import track
 from compsuite.core.sentence import ENGLISH, MAX_CHARS, Document, Example, Mask, Sentence
 from compsuite.corpora.forms.columns import Choices
 from compsuite.corpora.forms.records import Record, text_mask
-from compsuite.tokens.alignment import align_text
-from compsuite.tokens.raw import detach_marks, looks_tokenised, tokenise
+from compsuite.tokens.alignment import align_text, find_deletion
+from compsuite.tokens.languages import WITH_A_SEGMENTER
+from compsuite.tokens.raw import (
+    detach_marks,
+    is_unspaced,
+    load_tokeniser,
+    looks_tokenised,
+    split_words,
+    tokenise,
+)
 from compsuite.tokens.references import abstractive_example
+from compsuite.tokens.spelling import fold
 
 _LINES_TO_NAME = 10
 _NOT_A_DELETION = "a reference is not a deletion of its source"
@@ -25,6 +34,7 @@ _MARKS = {
     "!": "an exclamation mark",
     "?": "a question mark",
 }
+Cut = Callable[[str], Sentence]
 
 
 class Fault(NamedTuple):
@@ -50,15 +60,12 @@ def to_examples(records: Sequence[Record], path: PurePath, choices: Choices) -> 
     if not records:
         raise CompsuiteError(f"{path} holds no sentences; add some")
     records = _with_masks(_with_ids(records, path))
-    texts = [record.source[:MAX_CHARS] for record in records if isinstance(record.source, str)]
-    raw = bool(texts) and not looks_tokenised(texts) and not _masks_fit_spaces(records)
-    found = [_example(record, choices, raw, False) for record in track(records, f"reading {path.name}")]
-    rules = "English rules" if choices.language in (None, ENGLISH) else f"rules for {choices.language}"
-    notes = [f"{path.name} is raw text, and was tokenised with spaCy's {rules}."] * raw
+    cut, notes = _choose_cut(records, path, choices)
+    found = [_example(record, choices, cut) for record in track(records, f"reading {path.name}")]
     # All rows are cut alike, or a sentence's tokens would tell a system something of its reference.
     faulty = [record for record, own in zip(records, found) if isinstance(own, Fault)]
-    if any(isinstance(_example(record, choices, raw, True), Example) for record in faulty):
-        found = [_example(record, choices, raw, True) for record in track(records, f"reading {path.name}")]
+    if any(isinstance(_example(record, choices, cut, detach=True), Example) for record in faulty):
+        found = [_example(r, choices, cut, detach=True) for r in track(records, f"reading {path.name}")]
         notes.append(
             f"In {path.name}, a closing stop or comma that is joined to a word is a token of its own."
         )
@@ -74,11 +81,38 @@ def to_examples(records: Sequence[Record], path: PurePath, choices: Choices) -> 
         (own.sentence, text) for record, own in good for text in record.references if isinstance(text, str)
     ]
     if recased := not choices.abstractive and sum(not _has_case_of(text, source) for source, text in written):
-        notes.append(f"References in {path.name} are taken in their source's letter case ({recased} differ).")
+        notes.append(
+            f"References in {path.name} are taken in their source's letter case and width ({recased} differ)."
+        )
     if (most := max(len(record.references) for record, _ in good)) > 1:
         notes.append(f"{path.name} has up to {most} references for a sentence.")
     examples = _with_documents([own for _, own in good], [record.document for record, _ in good])
     return Reading(examples, notes, faults, [str(record.id) for record in records])
+
+
+def _choose_cut(records: Sequence[Record], path: PurePath, choices: Choices) -> tuple[Cut, list[str]]:
+    """What makes a sentence of each source that is text, and the notes that say so."""
+    language = choices.language or ENGLISH
+    texts = [record.source[:MAX_CHARS] for record in records if isinstance(record.source, str)]
+    if choices.tokenised is False and not texts:
+        raise CompsuiteError(f"{path} lists its tokens; leave out --no-tokenised")
+    if choices.tokenised is not False and (not texts or _masks_fit_spaces(records)):
+        return lambda text: Sentence(tuple(text.split()), language=language), []
+    if looks_tokenised(texts) if choices.tokenised is None else choices.tokenised:
+        return lambda text: Sentence(*split_words(text), language=language), []
+    if language not in WITH_A_SEGMENTER and is_unspaced("".join(texts)):
+        raise CompsuiteError(
+            f"{path} is raw text in a script without spaces; give --language ja, zh or th, "
+            "or put spaces between its words and give --tokenised"
+        )
+    load_tokeniser(name := choices.tokeniser or f"blank:{language}")  # if it is missing, no row is at fault
+    how = f"tokenised with spaCy's {'English rules' if language == ENGLISH else f'rules for {language}'}"
+    if choices.tokeniser:
+        how = f"tokenised by {PurePath(name).name}"
+    elif language == "zh":
+        how = "cut into characters, which is spaCy's default for zh; a Chinese --parser cuts words"
+    note = f"{path.name} is raw text, and was {how}."
+    return lambda text: Sentence(*tokenise(text, name), language=language, tokeniser=name), [note]
 
 
 def _has_case_of(text: str, sentence: Sentence) -> bool:
@@ -122,14 +156,14 @@ def _masks_fit_spaces(records: Sequence[Record]) -> bool:
     return bool(masks) and all(len(mask) == len(source.split()) for source, mask in masks)
 
 
-def _example(record: Record, choices: Choices, raw: bool, detach: bool) -> Example | Fault:
+def _example(record: Record, choices: Choices, cut: Cut, detach: bool = False) -> Example | Fault:
     def fault(reason: str, detail: str = "") -> Fault:
         return Fault(record.line, str(record.id), reason, detail)
 
     if any(isinstance(text, str) and len(text) > MAX_CHARS for text in (record.source, *record.references)):
         return fault(f"over the limit of {MAX_CHARS:,} characters; give one sentence")
     try:
-        sentence = _sentence(record.source, choices.language or ENGLISH, raw, detach)
+        sentence = _sentence(record.source, choices.language or ENGLISH, cut, detach)
     except CompsuiteError as error:
         return fault(str(error))
     if not record.references:
@@ -143,31 +177,27 @@ def _example(record: Record, choices: Choices, raw: bool, detach: bool) -> Examp
         return abstractive_example(str(record.id), sentence, texts)
     masks: list[Mask] = []
     for own in record.references:
-        mask = (
-            (align_text(sentence, own) or align_text(sentence, own, ignore_case=True))
-            if isinstance(own, str)
-            else own
-        )
-        if mask is None:
+        if (mask := find_deletion(sentence, own) if isinstance(own, str) else own) is None:
             return fault(_NOT_A_DELETION, _why_not(sentence, str(own)))
         masks.append(mask)
     return Example(str(record.id), sentence, tuple(masks))
 
 
-def _sentence(source: str | Sentence, language: str, raw: bool, detach: bool) -> Sentence:
+def _sentence(source: str | Sentence, language: str, cut: Cut, detach: bool) -> Sentence:
     if isinstance(source, Sentence):
         return source if source.language == language else replace(source, language=language)
     if not source.strip():
         raise CompsuiteError("the source is empty; add it, or remove the line")
-    words, spaces = tokenise(source, language) if raw else (tuple(source.split()), ())
-    if detach:
-        words, spaces = detach_marks(words, spaces or (True,) * len(words))
-    return Sentence(words, spaces, language=language)
+    sentence = cut(source)
+    if not detach:
+        return sentence
+    words, spaces = detach_marks(sentence.words, sentence.spaces)
+    return replace(sentence, words=words, spaces=spaces)
 
 
 def _why_not(sentence: Sentence, reference: str) -> str:
     """A pointer to the first word that the source lacks: a curly quote is easy to miss."""
-    letters = "".join(sentence.words).casefold()
+    letters = fold("".join(sentence.words), sentence.language)
     for word in reference.split():
         if not align_text(sentence, word, ignore_case=True):
             bare, mark = word.rstrip("".join(_MARKS)), word[-1]
@@ -175,7 +205,7 @@ def _why_not(sentence: Sentence, reference: str) -> str:
                 align_text(sentence, bare, ignore_case=True) if bare else mark not in letters
             ):
                 return f"adds {_MARKS[mark]} that its source lacks" + " there" * (mark in letters)
-            inside = word.casefold().strip("".join(_MARKS)) in letters
+            inside = fold(word, sentence.language).strip("".join(_MARKS)) in letters
             return f"has {word[:40]!r}" + ", which its source's spacing does not make a word" * inside
     return "moves or repeats words"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.core.sentence import Example, Output
-from compsuite.core.text_files import read_lines, read_objects
+from compsuite.core.sentence import Example, Mask, Output
+from compsuite.core.text_files import form_of, read_lines, read_objects
 from compsuite.corpora.forms import jsonl, table
 from compsuite.corpora.forms.columns import ID_NAMES, listed, no_such_column, places_of, plain
 from compsuite.corpora.forms.output_fields import MASK_NAMES, Row, choose_fields, is_output_name
@@ -36,11 +36,17 @@ class OutputReader:
         # Under a limit that passes a skipped row, so many outputs could be those of either set of rows.
         is_plain = all(list(ids[: len(examples)]) == self.ids for ids in longer)
         self._orders = {len(ids): ids for ids in (*longer, *[self.ids] * is_plain)}
-        self.resolve = cache(lambda place, output: resolve(output, examples[place].sentence))
+        self.resolve = cache(self._resolve)
+
+    def _resolve(self, place: int, output: str | Mask) -> Output:
+        """A corpus may give a reference's words itself. An output that is that reference then has them too."""
+        found = resolve(output, self.examples[place].sentence)
+        same = (each for each in self.examples[place].written if each.text == found.text)
+        return found if found.keep else next(same, found)
 
     def read(self, path: Path) -> list[Output]:
         """An output for each example, in their order."""
-        if path.suffix.lower() in jsonl.SUFFIXES:
+        if form_of(path) in jsonl.SUFFIXES:
             return self._of_rows(list(read_objects(path)), path)
         lines = read_lines(path)
         # With an empty line further up, the outputs could be shifted, so a surplus is then refused.
@@ -51,7 +57,7 @@ class OutputReader:
             and filled in self._orders
         ):
             lines = lines[:filled]
-        may_be_table = self._column or path.suffix.lower() in table.SUFFIXES or len(lines) not in self._orders
+        may_be_table = self._column or form_of(path) in table.SUFFIXES or len(lines) not in self._orders
         if may_be_table and (rows := self._table_rows(lines, path)) is not None:
             return self._of_rows(rows, path)
         lines = _lone_cells(lines, self.examples, path)
@@ -152,13 +158,13 @@ class OutputReader:
 
 def _lone_cells(lines: list[str], examples: Sequence[Example], path: Path) -> list[str]:
     """The lines of a file with no header, less the quotes that a spreadsheet put around them."""
-    marks = ",;\t" if path.suffix.lower() in table.SUFFIXES else "\t"
+    marks = ",;\t" if form_of(path) in table.SUFFIXES else "\t"
     starts = ([*(e.id + mark for mark in marks), e.sentence.text() + "\t"] for e in examples)
     if len(lines) > 1 and all(line.startswith(tuple(own)) for line, own in zip(lines, starts)):
         raise CompsuiteError(
             f"{path} has ids or sources, and no header; add a first line that names the columns, such as id and output"
         )
     quoted = [line for line in lines if "," in line or '"' in line]
-    if path.suffix.lower() == ".csv" and quoted and all(table.is_quoted(line) for line in quoted):
+    if form_of(path) == ".csv" and quoted and all(table.is_quoted(line) for line in quoted):
         return [next(csv.reader([line]))[0] if line else "" for line in lines]
     return lines

@@ -9,11 +9,11 @@ from compsuite.corpora.forms.columns import REFERENCE_NAMES, SOURCE_NAMES
 from compsuite.corpora.forms.records import Record
 
 _SOURCE_WORDS = {*SOURCE_NAMES, "sources", "sentences", "src", "orig", "input"}
-_REFERENCE_WORDS = {*REFERENCE_NAMES, "ref", "comp", "target", "tgt", "gold"}
+_REFERENCE_WORDS = {*REFERENCE_NAMES, "ref", "comp", "simp", "target", "tgt", "gold"}
 
 
 def name_words(path: Path) -> list[str]:
-    return [word for word in re.findall(r"[^\W\d_]+|\d+", path.name.casefold()) if word != "txt"]
+    return [word for word in re.findall(r"[^\W\d_]+|\d+", path.name.casefold()) if word not in ("txt", "gz")]
 
 
 def is_source_file(path: Path) -> bool:
@@ -42,16 +42,22 @@ def reference_files(source: Path) -> list[Path]:
 
 
 def read_parallel(source: Path, references: list[Path]) -> list[Record]:
-    sources, *others = (
-        [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip()]
-        for path in (source, *references)
-    )
-    for path, lines in zip(references, others):
-        if len(lines) != len(sources):
-            raise CompsuiteError(
-                f"{path} has {len(lines)} lines of text and {source} has {len(sources)}; give each source one reference"
-            )
+    sources = [(number, line) for number, line in enumerate(read_lines(source), 1) if line.strip()]
+    columns = [_references(path, [number for number, _ in sources], source) for path in references]
     return [
-        Record(line, text, [reference for _, reference in rest])
-        for (line, text), *rest in zip(sources, *others)
+        Record(line, text, [each for each in own if each]) for (line, text), *own in zip(sources, *columns)
     ]
+
+
+def _references(path: Path, numbers: list[int], source: Path) -> list[str]:
+    """A line for each source, given the numbers of their lines. An empty line is a missing reference."""
+    lines = read_lines(path)
+    filled = {number: line for number, line in enumerate(lines, 1) if line.strip()}
+    if len(filled) == len(numbers):
+        return list(filled.values())
+    if filled.keys() <= set(numbers) and len(lines) >= numbers[-1]:
+        return [filled.get(number, "") for number in numbers]
+    raise CompsuiteError(
+        f"{path} has {len(filled)} lines of text and {source} has {len(numbers)}; "
+        "give each source one line, and leave it empty for a missing reference"
+    )

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from compsuite.core.errors import CompsuiteError
+from compsuite.core.text_files import form_of
 from compsuite.corpora.forms.columns import Choices, find_columns
 from compsuite.corpora.forms.records import Record, named_records
 
@@ -61,7 +62,7 @@ def first_names(text: str, path: Path) -> list[str]:
 
 def _separators_of(line: str, path: Path) -> list[str]:
     """Those in the line. A table of one column has the one that its name implies."""
-    return [each for each in _SEPARATORS if each in line] or ["," if path.suffix.lower() == ".csv" else "\t"]
+    return [each for each in _SEPARATORS if each in line] or ["," if form_of(path) == ".csv" else "\t"]
 
 
 def _names(line: str, separator: str) -> list[str]:

@@ -52,9 +52,8 @@ def read_conllu(path: Path, choices: Choices) -> Iterator[Record]:
                 f"{where}: the words are not numbered from 1; put an empty line between sentences"
             )
         misc = list(map(_misc, tokens))
-        sentence = sentence_at(
-            where, [token["form"] for token in tokens], spaces=_spaces(nodes), **_parse(tokens, english)
-        )
+        words = [token["form"] for token in tokens]
+        sentence = sentence_at(where, words, **_printing(nodes), **_parse(tokens, english))
         references = [value.strip() for key, _, value in comments if is_reference_name(key) and value.strip()]
         yield Record(numbers[0], sentence, references or _masks(misc, where), named.get("sentid"), document)
 
@@ -63,17 +62,20 @@ def _misc(node: conllu.Token) -> dict[str, str]:
     return {plain(key): str(value).lower() for key, value in (node.get("misc") or {}).items()}
 
 
-def _spaces(nodes: list[conllu.Token]) -> list[bool]:
-    """The words of a range are joined if that spells it, as in "cannot", and the range says what follows them."""
+def _printing(nodes: list[conllu.Token]) -> dict[str, tuple]:
+    """The words of a range are joined if that spells it, as in "cannot", and are otherwise a contraction."""
     words = {node["id"]: node for node in nodes if isinstance(node["id"], int)}
     spaces = {id: _misc(word).get("spaceafter") != "no" for id, word in words.items()}
+    contractions = []
     for node in nodes:
         match node["id"]:
             case first, "-", last if first in words and last in words:
                 if "".join(words[id]["form"] for id in range(first, last + 1)) == node["form"]:
                     spaces |= dict.fromkeys(range(first, last), False)
+                else:
+                    contractions.append((first - 1, last, node["form"]))
                 spaces[last] &= _misc(node).get("spaceafter") != "no"
-    return list(spaces.values())
+    return {"spaces": tuple(spaces.values()), "contractions": tuple(contractions)}
 
 
 def _parse(tokens: list[conllu.Token], english: bool) -> dict[str, list]:

@@ -169,6 +169,20 @@ def test_ratings_that_would_be_lost_or_confused_are_refused(run, folder):
     refused("other.csv: no column item, and no id and system")
 
 
+def test_a_sheet_is_read_as_text_or_in_a_subfolder_and_any_other_file_is_named(folder):
+    second = fill(folder / "rater2.csv")
+    fill(folder / "rater1.csv")
+    expected = len(read_ratings(folder))
+    (folder / "back").mkdir()
+    (folder / "rater1.csv").rename(folder / "back" / "rater1.csv")
+    (folder / "rater2.csv").unlink()
+    second.to_csv(folder / "rater2.txt", sep="\t", index=False)
+    assert read_ratings(folder)["rater"].value_counts().tolist() == [expected / 2] * 2
+    write(folder / "back" / "rater3.pdf", "%PDF")
+    with pytest.raises(CompsuiteError, match=r"rater3\.pdf cannot be read"):
+        read_ratings(folder)
+
+
 def test_ratings_follow_their_outputs_and_are_refused_for_others(run, folder):
     fill(folder / "rater1.csv")
     other = make_run(SYSTEMS | {"quokka": 0.2}, seeds=2, count=8)
