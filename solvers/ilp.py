@@ -10,7 +10,7 @@ from types import MappingProxyType
 import numpy as np
 
 from compsuite.core.budget import Budget
-from compsuite.core.compressor import Compression, Compressor, NoFeasibleProblemError
+from compsuite.core.compressor import Compression, Compressor, NoFeasibleProblemError, facts_of
 from compsuite.core.sentence import Sentence
 from compsuite.solvers.backends.options import check_options
 from compsuite.solvers.constraints import Constraint
@@ -32,25 +32,23 @@ def solve_in_order(
     The problems share one deadline, which covers building them if `problems` is a generator. The incumbents'
     times count from this call too.
     """
-    began, refused, nodes = time.monotonic(), 0, 0
+    began, refused, nodes, solving = time.monotonic(), 0, 0, 0.0
     for problem in problems:
         if problem.lengths[0] > problem.max_length and min(problem.lengths) > problem.max_length:
             return Compression((False,) * len(problem), "optimal", backend=backend)
         spent = time.monotonic() - began
         solution = solve_checked(problem, backend, timeout - spent, options, None, warm_start)
         nodes += solution.nodes or 0
+        solving += solution.solving_seconds or 0
         if solution.status != "infeasible":
-            return Compression(
-                solution.keep or (False,) * len(problem),
-                solution.status,
-                solution.objective,
-                refused > 0,
-                solution.backend,
-                bound=solution.bound,
-                nodes=None if solution.nodes is None else nodes,
-                infeasible=refused,
-                incumbents=[(spent + seconds, score) for seconds, _, score in solution.incumbents],  # type: ignore[misc]
-            )
+            facts = facts_of(solution) | {
+                "nodes": None if solution.nodes is None else nodes,
+                "infeasible": refused,
+                "incumbents": [(round(spent + at, 7), score) for at, _, score in solution.incumbents],
+                "solving_seconds": solving,
+            }
+            keep = solution.keep or (False,) * len(problem)
+            return Compression(keep, solution.status, solution.objective, refused > 0, **facts)
         refused += 1
     error = NoFeasibleProblemError(
         "no compression meets the constraints; yield a relaxed problem after the strict one"

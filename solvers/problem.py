@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compsuite.core.budget import Budget
+from compsuite.core.compressor import SolverFacts
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Sentence
 from compsuite.solvers.constraints import Constraint, Constraints, all_hold, check_tokens
@@ -207,11 +208,11 @@ class Incumbent(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Solution:
+class Solution(SolverFacts):
     """A back end's answer. `keep` is the mask, or None if it found none. The status `infeasible` needs a proof.
 
-    `bound` is a value that no mask's objective exceeds, and `nodes` counts the nodes of its search. `incumbents` are
-    the masks that it found on the way, which it may give as plain pairs of seconds and mask.
+    It may give three more by keyword. `bound` is a value that no mask's objective exceeds, and `nodes` counts the nodes
+    of its search. `incumbents` are the masks that it found on the way, which may be plain pairs of seconds and mask.
 
     `solve` fills in the objective, the bound of an optimum, the last incumbent, and the back end's name unless it has
     handed the problem on. It calls a heuristic's answer with no mask `unsolved`.
@@ -220,7 +221,3 @@ class Solution:
     keep: Sequence[bool] | None
     status: Outcome
     objective: float | None = None
-    backend: str | None = None
-    bound: float | None = None
-    nodes: int | None = None
-    incumbents: Sequence[Incumbent] = field(default=(), compare=False, repr=False)

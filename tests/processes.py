@@ -61,4 +61,4 @@ def leftovers():
 
 def decided(run):
     """The outputs, without their times."""
-    return run.outputs.drop(columns="seconds").to_json(orient="records")
+    return run.outputs.drop(columns=["seconds", "solving_seconds"]).to_json(orient="records")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from compsuite.core.compressor import FAILURES
+from compsuite.core.compressor import FAILURES, SolverFacts
 from compsuite.core.sentence import Output, Sentence
 
 
@@ -15,13 +15,9 @@ class Answer(NamedTuple):
     status: str = "heuristic"
     relaxed: bool = False
     objective: float | None = None
-    backend: str | None = None
     seconds: float | None = None
     error: str | None = None
-    bound: float | None = None
-    nodes: int | None = None
-    infeasible: int = 0
-    incumbents: list[list[float]] | None = None
+    facts: SolverFacts = SolverFacts()
     attention: list[list[float]] | None = None
 
     @classmethod

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -42,27 +42,43 @@ class NoFeasibleProblemError(RuntimeError):
     infeasible = 0
 
 
+@dataclass(frozen=True, kw_only=True)
+class SolverFacts:
+    """What is known of a back end's search. `Solution` and `Compression` have these fields, and so has each output."""
+
+    backend: str | None = None
+    bound: float | None = None
+    nodes: int | None = None
+    infeasible: int = 0
+    incumbents: Sequence[Any] = field(default=(), compare=False, repr=False)
+    solving_seconds: float | None = field(default=None, compare=False)
+
+
+FACTS = tuple(each.name for each in fields(SolverFacts))
+
+
+def facts_of(found: SolverFacts) -> dict[str, Any]:
+    """The fields of `SolverFacts` by name, without those of a subclass."""
+    return {name: getattr(found, name) for name in FACTS}
+
+
 @dataclass(frozen=True)
-class Compression:
+class Compression(SolverFacts):
     """A keep-mask with one value for each word, and how it was found.
 
-    `relaxed` says that linguistic constraints were dropped to meet the budget. `backend` names the
-    solver that produced the mask. `attention` is an optional matrix for plots: a row for each word,
-    with the root's weight first and then one for each word. `bound` and `nodes` are the solver's, and
-    `infeasible` counts the stricter problems that it said have no solution. `incumbents` has the seconds
-    and the objective of each better mask that it found.
+    `relaxed` says that linguistic constraints were dropped to meet the budget. `attention` is an optional matrix for
+    plots: a row for each word, with the root's weight first and then one for each word.
+
+    The other fields are given by keyword. `backend` names the solver that produced the mask. `bound` and `nodes` are
+    the solver's, and `infeasible` counts the stricter problems that it said have no solution. `incumbents` has the
+    seconds and the objective of each better mask that it found. `solving_seconds` is the time spent in the solver.
     """
 
     keep: Sequence[bool]
     status: Status = "heuristic"
     objective: float | None = None
     relaxed: bool = False
-    backend: str | None = None
     attention: Sequence[Sequence[float]] | None = None
-    bound: float | None = None
-    nodes: int | None = None
-    infeasible: int = 0
-    incumbents: Sequence[tuple[float, float]] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "keep", as_mask(self.keep))

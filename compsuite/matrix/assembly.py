@@ -15,6 +15,7 @@ import pandas as pd
 
 from compsuite.core.answer import Answer
 from compsuite.core.budget import BudgetRule
+from compsuite.core.compressor import FACTS
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Example, Output
 from compsuite.core.version import VERSION
@@ -150,6 +151,8 @@ def _checked(
     for cell, answers in cells.items():
         ids = [example.id for example in datasets[cell.corpus].examples]
         own: dict[str, Sequence[Any]] = dict(zip(Answer._fields, zip(*answers)))
+        own |= {name: [getattr(facts, name) for facts in own["facts"]] for name in FACTS}
+        own["incumbents"] = [found or None for found in own["incumbents"]]
         own |= {name: [value] * len(ids) for name, value in cell._asdict().items()} | {"id": ids}
         own["keep"], own["text"] = zip(*map(shown, own["corpus"], range(len(ids)), own["output"]))
         own["failed"] = [answer.failed for answer in answers]

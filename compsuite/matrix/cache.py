@@ -12,6 +12,7 @@ from pathlib import Path
 
 from compsuite.core.answer import Answer
 from compsuite.core.cache import cache_folder
+from compsuite.core.compressor import SolverFacts
 from compsuite.core.errors import CompsuiteError, StopRunError
 from compsuite.core.files import replacing
 from compsuite.core.sentence import Output
@@ -33,9 +34,11 @@ class AnswerLog:
         for file in sorted(self._folder.glob("*.jsonl")):
             with suppress(OSError, ValueError, TypeError):
                 for line in file.read_bytes().splitlines():
-                    key, timeout, words, bits, text, *fields = json.loads(line)
+                    key, timeout, words, bits, text, *fields, facts, attention = json.loads(line)
                     keep = bits and tuple(bit == "1" for bit in bits)
-                    answer = Answer(Output(tuple(words), keep, text), *fields)
+                    answer = Answer(
+                        Output(tuple(words), keep, text), *fields, SolverFacts(**facts), attention
+                    )
                     # Under another time limit, a search that was stopped or slow might end otherwise.
                     hurried = (
                         answer.status == "feasible" or (answer.seconds or 0) > min(timeout, self._timeout) / 2
@@ -48,7 +51,8 @@ class AnswerLog:
         if answer.failed:
             return
         words, keep, text = answer.output
-        line = [key, self._timeout, words, keep and "".join("01"[kept] for kept in keep), text, *answer[1:]]
+        line = [key, self._timeout, words, keep and "".join("01"[kept] for kept in keep), text]
+        line += [*answer[1:-2], vars(answer.facts), answer.attention]
         with self._lock, suppress(OSError), self._file.open("a", encoding="utf-8") as stream:
             stream.write(json.dumps(line) + "\n")
 

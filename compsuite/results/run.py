@@ -8,12 +8,12 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from compsuite.core.answer import Answer
+from compsuite.core.compressor import FACTS
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.results.manifest import Manifest, Row
 from compsuite.results.summary import KEYS, ROW, slices, summarise
 
-OUTPUT_COLUMNS = [*KEYS, "keep", "text", *Answer._fields[1:-1]]
+OUTPUT_COLUMNS = [*KEYS, "keep", "text", "status", "relaxed", "objective", "seconds", "error", *FACTS]
 SENTENCE_COLUMNS = "corpus id words references length depth reference_texts tags relations".split()
 ATTENTION_COLUMNS = [*KEYS, "attention"]
 TUNING_COLUMNS = (

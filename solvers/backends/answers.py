@@ -64,12 +64,13 @@ def checked(
             found = [each for each in found if each[2] <= last[2]]
         elif not last or best[2] > last[2]:
             status, last = _beaten(status, name, last[2] if last else -math.inf, best[2]), best
+    facts: dict[str, Any] = {"backend": name, "nodes": nodes, "solving_seconds": returned}
     if not last:
-        return Solution(None, "unsolved" if status == "heuristic" else status, None, name, bound, nodes)
+        return Solution(None, "unsolved" if status == "heuristic" else status, bound=bound, **facts)
     _, keep, objective = last
     bound = objective if bound is None and status == "optimal" else bound
     incumbents = _improvements([*found, last]) if found else [Incumbent(*last)]
-    return Solution(keep, status, objective, name, bound, nodes, incumbents)
+    return Solution(keep, status, objective, bound=bound, incumbents=incumbents, **facts)
 
 
 def _found(problem: Problem, name: str, seconds: float, given: Any) -> Found:

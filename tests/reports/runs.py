@@ -38,7 +38,7 @@ def make_run(systems, *, corpus="toy", budget="free", count=30, seeds=1, words=W
                 keep = tuple(map(bool, example.references[0] ^ (flips.random(len(example.sentence)) < share)))
                 key, kept = (corpus, budget, system, seed, example.id), example.sentence.kept(keep)
                 seconds = 0.001 * len(keep) * (1 + 100 * share)
-                found = ("heuristic", False, None, None, seconds, None, None, None, 0, None)
+                found = ("heuristic", False, None, seconds, None, None, None, None, 0, None, None)
                 outputs.append((*key, list(map(int, keep)), " ".join(kept), *found))
                 answers[-1].append(Answer(example.sentence.output(keep), seconds=seconds))
     values = scorer.score_corpus(examples, answers).reshape(len(outputs), -1).tolist()

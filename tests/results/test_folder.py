@@ -22,8 +22,8 @@ def test_the_folder_has_the_documented_files_and_columns():
     first = json.loads(Path("run/outputs.jsonl").read_text().split("\n")[0])
     assert (
         ",".join(first)
-        == "corpus,budget,system,seed,id,keep,text,status,relaxed,objective,backend,seconds,error,"
-        "bound,nodes,infeasible,incumbents"
+        == "corpus,budget,system,seed,id,keep,text,status,relaxed,objective,seconds,error,backend,"
+        "bound,nodes,infeasible,incumbents,solving_seconds"
     )
     assert {"manifest.json", "table.csv", "table.tex"} <= set(contents("run"))
 

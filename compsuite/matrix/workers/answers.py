@@ -3,11 +3,13 @@
 import math
 import pkgutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral, Real
 from pathlib import Path
+from typing import Any
 
 from compsuite.core.answer import Answer
-from compsuite.core.compressor import FAILURES, Compression, NoFeasibleProblemError
+from compsuite.core.compressor import FAILURES, Compression, NoFeasibleProblemError, SolverFacts, facts_of
 from compsuite.core.errors import CompsuiteError, StopRunError
 from compsuite.core.spec import OF_BACKEND
 from compsuite.matrix.workers import host
@@ -53,7 +55,9 @@ def _answer(item: Item, result: object, seconds: float) -> Answer:
     if isinstance(result, BaseException):
         status = "timeout" if isinstance(result, TimeoutError) else "error"
         infeasible = result.infeasible if isinstance(result, NoFeasibleProblemError) else 0
-        return Answer.failure(sentence, explain(result), seconds, status)._replace(infeasible=infeasible)
+        return Answer.failure(sentence, explain(result), seconds, status)._replace(
+            facts=SolverFacts(infeasible=infeasible)
+        )
     if isinstance(result, list | tuple) and all(isinstance(word, str) for word in result):
         result = " ".join(result)
     if isinstance(result, str):
@@ -69,23 +73,26 @@ def _answer(item: Item, result: object, seconds: float) -> Answer:
             f"keep has {len(result.keep)} values for {len(sentence)} words; give one for each word"
         )
     else:
-        found = (result.status, bool(result.relaxed), _finite(result.objective))
+        found = (result.status, bool(result.relaxed), _plain(result.objective))
         answer = Answer(sentence.output(result.keep), *found, seconds=seconds)
         if item.keep_attention and result.attention is not None:
             answer = answer._replace(
                 attention=[[round(float(w), 4) for w in row] for row in result.attention]
             )
-    return answer._replace(
-        backend=None if result.backend is None else str(result.backend),
-        bound=_finite(result.bound),
-        nodes=None if result.nodes is None else int(result.nodes),
-        infeasible=int(result.infeasible),
-        incumbents=[[round(float(at), 7), float(score)] for at, score in result.incumbents] or None,
-    )
+    return answer._replace(facts=SolverFacts(**{name: _plain(v) for name, v in facts_of(result).items()}))
 
 
-def _finite(value: float | None) -> float | None:
-    return float(value) if value is not None and math.isfinite(value) else None
+def _plain(value: Any) -> Any:
+    """A fact as JSON can hold it. An infinite number is no fact."""
+    if value is None:
+        return None
+    if isinstance(value, Real):
+        return (
+            None if not math.isfinite(value) else int(value) if isinstance(value, Integral) else float(value)
+        )
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(map(_plain, value))
+    return str(value)
 
 
 def write_problem(item: Item, file: Path) -> Iterator[tuple[str, float | None, float | None]]:

@@ -55,7 +55,7 @@ class Search:
         return self._solution("optimal" if self._best else "infeasible", None)
 
     def _solution(self, status: Outcome, bound: float | None) -> Solution:
-        return Solution(self._best, status, None, None, bound, self.nodes, self._incumbents)
+        return Solution(self._best, status, bound=bound, nodes=self.nodes, incumbents=self._incumbents)
 
     def _improve(self, keep: Sequence[bool], score: float) -> None:
         self._best, self._best_score, self._to_beat = keep, score, score + _ROUNDING * abs(score)
