@@ -15,9 +15,9 @@ from compsuite.systems.catalogue import DEFAULT_FOR_TEXT
 from compsuite.systems.plugins import load_plugins
 from compsuite.systems.specs import SystemSpec
 from compsuite.text.guards.basic import Protected
+from compsuite.text.guards.deletable import Leeway
 from compsuite.text.layouts import FORMATS, Piece, SubtitleFile, pieces, whole_text
 from compsuite.text.limits import TextBudget
-from compsuite.text.outputs import Leeway
 from compsuite.text.passage import Span, TextCompressor
 from compsuite.text.subtitles import check_nothing_lost
 from compsuite.tokens.parsing import DEFAULT_PARSER, Parser

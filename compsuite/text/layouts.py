@@ -32,6 +32,10 @@ class Piece:
     is_whole: bool = False
     breaks: tuple[int, ...] = ()
 
+    @property
+    def is_cue(self) -> bool:
+        return self.cue is not None
+
 
 @dataclass(frozen=True)
 class SubtitleFile:

@@ -1,24 +1,23 @@
 """A line, a cue or a whole text under one limit: its sentences are chosen and shortened together."""
 
-import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import compress, pairwise
-from typing import Any
 
 from compsuite.core.budget import Budget
 from compsuite.core.compressor import FAILURES, Compression, Compressor
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Mask, Sentence
-from compsuite.systems import catalogue
 from compsuite.text.guards.basic import Protected, basic_guards
+from compsuite.text.guards.deletable import Leeway
+from compsuite.text.guards.models import small_parser
 from compsuite.text.guards.named import NamedGuards
 from compsuite.text.importance import links, word_values
 from compsuite.text.knapsack import Group, best_choice, least_room
 from compsuite.text.layouts import MAX_WHOLE, Piece
 from compsuite.text.limits import Limit, TextBudget
-from compsuite.text.outputs import Leeway, Outputs
+from compsuite.text.outputs import Outputs
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.sentences import line_tokens, sentences
 from compsuite.tokens.alignment import align_text
@@ -35,11 +34,6 @@ class Shortened:
     text: str
     spans: tuple[Span, ...]
     warnings: tuple[str, ...] = ()
-
-
-@cache
-def small_parser() -> Any:
-    return pkgutil.resolve_name(catalogue.SMALL_PARSER)()
 
 
 @dataclass(frozen=True)
@@ -72,10 +66,11 @@ class TextCompressor:
             )
         outputs = []
         for part in parts:
-            named = None
-            if self.named_guards:
-                is_cue = piece.seconds is not None
-                named = NamedGuards(part, small_parser().read, articles=not self.tidy, may_be_part=is_cue)
+            named = (
+                NamedGuards(part, articles=not self.tidy, may_be_part=piece.is_cue)
+                if self.named_guards
+                else None
+            )
             basic = basic_guards(part, protected, closed=part is not parts[-1])
             outputs.append(Outputs(part, basic, named, _Question(self, part), limit, self.tidy))
         passage = _Passage(piece, outputs)
@@ -156,9 +151,12 @@ class _Passage:
     ) -> list[Group]:
         """Until guards are forced, a line keeps its opening and each speaker a turn. Under `--strict` it keeps all."""
         groups, keeps_all = [], leeway == Leeway.NONE and not self._piece.is_whole
+        opening = next(
+            (at for at, each in enumerate(self._outputs) if each.named and each.named.is_sentence), 0
+        )
         for index, (each, ladder, gap, values) in enumerate(zip(self._outputs, ladders, gaps, self._values)):
             is_bound = allowed < Leeway.ANY and each.named is not None
-            opens = not self._piece.is_whole and (index == 0 or each.sentence.opens_a_turn)
+            opens = not self._piece.is_whole and (index <= opening or each.sentence.opens_a_turn)
             groups.append(
                 Group(
                     [each.size(keep) + gap for keep in ladder],
@@ -185,7 +183,9 @@ class _Passage:
         for each, gap, keep in zip(self._outputs, self._gaps, masks):
             passed = max(passed, _line_ends(gap))
             if keep is None:
-                passed = max(passed, "\n" * any("\n" in gap for gap in each.sentence.gaps) * self._is_cue)
+                passed = max(
+                    passed, "\n" * any("\n" in gap for gap in each.sentence.gaps) * self._piece.is_cue
+                )
                 if not self._piece.is_whole:
                     lost = each.sentence.quoted(range(len(each.sentence)))
                     warnings.append(f"a sentence was left out to meet the limit: {lost}")
@@ -193,14 +193,10 @@ class _Passage:
             if parts:
                 parts.append(gap if len(_line_ends(gap)) >= len(passed) else passed)
             parts.append(each.text(keep))
-            passed = "\n" * (self._is_cue and each.sentence.loses_last_line(keep))
+            passed = "\n" * (self._piece.is_cue and each.sentence.loses_last_line(keep))
             spans += each.sentence.spans(keep)
             warnings += each.warnings(keep)
         return Shortened("".join(parts), tuple(spans), tuple(warnings))
-
-    @property
-    def _is_cue(self) -> bool:
-        return self._piece.seconds is not None
 
 
 def _line_ends(gap: str) -> str:

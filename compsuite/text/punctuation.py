@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, pairwise
 
-from compsuite.core.budget import Budget
 from compsuite.text.guards.negation import AUXILIARIES
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.sentences import closes
 from compsuite.tokens.treebank import PAUSES, STOPS, is_word
 
 _DASHES = "-–—"
+_ARTICLES = ("a", "an", "the")
 
 
 def punctuated(
@@ -25,21 +25,8 @@ def punctuated(
     return keep
 
 
-def stranded_articles(sentence: RawSentence, keep: Sequence[bool], budget: Budget) -> list[tuple[int, int]]:
-    """Each article that has lost its noun, as in "The was not arrested", with the token that it then needs."""
-    words, fixed = [*map(str.lower, sentence.words), "."], budget.needed_with([])
-    return [
-        (token, token + 1)
-        for token, following in pairwise([*compress(range(len(keep)), keep), len(keep)])
-        if sentence.words[token] in ("a", "an", "the", "An", "The")
-        and token not in fixed
-        and following > token + 1
-        if words[following] in AUXILIARIES or words[following] in STOPS
-    ]
-
-
 def _idle_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[int, ...]]:
-    """Empty brackets and quotes, and a comma or stop that a deletion has moved to an edge or beside a stop."""
+    """Yield what a deletion has left idle: empty brackets, a mark at an edge or a stop, and an article with no noun."""
     words = sentence.words
     for opening, closing in sentence.pairs:
         bare = (
@@ -56,7 +43,8 @@ def _idle_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[i
         ends = following == len(keep) or not words[following].strip(STOPS + PAUSES + ")]")
         if not keep[token] or following == token + 1 or token == sentence.stop:
             continue
-        if ends and not words[token].strip(STOPS + PAUSES + _DASHES):
+        is_stranded = words[token].lower() in _ARTICLES and (ends or words[following].lower() in AUXILIARIES)
+        if is_stranded or (ends and not words[token].strip(STOPS + PAUSES + _DASHES)):
             yield (token,)
         elif ends and words[token].endswith(".") and words[following : following + 1] == (".",):
             yield (following,)

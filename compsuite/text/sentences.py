@@ -14,7 +14,7 @@ DASHES = "-‐–—"
 # The short forms that are also words, or common in news, and so cannot be told by being unknown.
 _SHORT_FORMS = frozenset(
     "Adm Amb App Art Atty Aug Brig Ch Chap Cllr Cmdr Comm Const Cpl Det Eq Esq Est Ex Fr Ft Hon Insp Maj "
-    "Messrs Mme Msgr No Nos Op Par Para Pres Pt Pvt Ref Reg Reps Rt Sec Sect Sens Sep Ste Supt Univ".split()
+    "Messrs Mme Msgr No Nos Op Par Para Pres Pt Pvt Ref Reg Reps Rs Rt Sec Sect Sens Sep Ste Supt Univ".split()
 )
 _SHORT = regex.compile(r"\p{Lu}\p{Ll}{1,4}")
 _SPEAKER = regex.compile(

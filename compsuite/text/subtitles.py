@@ -46,7 +46,7 @@ def read_cues(lines: Sequence[str], format: str) -> list[Cue]:
     if len(lines) > MAX_LINES:
         raise CompsuiteError(f"subtitles may have {MAX_LINES:,} lines, and these have more; split the file")
     timed = _timed_lines(lines, format)
-    if not timed and not any(map(_BLOCK.match, lines)):
+    if not timed and not (format == "vtt" and any(map(_BLOCK.match, lines))):
         raise CompsuiteError(
             f"cannot read the input as {format}: it has no line of times; leave out --format"
         )
@@ -73,7 +73,8 @@ def _timed_lines(lines: Sequence[str], format: str) -> list[int]:
     in_note = False
     for at, line in enumerate(lines):
         above, higher = (lines[at - back] if at >= back else "" for back in (1, 2))
-        in_note = bool(line.strip()) and (in_note or (format == "vtt" and bool(_BLOCK.match(line))))
+        opens_a_block = format == "vtt" and not above.strip() and bool(_BLOCK.match(line))
+        in_note = opens_a_block or (in_note and bool(line.strip()))
         is_text = bool(timed) and timed[-1] == at - 1
         is_numbered = (
             bool(_NUMBER.fullmatch(above)) and not higher.strip() and (not timed or timed[-1] < at - 2)
@@ -97,7 +98,7 @@ def _timed_lines(lines: Sequence[str], format: str) -> list[int]:
 
 
 def _text(lines: Sequence[str], times: int, end: int, format: str) -> range:
-    """The first run of lines after the times, without a note, or the next cue's number or name."""
+    """Return a cue's text: the first run of lines after its times, without the next cue's number or name."""
     if end < len(lines) and end - 1 > times:
         is_name = format == "vtt" and end - 2 > times and re.fullmatch(r"[\w-]+", lines[end - 1])
         end -= bool(is_name or _NUMBER.fullmatch(lines[end - 1]))
@@ -105,11 +106,7 @@ def _text(lines: Sequence[str], times: int, end: int, format: str) -> range:
     while first < end and not lines[first].strip() and (lines[first] or format == "srt"):
         first += 1
     last = first
-    while (
-        last < end
-        and lines[last].strip()
-        and not (_BLOCK.match(lines[last]) and (format == "vtt" or last > first))
-    ):
+    while last < end and lines[last].strip():
         last += 1
     return range(first, last)
 

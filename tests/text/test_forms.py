@@ -5,7 +5,7 @@ import re
 import pytest
 
 import compsuite
-from compsuite.text.passage import small_parser
+from compsuite.text.guards.models import small_parser
 from compsuite.text.sentences import line_tokens, sentences
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

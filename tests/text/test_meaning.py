@@ -2,15 +2,15 @@
 
 import json
 import re
+from itertools import pairwise, product
 
+import numpy as np
 import pytest
 
 import compsuite
 from compsuite import CompsuiteError
-from compsuite.text.guards.named import NamedGuards
-from compsuite.text.passage import small_parser
-from compsuite.text.raw_sentence import RawSentence
-from compsuite.text.sentences import line_tokens
+from compsuite.systems.specs import SystemSpec
+from compsuite.text.guards.models import keep_probabilities
 
 # Whenever the word in braces stays, so must the words in angle brackets.
 CHANGEABLE = [
@@ -45,6 +45,12 @@ CHANGEABLE = [
     "Apple {iPhone 13} <Pro Max> 256GB Sierra Blue Unlocked - Refurbished, Good Condition",
     "Apple {iPhone 13} Pro Max 256GB Sierra Blue Unlocked - <Refurbished>, Good Condition",
     "The meeting has been moved from 2pm on Wednesday to {10:30am} on <Thursday>, in Room 4B.",
+    "The gunmen {took} two bank clerks <hostage> on Friday.",
+    "The club has reached the final for the {first time} <since the war>.",
+    "A man has been {charged} <with murder> after a fight in Leeds.",
+    "The vaccine {prevented} infections <in mice>.",
+    "The Central Library will be {closed} <on Monday>.",
+    "Tickets {cost} the club from 3 <to 5 million pounds>.",
     # Something may go from each of these.
     "The firm, which is based in Leeds, said on Monday that sales {fell} <in Europe>.",
     "The minister <allegedly> {took} a large bribe on Friday, angering voters.",
@@ -133,21 +139,51 @@ def test_a_title_loses_only_whole_parts_and_under_force_its_end():
 
 
 @pytest.mark.parametrize(
-    ("gone", "reads_well"),
+    "marked",
     [
-        ("on Monday", True),
-        ("reduced", False),
-        ("had no effect in humans on Monday", False),
+        "Heavy rain is expected across much of southern England this weekend"
+        "<, with forecasters warning of possible flooding>.",
+        "The brewery sacked its finance director< over a row about missing invoices>.",
+        "A climber broke her ankle on Sunday< while crossing a frozen stream near the summit>, police said.",
+        "The council closed the bridge on Monday<, and engineers began an inspection>.",
+        "The bank has launched a mobile app< that lets its customers freeze a lost card>.",
+        "<Former Leeds United goalkeeper >Tom Okafor has announced his retirement.",
     ],
 )
-def test_an_output_is_parsed_again_and_must_be_its_sources_sentence(gone, reads_well):
-    source = "The drug reduced mortality in mice but had no effect in humans on Monday."
-    sentence = RawSentence.of(source, line_tokens(source, small_parser().knows))
-    guards = NamedGuards(sentence, small_parser().read, articles=True, may_be_part=False)
-    start = source.index(gone)
-    assert (
-        guards.reads_well([not start <= t.start < start + len(gone) for t in sentence.tokens]) == reads_well
-    )
+def test_a_whole_phrase_goes_from_a_report_or_a_plan(marked):
+    output = re.sub("<.*>", "", marked)
+    for budget in ("rate=0.7", f"chars={len(output)}"):
+        [line] = compsuite.compress_lines([plain(marked)], budget)
+        assert (line.error, line.text) == (None, output)
+
+
+def test_a_dateline_is_not_all_that_is_left():
+    source = "MOBILE, Ala. The new mayor was not sworn into office."
+    assert next(compsuite.compress_lines([source], "rate=0.7")).error
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "The battery of the new scooter can be fully charged in about two hours.",
+        "The firm may build a wind farm in Denmark as part of a wider plan.",
+    ],
+)
+def test_force_leaves_no_phrase_half_cut(source):
+    for limit in range(24, len(source)):
+        [line] = compsuite.compress_lines([source], f"chars={limit}", force=True)
+        assert not line.error
+        assert line.text.rstrip(".").split()[-1] not in ("in", "as", "part", "of", "a", "about")
+
+
+def test_keep_probabilities_are_those_of_all_outputs_counted_one_by_one():
+    words = "The mayor quietly resigned on Monday .".split()
+    steps, _ = SystemSpec.parse("compact").build().network.scores(words)
+    masks = np.array(list(product([0, 1], repeat=len(words))))
+    paths = ([0, *np.flatnonzero(mask) + 1, len(words) + 1] for mask in masks)
+    weights = np.exp([sum(steps[step] for step in pairwise(path)) for path in paths])
+    together = masks.T * weights @ masks
+    assert np.allclose(keep_probabilities(words), together / together.diagonal()[:, None])
 
 
 def test_words_are_counted_without_marks():

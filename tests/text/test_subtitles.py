@@ -193,6 +193,24 @@ def test_a_line_end_stays_wherever_the_deletion_falls():
             assert line.text.count("\n") == len(sides) - 1
 
 
+@pytest.mark.parametrize("word", ["NOTE", "STYLE", "REGION"])
+@pytest.mark.parametrize("header", ["1", "WEBVTT\n"])
+@pytest.mark.parametrize("above", ["", "Sit down.\n"])
+def test_a_line_of_a_cue_that_begins_as_a_block_does_is_under_the_cues_limit(word, header, above):
+    top = f"{header}\n{T if header == '1' else T.replace(',', '.')}\n"
+    output = compsuite.compress(
+        f"{top}{above}{word} THAT THE FERRY LEFT THE HARBOUR AT NOON.", "chars=25", force=True
+    )
+    assert 0 < len(output.removeprefix(top)) <= 25
+
+
+def test_only_webvtt_has_blocks():
+    note = "NOTE the ferry left on Monday"
+    assert printed(f"WEBVTT\n\n{note}", "chars=9") == f"WEBVTT\n\n{note}"
+    with pytest.raises(CompsuiteError, match="no line of times"):
+        printed(note, format="srt")
+
+
 def test_text_below_a_blank_line_is_left_and_named():
     lines = list(compsuite.compress_lines(f"1\n{T}\nHello.\n\n{LONG}", "cps=17"))
     assert (lines[-1].text, lines[-1].warnings) == (LONG, ("it is in no cue, so it is left as it is",))
@@ -248,7 +266,7 @@ def slipped_file(draw):
         fixed += [*above, times]
         if is_vtt and draw.random() < 0.3:
             fixed.append(f"NOTE well, the old scene {number} was cut on Monday")
-            lines += [fixed[-1], *draw.choice(gaps)]
+            lines += ["", fixed[-1], *draw.choice(gaps)]
     return lines, fixed, names
 
 

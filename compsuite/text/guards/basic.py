@@ -39,7 +39,7 @@ def _requirements(sentence: RawSentence) -> tuple[tuple[int, int], ...]:
     """Pairs (a, b): token a may stay only with token b."""
     pairs, plain = sentence.pairs, sentence.plain
     paired, words = {token for pair in pairs for token in pair}, [sentence.words[token] for token in plain]
-    flags = numeric(words)
+    flags = _number_flags(words)
     numbers = [(plain[a], plain[b]) for a, b in pairwise(range(len(words))) if flags[a] and flags[b]]
     together = [*pairs, *_whole_words(sentence, paired | sentence.frame), *numbers]
     brackets = [
@@ -53,7 +53,7 @@ def _requirements(sentence: RawSentence) -> tuple[tuple[int, int], ...]:
     found += [(token, opening) for opening, closing in enclosing for token in range(opening + 1, closing)]
     lone = [token for token in sentence.frame if token not in paired or not is_markup(sentence.words[token])]
     found += [(token, other) for other in lone for token in plain]
-    found += [(token, token - 1) for token in sentence.closers if sentence.words[token] in ",;:"]
+    found += [(token, token - 1) for token in sentence.closers if sentence.words[token] in ";:"]
     return tuple(sorted(set(found)))
 
 
@@ -79,8 +79,8 @@ def _is_number(word: str) -> bool:
     return bool(_NUMBER.fullmatch(word))
 
 
-def numeric(words: Sequence[str]) -> list[bool]:
-    """True at the parts of "$ 3.5 million", "two hundred and six", "3 - 1" or "4 per cent"."""
+def _number_flags(words: Sequence[str]) -> list[bool]:
+    """Return True at the parts of "$ 3.5 million", "two hundred and six", "3 - 1" or "4 per cent"."""
     found = list(map(_is_number, words))
     for start in (
         start for start in range(len(words)) if found[start] or words[start].lower() in ("per", "and")

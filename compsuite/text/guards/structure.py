@@ -1,25 +1,28 @@
-"""Guards that read a tree: a word needs its head, and a head needs each dependent that `details` does not spare."""
+"""Guards that read a tree: a word needs its head, and a head needs each dependent that `deletable` does not spare."""
 
 from collections.abc import Iterator
 
 from compsuite.text.guards import vocabulary as known
-from compsuite.text.guards.details import Loss, loss
-from compsuite.text.guards.standing import Standing
+from compsuite.text.guards.claims import Claim
+from compsuite.text.guards.deletable import Leeway, leeway_to_delete
 from compsuite.text.guards.tree import PAUSES, Guard, Tree
 from compsuite.tokens.treebank import STOPS
 
 _CLAUSES = ("ccomp", "xcomp", "csubj", "parataxis")
-_COMPLEMENTS = ("dobj", "attr", "acomp", "oprd", "ccomp", "xcomp", "prep", "agent", "npadvmod", "auxpass")
 _MODIFIERS = known.word_set(
     "amod advmod prep agent npadvmod appos relcl acl advcl conj compound intj parataxis"
 )
 
 
-def structure_guards(tree: Tree, standings: list[Standing], doubted: set[int]) -> Iterator[Guard]:
-    """From the top of the tree down. What begins at a token in `doubted` goes only with a warning."""
+def structure_guards(tree: Tree, claims: list[Claim], doubted: set[int]) -> Iterator[Guard]:
+    """Yield a tree's guards. What begins at a token in `doubted` goes only with a warning.
+
+    `--force` keeps guards in this order while they fit. Small phrases come first, so each stays or goes whole.
+    """
     tied: set[int] = set()
     slight: list[int] = []
-    for token in tree.top_down[1:]:
+    sizes = list(map(len, tree.phrases))
+    for token in sorted(tree.top_down[1:], key=lambda at: (sizes[tree.heads[at]], sizes[at] > 0, at)):
         head, word = tree.heads[token], tree.words[token]
         if word in PAUSES or tree.deps[token] == "cc":
             continue
@@ -29,33 +32,30 @@ def structure_guards(tree: Tree, standings: list[Standing], doubted: set[int]) -
         if not tree.phrases[token]:
             yield "hedge" if word == "?" else "grammar", head, token
             continue
-        lost = loss(tree, token, standings[head])
-        if lost == Loss.GRAVE:
-            yield (name := _name(tree, token)), head, token
+        leeway = leeway_to_delete(tree, token, claims[head])
+        if leeway == Leeway.ANY:
+            yield (name := _guard_name(tree, token)), head, token
             if name == "grammar":
                 continue
-        elif lost == Loss.SLIGHT or tree.phrases[token][0] in doubted:
+        elif leeway == Leeway.SLIGHT or tree.phrases[token][0] in doubted:
             slight.append(token)
         for mark in _own_marks(tree, token):
             tied.add(mark)
             yield from (("grammar", token, mark), ("grammar", mark, token))
-        # "In a town near Leeds": the second phrase may belong to the first, whatever the tree says.
-        following = tree.phrases[token][-1] + 1
-        is_place = tree.deps[token] == "prep" and tree.word(following) in known.OF_PLACE
-        if is_place and known.TIMES.isdisjoint(tree.phrase(token) + tree.phrase(following)):
-            yield "restriction", following, token
     # The longest are held first, so that little is lost.
-    slight.sort(key=lambda token: -len(tree.phrases[token]))
+    slight.sort(key=lambda token: -sizes[token])
     yield from (("modifier", tree.heads[token], token) for token in slight)
-    yield from _joints(tree, tied)
+    yield from _joint_guards(tree, tied)
 
 
-def _joints(tree: Tree, tied: set[int]) -> Iterator[Guard]:
-    """Conjunctions, articles, and the commas that belong to no one phrase."""
+def _joint_guards(tree: Tree, tied: set[int]) -> Iterator[Guard]:
+    """Yield the guards of conjunctions, articles, and the commas that belong to no one phrase."""
     for token, word in enumerate(tree.words):
         head = tree.root if token == tree.root else tree.heads[token]
         if tree.deps[token] == "cc":
-            partner = next((other for other in tree.under(head, "conj") if other > token), head)
+            later = (at for at in range(token + 1, len(tree.words)) if tree.deps[at] == "conj")
+            joined = (at for at in later if tree.heads[at] == head or token + 1 in tree.phrases[at][:1])
+            partner = next(joined, head)
             yield from (("grammar", token, partner), ("grammar", partner, token))
         elif word in PAUSES and token not in tied:
             yield "grammar", token, head
@@ -65,30 +65,35 @@ def _joints(tree: Tree, tied: set[int]) -> Iterator[Guard]:
 
 
 def _own_marks(tree: Tree, token: int) -> list[int]:
-    """The commas or dashes that come and go with a phrase. A closing one may also end the clause around it."""
+    """Return the commas or dashes that come and go with a phrase. A closing one may also end the clause around it."""
     before, after = tree.phrases[token][0] - 1, tree.phrases[token][-1] + 1
-    before -= tree.deps[token] == "conj" and before >= 0 and tree.deps[before] == "cc"
+    if tree.deps[token] == "conj" and tree.tag(before) == "CC":
+        before -= 1
+    if tree.word(after) in ('"', "'", "''", "”") and tree.heads[after] in tree.phrases[token]:
+        after += 1
     opens, closes = tree.word(before) in PAUSES, tree.word(after) in PAUSES
     is_first = tree.phrases[token][0] == tree.phrases[tree.root][0]
     verb = tree.verb_over(token)
-    goes_on = after < verb or tree.word(after) != "," or _completes(tree, verb, after + 1)
+    goes_on = after < verb or tree.word(after) != "," or tree.tag(after + 1) in ("IN", "TO")
     if opens and after < tree.heads[token] and not closes:  # the comma ends what came before
         return []
-    return [before] * opens + [after] * (closes and (is_first or (opens and goes_on)))
+    # In "a friend of Ann, his aunt, left", the last comma closes an aside inside the phrase.
+    ends_an_aside = after < verb and not PAUSES.isdisjoint(tree.words[before + 1 : after])
+    marks = [before] if opens else []
+    return [*marks, after] if closes and (is_first or ends_an_aside or (opens and goes_on)) else marks
 
 
-def _completes(tree: Tree, verb: int, start: int) -> bool:
-    return any(tree.phrases[at][:1] == [start] for at in tree.under(verb, *_COMPLEMENTS))
-
-
-def _name(tree: Tree, token: int) -> str:
-    """The guard that holds a dependent which must stay. It decides only what `--force` gives up first."""
+def _guard_name(tree: Tree, token: int) -> str:
+    """Return the guard that holds a dependent which must stay. It decides only what `--force` gives up first."""
     label, head, word = tree.deps[token], tree.heads[token], tree.words[token]
-    if label not in _MODIFIERS or tree.tags[token] == "WRB" or (word == "of" and tree.tags[head][:2] != "NN"):
-        return "grammar"
     phrase = tree.phrase(token)
-    is_first_after = token > head and not any(other < token for other in tree.under(head, *_COMPLEMENTS))
-    if label == "prep" and is_first_after and tree.tags[head][:2] in ("VB", "JJ", "RB", "IN"):
+    if tree.tags[head] == "CD" or (word in ("from", "to") and tree.tag(token + 1) == "CD"):
+        return "number"
+    is_in_a_name = label == "compound" and tree.tags[token] == tree.tags[head] == "NNP"
+    is_an_object = tree.deps[head] == "prep" and not tree.under(head, "pobj", "pcomp")
+    is_a_complement = label == "prep" and tree.is_first_after_head(token) and tree.tags[head][:2] != "NN"
+    is_bound = is_in_a_name or is_an_object or is_a_complement or phrase[0] == "of"
+    if label not in _MODIFIERS or tree.tags[token] == "WRB" or is_bound:
         return "grammar"
     if word in known.NEGATIONS or word in known.HEDGES or tree.word(tree.phrases[token][0] - 1) == "or":
         return "hedge"

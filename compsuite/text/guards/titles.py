@@ -9,7 +9,6 @@ from compsuite.tokens.treebank import STOPS, is_word
 
 _SMALL_WORDS = known.word_set("a an the and or & of for with in on to by from at")
 _PAIRS_WITH = known.word_set("compatible works use")
-_QUALIFIES = known.QUALIFIES | known.TAKES_BACK | known.HEDGES | known.NOT_AS_NAMED
 
 
 def is_title(words: Sequence[str]) -> bool:
@@ -27,7 +26,9 @@ def title_guards(words: Sequence[str]) -> Iterator[Guard]:
     for start, end in pairwise([*starts, len(words)]):
         if start:
             yield "grammar", start, 0
-            may_go = _QUALIFIES.isdisjoint(lower[start:end]) and lower[start - 1] not in _PAIRS_WITH
+            may_go = (
+                known.QUALIFIES_A_NAME.isdisjoint(lower[start:end]) and lower[start - 1] not in _PAIRS_WITH
+            )
             is_list = lower[start] == "," and not {"and", "&", "or"}.isdisjoint(lower[start : start + 3])
             yield "modifier" if may_go and not is_list else "restriction", 0, start
         for token in range(start, end - 1):

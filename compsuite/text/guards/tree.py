@@ -1,30 +1,33 @@
 """A parsed statement, with what the guards ask of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from compsuite.core.sentence import ROOT, Sentence
+from compsuite.core.sentence import ROOT
 from compsuite.text.guards import vocabulary as known
+from compsuite.text.guards.models import keep_probabilities, small_parser
 from compsuite.text.sentences import DASHES
 from compsuite.tokens.treebank import is_word
 
 Guard = tuple[str, int, int]
 """A guard's name, and two tokens: the first may stay only with the second."""
-Parse = Callable[[Sequence[str]], tuple[Sentence, NDArray[np.float32]]]
-"""From words to their tree, and at [a, b] the probability that b is the head of a."""
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
+TENSED = ("VBD", "VBP", "VBZ", "MD")
+_COMPLEMENTS = ("dobj", "attr", "acomp", "oprd", "xcomp", "ccomp", "prep", "agent")
 PAUSES = frozenset({",", "--", *DASHES})
-_SURE = 0.75
+_SURE = 0.5
 
 
 class Tree:
-    def __init__(self, words: Sequence[str], parse: Parse) -> None:
+    """A statement's words in lower case, with their tags, heads and relations."""
+
+    def __init__(self, words: Sequence[str]) -> None:
         if "".join(words).isupper():  # the parser would take every word for a name
             words = [word if word == "I" else word.lower() for word in words]
-        sentence, self._arcs = parse([words[0][0].upper() + words[0][1:], *words[1:]])
+        sentence, self._arcs = small_parser().read([words[0][0].upper() + words[0][1:], *words[1:]])
         self.spelled, self.words = words, [word.lower().replace("’", "'") for word in words]
         self.tags, self.heads, self.deps = sentence.tags, sentence.heads, sentence.deps
         self.children: list[list[int]] = [[] for _ in words]
@@ -48,8 +51,16 @@ class Tree:
             phrases[self.heads[token]] += phrases[token]
         return list(map(sorted, phrases))
 
+    @cached_property
+    def cohesion(self) -> NDArray[np.float64]:
+        """At [a, b], the probability that `compact` keeps word b if it keeps word a."""
+        return keep_probabilities(self.spelled)
+
     def word(self, token: int) -> str:
         return self.words[token] if 0 <= token < len(self.words) else ""
+
+    def tag(self, token: int) -> str:
+        return self.tags[token] if 0 <= token < len(self.tags) else ""
 
     def phrase(self, token: int) -> list[str]:
         return [self.words[at] for at in self.phrases[token]]
@@ -61,7 +72,13 @@ class Tree:
         return {self.words[child] for child in self.under(token, *labels)}
 
     def is_verb(self, token: int) -> bool:
-        return self.tags[token].startswith("VB") and self.deps[token] != "amod"
+        return self.tags[token].startswith("VB") and self.deps[token] not in ("amod", "prep")
+
+    def is_particular(self, noun: int) -> bool:
+        """Whether a noun stands for someone or something in particular, and not for a kind."""
+        if self.tags[noun] in ("NNP", "NNPS", "PRP", "CD") or self.under(noun, "nummod", "poss"):
+            return True
+        return self.tags[noun] == "NN" and bool(self.under(noun, "det"))
 
     def verb_over(self, token: int) -> int:
         """The nearest verb above a token, or else the root word."""
@@ -69,6 +86,11 @@ class Tree:
             if self.is_verb(token := self.heads[token]):
                 break
         return token
+
+    def is_first_after_head(self, token: int) -> bool:
+        """Whether a phrase follows its head, with no object or other complement between them."""
+        head = self.heads[token]
+        return head < token and not any(head < at < token for at in self.under(head, *_COMPLEMENTS))
 
     def is_set_off(self, token: int) -> bool:
         first, last = self.phrases[token][0], self.phrases[token][-1]
@@ -98,4 +120,4 @@ class Tree:
         if not self.under(self.root, *SUBJECTS):
             return self.tags[self.root] == "VB"
         verbs = (self.root, *self.under(self.root, "aux", "auxpass"))
-        return any(self.tags[verb] in ("VBD", "VBP", "VBZ", "MD") for verb in verbs)
+        return any(self.tags[verb] in TENSED for verb in verbs)

@@ -5,10 +5,6 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _phrases(text: str) -> frozenset[str]:
-    return frozenset(text.split(", "))
-
-
 def _forms(text: str) -> frozenset[str]:
     """Each word with its regular endings. Some are no words, which does no harm."""
     stems = {
@@ -24,97 +20,35 @@ FILLERS = word_set(
     "actually honestly frankly really also however furthermore moreover meanwhile unfortunately fortunately "
     "please kindly hereby basically certainly simply truly indeed definitely"
 )
-OPENERS = word_set(
-    "well oh hey look listen okay ok yeah um uh er ah so now anyway god besides additionally"
-) | _phrases(
+OPENERS = FILLERS.union(
+    "well, oh, hey, look, listen, okay, ok, yeah, um, uh, er, ah, so, now, anyway, god, besides, additionally, "
     "you know, i mean, you see, of course, by the way, to be honest, in fact, come on, oh my god, my god, "
     "all right, for your information, for the avoidance of doubt, after all, in addition, believe me, as you know, "
-    "as it happens, as it were, so to speak, as a matter of fact, incidentally, needless to say"
-)
-ADDRESSES = word_set("sir madam mum mom dad darling dear honey sweetheart mate buddy guys folks boy man")
-INTENSIFIERS = word_set("very extremely absolutely really truly incredibly highly hugely utterly terribly")
-PRAISE = word_set(
-    "amazing awful beautiful breathtaking brilliant celebrated charming delicious delightful dramatic elegant "
-    "exciting fabulous famous fantastic fascinating gorgeous iconic impressive innovative legendary lovely "
-    "magnificent picturesque prestigious remarkable renowned spectacular splendid stunning stupid stylish superb "
-    "wonderful award-winning well-known"
+    "as it happens, as it were, so to speak, as a matter of fact, incidentally, needless to say".split(", ")
 )
 PLAIN_ADJECTIVES = word_set(
-    "new old young elderly big large huge massive vast giant tiny small tall long lengthy brief major "
-    "popular controversial historic ancient rare unusual strange busy quiet remote nearby local leading prominent "
-    "veteran troubled ambitious sweeping fierce bitter heated tense violent powerful sudden sharp steep dense "
-    "detailed careful thorough comprehensive extensive special fresh modern tragic devastating emotional annual "
-    "recent upcoming ongoing entire whole  wooden"
-)
-PLAIN_ADVERBS = word_set(
-    "already again recently finally eventually later soon quickly swiftly rapidly slowly suddenly abruptly quietly "
-    "loudly carefully gently sharply strongly firmly warmly proudly successfully formally officially promptly "
-    "immediately dramatically repeatedly unexpectedly just"
+    "new old young elderly big large huge massive vast giant tiny small tall lengthy popular controversial historic "
+    "busy remote nearby prominent veteran fierce violent powerful sudden tragic beautiful elegant famous lovely"
 )
 DAYS = word_set(
     "monday tuesday wednesday thursday friday saturday sunday morning afternoon evening night noon midnight "
     "today yesterday tonight overnight weekend"
 )
 _MONTHS = word_set("january february march april may june july august september october november december")
-TIMES = (
-    DAYS
-    | _MONTHS
-    | word_set("week month year summer autumn winter spring hours days weeks months years minutes")
-)
-DATES = _MONTHS | DAYS - word_set("morning afternoon evening night") | word_set("tomorrow")
-IN_A_DATE = TIMES - word_set("days weeks months years minutes") | word_set(
-    "on in at over during the this last of early late earlier"
-)
-OF_PLACE = word_set("in at near outside on off")
-PLACES = _forms(
-    "home house flat apartment hospital court street road motorway highway city town village capital centre center "
-    "park station airport harbour port beach coast river lake farm factory plant site school university college "
-    "church hotel restaurant bar shop store office building hall stadium museum garden kitchen scene area district "
-    "county region island north south east west age "
-    "meeting conference ceremony event summit festival hearing statement interview speech website auction"
-)
-OFFICIALS = word_set("police officers officials authorities scientists researchers firefighters prosecutors")
-GOING = _forms(
-    "fly flew flown travel drive drove rush arrive return gather march visit meet met call send sent"
-)
-COUNTS = word_set("dozens scores hundreds thousands millions")
-OF_CAUSE = word_set("after following because amid due")
+UNITS_OF_TIME = _forms("minute hour day week month year decade")
+TIMES = DAYS | _MONTHS | UNITS_OF_TIME | word_set("tomorrow summer autumn winter spring")
 
 # What a word needs beside it.
 SAYING = _forms(
-    "say said tell told report announce add confirm state note explain write wrote reveal show find found hear heard"
+    "say said tell told report announce add confirm state note explain write wrote reveal show find found hear heard "
+    "disclose admit claim insist warn allege declare believe suggest"
 )
+PLANNING = _forms("plan aim hope intend want expect set schedule")
 STATES = word_set("am is are was were be been 's 're 'm has have")
 CHANGES = _forms(
-    "rise rose risen fall fell fallen grow grew grown drop increase decrease decline climb double triple halve "
+    "rise rose risen fall fell fallen grow grew grown drop increase decrease decline climb move double triple halve "
     "improve worsen reduce cut raise lower slow soar surge jump slump gain outperform lead led rank top legalise "
     "legalize become became"
-)
-STAND_ALONE = _forms(
-    "die resign retire collapse crash explode erupt sink sank escape arrive return reopen open close begin began "
-    "start resume meet met speak spoke win won fail rise rose fall fell drop flee fled arrest kill injure wound "
-    "hurt rescue evacuate destroy damage suspend cancel postpone delay release charge jail sentence detain rob "
-    "stab shot attack steal stolen sack fire discover launch publish approve sign unveil flood rain snow"
-)
-NEED_A_PLACE = STATES | _forms(
-    "put place keep kept leave left spend spent base set lay laid live stay remain focus rely depend invest involve "
-    "result include hide hid store blame impose look aim end come came go went gone locate hold held happen occur "
-    "take took taken get got born name model"
-)
-NEED_A_TIME = STATES | _forms(
-    "move set schedule plan book fix spend spent last date born come came happen occur"
-)
-BEFORE_AFTER = _forms("second minute hour day week month year decade") | word_set(
-    "shortly soon just long only even"
-)
-VAGUE_NOUNS = _forms(
-    "thing way time idea one kind sort job deal part side hour day year point level move number amount share "
-    "role stake interest impact effect change rise fall increase drop cut ban limit difference place term step "
-    "condition state manner scale lead record majority margin life look start proportion dose risk chance"
-)
-FIXED_PAIRS = _phrases(
-    "little finger, small intestine, large intestine, big toe, long jump, major league, local authority, "
-    "local government, local anaesthetic, special school, special election, new year, old age, giant panda"
 )
 
 # What narrows a claim, or takes it back.
@@ -151,10 +85,6 @@ CONDITIONS = word_set(
     "if unless provided providing assuming supposing whether otherwise when whenever where wherever subject depending "
     "contingent pending barring permitting"
 )
-BOUNDS = word_set(
-    "up to at least most more less fewer than over under about around nearly almost some approximately roughly "
-    "only just as many much no not maximum minimum of between from"
-)
 CONTRASTS = word_set(
     "but however yet although though whereas nevertheless nonetheless except unless otherwise"
 )
@@ -170,14 +100,17 @@ TAKES_BACK = (
 )
 QUALIFIES = (
     NEGATIONS
-    | DUTIES - {"may"}
+    | TAKES_BACK
+    | DUTIES - {"may", "can", "responsible", "grants"}
     | CONDITIONS - {"when", "where"}
     | CONTRASTS
     | word_set("only without excluding until instead rather unconfirmed unproven unverified")
 )
-NOT_AS_NAMED = word_set(
+"""A phrase with one of these limits a claim, denies it or takes it back."""
+_NOT_AS_NAMED = word_set(
     "refurbished renewed used pre-owned second-hand damaged faulty broken parts spares replica copy imitation faux "
     "toy model miniature compatible fits for replacement refill sample empty separately extra sold required requires "
     "locked expired untested contain contains warning pack set case cover box"
 )
-"""In a product's title, these say that the buyer does not get just what its first words name."""
+QUALIFIES_A_NAME = QUALIFIES | HEDGES | _NOT_AS_NAMED
+"""In a product's title or in brackets, these say that a thing is not just what its name says."""
