@@ -3,6 +3,7 @@
 import shlex
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -20,8 +21,12 @@ OF_THE_SUFFIX = {"final_pairs": "27968", "model": "bundled"}
 
 @cache
 def parts() -> dict[str, Experiment]:
-    names = tomllib.loads(RECIPE.read_text(encoding="utf-8"))["parts"]
-    return {name: load_experiment(RECIPE, {}, name) for name in names}
+    """A part is run one system at a time. With all its seeds, it may be over the limit for one run."""
+    recipe = tomllib.loads(RECIPE.read_text(encoding="utf-8"))
+    return {
+        name: replace(load_experiment(RECIPE, {"seeds": 1}, name), seeds=(recipe | own)["seeds"])
+        for name, own in recipe["parts"].items()
+    }
 
 
 class Step(NamedTuple):
