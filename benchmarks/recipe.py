@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from compsuite.matrix.baselines.shelf import SUFFIX, checksums, read_shelf
+from compsuite.core.budget import BudgetRule
+from compsuite.matrix.baselines.shelf import EVERY_LENGTH, SUFFIX, checksums, read_shelf
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.experiment_values import load_experiment
 from compsuite.systems.specs import SystemSpec
@@ -62,8 +63,15 @@ class Step(NamedTuple):
         return [
             (corpus, budget, self.name, self.seed or 0)
             for corpus in part.corpora
-            for budget in part.budgets_of(corpus)
+            for budget in stored_budgets(part, corpus)
         ]
+
+
+def stored_budgets(part: Experiment, corpus: str) -> list[str]:
+    """The exact lengths, which come first, are one entry."""
+    others = [budget for budget in part.budgets_of(corpus) if BudgetRule.parse(budget).kind != "exact"]
+    longest = len(part.budgets_of(corpus)) - len(others)
+    return [f"{EVERY_LENGTH}{longest}", *others] if longest else others
 
 
 def steps() -> Iterator[Step]:

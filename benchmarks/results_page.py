@@ -8,10 +8,10 @@ not a published one is worked out here. A test fails if the pages differ from wh
 
 import io
 import re
+import tempfile
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import jinja2
@@ -20,34 +20,57 @@ import pandas as pd
 import compsuite
 from benchmarks.common import ROOT
 from compsuite import CompsuiteError, Run
-from compsuite.core.budget import BudgetRule
 from compsuite.core.cache import digest
 from compsuite.core.merit import MERIT
 from compsuite.matrix.baselines.shelf import checksums, read_shelf
 from compsuite.metrics.definitions import BUILT_IN
-from compsuite.reports.comparison import first_seed
+from compsuite.reports.comparison import Comparison, comparisons, first_seed
+from compsuite.reports.statistics import ENOUGH_RUNS
 from compsuite.reports.tables import published
 from compsuite.results.manifest import Row
+from compsuite.results.merge import merge
 
 MEANING = ROOT / "docs" / "tables" / "meaning.csv"
 FLUENCY = MEANING.with_name("fluency.csv")
 HEADLINES = {
     "duc2004": ["mean-tokens=13", "free"],
     "gigaword": ["mean-tokens=8", "mean-tokens=10", "free"],
-    "newsroom": ["mean-gold", "gold"],
+    "newsroom": ["gold"],
 }
+ON_HEADLINES = [
+    "lead", "clarke-lapata", "mcdonald", "compact", "tagger", "hisan", "llmlingua-2", "transformer-ilp",
+    "transformer-ilp:start=bundled",
+]  # fmt: skip
 REFERENCE = "the reference"
 README_PART = re.compile(r"(?s)(?<=<!-- results -->\n).*(?=<!-- end of results -->)")
 Column = tuple[str, str, str, Sequence[str]]
-"""A heading, a corpus, a budget and the metrics to join in a cell."""
+"""A heading, a corpus, a budget and the metrics to join in a cell. `BUDGET AUTHORS` is at those outputs' lengths."""
 
 
 @cache
 def stored(corpus: str, budget: str) -> Run:
-    run = compsuite.baselines(corpus, budget)
+    run = (
+        _at_authors_lengths(corpus, *budget.split()) if " " in budget else compsuite.baselines(corpus, budget)
+    )
     for note in (note for note in run.manifest.corpora[corpus].notes if "are left out" in note):
         raise CompsuiteError(note)
     return run
+
+
+def _at_authors_lengths(corpus: str, budget: str, authors: str) -> Run:
+    """The stored rows at the lengths of these authors' outputs, and those outputs."""
+    with tempfile.TemporaryDirectory() as folder:
+        file, texts = Path(folder, "outputs.txt"), first_texts(corpus, budget)[authors]
+        file.write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
+        theirs = compsuite.score(
+            corpus, {authors: texts}, budget=f"like={file}", trained_on="unpaired text", parser="none"
+        )
+        return Run.of(merge([theirs, compsuite.baselines(corpus, f"like={file}")]))
+
+
+@cache
+def comparison(corpus: str, budget: str) -> Comparison:
+    return comparisons(stored(corpus, budget))[0]
 
 
 @cache
@@ -81,7 +104,7 @@ def is_apart(corpus: str, budget: str, system: str) -> bool:
 
 
 def is_off_length(corpus: str, budget: str, system: str) -> bool:
-    return BudgetRule.parse(budget).is_off_length(mean(corpus, budget, system, "delta_c"))
+    return system in comparison(corpus, budget).off_length("all")
 
 
 def has(corpus: str, budget: str, system: str) -> bool:
@@ -142,10 +165,8 @@ def table(columns: Sequence[Column], names: Sequence[str] = ()) -> str:
     return markdown(rows, 2)
 
 
-def curves(corpus: str, metric: str) -> str:
-    """A column for each stored rate."""
-    budgets = [each for each in read_shelf(corpus).budgets if each.startswith("mean-rate")]
-    return table([(each.partition("=")[2], corpus, each, [metric]) for each in budgets])
+def at_every_length(corpus: str) -> list[str]:
+    return list(dict.fromkeys(entry.system for entry in read_shelf(corpus).entries if entry.longest))
 
 
 @cache
@@ -175,12 +196,9 @@ def verdict(corpus: str, budget: str, winner: str, loser: str, column: str) -> s
         [runs(corpus, budget, each) for each in (winner, loser)],
     )
     holds = "Not shown" if p >= 0.05 else "Yes" if gap > 0 else "**No**"
-    if (
-        p < 0.05
-        and counts == [1, 1]
-        and not all(record(corpus, budget, s).deterministic for s in (winner, loser))
-    ):
-        holds += ", for these two runs"
+    varying = [each for each in (winner, loser) if not record(corpus, budget, each).deterministic]
+    if p < 0.05 and any(runs(corpus, budget, each) < ENOUGH_RUNS for each in varying):
+        holds += ", for these runs"
     return f"{holds} | {printed(gap)} | {p_value(p)} | {counts[0]}, {counts[1]}"
 
 
@@ -199,13 +217,6 @@ def first_outputs(corpus: str, budget: str) -> dict[str, list[list[int]]]:
     outputs = first_seed(stored(corpus, budget).outputs).groupby("system", sort=False)["keep"]
     best_known = ("kamigaito2020/slahan_w_syn", "puzikov2021/bert-uni")
     return {str(name): list(own) for name, own in outputs if "/" not in str(name) or name in best_known}
-
-
-def extremes(corpus: str, budget: str, system: str) -> tuple[float, float]:
-    """The percentages of outputs that keep at most two words, and at least nine tenths of them."""
-    masks = first_outputs(corpus, budget)[system]
-    short, long = [sum(mask) <= 2 for mask in masks], [fmean(mask) >= 0.9 for mask in masks]
-    return 100 * fmean(short), 100 * fmean(long)
 
 
 def first_texts(corpus: str, budget: str) -> dict[str, list[str]]:
@@ -244,8 +255,8 @@ def headline_table(corpus: str, heading: str, metrics: Sequence[str]) -> str:
         )
         for name, texts in first_texts(corpus, budget).items():
             fluency = measured.get((budget, name, outputs_key(texts)))
-            if not is_apart(corpus, budget, name) or budget == HEADLINES[corpus][0]:
-                label = f"`{name}`" + ", set apart" * is_apart(corpus, budget, name)
+            if name in ON_HEADLINES or "/" in name:
+                label = f"`{name}` ≈" if name in comparison(corpus, budget).own_lengths else f"`{name}`"
                 rest = ["" if fluency is None else printed(fluency, 2), printed(lengths.mean()[name])]
                 about = [trained_on(corpus, budget, name), str(runs(corpus, budget, name))]
                 rows.append([f"`{budget}`", label, *about, figures(corpus, budget, name, metrics, 2), *rest])
@@ -279,17 +290,17 @@ def pages() -> dict[Path, str]:
         table,
         differences,
         paper,
-        extremes,
+        at_every_length,
         meaning,
         fluencies,
         headline_table,
-        curves,
         verdict,
         p_value,
         provenances,
         tuple,
     )
     templates.globals |= {function.__name__: function for function in functions}
+    templates.globals["ON_HEADLINES"] = ON_HEADLINES
     templates.tests["holding"] = lambda name, part: part in name
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     return {

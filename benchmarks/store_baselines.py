@@ -7,7 +7,7 @@ made, unless you give --again. Several processes may run side by side, on differ
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import PurePath
 from typing import Any
 
@@ -26,6 +26,7 @@ from compsuite.matrix.baselines.shelf import (
     Shelf,
     checksums,
     encode,
+    encode_every_length,
     encode_labels,
     read_shelf,
     write_shelf,
@@ -55,17 +56,25 @@ def record(step: Step, run: Run, row: Row) -> dict[str, Any]:
 
 
 def entries(step: Step, run: Run, corpus: str) -> Iterator[Entry]:
-    for row in (row for row in run.manifest.rows if row.corpus == corpus):
-        outputs = run.only([row]).outputs.itertuples()
-        answers = [Answer(Output((), tuple(o.keep)), o.status, o.relaxed) for o in outputs]
-        yield Entry(row.budget, step.name, step.seed or 0, record(step, run, row), *encode(answers))
+    answers = {
+        budget: [Answer(Output((), tuple(o.keep)), o.status, o.relaxed) for o in outputs.itertuples()]
+        for budget, outputs in run.outputs[run.outputs["corpus"] == corpus].groupby("budget", sort=False)
+    }
+    rows = {row.budget: row for row in run.manifest.rows if row.corpus == corpus}
+    for budget in recipe.stored_budgets(recipe.parts()[step.part], corpus):
+        if budget in rows:
+            row, outputs = rows[budget], encode(answers[budget])
+        else:
+            row = rows["exact=1"]
+            outputs = encode_every_length([own for name, own in answers.items() if name.startswith("exact=")])
+        yield Entry(budget, step.name, step.seed or 0, record(step, run, row), *outputs)
 
 
 def add(step: Step, run: Run) -> None:
-    """The run's entries replace those of their seed. An entry that is not in the recipe goes."""
+    """The run's entries replace those that were made before for its system and seed."""
     if run.failed:
         raise CompsuiteError(f"`{step.command}` has failed outputs, and cannot be stored")
-    wanted, systems = {cell for each in recipe.steps() for cell in each.cells}, list(catalogue.SYSTEMS)
+    commands, systems = {each.command for each in recipe.steps()}, list(catalogue.SYSTEMS)
     for corpus, about in run.manifest.corpora.items():
         own = run.sentences[run.sentences["corpus"] == corpus]
         depths, labels = own["depth"].astype(int).tolist(), encode_labels(own["tags"], own["relations"])
@@ -79,16 +88,19 @@ def add(step: Step, run: Run) -> None:
                 f"{corpus} was stored with other sentences or another parser; "
                 "take it out of index.json, and store all of its rows again"
             )
-        found = {
-            (corpus, e.budget, e.system, e.seed): e for e in (*shelf.entries, *entries(step, run, corpus))
-        }
-        budgets = [budget for part in recipe.parts().values() for budget in part.budgets_of(corpus)]
-        places = {
-            (budgets.index(e.budget), SUFFIX in e.system, systems.index(_system(e)), e.system, e.seed): e
-            for cell, e in found.items()
-            if cell in wanted
-        }
-        write_shelf(corpus, shelf._replace(entries=[places[place] for place in sorted(places)]))
+        kept = [entry for entry in shelf.entries if not _is_replaced(entry, step, commands)]
+        found = [*kept, *entries(step, run, corpus)]
+        found.sort(key=lambda e: (SUFFIX in e.system, systems.index(_system(e)), e.system, e.seed, e.budget))
+        write_shelf(corpus, shelf._replace(entries=found))
+
+
+def _is_replaced(entry: Entry, step: Step, commands: Collection[str]) -> bool:
+    """An earlier recipe's entry goes with its seed. Under a mean budget, it goes with its system's first new seed."""
+    if entry.system != step.name:
+        return False
+    if (command := entry.record["provenance"]["command"]) in commands:
+        return command == step.command
+    return entry.seed == (step.seed or 0) or entry.budget.startswith("mean-")
 
 
 def _system(entry: Entry) -> str:

@@ -40,7 +40,8 @@ def baselines(
 ) -> Run | pd.DataFrame:
     """Score the stored baselines on each corpus's test set, and give them as a `Run`.
 
-    The default budget is the corpus's first that has the systems, and `mean-rate` stands for all the stored rates.
+    The default budget is `gold`, or for headlines the mean length that papers use, unless another has more of the
+    systems. What is listed under `exact=1..N` can be had under any budget that fixes lengths, such as `like=FILE`.
     This needs only the test files, and the authors' own outputs if they can be downloaded. With no arguments, it
     gives a DataFrame of what is stored.
     """

@@ -184,7 +184,7 @@ def _stored(corpus: str, budget: str, names: Sequence[str]) -> Results:
     known = [*rows["system"].unique(), *(name.removesuffix(" (published)") for name in published_names())]
     for name in (name for name in names if name.removesuffix(" (published)") not in known):
         raise unknown("stored baseline", name, known)
-    there = set(rows["system"][(rows["corpus"] == corpus) & (rows["budget"] == budget)])
+    there = set(listing([corpus], [budget])["system"]) if corpus in set(rows["corpus"]) else set()
     systems = [name for name in names if name in there]
     return stored_results(
         validate({"name": "baselines", "corpora": corpus, "budgets": budget, "systems": systems})

@@ -19,8 +19,8 @@ def baselines(
         list[str] | None,
         Option(
             metavar="B",
-            help="A budget to score, or mean-rate for all the stored rates. The default is the first that is listed "
-            "for the corpus and has the systems. Repeatable.",
+            help="A budget to score, such as like=FILE, or mean-rate for the rates 0.1 to 0.9. The default is the "
+            "first that is listed for the corpus and has the systems. Repeatable.",
         ),
     ] = None,
     system: Annotated[
@@ -47,4 +47,5 @@ def baselines(
         print(
             f"--corpus {name} --budget {rule}: {len(rows)} systems", wrapper.fill(" ".join(systems)), sep="\n"
         )
+    print("exact=1..N: any budget that fixes lengths of up to N tokens, such as like=FILE or mean-rate=0.35.")
     print("×N: N seeds or runs. A name with a slash is its authors' own output, which is downloaded.")

@@ -160,6 +160,10 @@ class BudgetRule:
     def is_ceiling(self) -> bool:
         return self.kind in ("gold-max", "rate", "tokens", "chars")
 
+    @property
+    def fixes_lengths(self) -> bool:
+        return not self.is_ceiling and self.kind != "free"
+
     def is_off_length(self, delta_c: float) -> bool:
         """Whether outputs that were free to have any length are much longer or shorter than the references."""
         return self.kind == "free" and abs(delta_c) > LENGTH_TOLERANCE

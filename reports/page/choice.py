@@ -46,7 +46,10 @@ def choice_data(
         for name, group in groups.items()
     ]
     metrics = comparisons[0].run.manifest.metrics
-    sliced = [[name for column in table.columns if (name := slice_of(column, metrics))] for table in tables]
+    sliced = [
+        [column.slice for column in table.columns if column.name in metrics and slice_of(column, metrics)]
+        for table in tables
+    ]
     slices = list(dict.fromkeys(name for names in sliced for name in names))
     too_wide = len(slices) > 1 and max(map(len, sliced)) > FEW_COLUMNS
     return {"systems": systems, "slices": slices, "slice": slices[0] if too_wide else ""}

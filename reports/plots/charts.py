@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import Any
@@ -73,12 +74,15 @@ def _against_rate(budgets: Sequence[Comparison], metric: str) -> Plot:
         own = [comparison for comparison in budgets if system in comparison.systems]
         # A limit for each sentence, such as `gold`, is another task than a mean length, and lies off its curve.
         means = [each for each in own if BudgetRule.parse(each.budget).is_mean]
-        for line in filter(None, [means, [each for each in own if each not in means]]):
+        lines = defaultdict(list)
+        for each in own:
+            lines[each in means, each.kinds[system]].append(each)
+        for (is_mean, _), line in lines.items():
             rates, scores = zip(
                 *sorted((each.mean(system, "rate"), each.mean(system, metric)) for each in line)
             )
-            look = _look(line[0], system, **_POINT if len(line) == 1 or (means and line is not means) else {})
-            if means and line is not means:
+            look = _look(line[0], system, **_POINT if len(line) == 1 or (means and not is_mean) else {})
+            if means and not is_mean:
                 look["name"] += f" at {', '.join(each.budget for each in line)}"
             drawing.series(axes, rates, scores, **look)
     rate = 100 * reference_rate(first.sentences)

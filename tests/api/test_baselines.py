@@ -56,14 +56,20 @@ def test_what_is_stored_is_listed_with_its_runs(cli):
 @pytest.mark.parametrize(
     ("corpora", "budget", "systems", "tables"),
     [
-        (["nw", "gigaword"], None, ["lead"], ["mean-gold", "mean-tokens=8"]),
+        (["nw", "gigaword"], None, ["lead"], ["gold", "mean-tokens=8"]),
         (["google"], None, ["lead", SLAHAN_ROW], ["free"]),
-        (["nw"], "mean-rate", ["lead"], [f"mean-rate=0.{n}" for n in range(5, 10)]),
+        (["nw"], "mean-rate", ["lead"], [f"mean-rate=0.{n}" for n in range(1, 10)]),
     ],
 )
 def test_no_budget_is_one_table_and_mean_rate_is_every_rate(mirror, corpora, budget, systems, tables):
     rows = compsuite.baselines(corpora, budget, systems=systems).manifest.rows
     assert [(row.budget, row.name) for row in rows] == [(each, name) for each in tables for name in systems]
+
+
+def test_a_length_that_is_not_stored_is_refused_with_the_limit(cli, mirror):
+    assert cli("baselines", "--corpus", "duc2004", "--budget", "exact=20", "--system", "copy")[0] == 0
+    code, _, error = cli("baselines", "--corpus", "duc2004", "--budget", "exact=21")
+    assert (code, "21 tokens" in error, "stored up to 20" in error) == (2, True, True)
 
 
 def test_a_row_has_the_command_of_each_seed(mirror):
@@ -215,7 +221,7 @@ def test_baselines_carry_tags_and_relations_with_no_parser(mirror, monkeypatch):
             "`compsuite run full --corpus nw --budget rate=0.4 --system lead`",
         ),
         ("--corpus nw --system hisan:beam=4", "`compsuite run full --corpus nw --system hisan:beam=4`"),
-        ("--corpus bnc --budget mean-rate", "`compsuite run full --corpus bnc --budget mean-rate=0.5`"),
+        ("--corpus bnc --budget mean-rate=0.5", "`compsuite run full --corpus bnc --budget mean-rate=0.5`"),
         ("--corpus nww", "unknown corpus"),
         ("--corpus nw --budget half", "unknown budget"),
         (f"--corpus google --budget gold --system {SLAHAN_ROW}", "is stored at free, and not at gold"),

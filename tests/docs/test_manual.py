@@ -11,7 +11,7 @@ import shlex
 import shutil
 import subprocess
 import tomllib
-from itertools import pairwise, product
+from itertools import pairwise
 from pathlib import Path
 from unittest import mock
 
@@ -21,7 +21,6 @@ import pytest
 
 import compsuite
 from compsuite.core.answer import Answer
-from compsuite.core.budget import BudgetRule
 from compsuite.corpora.demo import Demo
 from compsuite.corpora.hashes import digest_examples
 from compsuite.matrix.baselines import rows as stored_rows, shelf
@@ -77,13 +76,19 @@ def store_small_baselines(folder, monkeypatch):
         shelf, "FOLDER", write(folder / "index.json", '{"format_version": 1, "corpora": {}}').parent
     )
     monkeypatch.setattr(stored_rows, "releases", lambda corpus, budget: [])
-    test, entries, budgets = Few().test(), [], ["mean-gold", "free", "gold", "mean-rate=0.5"]
-    for budget, (step, name) in product(budgets, enumerate(["lead", "mcdonald", AUTHORS_ROW], 1)):
-        lengths = [each.max_tokens for each in BudgetRule.parse(budget.replace("free", "gold")).limits(test)]
-        orders = [sorted(range(len(e.sentence)), key=lambda token: token % step) for e in test]
-        masks = [tuple(order.index(t) < n for t in range(len(order))) for n, order in zip(lengths, orders)]
-        answers = [Answer(e.sentence.output(mask)) for e, mask in zip(test, masks)]
-        entries.append(shelf.Entry(budget, name, 0, {"provenance": {"command": ""}}, *shelf.encode(answers)))
+    test, entries, record = Few().test(), [], {"provenance": {"command": ""}}
+    longest = max(len(e.sentence) for e in test)
+    for step, name in enumerate(["lead", "mcdonald", AUTHORS_ROW], 1):
+
+        def answer(example, length, step=step):
+            order = sorted(range(len(example.sentence)), key=lambda token: token % step)
+            return Answer(example.sentence.output(tuple(order.index(t) < length for t in range(len(order)))))
+
+        every = [[answer(e, length) for e in test] for length in range(1, longest + 1)]
+        entries += [
+            shelf.Entry(f"exact=1..{longest}", name, 0, record, *shelf.encode_every_length(every)),
+            shelf.Entry("free", name, 0, record, *shelf.encode([answer(e, e.gold_length) for e in test])),
+        ]
     labels = shelf.encode_labels([e.sentence.tags for e in test], [e.sentence.deps for e in test])
     small = shelf.Shelf(digest_examples(test), "the corpus's own", [8] * len(test), labels, entries)
     for corpus in ("nw", "google"):

@@ -16,7 +16,7 @@ from compsuite.matrix.assembly import assemble
 from compsuite.matrix.baselines import annotators
 from compsuite.matrix.baselines.authors import released_budgets, releases
 from compsuite.matrix.baselines.depths import take_stored_parse
-from compsuite.matrix.baselines.shelf import checksums, read_shelf
+from compsuite.matrix.baselines.shelf import EVERY_LENGTH, checksums, read_shelf
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.experiment import Experiment
 from compsuite.metrics.selection import open_metrics
@@ -26,7 +26,9 @@ from compsuite.systems import catalogue, registry
 from compsuite.systems.plugins import load_plugins, plugin_files
 from compsuite.tokens.parsing import NO_PARSER, Parser
 
-ALL_RATES = "mean-rate"
+_CURVE = {"mean-rate": [f"mean-rate=0.{tenths}" for tenths in range(1, 10)]}
+_DEFAULT_BUDGETS = {"duc2004": "mean-tokens=13", "gigaword": "mean-tokens=8", "newsroom": "mean-gold"}
+"""For the corpora whose references are not deletions."""
 
 
 class _Seed(NamedTuple):
@@ -37,27 +39,29 @@ class _Seed(NamedTuple):
     answers: list[Answer]
 
 
-def listing(corpora: Iterable[str] | None = None) -> pd.DataFrame:
-    """Each corpus, budget and system that there is, with its source and its number of runs."""
+def listing(corpora: Iterable[str] | None = None, budgets: Sequence[str] = ()) -> pd.DataFrame:
+    """Each corpus, budget and system that there is, with its source and its number of runs.
+
+    Without `budgets`, they are each corpus's default and then those that outputs were made under.
+    """
     runs = []
     for corpus in checksums() if corpora is None else corpora:
         shelf = read_shelf(corpus)
-        for budget in dict.fromkeys([*shelf.budgets, *released_budgets(corpus)]):
-            runs += [(corpus, budget, e.system, "stored") for e in shelf.entries if e.budget == budget]
-            runs += [
-                (corpus, budget, name, "authors")
-                for each in releases(corpus, budget)
-                for name, _ in each.runs
-            ]
-            runs += [(corpus, budget, annotators.NAME, "authors")] * annotators.COUNTS.get(corpus, 0)
+        usual = [_DEFAULT_BUDGETS.get(corpus, "gold"), *shelf.budgets, *released_budgets(corpus)]
+        for budget in dict.fromkeys(budgets or usual):
+            own = [(entry.system, "stored") for entry in shelf.entries_at(budget)]
+            own += [(name, "authors") for each in releases(corpus, budget) for name, _ in each.runs]
+            own += [(annotators.NAME, "authors")] * annotators.COUNTS.get(corpus, 0) if own else []
+            runs += [(corpus, budget, *run) for run in own]
     frame = pd.DataFrame(runs, columns=["corpus", "budget", "system", "source"])
     return frame.groupby(list(frame), sort=False).size().reset_index(name="runs")
 
 
 def stored_results(experiment: Experiment) -> Results:
     """The baselines that the experiment names, scored. No systems means all, and no budgets each corpus's first."""
-    budgets, systems = [budget.strip() for budget in experiment.budgets], experiment.members
-    for budget in (budget for budget in budgets if budget != ALL_RATES):
+    budgets = [each for given in experiment.budgets for each in _CURVE.get(given.strip(), [given.strip()])]
+    systems = experiment.members
+    for budget in budgets:
         BudgetRule.parse(budget)
     load_plugins(experiment.plugins)
     chosen = _require_stored(experiment.corpora, budgets, systems)
@@ -82,16 +86,10 @@ def _of_all(seeds: Sequence[Row]) -> Row:
     return first.but(provenance=first.provenance | {"command": " && ".join(commands)}) if commands else first
 
 
-def _stands_for(given: str, budget: str) -> bool:
-    return given == budget or (given == ALL_RATES and budget.startswith(f"{ALL_RATES}="))
-
-
-def _chosen(there: pd.DataFrame, budgets: Sequence[str], systems: Sequence[str]) -> list[str]:
-    """Of a corpus's budgets, those that are given. By default it is the first that has most of the systems."""
-    named = there["system"].isin(systems).groupby(there["budget"], sort=False).sum()
-    if not budgets:
-        return [str(named.idxmax())]
-    return list(dict.fromkeys(each for given in budgets for each in named.index if _stands_for(given, each)))
+def _default(there: pd.DataFrame, systems: Sequence[str]) -> str:
+    """Of a corpus's budgets, the first that has most of the systems."""
+    there = there[~there["budget"].str.startswith(EVERY_LENGTH)]
+    return str(there["system"].isin(systems).groupby(there["budget"], sort=False).sum().idxmax())
 
 
 def _require_stored(
@@ -103,7 +101,7 @@ def _require_stored(
         runnable = [name for name in names if name.partition(":")[0] in registry.systems]
         given = {
             "--corpus": corpora,
-            "--budget": [f"{each}=0.5" if each == ALL_RATES else each for each in budgets],
+            "--budget": budgets,
             "--system": runnable,
         }
         flags = shlex.join(
@@ -118,10 +116,15 @@ def _require_stored(
         Dataset(corpus, Parser(NO_PARSER))  # a name that is no corpus at all is refused as such
         raise absent(f"the corpus {corpus}", checksums())
     rows = listing(corpora)
-    for budget in (each for each in budgets if not any(_stands_for(each, own) for own in rows["budget"])):
-        raise absent(f"the budget {budget} on {' or '.join(corpora)}", rows["budget"])
-    chosen = {corpus: _chosen(rows[rows["corpus"] == corpus], budgets, systems) for corpus in corpora}
-    known = rows["system"][[row.budget in chosen[row.corpus] for row in rows.itertuples()]]
+    found = listing(corpora, budgets) if budgets else rows
+    for budget in budgets:
+        if budget not in set(found["budget"]):
+            raise absent(f"the budget {budget} on {' or '.join(corpora)}", rows["budget"])
+    tables = {corpus: found[found["corpus"] == corpus] for corpus in corpora}
+    chosen = {
+        c: list(own["budget"].unique()) if budgets else [_default(own, systems)] for c, own in tables.items()
+    }
+    known = found["system"][[row.budget in chosen[row.corpus] for row in found.itertuples()]]
     for name in (name for name in systems if name not in set(known)):
         if others := ", ".join(rows["budget"][rows["system"] == name].unique()):
             scored = ", ".join(dict.fromkeys(budget for own in chosen.values() for budget in own))
@@ -145,9 +148,15 @@ def _gather(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str]) ->
     take_stored_parse(dataset, shelf)
     known: dict[object, Answer] = {}
     for budget in budgets:
-        for entry in shelf.entries:
-            if entry.budget == budget and (not systems or entry.system in systems):
-                yield _Seed(entry.row(corpus), entry.seed, entry.answers(examples, known))
+        lengths = [limits.max_tokens for limits in dataset.limits(budget)]
+        for entry in (each for each in shelf.entries_at(budget) if not systems or each.system in systems):
+            if 0 < entry.longest < max(lengths):
+                raise CompsuiteError(
+                    f"{budget} needs an output of {max(lengths)} tokens, and those of {corpus} are stored up to "
+                    f"{entry.longest}; compute them with "
+                    f"`compsuite run full --corpus {corpus} --budget {shlex.quote(budget)}`"
+                )
+            yield _Seed(entry.row(corpus, budget), entry.seed, entry.answers(examples, lengths, known))
         for release in releases(corpus, budget):
             runs = {run: files for run, files in release.runs.items() if not systems or run[0] in systems}
             try:

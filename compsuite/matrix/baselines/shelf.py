@@ -1,6 +1,7 @@
 """The stored masks on disk. They hold no corpus text.
 
-`CORPUS.jsonl` has a line about the test set, and then a line for each budget, system and seed. `index.json` has the
+`CORPUS.jsonl` has a line about the test set, and then a line for each budget, system and seed. One line may hold
+every exact length, from which any budget that fixes lengths is read. `index.json` has the
 format version and each file's hash.
 """
 
@@ -19,15 +20,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from compsuite.core.answer import Answer
+from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.files import replacing
 from compsuite.core.sentence import Example
 from compsuite.core.version import check_version
+from compsuite.matrix.baselines import every_length
 from compsuite.results.manifest import Row
 
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).with_name("data")
 SUFFIX = "@210k"
+EVERY_LENGTH = "exact=1.."
 _STORED = "Stored: outputs that compsuite ships, scored here but not run or timed here."
 _RESTORED = (
     "@210k: stored outputs of systems trained on Google's larger training set, whose text was restored from a "
@@ -46,7 +50,7 @@ class Entry:
     """One run of a system on a test set. `record` has the other fields of its `Row`.
 
     `masks` has a bit for each token. `statuses` has a byte for each sentence: twice its status's place, and 1 more if
-    it was relaxed. Both are compressed.
+    it was relaxed. Both are compressed. Under the budget `exact=1..N`, `masks` has both, as `every_length` packs them.
     """
 
     budget: str
@@ -56,20 +60,31 @@ class Entry:
     statuses: str
     masks: str
 
-    def row(self, corpus: str) -> Row:
-        named = {"corpus": corpus, "budget": self.budget, "name": self.system, "origin": "stored"}
+    @property
+    def longest(self) -> int:
+        """For an entry of every exact length, the last of them. For any other it is 0."""
+        return int(self.budget.removeprefix(EVERY_LENGTH)) if self.budget.startswith(EVERY_LENGTH) else 0
+
+    def row(self, corpus: str, budget: str | None = None) -> Row:
+        named = {"corpus": corpus, "budget": budget or self.budget, "name": self.system, "origin": "stored"}
         section, note = (
             ("Stored, trained on restored text", _RESTORED) if SUFFIX in self.system else ("Stored", _STORED)
         )
         labels = {"section": section, "note": _OWN_NOTES.get(self.system, note)}
         return Row.model_validate(self.record | named | labels)
 
-    def answers(self, examples: Sequence[Example], known: dict[Any, Answer] | None = None) -> list[Answer]:
-        """The entries of one test set may share `known`, so that an answer that recurs is made once."""
-        bits, known = np.unpackbits(_unpack(self.masks)).tobytes(), {} if known is None else known
-        spans = pairwise(accumulate([len(example.sentence.words) for example in examples], initial=0))
-        masks = [bits[start:end] for start, end in spans]
-        keys = list(zip(range(len(masks)), masks, _unpack(self.statuses).tolist(), strict=True))
+    def answers(
+        self, examples: Sequence[Example], lengths: Sequence[int] = (), known: dict[Any, Answer] | None = None
+    ) -> list[Answer]:
+        """An entry of every length needs `lengths`. Entries may share `known`, so that an answer is made once."""
+        sizes, known = [len(example.sentence.words) for example in examples], {} if known is None else known
+        if self.longest:
+            bits, codes = every_length.unpack(base64.b64decode(self.masks), sizes, self.longest, lengths)
+        else:
+            bits, codes = np.unpackbits(_unpack(self.masks)), _unpack(self.statuses)
+        joined = bits.tobytes()
+        masks = [joined[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
+        keys = list(zip(range(len(masks)), masks, codes.tolist(), strict=True))
         for key in filterfalse(known.__contains__, keys):
             place, mask, code = key
             output = examples[place].sentence.output(tuple(map(bool, mask)))
@@ -77,12 +92,21 @@ class Entry:
         return [known[key] for key in keys]
 
 
+def _codes(answers: Sequence[Answer]) -> list[int]:
+    return [2 * _STATUSES.index(answer.status) + answer.relaxed for answer in answers]
+
+
 def encode(answers: Sequence[Answer]) -> tuple[str, str]:
     """An entry's statuses and masks."""
-    codes = np.array([2 * _STATUSES.index(answer.status) + answer.relaxed for answer in answers], np.uint8)
-    return _pack(codes), _pack(
-        np.packbits(list(chain.from_iterable(answer.output.keep or () for answer in answers)))
-    )
+    bits = np.packbits(list(chain.from_iterable(answer.output.keep or () for answer in answers)))
+    return _pack(np.array(_codes(answers), np.uint8)), _pack(bits)
+
+
+def encode_every_length(answers: Sequence[Sequence[Answer]]) -> tuple[str, str]:
+    """The same from all answers at the length 1, all at 2, and so on."""
+    by_sentence = [own[: len(own[0].output.keep or ())] for own in zip(*answers)]
+    masks = [[answer.output.keep or () for answer in own] for own in by_sentence]
+    return "", base64.b64encode(every_length.pack(masks, list(map(_codes, by_sentence)))).decode()
 
 
 def encode_labels(tags: Iterable[Sequence[str]], relations: Iterable[Sequence[str]]) -> str:
@@ -123,6 +147,17 @@ class Shelf(NamedTuple):
     @property
     def budgets(self) -> list[str]:
         return list(dict.fromkeys(entry.budget for entry in self.entries))
+
+    def entries_at(self, budget: str) -> list[Entry]:
+        """Those that were made under this budget, and for other runs those of every length, if it fixes lengths."""
+        own = {(entry.system, entry.seed) for entry in self.entries if entry.budget == budget}
+        is_fixed = not budget.startswith(EVERY_LENGTH) and BudgetRule.parse(budget).fixes_lengths
+        return [
+            entry
+            for entry in self.entries
+            if entry.budget == budget
+            or (is_fixed and entry.longest and (entry.system, entry.seed) not in own)
+        ]
 
 
 def checksums() -> dict[str, str]:

@@ -3,13 +3,15 @@
 import json
 import shutil
 from collections import Counter
+from dataclasses import replace
 from unittest import mock
 
+import numpy as np
 import pytest
 
 import compsuite
 from compsuite import CompsuiteError
-from compsuite.matrix.baselines import shelf
+from compsuite.matrix.baselines import every_length, shelf
 from compsuite.reports.paper.layout import layout_file, read_layout
 from compsuite.reports.tables.published import published_names
 from compsuite.systems import catalogue, models
@@ -18,6 +20,7 @@ from compsuite.systems.specs import SystemSpec
 with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
     from benchmarks import recipe, store_baselines
 
+BUDGETS = ("exact=1", "exact=2", "free")
 ENTRIES = {(c, e.budget, e.system, e.seed): e for c in shelf.checksums() for e in shelf.read_shelf(c).entries}
 
 
@@ -45,7 +48,7 @@ def test_a_rows_name_shows_every_option_that_is_not_the_recipes():
 def test_the_store_has_only_what_the_recipe_makes_and_the_recipe_has_every_system():
     cells = [cell for step in recipe.steps() for cell in step.cells]
     assert len(cells) == len(set(cells))
-    assert ENTRIES.keys() <= set(cells)
+    assert {(corpus, name, seed) for corpus, _, name, seed in ENTRIES} <= {(c, n, s) for c, _, n, s in cells}
     for corpus in shelf.checksums().keys() - {"g1"}:
         assert {cell[2] for cell in cells if cell[0] == corpus} >= catalogue.SYSTEMS.keys() - {"llm"}
 
@@ -53,7 +56,7 @@ def test_the_store_has_only_what_the_recipe_makes_and_the_recipe_has_every_syste
 @pytest.mark.parametrize("corpus", ["nw", "google", "broadcast", "bnc"])
 def test_every_system_is_stored_at_gold_and_free_and_those_with_seeds_have_three(corpus):
     for budget in ("gold", "free", *["gold-max"] * (corpus == "nw")):
-        runs = Counter(cell[2] for cell in ENTRIES if cell[:2] == (corpus, budget))
+        runs = Counter(entry.system for entry in shelf.read_shelf(corpus).entries_at(budget))
         assert runs.keys() >= catalogue.SYSTEMS.keys() - {"llm"}
         assert {runs[name] for name in ("random", "td-lambda", "mcdonald", "tagger")} == {3}
 
@@ -65,16 +68,30 @@ def test_every_published_row_of_kamigaitos_layout_has_ours_from_the_recipe():
     assert {step.name for step in recipe.steps()} >= set(ours)
 
 
-def test_the_recipe_has_made_the_whole_store():
-    assert [step.command for step in recipe.missing()] == []
+def test_the_recipes_exact_lengths_reach_the_longest_sentence(mirror):
+    for corpus in ("nw", "google"):
+        longest = max(len(example.sentence) for example in compsuite.load_corpus(corpus))
+        assert {entry.longest for entry in shelf.read_shelf(corpus).entries} == {0, longest}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_length_comes_back_as_it_was_packed(seed):
+    random, longest = np.random.default_rng(seed), 12
+    sizes = [1, 255, *random.integers(1, 30, 20)]
+    masks = [random.integers(2, size=(min(n, longest), n)).tolist() for n in sizes]
+    codes = [random.integers(6, size=len(own)).tolist() for own in masks]
+    lengths = [int(random.integers(len(own) + 1)) for own in masks]
+    bits, found = every_length.unpack(every_length.pack(masks, codes), sizes, longest, lengths)
+    assert bits.tolist() == [bit for own, k, n in zip(masks, lengths, sizes) for bit in [[0] * n, *own][k]]
+    assert found.tolist() == [[0, *own][k] for own, k in zip(codes, lengths)]
 
 
 def test_the_store_is_small_and_each_entry_says_how_it_was_made():
-    assert sum(file.stat().st_size for file in shelf.FOLDER.glob("*.*")) < 9_000_000
+    assert sum(file.stat().st_size for file in shelf.FOLDER.glob("*.*")) < 14_000_000
     rows = {cell: entry.row(cell[0]) for cell, entry in ENTRIES.items()}
     keys = ("parser", "hardware", "libraries", "created", "command")
     assert all(row.provenance[key] for row in rows.values() for key in keys)
-    found = rows["google", "mean-gold", "base@210k", 0]
+    found = rows["google", "gold", "base@210k", 0]
     assert (found.provenance["command"], found.training.data) == (
         "compsuite run benchmarks/baselines.toml --part 210k --system base:final_pairs=27968,seed=0",
         "google-210k",
@@ -84,20 +101,22 @@ def test_the_store_is_small_and_each_entry_says_how_it_was_made():
 
 
 @pytest.mark.usefixtures("mirror", "parser")
-def test_a_step_replaces_its_own_seed_and_drops_what_is_not_in_the_recipe(tmp_path, monkeypatch):
+def test_a_step_replaces_its_own_seed_and_an_earlier_recipes_mean_budgets(tmp_path, monkeypatch):
     monkeypatch.setattr(shelf, "FOLDER", shutil.copytree(shelf.FOLDER, tmp_path / "store"))
-    before, step = shelf.read_shelf("nw"), recipe.Step("nw", "random", 1)
+    before, step = shelf.read_shelf("nw"), recipe.Step("from-nw", "random", 1)
     kept = [entry for entry in before.entries if (entry.system, entry.seed) != ("random", 1)]
-    stray = shelf.Entry("gold", "lead:other=1", 0, kept[0].record, "", "")
-    shelf.write_shelf("nw", before._replace(entries=[stray, *kept]))
+    earlier = shelf.Entry("mean-gold", "random", 2, {"provenance": {"command": "earlier"}}, "", "")
+    shelf.write_shelf("nw", before._replace(entries=[earlier, *kept]))
     assert step in recipe.missing()
 
-    run = compsuite.run(recipe.RECIPE, part=step.part, systems=step.spec)
+    monkeypatch.setitem(recipe.parts(), step.part, replace(recipe.parts()[step.part], budgets=BUDGETS))
+    run = compsuite.run(recipe.RECIPE, part=step.part, systems=step.spec, budgets=BUDGETS)
     store_baselines.add(step, run)
     assert step not in recipe.missing()
-    assert [e for e in shelf.read_shelf("nw").entries if (e.system, e.seed) != ("random", 1)] == kept
-    stored = compsuite.baselines("nw", "mean-gold", systems="random").outputs.query("seed == 1")
-    assert list(stored["keep"]) == list(run.outputs.query("budget == 'mean-gold'")["keep"])
+    after = [e for e in shelf.read_shelf("nw").entries if (e.system, e.seed) != ("random", 1)]
+    assert sorted(map(repr, after)) == sorted(map(repr, kept))
+    stored = compsuite.baselines("nw", "exact=2", systems="random").outputs.query("seed == 1")
+    assert list(stored["keep"]) == list(run.outputs.query("budget == 'exact=2'")["keep"])
 
     shelf.write_shelf("nw", before._replace(parser="another"))
     with pytest.raises(CompsuiteError, match="another parser"):

@@ -1,6 +1,7 @@
 """The stored masks against today's code."""
 
 from functools import cache
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -17,6 +18,7 @@ from compsuite.tokens.parsing import Parser
 with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
     from benchmarks import recipe, results_page
 
+pytestmark = pytest.mark.usefixtures("workspace")
 NETWORKS = {
     "tagger",
     "tagger-ilp",
@@ -47,17 +49,31 @@ def is_another_optimum(system, sentence, budget, mask, found):
     return first is not None and first.allows(mask) and first.score(mask) >= found.objective - 1e-4
 
 
+def stored_cases(entry, corpus):
+    """For each budget that an entry is tried at, the sampled sentences' limits and stored answers."""
+    examples = dataset(corpus).split("test")
+    budgets = [entry.budget]
+    if entry.longest:
+        file = Path("outputs.txt")
+        file.write_text("".join("a " * (1 + 7 * place % 19) + "\n" for place in range(len(examples))))
+        budgets = [f"like={file.resolve()}", "mean-rate=0.17"]
+    for budget in budgets:
+        limits = dataset(corpus).limits(budget)
+        answers = entry.answers(examples, [each.max_tokens for each in limits])[SAMPLE]
+        limits = limits[SAMPLE]
+        if entry.budget.startswith("mean-"):  # an output with a length of its own is the best at that length
+            limits = [Budget(*[len(answer.output.words)] * 2) for answer in answers]
+        yield from zip(sample(corpus), limits, answers, strict=True)
+
+
 def outdated(system, name, corpus):
     """The budget and the id of each sampled sentence whose stored output the system would not give."""
     entries = [e for e in shelf.read_shelf(corpus).entries if (e.system, e.seed) == (name, 0)]
     entries = [entry for entry in entries if entry.row(corpus).training.hash is None or corpus == "nw"]
     assert entries or corpus in (*results_page.HEADLINES, "g1")
     for entry in entries:
-        stored = entry.answers(dataset(corpus).split("test"))[SAMPLE]
-        for example, answer in zip(sample(corpus), stored, strict=True):
-            sentence, budget = example.sentence, BudgetRule.parse(entry.budget).resolve(example)
-            if BudgetRule.parse(entry.budget).is_mean:  # what is best at a price is best at its own length
-                budget = Budget(*[len(answer.output.words)] * 2)
+        for example, budget, answer in stored_cases(entry, corpus):
+            sentence = example.sentence
             if "references" in system.needs:
                 system.reveal(example.references)
             found = system.compress(sentence, budget)
@@ -89,15 +105,13 @@ def test_thadanis_stored_masks_are_near_its_outputs():
     system = SystemSpec("thadani").build()
     system.fit(*dataset("nw").training(system.needs).splits)
     entries = [e for e in shelf.read_shelf("nw").entries if (e.system, e.seed) == ("thadani", 0)]
-    entries = [entry for entry in entries if not BudgetRule.parse(entry.budget).is_mean]
     same = [
         ours == theirs
         for entry in entries
-        for example, answer in zip(sample("nw"), entry.answers(dataset("nw").split("test"))[SAMPLE])
+        if not entry.budget.startswith("mean-")
+        for example, budget, answer in stored_cases(entry, "nw")
         for ours, theirs in zip(
-            system.compress(example.sentence, BudgetRule.parse(entry.budget).resolve(example)).keep,
-            answer.output.keep,
-            strict=True,
+            system.compress(example.sentence, budget).keep, answer.output.keep, strict=True
         )
     ]
     assert sum(same) > 0.92 * len(same) > 0

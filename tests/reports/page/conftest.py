@@ -62,7 +62,7 @@ def crowd_address(tmp_path_factory):
     stored = {"origin": "stored", "section": "Stored", "training": Training(data="news")}
     traits = dict.fromkeys(shares, stored) | {MINE: {"training": Training(data="web")}}
     traits |= {"oracle": stored | {"oracle": True}, "s7": stored | {"note": "A note on s7."}}
-    run = make_run(shares, traits=traits, count=16, seeds=2)
+    run = make_run(shares, traits=traits, count=16, seeds=3)
     for system in shares:
         change(run, system, delta_c=DELTAS.get(system, 4.0))
     for system, score in {"oracle": 100.0, "s1": 99.0, "s2": 95.0}.items():

@@ -47,7 +47,7 @@ SYSTEMS = {"hidden": 0.01, "hisan": 0.1, "clarke-lapata": 0.29, "lead": 0.3}
 
 @pytest.fixture(scope="module")
 def runs():
-    return [make_run(SYSTEMS, corpus="nw", budget="gold", seeds=2), make_run(SYSTEMS, corpus="google")]
+    return [make_run(SYSTEMS, corpus="nw", budget="gold", seeds=3), make_run(SYSTEMS, corpus="google")]
 
 
 @pytest.fixture

@@ -51,7 +51,11 @@ def test_a_curve_joins_only_mean_budgets_and_another_system_is_a_point_beside_it
     budgets = ["mean-rate=0.3", "gold", "mean-rate=0.6", "free"]
     runs = [make_run({"a": place / 10}, budget=budget) for place, budget in enumerate(budgets)]
     axes = axes_by_kind(merge([*runs, make_run({"mine": 0.5})]))["rate"]
-    assert [len(lines(axes)[name]) for name in ("a", "a at gold, free", "mine")] == [2, 2, 1]
+    assert [len(lines(axes)[name]) for name in ("a (lengths of their own)", "a at gold, free", "mine")] == [
+        2,
+        2,
+        1,
+    ]
     assert axes.get_title("left") == "toy, budget mean-rate, gold, free"
     assert axes_by_kind(runs[0])["rate"].get_title("left") == "toy, budget mean-rate=0.3"
 
