@@ -19,9 +19,8 @@ from compsuite.corpora.forms.memory import read_memory
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.matrix.assembly import assemble, check_size
 from compsuite.matrix.baselines.depths import spare_the_parser
-from compsuite.matrix.data import open_dataset
+from compsuite.matrix.data import metrics_for, open_dataset
 from compsuite.matrix.experiment_values import validate
-from compsuite.metrics.selection import open_metrics
 from compsuite.results.folder import check_destination
 from compsuite.results.manifest import UNKNOWN, Row, Training
 from compsuite.results.run import Cell
@@ -62,8 +61,8 @@ def score(
     BudgetRule.parse(budget)
     experiment = validate({"name": "score", "budgets": budget} | settings)
     load_plugins(experiment.plugins)
-    metrics = open_metrics(experiment.metrics, experiment.device)
     dataset = open_dataset(corpus, experiment, experiment.split)
+    metrics = metrics_for([dataset], experiment)
     dataset.limits(budget)  # reads any file of lengths
     inputs = [*paths, *dataset.files, *plugin_files(experiment.plugins)]
     if out is not None:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import compress
+from itertools import compress, product
 from pathlib import Path, PurePath
 
 import pandas as pd
@@ -29,7 +29,10 @@ from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.hashes import digest_examples, sentence_keys
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.workers.messages import TrainingData, Traits
+from compsuite.metrics import relations
+from compsuite.metrics.definitions import Metric
 from compsuite.metrics.rouge import token_kind
+from compsuite.metrics.selection import open_metrics
 from compsuite.results.manifest import CorpusRecord, SkippedLine
 from compsuite.systems import catalogue, registry
 from compsuite.tokens.languages import MULTILINGUAL, language_code, other_language
@@ -385,6 +388,17 @@ def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
             dataset.teacher = teachers(teacher)
     _require_use_for_choices(datasets, experiment)
     return datasets
+
+
+def metrics_for(datasets: Sequence[Dataset], experiment: Experiment) -> dict[str, Metric]:
+    """The experiment's metrics. One that does not know a corpus's language is refused."""
+    parsers = {each.language: Parser(experiment.parser, each.language) for each in datasets}
+    names = [*experiment.metrics, *([] if experiment.tune is None else [experiment.tune])]
+    metrics = open_metrics(names, experiment.device, experiment.cache, parsers)
+    for dataset, (name, metric) in product(datasets, metrics.items()):
+        known = parsers[dataset.language].language if name == relations.NAME else metric.language
+        dataset.require_language(f"the metric {name}", known, dataset.scored)
+    return metrics
 
 
 def _choices(experiment: Experiment) -> Choices:

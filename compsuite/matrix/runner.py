@@ -15,7 +15,7 @@ from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError
 from compsuite.matrix.assembly import assemble, check_size
 from compsuite.matrix.cache import Cache, open_cache
-from compsuite.matrix.data import Dataset, open_datasets
+from compsuite.matrix.data import Dataset, metrics_for, open_datasets
 from compsuite.matrix.dispatch import Dispatcher
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.plan import Job, plan_jobs
@@ -27,7 +27,6 @@ from compsuite.matrix.workers.messages import Conditions, Setup, TrainingData
 from compsuite.matrix.workers.pools import LocalPool, Pool, open_pools
 from compsuite.matrix.workers.process import WorkerError
 from compsuite.metrics.definitions import Metric
-from compsuite.metrics.selection import open_metrics
 from compsuite.results.merge import merge
 from compsuite.results.run import Results
 from compsuite.results.summary import ROW
@@ -67,12 +66,11 @@ def staged(experiment: Experiment, scheduler: str | None = None, split: str | No
     load_plugins(experiment.plugins)
     for budget in chain(*map(experiment.budgets_of, experiment.corpora)):
         BudgetRule.parse(budget)
-    named = [*experiment.metrics, *([] if experiment.tune is None else [experiment.tune])]
-    metrics = open_metrics(named, experiment.device, experiment.cache)
-    if experiment.tune:
-        check_tuning(experiment, metrics)
     split = split or experiment.split
     datasets = [dataset for each in experiment.variants for dataset in open_datasets(each, split)]
+    metrics = metrics_for(datasets, experiment)
+    if experiment.tune:
+        check_tuning(experiment, metrics)
     for dataset in datasets:
         for budget in experiment.budgets_of(dataset.label):
             dataset.limits(budget)  # reads the corpus, and any file of lengths

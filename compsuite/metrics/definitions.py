@@ -16,7 +16,7 @@ import numpy as np
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.merit import OF_SOLVERS, Best
 from compsuite.core.sentence import UNSPACED
-from compsuite.metrics import ngrams, rouge
+from compsuite.metrics import ngrams, relations, rouge
 from compsuite.metrics.overlap import Overlap, Words
 from compsuite.metrics.pairs import Cut, Pairs
 from compsuite.systems import catalogue, registry
@@ -30,7 +30,7 @@ class Metric:
     """A built-in metric's `score` takes `Pairs`, and a `batched` one's a list of `Pair`. Any other takes one `Pair`.
 
     It gives None or NaN where the metric is undefined. With `weight`, the mean over sentences is weighted. An `opt_in`
-    one is computed only when it is named.
+    one is computed only when it is named. One with a `language` knows no other.
     """
 
     score: Callable[..., Any]
@@ -41,6 +41,7 @@ class Metric:
     opt_in: bool = False
     model: str | None = None
     needs_mask: bool = False
+    language: str | None = None
 
 
 def _ngram_f1(pairs: Pairs, n: int, once: bool) -> np.ndarray:
@@ -169,7 +170,7 @@ def register_metric(
 
     With `batched` it takes a list of pairs, and gives a list. With `opt_in` it is computed only when it is named.
     """
-    if name in (*BUILT_IN, *OF_SOLVERS, *catalogue.MODEL_METRICS, *_COLUMNS):
+    if name in (*BUILT_IN, *OF_SOLVERS, *catalogue.MODEL_METRICS, relations.NAME, *_COLUMNS):
         raise CompsuiteError(f"{name!r} is a built-in metric or column; choose another name")
     if best not in get_args(Best):
         raise unknown("metric direction", best, get_args(Best))

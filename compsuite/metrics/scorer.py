@@ -12,6 +12,7 @@ from compsuite.core.sentence import ENGLISH, Example
 from compsuite.metrics.definitions import BUILT_IN, Metric
 from compsuite.metrics.pairs import Pairs
 from compsuite.metrics.selection import open_metrics
+from compsuite.systems import catalogue
 
 OUTPUTS_AT_ONCE, PAIRS_IN_A_BATCH = 30_000, 256
 
@@ -28,8 +29,9 @@ class Scorer:
 
     def score_corpus(self, examples: Sequence[Example], runs: Sequence[Sequence[Answer]]) -> np.ndarray:
         """The values by run, sentence and column. An undefined one is NaN. Equal outputs are scored once."""
-        for name, metric in self.metrics.items():
-            if metric.model and "model=" not in name and examples[0].sentence.language != ENGLISH:
+        for name in self.metrics:
+            runs_default = name.partition(":")[0] in catalogue.MODEL_METRICS and "model=" not in name
+            if runs_default and examples[0].sentence.language != ENGLISH:
                 self.problems[name] = (
                     f"{name} ran an English model; give {name}:model= one for this language."
                 )

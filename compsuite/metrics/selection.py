@@ -3,13 +3,17 @@
 import inspect
 import os
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import partial
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.merit import OF_SOLVERS
+from compsuite.core.sentence import ENGLISH
+from compsuite.metrics import relations
 from compsuite.metrics.definitions import Metric, all_metrics
 from compsuite.systems import catalogue
 from compsuite.systems.specs import SystemSpec, advice_for_extra
+from compsuite.tokens.parsing import Parser
 
 
 def summaries() -> dict[str, str]:
@@ -18,17 +22,31 @@ def summaries() -> dict[str, str]:
     of_models = {
         name: f"{summary}; runs {model}" for name, (_, model, summary) in catalogue.MODEL_METRICS.items()
     }
+    of_models[relations.NAME] = f"{relations.SUMMARY}; runs the parser"
     return {name: metric.summary for name, metric in all_metrics().items()} | of_solvers | of_models
 
 
-def open_metrics(names: Iterable[str] = (), device: str = "auto", cache: bool = True) -> dict[str, Metric]:
-    """A model is loaded now, so that a missing one is refused before any work."""
+def open_metrics(
+    names: Iterable[str] = (),
+    device: str = "auto",
+    cache: bool = True,
+    parsers: Mapping[str, Parser] | None = None,
+) -> dict[str, Metric]:
+    """A model is loaded now, so that a missing one is refused before any work. `parsers` has each language's."""
     known, names = all_metrics(), list(dict.fromkeys(names))
+    if relations.NAME in names:
+        known[relations.NAME] = _open_relation_f1(parsers or {ENGLISH: Parser()})
     models = {name: SystemSpec.parse(name) for name in names if name not in known and name not in OF_SOLVERS}
     for name in (name for name, spec in models.items() if spec.name not in catalogue.MODEL_METRICS):
         raise unknown("metric", name, summaries())
     chosen = {name: metric for name, metric in known.items() if name in names or not metric.opt_in}
     return chosen | {name: _open(spec, device, cache) for name, spec in models.items()}
+
+
+def _open_relation_f1(parsers: Mapping[str, Parser]) -> Metric:
+    identity = " and ".join(sorted({parser.identity for parser in parsers.values()}))
+    score, summary = partial(relations.relation_f1, parsers), f"{relations.SUMMARY}, by {identity}"
+    return Metric(score, summary, batched=True, opt_in=True, model=identity)
 
 
 def _open(spec: SystemSpec, device: str, cache: bool) -> Metric:
@@ -41,4 +59,5 @@ def _open(spec: SystemSpec, device: str, cache: bool) -> Metric:
         raise unknown(f"{spec.name} option", key, known)
     options = spec.options | {"model": os.path.expanduser(spec.options.get("model", default))}  # noqa: PTH111
     judge = kind(**options, device=device, cache=cache)
-    return Metric(judge, f"{summary}, by {judge.identity}", batched=True, opt_in=True, model=judge.identity)
+    summary = f"{summary}, by {judge.identity}"
+    return Metric(judge, summary, batched=True, opt_in=True, model=judge.identity, language=judge.language)

@@ -146,7 +146,11 @@ class Parser:
 
     def parse_one(self, sentence: S) -> S:
         """The sentence with a parse. Nothing of it is written to the cache."""
-        return replace(sentence, **self._annotate([sentence])[0])
+        return self.parse_many([sentence])[0]
+
+    def parse_many(self, sentences: Sequence[S]) -> list[S]:
+        """As `parse_one`, in batches."""
+        return [replace(each, **fields) for each, fields in zip(sentences, self._annotate(sentences))]
 
     def _timed(self, sentences: Sequence[Sentence]) -> tuple[list[dict[str, Any]], float]:
         """The parses, and the seconds for each token."""

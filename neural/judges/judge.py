@@ -20,18 +20,23 @@ from compsuite.neural.training.memory import each_piece
 
 MAX_PIECES = 512
 _BATCH = 16
-_CODE = digest([digest_files(file) for file in sorted(Path(__file__).parent.glob("*.py"))])
+_CODE = digest([digest_files(file) for file in sorted(Path(__file__).parent.rglob("*.py"))])
 
 
 class Judge(ABC):
     """A batched metric. An empty output scores 0."""
 
     model_class: ClassVar[str]
+    language: ClassVar[str | None] = None
+    """The only language that it knows, whatever its model."""
 
-    def __init__(self, model: str, *, device: str = "auto", cache: bool = True) -> None:
+    def __init__(
+        self, model: str, *, revision: str | None = None, device: str = "auto", cache: bool = True
+    ) -> None:
         self.device, self._cache = resolve_device(device), cache
-        self.tokeniser, self.model = fetch("AutoTokenizer", model), open_model(self.model_class, model).eval()
-        self.name, self.revision = model, revision_of(model)
+        self.tokeniser = fetch("AutoTokenizer", model, revision)
+        self.model = open_model(self.model_class, model, revision).eval()
+        self.name, self.revision = model, revision or revision_of(model)
         self.settings: dict[str, Any] = {}
 
     @property

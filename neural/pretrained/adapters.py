@@ -29,3 +29,14 @@ def adapt(module: nn.Module, rank: int) -> None:
             setattr(module, name, Adapted(child, rank))
         else:
             adapt(child, rank)
+
+
+@torch.no_grad()
+def merge(module: nn.Module) -> None:
+    """Add each adapter inside the module to its layer's weights, after which it costs no time and cannot be trained."""
+    for name, child in module.named_children():
+        if isinstance(child, Adapted):
+            child.layer.weight.addmm_(child.up, child.down, alpha=_SCALE)
+            setattr(module, name, child.layer)
+        else:
+            merge(child)

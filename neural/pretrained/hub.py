@@ -12,6 +12,7 @@ REVISIONS = {
     "cross-encoder/nli-MiniLM2-L6-H768": "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
     "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank": "5f0c82792b7ea14c6484e015b6a072009496b7f2",
     "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
+    "sentence-transformers/all-MiniLM-L12-v2": "a50ef00143b4d5391434df20ae11632588ac25be",
 }
 # The hub takes these short names too, but its cache would hold a second copy under each.
 _FULL_NAMES = {"roberta-base": "FacebookAI/roberta-base", "gpt2": "openai-community/gpt2"}

@@ -17,9 +17,8 @@ from compsuite.matrix.baselines import annotators
 from compsuite.matrix.baselines.authors import released_budgets, releases
 from compsuite.matrix.baselines.depths import take_stored_parse
 from compsuite.matrix.baselines.shelf import EVERY_LENGTH, checksums, read_shelf
-from compsuite.matrix.data import Dataset
+from compsuite.matrix.data import Dataset, metrics_for
 from compsuite.matrix.experiment import Experiment
-from compsuite.metrics.selection import open_metrics
 from compsuite.results.manifest import Row
 from compsuite.results.run import Cell, Results
 from compsuite.systems import catalogue, registry
@@ -65,8 +64,8 @@ def stored_results(experiment: Experiment) -> Results:
         BudgetRule.parse(budget)
     load_plugins(experiment.plugins)
     chosen = _require_stored(experiment.corpora, budgets, systems)
-    metrics = open_metrics(experiment.metrics, experiment.device)
     datasets = [Dataset(corpus, Parser(NO_PARSER)) for corpus in experiment.corpora]
+    metrics = metrics_for(datasets, experiment)
     seeds = [seed for dataset in datasets for seed in _gather(dataset, chosen[dataset.label], systems)]
     for dataset in (each for each in datasets if not any(seed.row.corpus == each.label for seed in seeds)):
         raise CompsuiteError(
