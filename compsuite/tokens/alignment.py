@@ -56,27 +56,37 @@ def align_text(sentence: Sentence, text: str, *, ignore_case: bool = False) -> M
     words = [spelling(word, language) for word in sentence.words] if ignore_case else sentence.words
     if mask := align(words, [spelling(c, language) for c in text.split()] if ignore_case else text.split()):
         return mask
-    forms = [[(token + 1, spelling(word))] for token, word in enumerate(words)]
-    # A contraction is another way to write several tokens, and "10000" another way to write "10 000".
-    joined = [(token, token + 1, "".join(word.split())) for token, word in enumerate(words) if " " in word]
-    for start, end, form in (*sentence.contractions, *joined):
-        forms[start].append((end, spelling(form, language)))
-    target = spelling(text, language)
+    # Each way to write words[start:end]. "10000" is one for "10 000".
+    target, forms = spelling(text, language), [(token, token + 1, word) for token, word in enumerate(words)]
+    forms += [(start, end, "".join(word.split())) for start, end, word in forms if " " in word]
+    found: list[list[tuple[int, str]]] = [[] for _ in words]
+    for start, end, written in (*forms, *sentence.contractions):
+        if (form := spelling(written, language)) in target:
+            found[start].append((end, form))
+    is_possible = set(target) <= {" ", *"".join(form for own in found for _, form in own)}
+    return _spell_out(target, found, sentence.spaces) if is_possible else None
+
+
+def _spell_out(
+    target: str, forms: Sequence[Sequence[tuple[int, str]]], spaces: Sequence[bool]
+) -> Mask | None:
+    """The mask with the fewest runs that spells the target. `forms` has each token's, and the token after each."""
     # Before each token, by characters matched and whether the last token was kept: the fewest runs, and their bits.
-    paths: list[dict[tuple[int, bool], tuple[int, int]]] = [{(0, False): (0, 0)}, *({} for _ in words)]
+    paths: list[dict[tuple[int, bool], tuple[int, int]]] = [{(0, False): (0, 0)}, *({} for _ in forms)]
     for token, own in enumerate(forms):
         for (matched, running), (runs, bits) in paths[token].items():
             ways = [(token + 1, (matched, False), (runs, bits))]
-            start = matched + target.startswith(" ", matched)
             for end, form in own:
-                fits = target.startswith(form, start)
-                if fits and not (sentence.spaces[token - 1] and NEEDS_A_SPACE.match(target, start)):
+                start = matched + target.startswith(" ", matched)
+                if target.startswith(form, start) and not (
+                    spaces[token - 1] and NEEDS_A_SPACE.match(target, start)
+                ):
                     kept = bits | (1 << end) - (1 << token)
                     ways.append((end, (start + len(form), True), (runs + (not running), kept)))
             for end, state, way in ways:
                 paths[end][state] = min(way, paths[end].get(state, way))
     whole = [way for (matched, _), way in paths[-1].items() if matched == len(target)]
-    return _mask(min(whole)[1], len(words)) if whole else None
+    return _mask(min(whole)[1], len(forms)) if whole else None
 
 
 def _mask(bits: int, length: int) -> Mask:

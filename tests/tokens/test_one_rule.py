@@ -249,4 +249,6 @@ def test_a_word_may_have_a_space_in_it(tmp_path, number):
     corpus = treebank(tmp_path, f"# compression = {number} personnes manifestaient", rows)
     [example] = compsuite.load_corpus(corpus, language="fr")
     assert example.references == ((False, True, True, True),)
+    compsuite.export_corpus(corpus, tmp_path / "out", language="fr")
+    assert compsuite.load_corpus(tmp_path / "out" / "test.jsonl")[0].sentence.words == example.sentence.words
     assert resolve("10 000 manifestants", example.sentence).words == ("10 000", "manifestants")

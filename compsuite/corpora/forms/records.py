@@ -46,7 +46,9 @@ def text_mask(text: str) -> Mask | None:
 
 
 def is_words(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(word, str) and len(word.split()) == 1 for word in value)
+    """Whether it is a list of words, and not of sentences. A few may hold a space, as "10 000" does."""
+    is_texts = isinstance(value, list) and all(isinstance(word, str) and word.strip() for word in value)
+    return is_texts and 3 * sum(len(word.split()) > 1 for word in value) <= len(value)
 
 
 def sentence_at(where: str, words: Sequence[str], **fields: Any) -> Sentence:
