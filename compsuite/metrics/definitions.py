@@ -107,6 +107,12 @@ def _delta_c(pairs: Pairs, size: Callable[[Words], int] = len) -> np.ndarray:
     return 100 * (np.minimum(output, most) - np.minimum(reference, most)) / source
 
 
+def _characters(words: Words) -> int:
+    """With a space between two words, unless the text is in a script that has none."""
+    text = " ".join(words)
+    return len(text) if text.isascii() or not UNSPACED.search(text) else sum(map(len, words))
+
+
 def _rate(pairs: Pairs) -> np.ndarray:
     output, _, source = _sizes(pairs)
     return 100 * output / source
@@ -151,9 +157,7 @@ BUILT_IN = {
     },
     "delta_c": Metric(_delta_c, "ΔC: system rate minus reference rate, in tokens", "zero"),
     "delta_c_abs": Metric(lambda pairs: abs(_delta_c(pairs)), "the absolute ΔC of each sentence", "low"),
-    "delta_c_char": Metric(
-        partial(_delta_c, size=lambda words: len(" ".join(words))), "ΔC in characters", "zero"
-    ),
+    "delta_c_char": Metric(partial(_delta_c, size=_characters), "ΔC in characters", "zero"),
     "rate": Metric(_rate, "share of tokens kept", "none"),
     "exact": Metric(lambda pairs: [100.0 * (a == b) for a, b in zip(*pairs.words)], "exact match"),
     # The scorer takes each output's own time, which equal outputs do not share.

@@ -38,7 +38,8 @@ def resolve(output: str | Mask, sentence: Sentence) -> Output:
 
 def _words(text: str, sentence: Sentence) -> list[str]:
     """The words of a text that is no deletion. Pieces that spell a token of the source become that token."""
-    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    # NFKC also takes a Thai vowel apart, which no Thai tokeniser expects.
+    text = " ".join(unicodedata.normalize("NFKC", text).replace("\u0e4d\u0e32", "\u0e33").split())
     spell, words = partial(spelling, language=sentence.language), sentence.words
     known = {spell(form): words[start:end] for start, end, form in sentence.contractions}
     known |= {spell(word): (word,) for word in words}
@@ -49,9 +50,8 @@ def _words(text: str, sentence: Sentence) -> list[str]:
             continue
         piece = text[start:end]
         stretches = ((spell(text[start:stop]), stop) for _, stop in islice(spans, place, None))
-        if matches := [
-            each for each in takewhile(lambda each: each[0] in listed, stretches) if each[0] in known
-        ]:
+        possible = takewhile(lambda each: each[0] in listed, stretches)
+        if matches := [each for each in possible if each[0] in known]:
             spelled, taken = matches[-1]
             found += [piece] if taken == end and piece in words else known[spelled]
         elif mask := _run_together(piece, sentence):

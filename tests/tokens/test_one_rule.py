@@ -115,6 +115,7 @@ def test_only_what_the_source_lacks_is_cut_afresh(tmp_path, form, output):
     [
         ("東京 都 の 学生", "ja", "東京都 の 大学生", "東京|都|の|大学生"),
         ("東京 都 の 学生", "ja", "東京都の学生、ＵＳＢを紛失。", "東京|都|の|学生|、|USB|を紛失|。"),
+        ("นายก เปิด สะพาน", "th", "นายกทำสะพาน", "นายก|ทำ|สะพาน"),
         ("l' avion part", "fr", "L'orage part", "l'|orage|part"),
         ("Acme Jr. left", "en", "acme jr., Bo's friend", "Acme|Jr.|,|Bo|'s|friend"),
     ],
@@ -139,7 +140,7 @@ def test_a_segmented_file_keeps_its_words_however_many_rows_it_has():
     expected = [source.replace("。", " 。").replace(" ", "|") for source, _ in SEGMENTED]
     assert words(*SEGMENTED) == expected == [*words(SEGMENTED[0]), *words(SEGMENTED[1])]
     run = score(frame(*SEGMENTED), "濃い 霧 の ため", "県立 美術館 は 夏 の 特別展", language="ja")
-    assert figures(run, "ngram1_f1") == [21.4]
+    assert figures(run, "ngram1_f1", "delta_c_char") == [21.4, round(50 * (-3 / 16 - 2 / 17), 1)]
 
 
 @pytest.mark.parametrize(
