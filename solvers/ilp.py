@@ -85,7 +85,8 @@ class BackendChoice(Compressor):
         """Solve a tiny problem of each kind, so that the back end is imported and compiled."""
         tiny = Problem(np.ones(3), constraints=[Constraint.requires(0, 1)], max_length=2)
         self.warm_up_on(replace(tiny, pairs={(0, 2): 1.0}))
-        self.warm_up_on(replace(tiny, trigrams=np.zeros((5, 5, 5))))
+        self.warm_up_on(tiny := replace(tiny, trigrams=np.zeros((5, 5, 5))))
+        self.warm_up_on(replace(tiny, pairs={(0, 2): 1.0}))
 
     def warm_up_on(self, problem: Problem) -> None:
         # A plug-in may handle only some kinds. If it fails on a real problem, that sentence reports it.

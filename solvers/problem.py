@@ -134,6 +134,10 @@ class Problem:
         least = _nearly_full(sentence.widths, budget.max_width) if fill else 1
         return self._limited(budget.name, guards, least, budget.max_width, sentence.widths)
 
+    def length_constraint(self) -> Constraint:
+        """The length window, as a constraint."""
+        return Constraint(dict(enumerate(self.lengths)), self.min_length, self.max_length)
+
     def allows(self, keep: Sequence[bool]) -> bool:
         """Whether a mask is within the length window, meets every constraint, and needs nothing that is forbidden."""
         length = sum(compress(self.lengths, keep))

@@ -11,21 +11,25 @@ from typing import Annotated, Any
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.options import Count, Within
 from compsuite.solvers.backends.options import Gap, library_options
+from compsuite.solvers.backends.penalties import with_mild_penalties
 from compsuite.solvers.backends.pulp_model import pulp, pulp_model, without_deprecations
 from compsuite.solvers.milp.program import MILP
 from compsuite.solvers.problem import Problem, Solution
 
 _Whole = Annotated[int, Within(ge=0, lt=2**31)]
+# Chosen by the times on NW's dev sentences.
+_SETTINGS = {"cuts": False, "options": ["preprocess off", "feasibilityPump off"]}
 
 
 @library_options(
     {"presolve": bool, "cuts": bool, "strong": _Whole, "maxNodes": _Whole, "gapRel": Gap, "threads": Count}
 )
+@with_mild_penalties
 def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None, **options: Any) -> Solution:
     """CBC, with the options that PuLP gives it. On Apple silicon it needs Rosetta."""
     deadline, milp = time.monotonic() + timeout, problem.milp()
     # Without `threads`, CBC uses one; with threads=1 it starts a second and waits on it.
-    settings = {"msg": False, "gapRel": 0, "gapAbs": 0, "warmStart": start is not None} | options
+    settings = {"msg": False, "gapRel": 0, "gapAbs": 0, "warmStart": start is not None} | _SETTINGS | options
     try:
         with tempfile.TemporaryDirectory() as scratch:
             log = Path(scratch, "log")
@@ -52,6 +56,7 @@ def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None,
     return replace(solution, bound=bound, nodes=int(nodes[1]) if nodes else None)
 
 
+@with_mild_penalties
 def solve_with(
     problem: Problem,
     timeout: float,

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.solvers.backends.options import library_options
+from compsuite.solvers.backends.penalties import with_mild_penalties
 from compsuite.solvers.milp.program import MILP
 from compsuite.solvers.problem import Incumbent, Problem, Solution
 
@@ -21,9 +22,20 @@ except ImportError as error:
         "run cpsat in a run of its own, or uninstall highspy"
     ) from error
 
-_UNBOUNDED = 2**40
-# A lone worker leaves the exactly-one rows out of its linear relaxation unless it is told otherwise.
-_DEFAULTS = {"num_workers": 1, "random_seed": 0, "absolute_gap_limit": 0, "linearization_level": 2}
+_DEFAULTS = {
+    "num_workers": 1,
+    "random_seed": 0,
+    "absolute_gap_limit": 0,
+    # The rest were chosen by the times on NW's dev sentences. They make it lean on the whole linear relaxation.
+    "linearization_level": 2,
+    "add_lp_constraints_lazily": False,
+    "root_lp_iterations": 100_000,
+    "cut_level": 0,
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "use_sat_inprocessing": False,
+}
 _PARAMETERS = sat_parameters_pb2.SatParameters
 
 
@@ -48,10 +60,11 @@ class _Incumbents(cp_model.CpSolverSolutionCallback):
 
 
 @library_options(_parameter_kinds())
+@with_mild_penalties
 def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None, **options: Any) -> Solution:
     """CP-SAT, by default with one worker and a fixed seed. Its parameters are options, such as `num_workers`."""
     began, milp = time.monotonic(), problem.milp()
-    model, variables = _model(milp, start)
+    model = _model(milp, start)
     solver, settings = cp_model.CpSolver(), _DEFAULTS | options
     settings["absolute_gap_limit"] *= milp.scale
     settings["max_time_in_seconds"] = max(0.0, began + timeout - time.monotonic())
@@ -59,7 +72,7 @@ def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None,
         setattr(
             solver.parameters, name, getattr(solver.parameters, value) if isinstance(value, str) else value
         )
-    deltas = variables[: len(problem)]
+    deltas = [model.get_int_var_from_proto_index(token) for token in range(len(problem))]
     status = solver.solve(model, incumbents := _Incumbents(deltas, began))
     if status == cp_model.MODEL_INVALID:
         raise RuntimeError(f"CP-SAT refused the model or an option: {solver.solution_info()}")
@@ -77,15 +90,21 @@ def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None,
     return Solution(keep, "feasible", bound=bound / milp.scale, nodes=nodes, incumbents=incumbents.found)
 
 
-def _model(milp: MILP, start: Sequence[bool] | None) -> tuple[cp_model.CpModel, list[cp_model.IntVar]]:
-    """The flows are whole numbers here, as they are in any tree."""
+def _model(milp: MILP, start: Sequence[bool] | None) -> cp_model.CpModel:
+    """Written straight into its protocol buffer, which is quickest. The flows are whole, as they are in any tree."""
     model = cp_model.CpModel()
-    variables = [model.new_int_var(0, upper, "") for upper in milp.upper.astype(int).tolist()]
+    proto, places = model.proto, range(len(milp.objective))
+    for domain in zip(milp.lower.astype(int).tolist(), milp.upper.astype(int).tolist()):
+        proto.variables.add().domain.extend(domain)
     for indices, coefficients, lower, upper in milp.rows():
-        total = cp_model.LinearExpr.weighted_sum([variables[index] for index in indices], coefficients)
-        model.add_linear_constraint(total, int(max(lower, -_UNBOUNDED)), int(min(upper, _UNBOUNDED)))
-    model.maximize(cp_model.LinearExpr.weighted_sum(variables, (milp.scale * milp.objective).tolist()))
+        row = proto.constraints.add().linear
+        row.vars.extend(indices)
+        row.coeffs.extend(coefficients)
+        row.domain.extend((int(max(lower, cp_model.INT_MIN)), int(upper)))
+    proto.floating_point_objective.maximize = True
+    proto.floating_point_objective.vars.extend(places)
+    proto.floating_point_objective.coeffs.extend((milp.scale * milp.objective).tolist())
     if start is not None:
-        for variable, value in zip(variables, milp.vector(start).astype(int).tolist()):
-            model.add_hint(variable, value)
-    return model, variables
+        proto.solution_hint.vars.extend(places)
+        proto.solution_hint.values.extend(milp.vector(start).astype(int).tolist())
+    return model

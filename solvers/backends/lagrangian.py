@@ -4,12 +4,14 @@ import time
 from collections.abc import Sequence
 
 from compsuite.core.options import Count
-from compsuite.solvers.backends.native.joint import JointSearch
+from compsuite.solvers.backends.native.search import Search
+from compsuite.solvers.backends.penalties import with_mild_penalties
 from compsuite.solvers.problem import Problem, Solution
 
 
+@with_mild_penalties
 def solve(
     problem: Problem, timeout: float, start: Sequence[bool] | None = None, steps: Count = 500
 ) -> Solution:
     """Thadani's (2014) approximation, with at most `steps` subgradient steps. It always gives a bound."""
-    return JointSearch(problem, start).run(time.monotonic() + timeout, steps, prove=False)
+    return Search(problem, start, steps).run(time.monotonic() + timeout, prove=False)

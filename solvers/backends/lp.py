@@ -4,19 +4,19 @@ import math
 import time
 from dataclasses import replace
 
-import numpy as np
-
 from compsuite.solvers.backends import highs
+from compsuite.solvers.backends.penalties import with_mild_penalties
 from compsuite.solvers.problem import Problem, Solution
 
 _ROUNDING = 1e-9
 
 
+@with_mild_penalties
 def solve(problem: Problem, timeout: float) -> Solution:
     """The linear relaxation, which gives a bound. The mask is the valid one that is nearest to its solution."""
     deadline = time.monotonic() + timeout
     milp = problem.milp()
-    result = highs.run(replace(milp, integrality=np.zeros_like(milp.integrality)), deadline, {})
+    result = highs.relaxation(milp, deadline)
     if result.status != highs.OPTIMAL:
         return Solution(None, "infeasible" if result.status == highs.INFEASIBLE else "timeout", nodes=1)
     bound, keep = -result.fun / milp.scale, milp.mask(result.x)

@@ -61,7 +61,7 @@ def _keywords(
     }
     if known.pop("start", None) is None and started:
         raise CompsuiteError(
-            f"the back end {name} takes no start; leave out the warm start, or use native, lagrangian, cbc or cpsat"
+            f"the back end {name} takes no start; leave out the warm start, or use another, such as native"
         )
     keywords = {}
     for key, value in options:

@@ -1,6 +1,5 @@
 """A linear program as PuLP's model, to solve or to write to a file. Other modules take `pulp` from here."""
 
-import math
 import sys
 import warnings
 from collections.abc import Iterator
@@ -36,8 +35,10 @@ def pulp_model(milp: MILP, scale: float = 1.0) -> tuple[pulp.LpProblem, list[pul
     """The model, which minimises the negated objective times `scale`, and its variables."""
     model = pulp.LpProblem("compression", pulp.LpMinimize)
     variables = [
-        pulp.LpVariable(name, 0, upper, pulp.LpInteger if whole else pulp.LpContinuous)
-        for name, upper, whole in zip(milp.names, milp.upper.tolist(), milp.integrality.tolist())
+        pulp.LpVariable(name, lower, upper, pulp.LpInteger if whole else pulp.LpContinuous)
+        for name, lower, upper, whole in zip(
+            milp.names, milp.lower.tolist(), milp.upper.tolist(), milp.integrality.tolist()
+        )
     ]
     model.setObjective(pulp.LpAffineExpression(zip(variables, (-scale * milp.objective).tolist())))
     for indices, coefficients, lower, upper in milp.rows():
@@ -45,8 +46,6 @@ def pulp_model(milp: MILP, scale: float = 1.0) -> tuple[pulp.LpProblem, list[pul
         terms = [(variables[index], value) for index, value in zip(indices, coefficients)] or [
             (variables[0], 0)
         ]
-        sides = {pulp.LpConstraintGE: lower, pulp.LpConstraintLE: upper}
-        for sense, bound in ({pulp.LpConstraintEQ: lower} if lower == upper else sides).items():
-            if math.isfinite(bound):
-                model.addConstraint(pulp.LpConstraint(pulp.LpAffineExpression(terms), sense, rhs=bound))
+        sense = pulp.LpConstraintEQ if lower == upper else pulp.LpConstraintLE
+        model.addConstraint(pulp.LpConstraint(pulp.LpAffineExpression(terms), sense, rhs=upper))
     return model, variables

@@ -1,7 +1,7 @@
 """An exact back end in NumPy, for token and bigram scores. It has nothing to compile, so it starts at once.
 
 The bound is the dynamic program over (token, length), and branching mends a broken constraint. A problem
-with other scores, or one that takes many nodes, goes to `native`.
+with other scores, with huge lengths, or that takes many nodes, goes to `native`.
 
 Positions are those of `Problem.bigrams`: 0 is the start, and n + 1 is the end.
 """
@@ -19,6 +19,7 @@ from compsuite.solvers.constraints import Constraint, Implication, split
 from compsuite.solvers.problem import Problem, Scores, Solution
 
 NODE_LIMIT = 500
+_MAX_CELLS = 2_000_000
 Flags = NDArray[np.bool_]
 
 
@@ -26,7 +27,11 @@ def solve(problem: Problem, timeout: float) -> Solution:
     """An exact search in NumPy for token and bigram scores. It hands any other problem to `native`."""
     began = time.monotonic()
     plain = not problem.pairs and problem.trigrams is None and problem.arcs is None
-    if plain and (solution := _search(problem, began + timeout)):
+    if (
+        plain
+        and len(problem) * problem.max_length <= _MAX_CELLS
+        and (solution := _search(problem, began + timeout))
+    ):
         return solution
     from compsuite.solvers.backends import native
 

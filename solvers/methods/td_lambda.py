@@ -24,10 +24,11 @@ from compsuite.core.errors import CompsuiteError
 from compsuite.core.options import Within
 from compsuite.core.progress import track
 from compsuite.core.sentence import ROOT, Example, Sentence
-from compsuite.solvers.backends.native.arrays import Integers, pair_arrays
+from compsuite.solvers.backends.native.arrays import pair_arrays
 from compsuite.solvers.jit import NO_ALLOCATION, compiled, helper
 from compsuite.solvers.methods.baselines import mean_rate, sentence_random, token_limit
 from compsuite.solvers.problem import Problem, Scores
+from compsuite.solvers.propagation import Integers
 from compsuite.solvers.solving import solve
 
 MAX_EPISODES = 10_000

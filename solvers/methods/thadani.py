@@ -11,13 +11,13 @@ import numpy as np
 
 from compsuite.core.sentence import Mask, Sentence
 from compsuite.solvers.arborescence import best_tree
-from compsuite.solvers.backends.native.joint import JointSearch
+from compsuite.solvers.backends.native.search import Search
 from compsuite.solvers.linear.columns import HEAD, LABEL, TOKEN_FACTS, Table, token_table
 from compsuite.solvers.linear.features import Indices, Templates
 from compsuite.solvers.linear.model import Lesson
 from compsuite.solvers.methods.mcdonald import Bigrams, McDonald
 from compsuite.solvers.problem import Problem, Scores
-from compsuite.solvers.solving import require_arcs
+from compsuite.solvers.solving import DEFAULT_BACKEND, require_arcs, solve
 
 # i is the arc's head and j its dependent. `line` is how they are related in the source's tree, `via` is the label under
 # i on the way down to j, and `reach` is the side and the distance.
@@ -103,7 +103,7 @@ class Thadani(McDonald):
         least, most = (sum(reference),) * 2 if step % 2 else (1, n)
         problem = Problem(tokens, bigrams=bigrams, min_length=least, max_length=most, arcs=arcs)
         # Any strong rival teaches, so a few steps towards the strongest are enough.
-        rival = JointSearch(problem).run(math.inf, _STEPS_IN_TRAINING, prove=False).keep or reference
+        rival = Search(problem, root_steps=_STEPS_IN_TRAINING).run(math.inf, prove=False).keep or reference
         its_heads, its_path = best_tree(arcs, np.array(rival))[1], np.flatnonzero([True, *rival, True])
         loss = np.not_equal(reference, rival).sum() + sum(reference) + 0.5
         loss += (
@@ -116,4 +116,6 @@ class Thadani(McDonald):
 
     def warm_up(self) -> None:
         super().warm_up()
-        self.warm_up_on(Problem(np.ones(2), arcs=np.eye(3)))
+        self.warm_up_on(tiny := Problem(np.ones(2), bigrams=np.eye(4), arcs=np.eye(3)))
+        if self.backend == DEFAULT_BACKEND:
+            solve(tiny, "highs")  # it is handed the longest searches

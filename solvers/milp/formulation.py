@@ -1,16 +1,19 @@
-"""A `Problem` as a 0/1 linear program, in the variables of Clarke and Lapata (2008)."""
+"""A `Problem` as a 0/1 linear program, in the variables of Clarke and Lapata (2008) that `pruning` leaves."""
 
 from __future__ import annotations
 
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.solvers.milp.program import MILP, Block, Indices, Kind
+from compsuite.solvers.milp.pruning import possible_ngrams, useful_arcs
 from compsuite.solvers.problem import Problem, Scores
+from compsuite.solvers.propagation import IN, OUT, Flags, Rows, connect, rows_of
 
 MAX_VARIABLES = 1_000_000
 
@@ -18,80 +21,87 @@ MAX_VARIABLES = 1_000_000
 class _Builder:
     """Collects a program a block of variables or rows at a time."""
 
-    def __init__(self) -> None:
-        self._scores: list[Scores] = []
+    def __init__(self, limit: int) -> None:
+        self._limit, self._variables, self._rows = limit, 0, 0
         self._blocks: list[Block] = []
-        self._bounds: list[tuple[float, float]] = []
-        self._entries: list[tuple[NDArray, ...]] = []
+        self._columns: list[tuple[Scores, Scores]] = []
+        self._bounds: list[Scores] = []
+        self._entries: list[tuple[Indices, Indices, ArrayLike]] = []
 
-    def variables(self, kind: Kind, scores: Scores, *positions: ArrayLike) -> Indices:
-        self._blocks.append(Block(kind, np.array(np.broadcast_arrays(*positions))))
-        first = sum(map(len, self._scores))
-        self._scores.append(scores)
-        return np.arange(first, first + len(scores))
+    def require_room(self, count: int) -> None:
+        if self._variables + count > self._limit:
+            raise CompsuiteError(
+                f"this sentence takes over {self._limit:,} variables, which is the limit for a general back end; "
+                "use backend=native"
+            )
 
-    def rows(self, count: int, lower: float, upper: float) -> Indices:
-        self._bounds += [(lower, upper)] * count
-        return np.arange(len(self._bounds) - count, len(self._bounds))
+    def variables(self, kind: Kind, scores: Scores, *positions: Indices, upper: ArrayLike = 1) -> Indices:
+        self.require_room(len(scores))
+        self._blocks.append(Block(kind, np.array(positions)))
+        self._columns.append((scores, np.full(len(scores), upper, float)))
+        self._variables += len(scores)
+        return np.arange(self._variables - len(scores), self._variables)
 
-    def put(self, rows: ArrayLike, variables: ArrayLike, coefficients: ArrayLike = 1) -> None:
-        self._entries.append(tuple(np.broadcast_arrays(rows, variables, coefficients)))
+    def rows(self, count: int, lower: ArrayLike, upper: ArrayLike) -> Indices:
+        self._bounds.append(bounds := np.empty((2, count)))
+        bounds[0], bounds[1] = lower, upper
+        self._rows += count
+        return np.arange(self._rows - count, self._rows)
 
-    def balance(self, delta: Indices, *uses: tuple[Indices, Indices]) -> None:
+    def put(self, rows: Indices, variables: Indices, coefficients: ArrayLike = 1) -> None:
+        self._entries.append((rows, variables, np.full(len(rows), coefficients, float)))
+
+    def balance(self, delta: Indices, variables: Indices, positions: Indices) -> None:
         """δ_p = the sum of the variables that use position p, for each token's position."""
-        rows = self.rows(len(delta), 0, 0)
+        rows, on_token = self.rows(len(delta), 0, 0), (positions >= 1) & (positions <= len(delta))
         self.put(rows, delta, -1)
-        for variables, positions in uses:
-            on_token = (positions >= 1) & (positions <= len(delta))
-            self.put(rows[positions[on_token] - 1], variables[on_token])
+        self.put(rows[positions[on_token] - 1], variables[on_token])
 
-    def program(self, arcs: Scores | None, capacity: int) -> MILP:
-        """A flow may be any number up to `capacity`. A variable whose score is −∞ is held at 0."""
-        scores = np.concatenate(self._scores)
-        rows, variables, coefficients = (np.concatenate(part) for part in zip(*self._entries))
-        matrix = sparse.csr_array(
-            (coefficients.astype(float), (rows.astype(np.int32), variables.astype(np.int32))),
-            shape=(len(self._bounds), len(scores)),
-        )
-        row_lower, row_upper = np.array(self._bounds, dtype=float).T
-        whole = np.repeat([block.kind != "flow" for block in self._blocks], list(map(len, self._scores)))
-        allowed = scores > -np.inf
-        objective, upper = np.where(allowed, scores, 0.0), np.where(whole, 1.0, capacity) * allowed
-        return MILP(objective, matrix, row_lower, row_upper, 0 * upper, upper, whole, self._blocks, arcs)
+    def program(self, kept: Flags, arcs: Scores | None) -> MILP:
+        objective, upper = map(np.concatenate, zip(*self._columns))
+        rows, variables, coefficients = map(np.concatenate, zip(*self._entries))
+        places = rows.astype(np.int32), variables.astype(np.int32)
+        matrix = sparse.csr_array((coefficients, places), shape=(self._rows, self._variables))
+        whole = np.concatenate([np.full(own.shape[1], kind != "flow") for kind, own in self._blocks])
+        lower = np.concatenate([kept, np.zeros(len(upper) - len(kept))])
+        row_lower, row_upper = np.hstack(self._bounds)
+        return MILP(objective, matrix, row_lower, row_upper, lower, upper, whole, self._blocks, arcs)
 
 
-def count_variables(problem: Problem) -> int:
-    n = len(problem)
-    if problem.trigrams is not None:
-        sequence = n + math.comb(n + 2, 3)
-    else:
-        sequence = 0 if problem.bigrams is None else math.comb(n + 2, 2) - 1
-    return n + len(problem.pairs) + sequence + (0 if problem.arcs is None else 2 * n * n)
-
-
-def formulate(problem: Problem) -> MILP:
-    if (count := count_variables(problem)) > MAX_VARIABLES:
-        raise CompsuiteError(
-            f"this sentence takes {count:,} variables, and the limit for a general back end is "
-            f"{MAX_VARIABLES:,}; use backend=native"
-        )
-    builder = _Builder()
-    delta = builder.variables("keep", problem.tokens, np.arange(1, len(problem) + 1))
-    builder.put(builder.rows(1, problem.min_length, problem.max_length), delta, problem.lengths)
-    for constraint in problem.constraints:
-        row = builder.rows(1, np.ceil(constraint.lower), np.floor(constraint.upper))
-        builder.put(row, list(constraint.terms), list(constraint.terms.values()))
+def formulate(problem: Problem, limit: int = MAX_VARIABLES) -> MILP:
+    """Each row is an equation, or has only an upper bound."""
+    n, builder = len(problem), _Builder(limit)
+    graph, state = connect(rows_of([*problem.constraints, problem.length_constraint()]), n)
+    # If no mask is valid, every token is held at 0, which the least length forbids.
+    values = np.full(n, OUT) if state is None else state[:n].astype(int)
+    delta = builder.variables("keep", problem.tokens, np.arange(1, n + 1), upper=values != OUT)
+    if is_equation := state is None or problem.min_length == problem.max_length:
+        builder.put(builder.rows(1, problem.min_length, problem.min_length).repeat(n), delta, problem.lengths)
+    if state is None:
+        return builder.program(values == IN, None)
+    _add_constraints(builder, graph.rows, values, state[n:-2] if is_equation else state[n:])
     if problem.pairs:
         _add_pairs(builder, problem)
     if problem.trigrams is not None:
-        bigrams = np.zeros(problem.trigrams.shape[1:]) if problem.bigrams is None else problem.bigrams
-        _add_trigrams(builder, delta, bigrams, problem.trigrams)
+        _add_trigrams(
+            builder, delta, problem.bigrams, problem.trigrams, *possible_ngrams(problem, graph, state)
+        )
     elif problem.bigrams is not None:
-        _add_bigrams(builder, delta, problem.bigrams)
-    most = min(len(problem), problem.max_length // min(problem.lengths))
-    if problem.arcs is not None:
-        _add_arcs(builder, delta, problem.arcs, most)
-    return builder.program(problem.arcs, most)
+        _add_bigrams(builder, delta, problem.bigrams, possible_ngrams(problem, graph, state)[0])
+    arcs = None if problem.arcs is None else useful_arcs(problem.arcs, values)
+    if arcs is not None:
+        _add_arcs(builder, delta, arcs, problem.max_length // min(problem.lengths))
+    return builder.program(values == IN, arcs)
+
+
+def _add_constraints(builder: _Builder, rows: Rows, values: Indices, slack: Scores) -> None:
+    """The first rows, one for each `slack`, but for those that hold whichever free tokens are kept."""
+    row = np.repeat(np.arange(len(slack)), np.diff(rows.starts[: len(slack) + 1]))
+    tokens, coefficients = rows.tokens[: len(row)], rows.coefficients[: len(row)]
+    can_bind = np.bincount(row, abs(coefficients) * (values[tokens] > IN), len(slack)) > slack
+    added = builder.rows(int(can_bind.sum()), -math.inf, rows.upper[: len(slack)][can_bind])
+    used = can_bind[row]
+    builder.put(added[can_bind.cumsum()[row[used]] - 1], tokens[used], coefficients[used])
 
 
 def _add_pairs(builder: _Builder, problem: Problem) -> None:
@@ -110,54 +120,61 @@ def _add_pairs(builder: _Builder, problem: Problem) -> None:
         builder.put(rows, end[~gains])
 
 
-def _add_trigrams(builder: _Builder, delta: Indices, bigrams: Scores, trigrams: Scores) -> None:
-    """α opens the output, γ is three consecutive items, and β is the last two."""
-    end = len(delta) + 1
-    first = np.arange(1, end)
-    before = np.triu(np.ones((end, end), dtype=bool), 1)
-    penultimate, last = np.nonzero(before)
-    i, j, k = np.nonzero(before[:, :, None] & before[None, :, :])
-    alpha = builder.variables("bigram", bigrams[0, first], 0, first)
-    beta = builder.variables(
-        "trigram", trigrams[penultimate, last, end] + bigrams[last, end], penultimate, last, end
-    )
+def _add_trigrams(
+    builder: _Builder, delta: Indices, bigrams: Scores | None, trigrams: Scores, pairs: Flags, triples: Flags
+) -> None:
+    """One path from the start to the end: as many trigrams end in each bigram as begin with it."""
+    size = len(pairs)
+    builder.require_room(int(np.count_nonzero(triples)))
+    bigrams = np.zeros((size, size)) if bigrams is None else bigrams
+    first, (i, j, k) = np.flatnonzero(pairs[0]), np.unravel_index(np.flatnonzero(triples), triples.shape)
+    alpha = builder.variables("bigram", bigrams[0, first], 0 * first, first)
     gamma = builder.variables("trigram", trigrams[i, j, k] + bigrams[j, k], i, j, k)
-    builder.put(builder.rows(1, 1, 1), alpha)  # S1
-    builder.balance(delta, (alpha, first), (gamma, k))  # S2
-    builder.balance(delta, (gamma, j), (beta, last))  # S3
-    builder.balance(delta, (gamma, i), (beta, penultimate), (beta, last))  # S4
-    builder.put(builder.rows(1, 1, 1), beta)  # S5
+    builder.put(builder.rows(1, 1, 1).repeat(len(alpha)), alpha)
+    builder.balance(delta, gamma, j)
+    inner = k < size - 1
+    entered, left = np.concatenate([first, (j * size + k)[inner]]), i * size + j
+    links, places = np.unique(np.concatenate([entered, left]), return_inverse=True)
+    rows = builder.rows(len(links), 0, 0)[places]
+    builder.put(rows[: len(entered)], np.concatenate([alpha, gamma[inner]]))
+    builder.put(rows[len(entered) :], gamma, -1)
 
 
-def _add_bigrams(builder: _Builder, delta: Indices, bigrams: Scores) -> None:
+def _add_bigrams(builder: _Builder, delta: Indices, bigrams: Scores, possible: Flags) -> None:
     """One path of links from the start to the end, through exactly the kept tokens."""
-    end = len(delta) + 1
-    i, j = np.triu_indices(end + 1, 1)
-    not_empty = j - i < end
-    i, j = i[not_empty], j[not_empty]
+    i, j = np.nonzero(possible)
     links = builder.variables("bigram", bigrams[i, j], i, j)
-    builder.put(builder.rows(1, 1, 1), links[i == 0])
-    builder.balance(delta, (links, j))
-    builder.balance(delta, (links, i))
+    builder.put(builder.rows(1, 1, 1).repeat(np.count_nonzero(i == 0)), links[i == 0])
+    builder.balance(delta, links, j)
+    builder.balance(delta, links, i)
 
 
 def _add_arcs(builder: _Builder, delta: Indices, scores: Scores, most: int) -> None:
-    """Thadani and McKeown's tree: a head for each kept token, and a flow from the root that leaves a unit at each."""
-    n = len(delta)
-    h, m = np.nonzero((np.arange(n + 1) > 0) & ~np.eye(n + 1, dtype=bool))
-    arcs = builder.variables("arc", scores[h, m], h, m)
-    flows = builder.variables("flow", np.zeros(n * n), h, m)
-    builder.balance(delta, (arcs, m))
+    """Thadani and McKeown's tree: a head for each kept token, and a flow that leaves a unit at each.
+
+    The flow rules out cycles, so it runs only into the parts of the graph that could hold one.
+    """
+    h, m = np.nonzero(possible := scores > -np.inf)
+    arcs, inner = builder.variables("arc", scores[h, m], h, m), h > 0
+    builder.balance(delta, arcs, m)
     # z_hm + z_mh ≤ δ_h, which is tighter than the two on their own.
-    inner, rows = h > 0, np.zeros((n + 1, n + 1), np.intp)
-    rows[h[inner], m[inner]] = builder.rows(n * (n - 1), -math.inf, 0)
-    builder.put(rows[h, m][inner], delta[h[inner] - 1], -1)
+    rows, (a, b) = np.zeros(scores.shape, np.intp), np.nonzero((possible | possible.T)[1:, 1:])
+    rows[a + 1, b + 1] = builder.rows(len(a), -math.inf, 0)
+    builder.put(rows[a + 1, b + 1], delta[a], -1)
     builder.put(rows[h, m][inner], arcs[inner])
     builder.put(rows[m, h][inner], arcs[inner])
-    carried = builder.rows(n * n, -math.inf, 0)
+
+    part = connected_components(possible, connection="strong")[1]
+    sizes = np.bincount(part)[part]
+    h, m, arcs = (each[sizes[m] > 2] for each in (h, m, arcs))
+    within, tokens = part[h] == part[m], np.flatnonzero(sizes > 2)
+    capacity = np.minimum(sizes[m], most) - within
+    flows = builder.variables("flow", np.zeros(len(h)), h, m, upper=capacity)
+    carried = builder.rows(len(h), -math.inf, 0)
     builder.put(carried, flows)
-    builder.put(carried, arcs, -most)
-    absorbed = builder.rows(n, 0, 0)
-    builder.put(absorbed, delta, -1)
-    builder.put(absorbed[m - 1], flows)
-    builder.put(absorbed[h[inner] - 1], flows[inner], -1)
+    builder.put(carried, arcs, -capacity)
+    absorbed = np.zeros(len(scores), np.intp)
+    absorbed[tokens] = builder.rows(len(tokens), 0, 0)
+    builder.put(absorbed[tokens], delta[tokens - 1], -1)
+    builder.put(absorbed[m], flows)
+    builder.put(absorbed[h[within]], flows[within], -1)

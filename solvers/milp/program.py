@@ -68,13 +68,13 @@ class MILP:
     def scale(self) -> float:
         """A power of 2 that brings a typical score near 1, since solvers' tolerances are absolute.
 
-        It stops short where that would make the largest score huge.
+        It stops short where that would make the largest score huge. None stays over 2⁴⁰, past which CBC fails.
         """
         sizes = np.abs(self.objective[self.objective != 0])
         if not len(sizes):
             return 1.0
         wanted, room = (-math.frexp(size)[1] for size in (np.median(sizes), sizes.max() / _LARGEST_SCORE))
-        return 2.0 ** min(wanted + 2, max(0, room), 1000)
+        return 2.0 ** min(wanted + 2, max(0, room), room + 16, 1000)
 
     def rows(self) -> list[Row]:
         """The matrix and its bounds, for a solver that takes one row at a time."""

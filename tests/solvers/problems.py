@@ -55,6 +55,18 @@ def random_problem(seed, kind, n=None):
     return problem
 
 
+def with_penalties(problem, seed, penalty):
+    """The problem with about a fifth of its scores replaced."""
+    rng = np.random.default_rng(seed)
+    arrays = {
+        name: np.where(rng.random(scores.shape) < 0.2, penalty, scores)
+        for name in ("tokens", "bigrams", "trigrams", "arcs")
+        if (scores := getattr(problem, name)) is not None
+    }
+    pairs = {pair: penalty if rng.random() < 0.2 else score for pair, score in problem.pairs.items()}
+    return replace(problem, pairs=pairs, **arrays)
+
+
 def tree_score(arcs, places):
     """The best tree, by growing every subset of the places one leaf at a time."""
 

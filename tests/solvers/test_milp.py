@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from compsuite import Budget, Sentence
-from compsuite.solvers import MILP, ILPCompressor, Problem, solve
+from compsuite.solvers import MILP, Constraint, ILPCompressor, Problem, solve
 from compsuite.solvers.audit import false_claims
 from compsuite.solvers.backends.pulp_model import pulp, without_deprecations
 from compsuite.solvers.problem_files import write_problem
@@ -32,9 +32,29 @@ def test_a_mask_is_a_solution_with_its_score_just_if_the_problem_allows_it(kind)
                 assert milp.objective @ x == pytest.approx(problem.score(keep))
 
 
+@pytest.mark.parametrize("kind", ["bigrams", "trigrams"])
+def test_an_n_gram_has_a_variable_just_if_a_valid_mask_holds_it(kind):
+    """That is so for implications. With other constraints, some variables may be of no use."""
+    for seed in range(30):
+        rng, order = np.random.default_rng(seed), 2 if kind == "bigrams" else 3
+        needs = [Constraint.requires(*rng.integers(7, size=2).tolist()) for _ in range(4)]
+        constraints = [*needs, Constraint.fix(seed % 7, True)]
+        problem = Problem(np.ones(7), constraints=constraints, **{kind: np.ones((9,) * order)})
+        milp, masks = problem.milp(), filter(problem.allows, itertools.product((False, True), repeat=7))
+        assert sum(map(milp.vector, masks)).all(), seed
+
+
+def test_the_length_and_the_root_rule_variables_out():
+    problem = Problem(np.ones(9), bigrams=np.ones((11, 11)), arcs=np.ones((10, 10)), min_length=8)
+    names = set(problem.milp().names)
+    assert {"bigram_0_2", "arc_root_2"} <= names
+    assert not {"bigram_0_3", "arc_0_2", "flow_root_2"} & names
+
+
 def test_variables_are_named_for_their_tokens():
     arcs = np.zeros((4, 4))
-    arcs[0, 3] = arcs[3, 1] = 1
+    arcs[3, 1] = arcs[1, 2] = arcs[2, 3] = 1
+    arcs[0, 3] = 0.5
     milp = Problem(np.ones(3), {(0, 2): 1.0}, trigrams=np.zeros((5, 5, 5)), arcs=arcs).milp()
     assert isinstance(milp, MILP)
     assert {name: x for name, x in zip(milp.names, milp.vector([True, False, True])) if x} == {

@@ -62,7 +62,7 @@ def test_a_heuristics_k_best_are_sorted_and_end_where_it_gives_up():
 
 
 @pytest.mark.parametrize("kind", ["pairs", "bigrams trigrams", "bigrams arcs forbidden"])
-@pytest.mark.parametrize("backend", ["native", "cbc", "cpsat"])
+@pytest.mark.parametrize("backend", ["native", *GENERAL])
 def test_a_start_leaves_the_optimum_as_it_is(backend, kind):
     for seed in range(8 if backend in GENERAL else 60):
         problem = random_problem(seed, kind)
@@ -113,7 +113,7 @@ def test_an_answer_is_never_worse_than_its_start(answer, status):
     [
         ({"start": [1, 1, 1]}, "a mask that the problem allows"),
         ({"start": [1, 0]}, "a mask that the problem allows"),
-        ({"start": [1, 0, 0], "backend": "highs"}, "highs takes no start"),
+        ({"start": [1, 0, 0], "backend": "lp"}, "lp takes no start"),
         ({"start": [1, 0, 0], "warm_start": "viterbi"}, "not both"),
     ],
 )
@@ -174,7 +174,7 @@ def test_an_answer_that_its_incumbents_belie_is_an_error(answer, incumbent, mess
 
 @pytest.mark.parametrize("backend", ["native", "viterbi", "lagrangian", "lp", *GENERAL])
 def test_built_in_back_ends_give_their_incumbents(backend):
-    found = solve(dense_problem(14), backend)
+    found = solve(dense_problem(17), backend)
     assert found.incumbents[-1].objective == found.objective
     assert all(a.seconds <= b.seconds and a.objective < b.objective for a, b in pairwise(found.incumbents))
     assert len(found.incumbents) > 1 or backend not in ("native", "viterbi", "cpsat")

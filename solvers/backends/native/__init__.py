@@ -1,54 +1,75 @@
 """The default back end: exact dynamic programs, compiled with numba.
 
-Token and pair scores on a tree-like graph are solved in one pass by `elimination`. Problems with arcs
-go to `joint`, and the rest to `search`. Both are a branch and bound around the dynamic program in `paths`.
+Token and pair scores on a tree-like graph are solved in one pass by `elimination`, and most problems with n-grams by
+one pass of `paths`. The rest go to `search`, and from there to HiGHS if they take long.
 """
 
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from compsuite.solvers.backends.native import elimination
-from compsuite.solvers.backends.native.arrays import to_arrays
-from compsuite.solvers.backends.native.joint import JointSearch
-from compsuite.solvers.backends.native.search import Search
-from compsuite.solvers.problem import Problem, Solution
+import numpy as np
 
-NODE_LIMIT = 20_000
-# Past this size (about 110 tokens with trigrams), a general solver's model takes over a gigabyte.
+from compsuite.core.errors import CompsuiteError
+from compsuite.solvers.backends.native import elimination
+from compsuite.solvers.backends.native.arrays import Arrays, to_arrays
+from compsuite.solvers.backends.native.paths import best_path, paths_of
+from compsuite.solvers.backends.native.search import Search
+from compsuite.solvers.backends.penalties import with_mild_penalties
+from compsuite.solvers.problem import Problem, Solution
+from compsuite.solvers.propagation import culprit
+
+# The search gets this much work, which is a few hundredths of a second. Then it gets about as much as HiGHS would need
+# at the least, which grows with the program. Work is counted, not timed, so that outputs are the same on any machine.
+FIRST_WORK, WORK_FOR_A_VARIABLE = 30_000_000, 40_000
+# Past this size, a general solver's model takes over a gigabyte.
 HAND_OVER_VARIABLES = 250_000
 
 
 def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None) -> Solution:
-    """The default back end. It proves its answers, and hands a problem without arcs to HiGHS if its search runs
-    long."""
-    began = time.monotonic()
-    deadline = began + timeout
-    if problem.arcs is not None:
-        return JointSearch(problem, start).run(deadline)
-    arrays = to_arrays(problem)
-    if problem.bigrams is None and problem.trigrams is None and (solution := elimination.solve(arrays)):
+    """The default back end. It proves its answers, and hands a problem to HiGHS if its search runs long."""
+    deadline = time.monotonic() + timeout
+    if problem.arcs is None and (solution := _in_one_pass(problem, to_arrays(problem))):
         return solution
-    solution = Search(problem, arrays, began, start).run(deadline, NODE_LIMIT)
-    if solution.status in ("optimal", "infeasible") or time.monotonic() >= deadline:
-        return solution
-    return _hand_over(problem, solution, deadline)
+    return _search(problem, deadline - time.monotonic(), start)
 
 
-def _hand_over(problem: Problem, found: Solution, deadline: float) -> Solution:
-    """Let HiGHS finish, and keep what the search found unless HiGHS does better."""
-    from compsuite.solvers.backends import highs
-    from compsuite.solvers.milp import formulation
+def _in_one_pass(problem: Problem, arrays: Arrays) -> Solution | None:
+    if problem.bigrams is None and problem.trigrams is None:
+        return elimination.solve(arrays)
+    if problem.pairs:
+        return None
+    paths, state = paths_of(problem, arrays)
+    if state is not None:
+        bound, keep, _ = best_path(arrays.scores, paths, state)
+        if bound > -np.inf:
+            is_valid = len(state) == len(keep) or culprit(paths.graph, state, keep) < 0
+            return Solution(keep.tolist(), "optimal", nodes=1) if is_valid else None
+    return Solution(None, "infeasible", nodes=1)
 
-    if formulation.count_variables(problem) > HAND_OVER_VARIABLES:
+
+@with_mild_penalties
+def _search(problem: Problem, timeout: float, start: Sequence[bool] | None) -> Solution:
+    deadline, search = time.monotonic() + timeout, Search(problem, start)
+
+    def is_over(found: Solution) -> bool:
+        return found.status in ("optimal", "infeasible") or time.monotonic() >= deadline
+
+    if is_over(found := search.run(deadline, FIRST_WORK)):
         return found
-    other = highs.solve(problem, deadline - time.monotonic())
-    improved = other.keep is not None and problem.score(other.keep) > problem.score(found.keep or other.keep)
-    winner = (
-        replace(other, backend="highs")
-        if found.keep is None or other.status == "optimal" or improved
-        else found
-    )
+    from compsuite.solvers.milp.formulation import formulate  # it loads SciPy
+
+    try:
+        milp = formulate(problem, HAND_OVER_VARIABLES)
+    except CompsuiteError:
+        return search.run(deadline)
+    if is_over(found := search.run(deadline, WORK_FOR_A_VARIABLE * len(milp.objective))):
+        return found
+    from compsuite.solvers.backends import highs
+
+    other = highs.solve_program(problem, milp, deadline, found.keep, {})
     bounds = [each.bound for each in (found, other) if each.bound is not None and other.status != "optimal"]
     nodes = (found.nodes or 0) + (other.nodes or 0)
-    return replace(winner, bound=min(bounds, default=None), nodes=nodes, incumbents=found.incumbents)
+    return replace(
+        other, backend="highs", bound=min(bounds, default=None), nodes=nodes, incumbents=found.incumbents
+    )

@@ -6,15 +6,14 @@ neighbour and this is the tree knapsack; a tree plus the chain of adjacent token
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from compsuite.solvers.backends.native.arrays import Arrays, Integers
+from compsuite.solvers.backends.native.arrays import Arrays
 from compsuite.solvers.jit import NO_ALLOCATION, compiled, helper, variable
 from compsuite.solvers.problem import Scores, Solution
+from compsuite.solvers.propagation import Flags, Integers, excess
 
-Flags = NDArray[np.bool_]
 _MAX_NEIGHBOURS = 10
-_MAX_CELLS = 20_000_000
+_MAX_CELLS, _MAX_SUMS = 10_000_000, 200_000_000
 # The columns of a plan, which has a row for each token, and last one for a dummy that gathers the unconnected parts.
 _ORDER, _TURN, _PARENT, _DEGREE, _TABLE, _WIDTH, _UNMERGED, _UNMERGED_WIDTH, _LEFT, _SIZE, _SCOPE = range(11)
 
@@ -47,7 +46,7 @@ def _solve(arrays: Arrays, keep: Flags) -> bool:
 def _plan(arrays: Arrays, plan: Integers, joined: Integers) -> int:
     """An order by fewest neighbours, and each token's scope: itself, then its neighbours at its turn.
 
-    Returns how many cells all tables take, or -1 if a scope is too wide.
+    Returns how many cells all tables take, or -1 if a scope is too wide or the merges are too long.
     """
     n, rows = len(arrays.scores), arrays.rows
     for i in range(n + 1):
@@ -58,7 +57,7 @@ def _plan(arrays: Arrays, plan: Integers, joined: Integers) -> int:
             joined[i, j] = 0
     for pair in range(len(arrays.pair_scores)):
         _join(plan, joined, arrays.pair_ends[pair, 0], arrays.pair_ends[pair, 1])
-    for row in range(len(rows.lower)):
+    for row in range(len(rows.upper)):
         for term in range(rows.starts[row], rows.starts[row + 1]):
             for other in range(rows.starts[row], term):
                 _join(plan, joined, rows.tokens[term], rows.tokens[other])
@@ -80,7 +79,7 @@ def _plan(arrays: Arrays, plan: Integers, joined: Integers) -> int:
                 plan[other, _DEGREE] -= 1
 
     # A token's table is merged into that of its next neighbour to go, and each merge makes a wider one.
-    cells = 0
+    cells, sums = 0, 0.0
     for token in range(n + 1):
         cells += plan[token, _WIDTH] << plan[token, _SIZE]
     for turn in range(n):
@@ -88,9 +87,10 @@ def _plan(arrays: Arrays, plan: Integers, joined: Integers) -> int:
         for place in range(1, plan[token, _SIZE]):
             parent = plan[min(plan[parent, _TURN], plan[plan[token, _SCOPE + place], _TURN]), _ORDER]
         plan[token, _PARENT] = parent
+        sums += float(plan[token, _WIDTH]) * (plan[parent, _WIDTH] << plan[parent, _SIZE])
         plan[parent, _WIDTH] = min(arrays.max_length + 1, plan[parent, _WIDTH] + plan[token, _WIDTH] - 1)
         cells += plan[parent, _WIDTH] << plan[parent, _SIZE]
-    return cells if cells <= _MAX_CELLS else -1
+    return cells if cells <= _MAX_CELLS and sums <= _MAX_SUMS else -1
 
 
 @helper(**NO_ALLOCATION)
@@ -143,16 +143,14 @@ def _own_tables(arrays: Arrays, plan: Integers, tables: Scores, keep: Flags) -> 
                 tables[plan[token, _TABLE] + (index + 1) * plan[token, _WIDTH] - 1] += arrays.pair_scores[
                     pair
                 ]
-    for row in range(len(rows.lower)):
+    for row in range(len(rows.upper)):
         token = n
         for term in range(rows.starts[row], rows.starts[row + 1]):
             token = plan[min(plan[token, _TURN], plan[rows.tokens[term], _TURN]), _ORDER]
         for index in range(1 << plan[token, _SIZE]):
             _assign(plan, token, index, keep)
-            total, width = 0.0, plan[token, _WIDTH]
-            for term in range(rows.starts[row], rows.starts[row + 1]):
-                total += rows.coefficients[term] * keep[rows.tokens[term]]
-            if not rows.lower[row] <= total <= rows.upper[row]:
+            if excess(rows, row, keep) > 0:
+                width = plan[token, _WIDTH]
                 tables[plan[token, _TABLE] + index * width + index % 2 * (width - 1)] = -np.inf
     for token in range(n):
         for index in range(1, 1 << plan[token, _SIZE], 2):

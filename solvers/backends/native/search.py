@@ -1,82 +1,86 @@
-"""Best-first branch and bound over the keep variables."""
+"""Depth-first branch and bound over the keep variables, on the Lagrangian bound."""
 
-import heapq
+import math
 import time
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from compsuite.solvers.backends.native.arrays import Arrays
-from compsuite.solvers.backends.native.pairs import optimistic_scores, overestimate
-from compsuite.solvers.backends.native.paths import best_path, paths_of
-from compsuite.solvers.backends.native.propagation import IN, OUT, State, culprit, first_state, fixed
+from compsuite.solvers.backends.native.arrays import to_arrays
+from compsuite.solvers.backends.native.paths import paths_of
+from compsuite.solvers.backends.native.relaxation import BOUND, WORK, Costs, Dual, tighten
 from compsuite.solvers.problem import Incumbent, Outcome, Problem, Solution
+from compsuite.solvers.propagation import FREE, IN, OUT, State, culprit, fix
 
-_ROUNDING = 1e-11
-# Best-first order finds its first mask late, so now and then the search dives to a leaf.
-_NODES_BETWEEN_DIVES = 100
-
-
-class _Node(NamedTuple):
-    negated_bound: float
-    negated_number: int  # ties go to the newest, which is the deepest
-    state: State
-    branch: int
+_STEPS_AT_THE_ROOT, _STEPS_AT_A_NODE = 150, 20
+# About how many cells of the dynamic program are filled between two looks at the clock.
+_CELLS_A_ROUND = 50_000_000
+_WORK_OF_A_NODE = 50_000
 
 
 class Search:
-    def __init__(self, problem: Problem, arrays: Arrays, began: float, start: Sequence[bool] | None) -> None:
-        self._arrays, self._paths, self._began = arrays, paths_of(problem, arrays), began
-        self._best_score = self._to_beat = -np.inf
-        self._best: Sequence[bool] | None = None
+    def __init__(
+        self, problem: Problem, start: Sequence[bool] | None = None, root_steps: int = _STEPS_AT_THE_ROOT
+    ) -> None:
+        n, self._began, arrays = len(problem), time.monotonic(), to_arrays(problem)
+        self._paths, root = paths_of(problem, arrays)
+        self._costs = Costs.of(arrays, self._paths.graph.rows, problem.arcs)
+        self._waiting = [] if root is None else [(root, Dual.first(self._costs))]
+        self._root_steps, self._nodes = root_steps, 0
+        self._round = max(1, _CELLS_A_ROUND // (n * len(self._paths.chart.values)))
+        self._best, self._best_score = np.zeros(n, np.bool_), -np.inf
         self._incumbents: list[Incumbent] = []
-        self.nodes = 0
         if start is not None:
-            self._improve(start, problem.score(start))
+            self._best[:], self._best_score = start, problem.score(start)
+            self._incumbents.append(Incumbent(0.0, start))
 
-    def run(self, deadline: float, node_limit: int) -> Solution:
-        root = self._evaluate(first_state(self._paths.network, len(self._arrays.scores)))
-        heap = [root] if root else []
-        next_dive = _NODES_BETWEEN_DIVES
-        while heap and -heap[0].negated_bound > self._to_beat:
-            node: _Node | None = heapq.heappop(heap)
-            diving = self.nodes >= next_dive
-            while node:
-                if self.nodes >= node_limit or time.monotonic() >= deadline:
-                    bound = max(self._best_score, *(-each.negated_bound for each in [node, *heap[:1]]))
-                    return self._solution("feasible" if self._best else "timeout", bound)
-                children = sorted(self._children(node))
-                node = children.pop(0) if diving and children else None
-                for child in children:
-                    heapq.heappush(heap, child)
-            if diving:
-                next_dive = 2 * self.nodes
-        return self._solution("optimal" if self._best else "infeasible", None)
+    def run(self, deadline: float, work: float = math.inf, *, prove: bool = True) -> Solution:
+        """Go on until the deadline, or for so much more work. Without `prove`, stop branching at a valid mask."""
+        waiting = self._waiting
+        while waiting:
+            state, parent = waiting.pop()
+            dual = parent.for_child(state)
+            if not self._closes(state, dual, deadline, work):
+                waiting += [(child, dual) for child in self._children(state, dual)]
+            self._nodes += 1
+            work -= dual.progress[WORK] + _WORK_OF_A_NODE
+            if work < 0 or time.monotonic() >= deadline or (self._incumbents and not prove):
+                break
+        keep = self._incumbents[-1].keep if self._incumbents else None
+        bound = max((float(dual.progress[BOUND]) for _, dual in waiting), default=-np.inf)
+        if bound > self._best_score:
+            status: Outcome = "feasible" if keep else "timeout"
+            return Solution(keep, status, bound=bound, nodes=self._nodes, incumbents=self._incumbents)
+        status = "optimal" if keep else "infeasible"
+        return Solution(keep, status, nodes=self._nodes, incumbents=self._incumbents)
 
-    def _solution(self, status: Outcome, bound: float | None) -> Solution:
-        return Solution(self._best, status, bound=bound, nodes=self.nodes, incumbents=self._incumbents)
+    def _closes(self, state: State, dual: Dual, deadline: float, work: float) -> bool:
+        steps = _STEPS_AT_A_NODE if self._nodes else self._root_steps
+        given = (float(work), self._costs, self._paths, state, self._best)
+        for done in range(0, steps, self._round):
+            closed, score = tighten(dual, min(self._round, steps - done), *given, self._best_score)
+            now = time.monotonic()
+            if score > self._best_score:
+                self._best_score = score
+                self._incumbents.append(Incumbent(now - self._began, self._best.tolist()))
+            if closed or now >= deadline or dual.progress[WORK] > work or not self._has_prices(dual):
+                break
+        return closed
 
-    def _improve(self, keep: Sequence[bool], score: float) -> None:
-        self._best, self._best_score, self._to_beat = keep, score, score + _ROUNDING * abs(score)
-        self._incumbents.append(Incumbent(time.monotonic() - self._began, keep))
+    def _has_prices(self, dual: Dual) -> bool:
+        return len(dual.prices) > 0 or bool(dual.fees.any())
 
-    def _children(self, node: _Node) -> list[_Node]:
-        states = (fixed(self._paths.network, node.state, node.branch, value) for value in (OUT, IN))
-        return list(filter(None, map(self._evaluate, states)))
+    def _children(self, state: State, dual: Dual) -> Iterator[State]:
+        """By the token that the paths were least sure of, with its likelier value last. A leaf has none.
 
-    def _evaluate(self, state: State | None) -> _Node | None:
-        """Bound a state, and note its mask if that is valid. None if nothing better lies under it."""
-        if state is None:
-            return None
-        self.nodes += 1
-        arrays = self._arrays
-        bound, keep = best_path(optimistic_scores(arrays, state), self._paths, state)
-        if bound <= self._to_beat:
-            return None
-        branch = culprit(self._paths.network, state, keep) if len(arrays.rows.lower) else -1
-        if branch == -1:
-            excess, branch = overestimate(arrays, state, keep)
-            if (score := bound - excess) > self._best_score:
-                self._improve(keep.tolist(), score)
-        return _Node(-bound, -self.nodes, state, branch) if branch >= 0 else None
+        Where nothing is priced there was one path, and the token is one that could mend it.
+        """
+        token, values = -1, (IN, OUT)
+        if not self._has_prices(dual):
+            token = culprit(self._paths.graph, state, dual.keep)
+        if token < 0:
+            token = int(np.where(state[: len(self._best)] == FREE, abs(dual.shares - 0.5), np.inf).argmin())
+            values = (OUT, IN) if dual.shares[token] > 0.5 else (IN, OUT)
+        for value in values if state[token] == FREE else ():
+            if fix(self._paths.graph, child := state.copy(), token, value):
+                yield child

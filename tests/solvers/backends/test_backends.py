@@ -13,7 +13,6 @@ from compsuite.solvers.backends import native
 from compsuite.solvers.backends.native import elimination
 from compsuite.solvers.backends.native.arrays import to_arrays
 from compsuite.solvers.constraints import Constraints
-from compsuite.solvers.milp import formulation
 from tests.solvers.problems import (
     GENERAL,
     KINDS,
@@ -22,6 +21,7 @@ from tests.solvers.problems import (
     dense_problem,
     joint_problem,
     random_problem,
+    with_penalties,
 )
 
 
@@ -75,18 +75,62 @@ def test_a_long_tree_is_solved_by_elimination():
     assert problem.score(keep) == pytest.approx(solve(problem, "highs").objective)
 
 
-def test_past_its_node_limit_native_hands_over_and_says_so(monkeypatch):
-    monkeypatch.setattr(native, "NODE_LIMIT", 3)
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(native, "FIRST_WORK", 0)
+    monkeypatch.setattr(native, "WORK_FOR_A_VARIABLE", 0)
+
+
+@pytest.mark.usefixtures("impatient")
+@pytest.mark.parametrize("kind", ["pairs bigrams", "bigrams arcs forbidden"])
+def test_past_its_work_native_hands_over_and_says_so(kind):
+    problems = [random_problem(seed, kind, n=7) for seed in range(40)]
+    found = [solve(problem) for problem in problems]
+    assert [each.objective for each in found] == pytest.approx(list(map(brute_force, problems)))
+    assert {(each.status, each.backend) for each in found} >= {("optimal", "highs"), ("optimal", "native")}
+
+
+@pytest.mark.usefixtures("impatient")
+def test_native_goes_on_with_a_model_too_large_to_hand_over(monkeypatch):
+    monkeypatch.setattr(native, "HAND_OVER_VARIABLES", 10)
     solution = solve(dense_problem())
-    assert (solution.status, solution.backend) == ("optimal", "highs")
+    assert (solution.status, solution.backend) == ("optimal", "native")
     assert solution.objective == pytest.approx(brute_force(dense_problem()))
 
 
-def test_a_model_too_large_to_hand_over_gives_the_best_found(monkeypatch):
-    monkeypatch.setattr(native, "NODE_LIMIT", 3)
-    monkeypatch.setattr(native, "HAND_OVER_VARIABLES", 10)
-    solution = solve(dense_problem())
-    assert (solution.status, solution.backend) == ("feasible", "native")
+def test_a_second_budget_is_priced_into_the_bound():
+    """Branching alone takes thousands of nodes to find any mask."""
+    widths = np.random.default_rng(0).integers(2, 11, 30)
+    short = Constraint(dict(enumerate(widths.tolist())), upper=int(0.38 * widths.sum()))
+    problem = replace(joint_problem(0, 30), tokens=widths / 3, constraints=[short], arcs=None)
+    found = solve(problem)
+    assert (found.status, found.backend, found.nodes < 200) == ("optimal", "native", True)
+    assert found.objective == pytest.approx(solve(problem, "highs").objective)
+
+
+@pytest.mark.parametrize("backend", ["native", "viterbi", "highs"])
+@pytest.mark.parametrize("kind", ["tokens", "bigrams", "trigrams arcs"])
+def test_huge_lengths_take_no_huge_tables(backend, kind):
+    for seed in range(12):
+        lengths = (5 * 10**5 * 1000 ** (seed % 2) + np.random.default_rng(seed).integers(-9, 9, 7)).tolist()
+        most = sum(lengths[:4])
+        problem = replace(
+            random_problem(seed, kind, n=7), lengths=lengths, min_length=most // 2, max_length=most
+        )
+        assert solve(problem, backend).objective == pytest.approx(brute_force(problem)), seed
+
+
+@pytest.mark.parametrize("backend", ["native", "viterbi", *GENERAL])
+@pytest.mark.parametrize("kind", ["pairs", "bigrams trigrams", "pairs bigrams arcs"])
+def test_huge_penalties_leave_the_optimum_exact(backend, kind):
+    """Some optima pay a penalty, and some problems have penalties of two sizes."""
+    for seed in range(13 if backend in GENERAL else 130):
+        problem = with_penalties(random_problem(seed, kind, n=5), seed, -(10.0 ** (6 + seed % 13)))
+        if seed % 3 == 0:
+            problem = with_penalties(problem, seed + 1, -1e7)
+        expected, found = brute_force(problem), solve(problem, backend)
+        assert found.status == ("infeasible" if expected is None else "optimal"), seed
+        assert expected is None or found.objective == pytest.approx(expected, rel=1e-6, abs=1e-6), seed
 
 
 @pytest.mark.parametrize("backend", ["native", *GENERAL])
@@ -96,12 +140,6 @@ def test_constraints_without_terms_or_without_room(backend):
         solve(Problem(np.ones(2), constraints=[Constraint({0: 1}, 0.2, 0.8)]), backend).status == "infeasible"
     )
     assert solve(Problem(np.ones(2), constraints=[Constraint.requires(1, 1)]), backend).objective == 2
-
-
-@pytest.mark.parametrize("kind", KINDS + WITH_ARCS)
-def test_variables_are_counted_without_building(kind):
-    problem = random_problem(1, kind, n=7)
-    assert formulation.count_variables(problem) == len(problem.milp().objective)
 
 
 def test_a_general_back_end_refuses_a_huge_model():
@@ -170,7 +208,7 @@ def test_lagrangian_brackets_the_optimum_and_says_optimal_only_at_it(kind):
     assert proofs > (25 if "forbidden" in kind else 50)
 
 
-@pytest.mark.parametrize("kind", ["pairs", "trigrams", "bigrams arcs", "bigrams arcs forbidden"])
+@pytest.mark.parametrize("kind", ["pairs", "pairs trigrams", "bigrams arcs", "bigrams arcs forbidden"])
 def test_lp_brackets_the_optimum_and_says_optimal_only_at_it(kind):
     statuses = set()
     for seed in range(40):
