@@ -122,7 +122,12 @@ class BudgetRule:
         """The limits for this example's sentence, under a rule that needs no other sentence and no file."""
         if self.needs_reference:
             return Budget(example.gold_length if self.kind == "gold" else 0, example.gold_length)
-        n = len(example.sentence)
+        if self.kind == "chars":
+            return Budget(0, len(example.sentence), int(self.amount), spaced=example.sentence.spaced)
+        return self.for_length(len(example.sentence))
+
+    def for_length(self, n: int) -> Budget:
+        """The limits on tokens for a sentence of n, under a rule that needs no reference."""
         match self.kind:
             case "rate":
                 return Budget(0, max(1, math.floor(self.amount * n)))
@@ -130,8 +135,6 @@ class BudgetRule:
                 return Budget(0, min(n, int(self.amount)))
             case "exact":
                 return Budget(min(n, int(self.amount)), min(n, int(self.amount)))
-            case "chars":
-                return Budget(0, n, int(self.amount), spaced=example.sentence.spaced)
         return Budget(0, n, free=True)
 
     def limits(self, examples: Sequence[Example]) -> list[Budget]:
