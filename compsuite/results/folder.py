@@ -46,7 +46,7 @@ def read(folder: Path) -> Results:
         if {name: len(frame) for name, frame in frames.items()} != lines:
             raise ValueError("its files do not have the rows that its manifest counts")
         if is_old:
-            stored, frames = migrations.from_format_1(stored, frames, folder)
+            stored, frames = migrations.from_format_1(stored, frames)
         moved = [str((folder / path).resolve()) for path in stored["inputs_from_folder"]]
         manifest = Manifest.model_validate(stored | {"inputs": sorted({*stored["inputs"], *moved})})
         listed = set(frames["scores"][ROW].drop_duplicates().itertuples(index=False))

@@ -1,10 +1,8 @@
 """Run folders of earlier formats, as today's. What is written here about built-in names was true of those releases."""
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import compress
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -24,7 +22,7 @@ _LEARNERS = """clarke-lapata td-lambda td-lambda-exact mcdonald thadani filippov
 _CAME_TRAINED = {"compact": "google", "llmlingua-2": "MeetingBank", "copy": "none", "oracle-tree": "none"}
 
 
-def from_format_1(old: Stored, frames: dict[str, pd.DataFrame], folder: Path) -> tuple[Stored, dict]:
+def from_format_1(old: Stored, frames: dict[str, pd.DataFrame]) -> tuple[Stored, dict]:
     """The manifest and the tables. Format 1 had an entry for each system, and no origin or training data."""
     experiment, sentences = old["experiment"], frames["sentences"]
     metrics = {name: _metric(name, record) for name, record in old["metrics"].items()}
@@ -35,7 +33,6 @@ def from_format_1(old: Stored, frames: dict[str, pd.DataFrame], folder: Path) ->
         [" ".join(compress(words, mask)) for mask in masks]
         for words, masks in zip(sentences["words"], sentences["references"])
     ]
-    guessed = [] if "inputs" in old and not old.get("partial_inputs") else _likely_inputs(old, folder)
     manifest = {
         "name": experiment["name"],
         "version": old["libraries"]["compsuite"],
@@ -46,7 +43,7 @@ def from_format_1(old: Stored, frames: dict[str, pd.DataFrame], folder: Path) ->
         "corpora": {name: _corpus(record) for name, record in old["corpora"].items()},
         "rows": list(_rows(old, frames["scores"])),
         "metrics": {renamed.get(name, name): record for name, record in metrics.items()},
-        "inputs": [*old.get("inputs", []), *map(str, guessed)],
+        "inputs": old.get("inputs", []),
         "inputs_from_folder": old.get("inputs_from_folder", []),
         "libraries": old["libraries"],
         "hardware": None if old.get("mixed_hardware") else old["hardware"],
@@ -109,20 +106,3 @@ def _training(system: str, budget: str, corpus: str | None, hash: str | None) ->
     if corpus and name in ("lead", "random", *_LEARNERS):
         return Training(data=corpus, hash=hash)
     return Training(data=_CAME_TRAINED[name]) if name in _CAME_TRAINED else UNKNOWN
-
-
-def _likely_inputs(old: Stored, folder: Path) -> Iterator[Path]:
-    """The first release kept only names as they were typed, in a working folder that is not known."""
-    records, experiment = old["corpora"], old["experiment"]
-    files = [*experiment.get("files", []), *experiment.get("plugins", []), f"{experiment['name']}.toml"]
-    files += [option.partition("=")[2] for system in old["systems"] for option in system.split(",")]
-    for base in (Path.cwd(), *folder.resolve().parents):
-        # Unlike Path.exists, this says no to a text that is too long to be a path.
-        yield from filter(os.path.exists, (base / name for name in files if name.strip("./")))
-        for name in {*records, *(record["train_corpus"] for record in records.values())}:
-            if (corpus := base / Path(name).expanduser()).is_dir():
-                yield from (
-                    file for file in corpus.iterdir() if re.search("(?i)train|dev|val|test", file.name)
-                )
-            elif corpus.exists():
-                yield from (file for file in corpus.parent.iterdir() if file.stem == corpus.stem)

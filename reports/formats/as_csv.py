@@ -16,9 +16,13 @@ _LAST = ["best", "note", "signature", "origin", "trained_on", "marks", "tuned_by
 
 
 def render(tables: Sequence[Table]) -> str:
+    return sheet(tables).to_csv(index=False, lineterminator="\n")
+
+
+def sheet(tables: Sequence[Table]) -> pd.DataFrame:
     frame = pd.DataFrame([_record(table, row) for table in tables for row in table.records or table.rows])
     names = [*(name for name in frame if name not in _LAST), *(name for name in _LAST if name in frame)]
-    return frame[names].to_csv(index=False, lineterminator="\n")
+    return frame[names].fillna("")
 
 
 def as_text(text: str) -> str:

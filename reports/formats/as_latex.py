@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,8 +19,9 @@ _EM = 8
 _SMALL, _SUBSCRIPT, _BOLD = 0.95, 0.87, 1.16  # how much wider each is than the plain text
 _COLUMN_GAP = 5
 _MAX_LABEL = 120
-_PAGE_LINES = 50
+_PAGE_LINES, _BLOCK_LINES, _SECTION_LINES = 50, 4.5, 1.6
 _MAX_WAITING_FLOATS = 16
+_NEEDS = r"% Needs \usepackage{booktabs}."
 
 
 def render(tables: Sequence[Table]) -> str:
@@ -32,62 +33,89 @@ def render(tables: Sequence[Table]) -> str:
     for place in range(_MAX_WAITING_FLOATS, len(floats), _MAX_WAITING_FLOATS):
         floats[place] = "\\clearpage\n" + floats[place]
     body = "\n\n".join(floats)
-    preamble = ["% Needs \\usepackage{booktabs}.", *[FALLBACK_DEFINITION] * (FALLBACK in body)]
+    preamble = [_NEEDS, *[FALLBACK_DEFINITION] * (FALLBACK in body)]
     return "\n".join([*preamble, body]) + "\n"
 
 
-def pieces(table: Table) -> dict[str, Any]:
-    """The source and size of each row and column, from which the page sets the ones that a reader has chosen."""
-    columns, prose_width = table.columns, TEXT_WIDTH - _width(table) - _COLUMN_GAP
-    suffixes = {column: _suffix_ems(table, column) for column in columns}
-    rows = [
-        {
-            "label": (_paragraph if _EM * ems(row.heading) > _MAX_LABEL else escape)(row.heading),
-            "width": _EM * max(ems(row.heading), ems("System")),
-            "lines": max(
-                _lines(row.heading, _MAX_LABEL),
-                _lines(row[table.prose].text, prose_width) if table.prose else 1,
-            ),
-            "cells": [
-                _paragraph(row[c].text) if c == table.prose else _cell(row[c], suffixes[c]) for c in columns
-            ],
-            "details": [list(map(_figure, row[c].details)) for c in columns],
+def pieces(table: Table, blocks: Sequence[Table], notes: Sequence[str]) -> dict[str, Any]:
+    """A float's source in pieces, which the page joins for the rows, blocks and notes that a reader has chosen.
+
+    Each %NAME% in `float` and `tabular` is a gap to fill. Escaped text cannot hold one.
+    """
+
+    def of_block(block: Table) -> dict[str, Any]:
+        rows = {
+            id(row): {
+                "heading": _section(block, row.section),
+                "source": _row(block, row),
+                "lines": _row_height(block, row),
+            }
+            for row in block.rows
         }
-        for row in table.rows
-    ]
-    widths = [0 if c == table.prose else _column_width(table, c) + _COLUMN_GAP for c in columns]
-    page = {"width": TEXT_WIDTH, "gap": _COLUMN_GAP, "label": _MAX_LABEL, "em": _EM}
-    return {"rows": rows, "widths": widths, "page": page | {"waiting": _MAX_WAITING_FLOATS}}
+        return {"tabular": _tabular(block, ["%ROWS%"]), "rows": [rows.get(id(row)) for row in table.rows]}
+
+    frame = _float(f"{_caption(table)} %OMISSION%", "%LABEL%", ["%BLOCKS%"], ["%NOTES%"])
+    return {
+        "float": f"{_NEEDS}\n{FALLBACK_DEFINITION}\n{frame}\n",
+        "label": _label(table),
+        "blocks": list(map(of_block, blocks)),
+        "notes": list(map(_note, notes)),
+        "room": _room(table),
+        "heights": {"block": _BLOCK_LINES, "heading": _SECTION_LINES},
+    }
+
+
+def fitted_blocks(table: Table) -> list[Table]:
+    return [table] if table.prose else table.blocks(lambda block: _width(block) <= TEXT_WIDTH)
+
+
+def _room(table: Table) -> int:
+    """The lines of a page that the caption and the notes leave."""
+    texts = [*table.small_print, *[table.caption] * 2]
+    return max(10, _PAGE_LINES - sum(_lines(text, TEXT_WIDTH) for text in texts))
 
 
 def _floats(table: Table) -> Iterator[str]:
     """A float cannot break across pages, so a tall table becomes several."""
-    blocks = [table] if table.prose else table.blocks(lambda block: _width(block) <= TEXT_WIDTH)
-    small_print = [note for note in [*table.notes, table.signature] if note]
-    room = max(
-        10, _PAGE_LINES - sum(_lines(text, TEXT_WIDTH) for text in [*small_print, *[table.caption] * 2])
-    )
+    room, notes = _room(table), list(map(_note, table.small_print))
     pages: list[list[Table]] = [[]]
-    for part in (part for block in blocks for part in _cut(block, room)):
+    for part in (part for block in fitted_blocks(table) for part in _cut(block, room)):
         if pages[-1] and sum(map(_height, [*pages[-1], part])) > room:
             pages.append([])
         pages[-1].append(part)
-    bold = any(cell.best for row in table.rows for cell in row.cells.values())
-    for number, page in enumerate(pages):
-        rest = ", continued." if number else f". {table.caption}{f' {table.bold} is in bold.' * bold}"
-        caption = escape(f"Corpus {table.title}{rest}".strip(), breakable=True)
-        label = "" if number else rf"\label{{tab:{slug([table.name, table.corpus, table.budget])}}}"
-        notes = "".join(f"{escape(note, breakable=True)}\\par\n" for note in small_print)
-        yield "\n".join(
-            [
-                r"\begin{table*}[tp]",
-                rf"\caption{{{caption}}}{label}",
-                rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{_COLUMN_GAP / 2}pt}}",
-                "\\par\\bigskip\n".join(map(_tabular, page)),
-                r"\par\smallskip\scriptsize\raggedright",
-                notes + r"\end{table*}",
-            ]
+    yield _float(_caption(table), _label(table), map(_tabular, pages[0]), notes)
+    for page in pages[1:]:
+        yield _float(
+            escape(f"Corpus {table.title}, continued.", breakable=True), "", map(_tabular, page), notes
         )
+
+
+def _caption(table: Table) -> str:
+    bold = any(cell.best for row in table.rows for cell in row.cells.values())
+    caption = f"Corpus {table.title}. {table.caption}" + (f" {table.bold} is in bold." if bold else "")
+    return escape(caption.strip(), breakable=True)
+
+
+def _label(table: Table) -> str:
+    return rf"\label{{tab:{slug([table.name, table.corpus, table.budget])}}}"
+
+
+def _note(note: str) -> str:
+    return rf"{escape(note, breakable=True)}\par"
+
+
+def _float(caption: str, label: str, tabulars: Iterable[str], notes: Iterable[str]) -> str:
+    return "\n".join(
+        [
+            r"\begin{table*}[tp]",
+            rf"\caption{{{caption}}}{label}",
+            rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{_COLUMN_GAP / 2}pt}}",
+            "\\par\\bigskip\n".join(tabulars),
+            r"\par\smallskip\scriptsize\raggedright",
+            *notes,
+            r"\end{table*}",
+        ]
+    )
 
 
 def _paper_float(table: Table, place: Float) -> Iterator[str]:
@@ -127,13 +155,15 @@ def _cut(block: Table, room: int) -> Iterator[Table]:
 
 def _height(block: Table) -> float:
     """In lines, with the headings and rules."""
-    prose_width = TEXT_WIDTH - _width(block) - _COLUMN_GAP if block.prose else 0
-    lines = [
-        max(_lines(row.heading, _MAX_LABEL), _lines(row[block.prose].text, prose_width) if block.prose else 1)
-        + max(len(row[column].details) for column in block.columns)
-        for row in block.rows
-    ]
-    return 4.5 + sum(lines) + 1.6 * (len(block.sections) - 1)
+    rows = sum(_row_height(block, row) for row in block.rows)
+    return _BLOCK_LINES + rows + _SECTION_LINES * (len(block.sections) - 1)
+
+
+def _row_height(block: Table, row: Row) -> int:
+    prose = _lines(row[block.prose].text, TEXT_WIDTH - _width(block) - _COLUMN_GAP) if block.prose else 1
+    return max(_lines(row.heading, _MAX_LABEL), prose) + max(
+        len(row[column].details) for column in block.columns
+    )
 
 
 def _lines(text: str, width: float) -> int:
@@ -181,11 +211,9 @@ def _suffix_ems(block: Table, column: Column) -> float:
     return max((_SUBSCRIPT * ems(f"±{c.sd}") * bool(c.sd) + 0.5 * len(c.mark) for c in cells), default=0)
 
 
-def _tabular(block: Table) -> str:
-    label_width = min(_label_width(block), _MAX_LABEL)
-    wraps = label_width == _MAX_LABEL
+def _tabular(block: Table, body: Sequence[str] = ()) -> str:
     specs = [
-        f"p{{{_MAX_LABEL}pt}}" if wraps else "l",
+        f"p{{{_MAX_LABEL}pt}}" if _label_width(block) >= _MAX_LABEL else "l",
         *("r" for column in block.columns if column != block.prose),
     ]
     if block.prose:
@@ -194,14 +222,18 @@ def _tabular(block: Table) -> str:
         rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{''.join(specs)}@{{}}}}",
         r"\toprule",
     ]
-    lines += _headings(block)
-    for section, rows in block.sections:
-        lines.append(r"\midrule")
-        if section:
-            lines.append(rf"\multicolumn{{{len(specs)}}}{{@{{}}l}}{{\emph{{{escape(section)}}}}} \\")
-        for row in rows:
-            lines += _row(block, row, wraps)
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular*}"])
+    if not body:
+        body = [
+            line
+            for name, rows in block.sections
+            for line in (_section(block, name), *(_row(block, row) for row in rows))
+        ]
+    return "\n".join([*lines, *_headings(block), *body, r"\bottomrule", r"\end{tabular*}"])
+
+
+def _section(block: Table, name: str) -> str:
+    heading = rf"\multicolumn{{{len(block.columns) + 1}}}{{@{{}}l}}{{\emph{{{escape(name)}}}}} \\"
+    return f"\\midrule\n{heading}" if name else r"\midrule"
 
 
 def _headings(block: Table) -> list[str]:
@@ -214,8 +246,8 @@ def _headings(block: Table) -> list[str]:
     return [_line(spans), " ".join(rules), labels] if block.groups else [labels]
 
 
-def _row(block: Table, row: Row, wraps: bool) -> list[str]:
-    label = _paragraph(row.heading) if wraps else escape(row.heading)
+def _row(block: Table, row: Row) -> str:
+    label = _paragraph(row.heading) if _EM * ems(row.heading) > _MAX_LABEL else escape(row.heading)
     cells = [
         _paragraph(row[c].text) if c == block.prose else _cell(row[c], _suffix_ems(block, c))
         for c in block.columns
@@ -225,7 +257,7 @@ def _row(block: Table, row: Row, wraps: bool) -> list[str]:
     for level in range(max(map(len, details))):
         texts = [_figure(own[level]) if level < len(own) else "" for own in details]
         lines.append(_line(["", *(text and rf"{{\scriptsize {text}}}" for text in texts)]))
-    return [*lines, r"\addlinespace[2pt]"] if len(lines) > 1 else lines
+    return "\n".join([*lines, r"\addlinespace[2pt]"] if len(lines) > 1 else lines)
 
 
 def _paragraph(text: str) -> str:

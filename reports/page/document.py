@@ -18,14 +18,14 @@ from compsuite.reports.options import Options
 from compsuite.reports.page.choice import choice_data, first_systems
 from compsuite.reports.page.plots import plot_data, recolouring
 from compsuite.reports.page.sentences import sentence_data
-from compsuite.reports.page.tables import has_optional_intervals, table_data
+from compsuite.reports.page.tables import table_data
 from compsuite.reports.plots import charts
 from compsuite.reports.statistics import ALPHA
 from compsuite.reports.tables.marks import FEW_RUNS, SIGNIFICANT
 from compsuite.reports.tables.table import Table, printable
 
 MAX_OUTPUTS = 500_000
-_SCRIPTS = ["common", "choice", "tables", "latex", "exports", "sentences", "chart", "plots", "address"]
+_SCRIPTS = ["common", "choice", "tables", "exports", "sentences", "chart", "plots", "address"]
 
 
 def check_size(comparisons: Sequence[Comparison]) -> None:
@@ -43,7 +43,6 @@ def render(comparisons: Sequence[Comparison], tables: Sequence[Table], options: 
     )
     environment.filters |= {"printable": printable, "minus": lambda text: text.replace("-", "−")}
     environment.filters["breakable"] = _breakable
-    environment.tests["with_optional_intervals"] = has_optional_intervals
     script = "\n".join(_asset(f"scripts/{name}.js") for name in _SCRIPTS)
     plots = charts.draw(comparisons, options, attention=1)
     first = first_systems(comparisons, options)

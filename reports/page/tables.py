@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-import io
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.contests import contests
 from compsuite.reports.formats import as_csv, as_latex
-from compsuite.reports.formats.latex_text import FALLBACK, FALLBACK_DEFINITION, ems, escape
 from compsuite.reports.tables.layouts import heading
 from compsuite.reports.tables.marks import FEW_RUNS, OFF_LENGTH, SIGNIFICANT
 from compsuite.reports.tables.published import papers
 from compsuite.reports.tables.scores import COUNTS
-from compsuite.reports.tables.table import Cell, Column, Row, Table, printable, slug
+from compsuite.reports.tables.table import Column, Row, Table, printable, slug
 
-_ON_INTERVALS = re.compile(r" Brackets hold [^.]*\.")
 _CSV_KEY = " ".join(
     [
         *(
@@ -37,13 +31,8 @@ def slice_of(column: Column, metrics: Collection[str]) -> str | None:
     return column.slice if column.group and (column.name in metrics or column.family == COUNTS) else None
 
 
-def has_optional_intervals(table: Table) -> bool:
-    """Whether its intervals can be switched off. Those of a table of differences are its point."""
-    return bool(_ON_INTERVALS.search(table.caption))
-
-
 def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> list[dict[str, Any]]:
-    run = comparisons[0].run
+    run, metrics = comparisons[0].run, comparisons[0].run.manifest.metrics
     compared = {(comparison.corpus, comparison.budget): comparison for comparison in comparisons}
     rivals = (list(contest.backends) for comparison in comparisons for contest in contests(comparison))
     described = []
@@ -59,12 +48,16 @@ def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> li
                     )
                 ],
                 "columns": [_column(table, column, comparison) for column in table.columns],
-                "notes": [_subjects(note, table.rows, comparison) for note in _small_print(table)],
-                "optional": has_optional_intervals(table),
-                "captions": list(map(printable, _captions(table))),
-                "marked": any(cell.best or cell.mark for row in table.rows for cell in row.cells.values()),
-                "csv": _csv(table, run.manifest.metrics),
-                "latex": _latex(table),
+                "notes": [_subjects(note, table.rows, comparison) for note in table.small_print],
+                "views": {
+                    slice: [
+                        _view(table, slice, on, metrics)
+                        for on in ([False, True] if table.on_intervals else [True])
+                    ]
+                    for slice in dict.fromkeys(
+                        ["", *filter(None, (slice_of(c, metrics) for c in table.columns))]
+                    )
+                },
             }
         )
     return described
@@ -103,10 +96,6 @@ def _column(table: Table, column: Column, comparison: Comparison) -> dict[str, A
     }
 
 
-def _small_print(table: Table) -> list[str]:
-    return [*table.notes, *[table.signature] * bool(table.signature)]
-
-
 def _subjects(note: str, rows: Sequence[Row], comparison: Comparison) -> list[int]:
     """The rows that a note is about, and that it is hidden with. A note on the whole table has none."""
     if note == OFF_LENGTH.legend:
@@ -116,68 +105,54 @@ def _subjects(note: str, rows: Sequence[Row], comparison: Comparison) -> list[in
     return [place for place, row in enumerate(rows) if row.name in systems or row.section in sections]
 
 
-def _captions(table: Table) -> list[str]:
-    """With the intervals off, and on."""
-    return [_ON_INTERVALS.sub("", table.caption), table.caption]
+def _view(table: Table, slice: str, intervals: bool, metrics: Collection[str]) -> dict[str, Any]:
+    """The table's caption and exports with one slice, or with all if `slice` is empty."""
 
+    def is_shown(column: Column) -> bool:
+        return not slice or slice_of(column, metrics) in (None, slice)
 
-def _csv(table: Table, metrics: Collection[str]) -> dict[str, Any]:
-    """The sheet's cells. `switches` has, for each choice, the fields that it shows or hides."""
-    header, *lines = _sheet(table)
-    places = {row.label: place for place, row in enumerate(table.rows)}
-    records = []
-    for place, (row, cells) in enumerate(zip(table.records or table.rows, lines)):
-        cells[header.index("marks")] = row.marks  # the notes explain the letters too
-        record: dict[str, Any] = {"cells": cells, "row": place}
-        if table.records:
-            label = row[Column(table.stub, table.stub)].text
-            record |= {"row": places[label], "switch": f"system {printable(row.label)}"}
-        records.append(record)
-    switches = {}
-    for name in filter(None, dict.fromkeys(slice_of(column, metrics) for column in table.columns)):
-        own = [
-            {c: cell for c, cell in row.cells.items() if slice_of(c, metrics) == name} for row in table.rows
-        ]
-        switches[f"slice {name}"] = sorted(_fields(table, own) - _fields(table, [{}]))
-    if has_optional_intervals(table):
-        plain = [
-            {column: replace(cell, interval=None) for column, cell in row.cells.items()} for row in table.rows
-        ]
-        whole = _fields(table, [row.cells for row in table.rows])
-        switches["intervals"] = sorted(whole - _fields(table, plain))
+    def shown(row: Row) -> Row:
+        cells = {column: cell for column, cell in row.cells.items() if is_shown(column)}
+        return replace(
+            row, cells=cells if intervals else {c: replace(cell, interval=None) for c, cell in cells.items()}
+        )
+
+    caption = table.caption if intervals else table.caption.replace(f" {table.on_intervals}", "")
+    table = replace(
+        table,
+        caption=caption,
+        columns=list(filter(is_shown, table.columns)),
+        rows=list(map(shown, table.rows)),
+    )
+    # Where systems are columns, each gets a block of its own, so that it can be left out.
+    systems = [system for system in dict.fromkeys(column.system for column in table.columns) if system]
+    blocks = [table.only([c for c in table.columns if c.system in ("", system)]) for system in systems]
+    latex = as_latex.pieces(table, blocks or as_latex.fitted_blocks(table), table.small_print)
     return {
-        "header": header,
-        "records": records,
-        "switches": switches,
-        "captions": [as_csv.as_text(f"{table.title}. {caption}".strip()) for caption in _captions(table)],
-        "notes": [as_csv.as_text(note) for note in table.notes],
-        "key": _CSV_KEY,
+        "caption": printable(caption),
+        "csv": _csv(table),
+        "latex": latex | {"systems": list(map(printable, systems))},
     }
 
 
-def _fields(table: Table, cells: Sequence[dict[Column, Cell]]) -> set[str]:
-    """The headings of the sheet whose rows have these cells."""
-    return set(_sheet(replace(table, rows=[Row("", own) for own in cells]))[0])
-
-
-def _sheet(table: Table) -> list[list[str]]:
-    sheet = io.StringIO(as_csv.render([table]))
-    return pd.read_csv(sheet, header=None, dtype=str, keep_default_na=False).to_numpy().tolist()
-
-
-def _latex(table: Table) -> dict[str, Any]:
-    """All text is escaped here, with its width in ems, so that the script has only to join it."""
-
-    def text(words: str, *, breakable: bool = False) -> dict[str, Any]:
-        return {"source": escape(words, breakable=breakable), "ems": round(ems(words), 1)}
-
-    return as_latex.pieces(table) | {
-        "columns": [{"label": escape(column.label), "group": text(column.group)} for column in table.columns],
-        "stub": table.stub.capitalize(),
-        "prose": table.prose is not None,
-        "sections": [text(section) for section, _ in table.sections],
-        "title": text(f"Corpus {table.title}", breakable=True),
-        "captions": [text(caption, breakable=True) for caption in _captions(table)],
-        "notes": [text(note, breakable=True) for note in _small_print(table)],
-        "fallback": [FALLBACK, FALLBACK_DEFINITION],
+def _csv(table: Table) -> dict[str, Any]:
+    """The sheet's cells. Where systems are columns, a row has a record for each system."""
+    rows = table.records or table.rows
+    # The notes explain the letters too.
+    sheet = as_csv.sheet([table]).assign(marks=[row.marks for row in rows])
+    sheet["caption"] = as_csv.as_text(f"{table.title}. {table.caption}".strip())
+    records: list[dict[str, Any]] = [{"row": place} for place in range(len(rows))]
+    if table.records:
+        places = {row.label: place for place, row in enumerate(table.rows)}
+        records = [
+            {"row": places[row[Column(table.stub, table.stub)].text], "system": printable(row.label)}
+            for row in rows
+        ]
+    return {
+        "header": list(sheet),
+        "records": [record | {"cells": cells} for record, cells in zip(records, sheet.to_numpy().tolist())],
+        "notes": [as_csv.as_text(note) for note in table.notes],
+        "key": _CSV_KEY
+        if any(cell.best or cell.mark for row in table.rows for cell in row.cells.values())
+        else "",
     }

@@ -138,7 +138,7 @@ class ScoreTables:
         cited = [published_names()[row.name]["short"] for row in published]
         cites = cited_by_table(comparison, self.metrics, cited)
         columns = sorted([*self.columns, *flagged], key=lambda column: self.slices.index(column.slice))
-        return replace(table, columns=columns, notes=notes, cites=cites)
+        return replace(table, columns=columns, notes=notes, cites=cites, on_intervals=self._on_intervals)
 
     def _mean_cells(self, column: Column) -> dict[str, Cell]:
         comparison = self.comparison
@@ -240,13 +240,14 @@ class ScoreTables:
         if runs:
             parts.append(f"± is the standard deviation over {' or '.join(map(str, runs))} seeds.")
         parts += filter(None, [self.rating_caption])
-        if self.options.intervals:
-            parts.append(
-                "Brackets hold 95% intervals over sentences"
-                + ", and over seeds where ± is given" * bool(runs)
-                + "."
-            )
-        return " ".join(parts)
+        return " ".join([*parts, self._on_intervals]).strip()
+
+    @property
+    def _on_intervals(self) -> str:
+        if not self.options.intervals:
+            return ""
+        seeds = ", and over seeds where ± is given" if self.comparison.summary["runs"].max() > 1 else ""
+        return f"Brackets hold 95% intervals over sentences{seeds}."
 
     def _legend(self, more: Iterable[str] = ()) -> str:
         slices = [SLICES[name] for name in self.slices if name in SLICES]

@@ -138,6 +138,12 @@ class Table:
     """The keys of the works that its corpora, rows and metrics come from."""
     bold: str = "The best"
     """What its bold figures are, for the caption."""
+    on_intervals: str = ""
+    """If its intervals may be left out, the caption's sentence on them."""
+
+    @property
+    def small_print(self) -> list[str]:
+        return [note for note in [*self.notes, self.signature] if note]
 
     @property
     def groups(self) -> list[tuple[str, int]]:
@@ -156,23 +162,23 @@ class Table:
             return [self]
         families = _partition(self.columns, lambda column: column.family or column.name)
         slices = _partition(self.columns, lambda column: column.slice)
-        if len(slices) > 1 and not all(fits(self._only(family)) for family in families):
-            return [block for columns in slices for block in self._only(columns).blocks(fits)]
+        if len(slices) > 1 and not all(fits(self.only(family)) for family in families):
+            return [block for columns in slices for block in self.only(columns).blocks(fits)]
         parts: list[list[Column]] = []
         for family in families:
-            for unit in [family] if fits(self._only(family)) else [[column] for column in family]:
-                if parts and fits(self._only(parts[-1] + unit)):
+            for unit in [family] if fits(self.only(family)) else [[column] for column in family]:
+                if parts and fits(self.only(parts[-1] + unit)):
                     parts[-1] = parts[-1] + unit
                 else:
                     parts.append(unit)
         if len(parts) > 1 and len(parts[-1]) == 1 and not parts[-1][0].sparse:
             # One column alone looks lost, so the family before it moves down too.
             moved = [column for column in parts[-2] if column.family == parts[-2][-1].family]
-            if len(moved) < len(parts[-2]) and fits(self._only(moved + parts[-1])):
+            if len(moved) < len(parts[-2]) and fits(self.only(moved + parts[-1])):
                 parts[-2:] = [parts[-2][: -len(moved)], moved + parts[-1]]
-        return [self._only(part) for part in parts]
+        return [self.only(part) for part in parts]
 
-    def _only(self, wanted: Sequence[Column]) -> Table:
+    def only(self, wanted: Sequence[Column]) -> Table:
         columns = [column for column in self.columns if column in wanted]
         rows = [row for row in self.rows if any(row.has_place_under(column) for column in columns)]
         return replace(self, columns=columns, rows=rows)

@@ -34,13 +34,6 @@ def test_a_format_1_run_gets_the_solvers_columns():
     assert "gap" in compsuite.report(STORED / "run", metrics=["gap"], format="csv").partition("\n")[0]
 
 
-def test_the_first_releases_inputs_are_spared_as_far_as_they_can_be_known(cli, tmp_path):
-    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    for name in ("experiment.toml", "models/lead/rate.json"):
-        code, _, error = cli("report", "run", "--out", name)
-        assert (code, "--out" in error) == (2, True)
-
-
 def test_a_format_1_run_with_every_origin_opens_and_is_saved_in_todays_format():
     run = compsuite.Run.load(STORED / "origins")
     found = {row.name: (row.origin, row.training.data) for row in run.manifest.rows}

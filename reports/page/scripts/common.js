@@ -27,15 +27,3 @@ function save(name, href) {
 function breakable(name) {
   return name.split(/(?<=[/_:,=])/).flatMap((part) => [part, element("wbr")]);
 }
-
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-
-// The items cut into runs of neighbours that have the same key.
-function runsOf(items, key) {
-  const runs = [];
-  for (const item of items) {
-    if (runs.length && key(runs.at(-1)[0]) === key(item)) runs.at(-1).push(item);
-    else runs.push([item]);
-  }
-  return runs;
-}

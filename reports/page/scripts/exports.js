@@ -1,17 +1,43 @@
 // Copying and saving what is seen of a table.
 
 // The cells come shielded from spreadsheets. Each row has the caption and the notes, so none is parted from them.
-function csvOf({ csv, marked }, { rows, notes, intervals, isOn, omission }) {
-  const off = new Set(Object.entries(csv.switches).flatMap(([name, fields]) => (isOn(name) ? [] : fields)));
-  const kept = (record) => record.filter((_, place) => !off.has(csv.header[place]));
-  const best = csv.header.indexOf("best");
-  const shownBest = (cells) => cells.with(best, cells[best].split(" ").filter((name) => !off.has(name)).join(" "));
-  const smallPrint = [omission, marked && csv.key, ...notes.map((note) => csv.notes[note])].filter(Boolean).join(" ");
+function csvOf({ rows, notes, view: { csv }, omission }) {
+  const smallPrint = [omission, csv.key, ...notes.map((note) => csv.notes[note])].filter(Boolean).join(" ");
   const records = rows
-    .flatMap((row) => csv.records.filter((record) => record.row === row && isOn(record.switch)))
-    .map(({ cells }) => [...kept(shownBest(cells)), csv.captions[Number(intervals)], smallPrint]);
+    .flatMap((row) => csv.records.filter((record) => record.row === row && (!record.system || chosen.has(record.system))))
+    .map(({ cells }) => [...cells, smallPrint]);
   const quoted = (text) => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-  return [[...kept(csv.header), "caption", "notes"], ...records].map((record) => `${record.map(quoted).join(",")}\n`).join("");
+  return [[...csv.header, "notes"], ...records].map((record) => `${record.map(quoted).join(",")}\n`).join("");
+}
+
+// The source comes in pieces. Rows that one page cannot hold go on in another float.
+function latexOf({ rows, notes, view: { latex }, omission }) {
+  const filled = (source, gaps) => source.replace(/%([A-Z]+)%/g, (_, name) => gaps[name]);
+  const floats = [[]];
+  let room = latex.room;
+  for (const block of latex.blocks.filter((_, place) => !latex.systems.length || chosen.has(latex.systems[place]))) {
+    let part = null;
+    for (const { heading, source, lines } of rows.map((row) => block.rows[row]).filter(Boolean)) {
+      const height = () => lines + (!part ? latex.heights.block : heading === part.heading ? 0 : latex.heights.heading);
+      if (height() > room && floats.at(-1).length) {
+        floats.push([]);
+        [room, part] = [latex.room, null];
+      }
+      room -= height();
+      if (!part) floats.at(-1).push((part = { tabular: block.tabular, sources: [] }));
+      part.sources.push(heading === part.heading ? source : `${heading}\n${source}`);
+      part.heading = heading;
+    }
+  }
+  const texts = floats.map((parts, number) =>
+    filled(latex.float, {
+      OMISSION: omission,
+      LABEL: number ? "" : latex.label,
+      BLOCKS: parts.map(({ tabular, sources }) => filled(tabular, { ROWS: sources.join("\n") })).join("\\par\\bigskip\n"),
+      NOTES: notes.map((note) => latex.notes[note]).join("\n"),
+    }),
+  );
+  return texts.join("\\clearpage\n");
 }
 
 // Unlike navigator.clipboard, this also works on a page that is served without HTTPS.
@@ -32,7 +58,7 @@ for (const table of tables) {
   const status = Object.assign(element("span"), { role: "status" });
   for (const [label, suffix, write] of [["CSV", "csv", csvOf], ["LaTeX", "tex", latexOf]]) {
     const send = (deliver) => () => {
-      const text = write(table, seen(table));
+      const text = write(seen(table));
       const floats = suffix === "tex" ? text.match(/^\\begin\{table\*\}/gm).length : 1;
       const advice = floats > 1 ? ` It fills ${floats} floats; for one, show fewer systems, one slice or no intervals.` : "";
       status.textContent = deliver(text) + advice;

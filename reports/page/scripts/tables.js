@@ -37,11 +37,10 @@ function ranked(table, rows, { place, direction }) {
 
 // What the reader sees of a table. The screen and the exports both follow it.
 function seen(table) {
-  const intervals = !table.optional || field("intervals").checked;
+  const view = (table.views[field("slice").value] ?? table.views[""]).at(field("intervals").checked ? -1 : 0);
   const slice = `slice ${field("slice").value}`;
   const sliced = table.columns.some((column) => column.switch === slice);
   const isOn = (name) => {
-    if (name === "intervals") return intervals;
     if (name?.startsWith("system ")) return chosen.has(name.slice("system ".length));
     return !name || !sliced || name === slice;
   };
@@ -49,7 +48,7 @@ function seen(table) {
   const rows = [...table.rows.keys()].filter((row) => !table.rows[row].system || chosen.has(table.rows[row].system));
   const sort = table.sort && (!table.sort.place || columns.includes(table.sort.place - 1)) ? table.sort : null;
   const notes = [...table.notes.keys()].filter((note) => !table.notes[note].length || table.notes[note].some((row) => rows.includes(row)));
-  return { rows: sort ? ranked(table, rows, sort) : rows, columns, notes, sort, intervals, isOn, omission: omission(table, rows, isOn) };
+  return { rows: sort ? ranked(table, rows, sort) : rows, columns, notes, sort, view, omission: omission(table, rows, isOn) };
 }
 
 // Plain words and digits, so that each export can take them as they are.
@@ -63,7 +62,7 @@ function omission(table, rows, isOn) {
 }
 
 function showTable(table) {
-  const { rows, columns, notes, sort, intervals, omission } = seen(table);
+  const { rows, columns, notes, sort, view, omission } = seen(table);
   const headings = headingsOf(table.node);
   table.lines.forEach((line, row) => (line.hidden = !rows.includes(row)));
   for (const row of sort ? rows : table.rows.keys()) (sort ? table.ranking : table.bodies[table.rows[row].part]).append(table.lines[row]);
@@ -77,7 +76,7 @@ function showTable(table) {
   }
   for (const heading of headings) heading.removeAttribute("aria-sort");
   if (sort) headings[sort.place].setAttribute("aria-sort", sort.direction);
-  table.article.querySelector(".caption").textContent = table.captions[Number(intervals)];
+  table.article.querySelector(".caption").textContent = view.caption;
   table.article.querySelector(".omission").textContent = omission;
   table.article.querySelectorAll(".note").forEach((note, place) => (note.hidden = !notes.includes(place)));
 }

@@ -61,7 +61,12 @@ def test_the_csv_is_what_is_seen_with_its_marks_and_notes(crowd):
     assert [name for name in frame if re.search(":(low|high|deep|long)", name)] == []
     assert "† leads the runner-up" in frame["caption"][0]
     assert "Brackets" not in frame["caption"][0] + texts(crowd, ".caption")[0]
-    for note in ("8 of 11 rows are hidden", "↕ has a token rate over", "ᵃ web; ᵇ news", ":significant stands for †"):
+    for note in (
+        "8 of 11 rows are hidden",
+        "↕ has a token rate over",
+        "ᵃ web; ᵇ news",
+        ":significant stands for †",
+    ):
         assert note in frame["notes"][0]
     crowd.find_element(By.ID, "intervals").send_keys(Keys.SPACE)
     frame = sheet()
@@ -78,8 +83,8 @@ def test_the_latex_is_one_float_of_what_is_seen_and_compiles(crowd, typeset):
         r"\textbf{",
         r"$^\dagger$",
         "7 of 11 rows are hidden",
-        r"\textsuperscript{b} (1) &",
-        "(1)~Stored",
+        r"\textsuperscript{b} &",
+        r"\emph{Stored}",
     ):
         assert text in seen
     assert not re.search(r"Brackets|\{\[\}|deep \(", seen)
