@@ -13,10 +13,9 @@ import compsuite
 
 @compsuite.register("program")
 class Program(compsuite.Compressor):
-    """An outside program. Editing a file that `command` names misses the cache."""
+    """An outside program. It is run afresh each time, since nothing says which files it reads."""
 
     deterministic = True
-    depends_on = ()  # it reads no file but those on its command line, so its outputs may be cached
 
     def __init__(self, command: str) -> None:
         # On Windows a backslash parts a path, and must not be read as an escape.

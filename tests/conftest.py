@@ -107,7 +107,7 @@ def _forget_plugins(monkeypatch):
 @pytest.fixture(autouse=True)
 def _tests_are_no_users_package(monkeypatch):
     """Else a worker that is sent a test's function would import every test module, and all that those import."""
-    monkeypatch.setattr(parcels, "own_files", lambda modules: own_files(set(modules) - {"tests"}))
+    monkeypatch.setattr(parcels, "own_files", lambda names, *more: own_files(set(names) - {"tests"}, *more))
 
 
 @pytest.fixture

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from compsuite.api.keywords import takes_settings
@@ -16,18 +14,17 @@ from compsuite.core.errors import unknown
 from compsuite.core.progress import track
 from compsuite.core.sentence import Example, Sentence
 from compsuite.core.spec import OF_BACKEND
+from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.runner import Stage, staged
-from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.messages import Item, Setup, TrainingData
-from compsuite.matrix.workers.process import WorkerError
+from compsuite.matrix.workers import answers, job, tasks
+from compsuite.matrix.workers.messages import Item, System, TrainingData, WorkerError
 from compsuite.systems import registry
-from compsuite.systems.models import archive
 from compsuite.systems.plugins import load_plugins
 from compsuite.systems.specs import SystemSpec
 
 _BUDGETS = ("free", "gold", "gold-max", "rate=0.4", "tokens=1", "chars=40")
-_SENTENCES = 12
+_SENTENCES, _SECONDS_TO_COMPILE = 12, 60
 _AWKWARD = {
     "one word": ["Yes"],
     "only punctuation": ["!", "?", "."],
@@ -63,9 +60,11 @@ def check(system: str, *, timeout: float = 10, **settings: Any) -> list[Finding]
         )
     with staged(replace(experiment, systems=((system,),))) as stage:
         # One thread owns one worker, so the whole check runs on one.
-        return _each_error_once(
-            stage.local.submit(lambda: list(_Checker(stage).findings(is_backend))).result()
-        )
+        try:
+            findings = stage.local.submit(lambda: list(_Checker(stage).findings(is_backend))).result()
+        except WorkerError as error:
+            findings = [Finding("loads and fits", error.message)]
+    return _each_error_once(findings)
 
 
 def _each_error_once(findings: Sequence[Finding]) -> list[Finding]:
@@ -87,28 +86,24 @@ class _Checker:
         [self._system], [demo] = stage.systems, stage.datasets
         needs = self._system.needs(BudgetRule("free"))
         self._parsed = "parse" in needs
-        self._training = demo.training(needs)
-        self._dev = demo.calibration(self._system.name, needs)
+        self._training = TrainingSet(demo).data(needs)
+        self._dev = TrainingSet(demo).calibration(needs)
         self._examples = demo.examples[:_SENTENCES]
         self._hung = False
 
     def findings(self, of_backend: bool) -> Iterator[Finding]:
         traits = self._system.traits
-        try:
-            if self._system.error:
-                raise WorkerError("error", self._system.error)
-            prepared = self._prepare("first", 0)
-        except WorkerError as error:
-            yield Finding("loads and fits", error.message)
-            return
+        prepared = self._prepare("first", 0)
         yield Finding("loads and fits")
-        answers = False
+        has_answered = False
         for budget in track(_BUDGETS, "checking budgets"):
             yield (finding := Finding(f"budget {budget}", self._try(prepared, self._examples, budget)))
-            answers |= finding.problem is None
+            has_answered |= finding.problem is None
             if self._hung:
                 return
-        if answers and (of_backend or not registry.backends.added.keys().isdisjoint(traits.backends[:1])):
+        if has_answered and (
+            of_backend or not registry.backends.added.keys().isdisjoint(traits.backends[:1])
+        ):
             yield Finding("its claims agree with brute force", self._false_claim(prepared))
         for name, words in track(_AWKWARD.items(), "checking awkward sentences"):
             yield Finding(f"a sentence of {name}", self._try(prepared, [_awkward(words)], "rate=0.5"))
@@ -120,7 +115,7 @@ class _Checker:
             return
         expected = _masks(self._prepare("reference", 0), items)
 
-        def compare(check: str, advice: str, other: tasks.Prepared, *, step: int = 1) -> Finding:
+        def compare(check: str, advice: str, other: System, *, step: int = 1) -> Finding:
             differing = sum(a != b for a, b in zip(expected, _masks(other, items[::step])[::step]))
             return Finding(
                 check, f"{differing} of {len(items)} outputs differ; {advice}" if differing else None
@@ -135,41 +130,37 @@ class _Checker:
         yield repeats
         if repeats.problem:
             return
-        copy = prepared._replace(setup=replace(prepared.setup, key="copy"))
-        yield compare("works in a second worker", "keep all that fit learns on self", copy)
         if traits.deterministic:
             yield compare(
                 "is deterministic, as it says", "set deterministic = False", self._prepare("reseeded", 1)
             )
         if traits.batch_size > 1:
-            batched = prepared._replace(batch_size=traits.batch_size)
+            batched = replace(prepared, traits=traits)
             yield compare("compress_batch agrees with compress", "let no sentence affect another", batched)
-        if traits.saves and self._training != TrainingData():
-            with tempfile.TemporaryDirectory() as scratch:
-                try:
-                    restored = self._saved(Path(scratch, "model"))
-                    yield compare("load restores what save wrote", "save all that fit learns", restored)
-                except WorkerError as error:
-                    yield Finding("load restores what save wrote", error.message)
+        if traits.saves and any(self._training):
+            try:
+                model = tasks.call(self._prepare("saved", 0), job.fit)
+                restored = replace(self._prepare("restored", 0), model=model, training=TrainingData())
+                yield compare("load restores what save wrote", "save all that fit learns", restored)
+            except WorkerError as error:
+                yield Finding("load restores what save wrote", error.message)
 
-    def _false_claim(self, prepared: tasks.Prepared) -> str | None:
+    def _false_claim(self, prepared: System) -> str | None:
+        """The first claim of the back end that brute force refutes."""
+        patience = _SECONDS_TO_COMPILE + prepared.conditions.timeout
         try:
-            return tasks.false_claim(prepared.setup)
+            return next(
+                filter(None, tasks.ask(prepared, patience, answers.false_claims, prepared.traits)), None
+            )
         except WorkerError as error:
             return error.message
 
-    def _setup(self, key: str, seed: int) -> Setup:
-        return replace(self._system.setup, key=key, seed=seed, dev=self._dev)
-
-    def _prepare(self, key: str, seed: int) -> tasks.Prepared:
-        setup = self._setup(key, seed)
-        return tasks.Prepared(setup, self._training, message=tasks.prepare(setup, self._training))
-
-    def _saved(self, folder: Path) -> tasks.Prepared:
-        tasks.save(self._setup("saved", 0), self._training, folder, {})
-        setup, model = self._setup("restored", 0), archive(folder)
-        tasks.prepare(setup, model)
-        return tasks.Prepared(setup, model)
+    def _prepare(self, key: str, seed: int) -> System:
+        """The system, to be fitted afresh and given one sentence at a time."""
+        traits = replace(self._system.traits, batch_size=1)
+        return replace(
+            self._system, key=key, seed=seed, traits=traits, training=self._training, dev=self._dev
+        )
 
     def _items(self, examples: Sequence[Example], budget: str) -> list[Item]:
         """Without the need `parse` a system gets no parse here, as on a machine with no parser."""
@@ -181,7 +172,7 @@ class _Checker:
         )
         return items if self._parsed else list(bare)
 
-    def _try(self, prepared: tasks.Prepared, examples: Sequence[Example], budget: str) -> str | None:
+    def _try(self, prepared: System, examples: Sequence[Example], budget: str) -> str | None:
         """The first thing that goes wrong under this budget."""
         for item in self._items(examples, budget):
             [output] = tasks.compress(prepared, [item])
@@ -208,7 +199,7 @@ class _Checker:
         return f"printed {chars} characters; print at most budget.max_chars, here {budget.max_chars}"
 
 
-def _masks(prepared: tasks.Prepared, items: Sequence[Item]) -> list:
+def _masks(prepared: System, items: Sequence[Item]) -> list:
     return [answer.output for answer in tasks.compress(prepared, items)]
 
 

@@ -15,6 +15,7 @@ from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.files import StrPath, replacing
 from compsuite.core.sentence import Example, Output
 from compsuite.matrix.data import Dataset, open_dataset
+from compsuite.matrix.data.record import skipped_lines
 from compsuite.matrix.experiment_values import validate
 from compsuite.systems.plugins import load_plugins
 
@@ -36,7 +37,7 @@ def _open(corpus: StrPath | pd.DataFrame, split: str, settings: dict[str, Any]) 
     dataset = open_dataset(corpus, experiment, split)
     if not dataset.split(split):
         raise CompsuiteError(f"{dataset.label} has no {split} split; choose another")
-    if skipped := dataset.skipped():
+    if skipped := skipped_lines(dataset):
         lines = ", ".join(str(row.line) for row in skipped[:20]) + ", …" * (len(skipped) > 20)
         print(f"Skipped {len(skipped):,} row(s) of {skipped[0].file}, at line(s) {lines}", file=sys.stderr)
     return dataset

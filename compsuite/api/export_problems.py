@@ -11,16 +11,20 @@ from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.files import StrPath, check_folder, check_spared, replacing
 from compsuite.core.progress import track
+from compsuite.matrix.data.checks import admit
+from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.experiment_values import validate
-from compsuite.matrix.plan import job_for
+from compsuite.matrix.plan import job_for, seeds_of
 from compsuite.matrix.runner import staged
-from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.process import WorkerError
+from compsuite.matrix.workers import answers, tasks
+from compsuite.matrix.workers.messages import Item, System, WorkerError
+from compsuite.matrix.workers.process import worker_with
 from compsuite.results.sheets import write_sheet
 
 FORMATS = ("mps", "lp")
 INDEX, COLUMNS = "index.csv", ["file", "id", "objective", "file_optimum", "status"]
 MAX_PROBLEMS = 20_000
+_SECONDS_TO_WRITE = 300
 
 
 @takes_settings("export-problems")
@@ -42,7 +46,7 @@ def export_problems(
         [dataset], [found], rule = stage.datasets, stage.systems, BudgetRule.parse(budget)
         check_spared(folder, stage.inputs)
         if found.error:
-            raise CompsuiteError(f"{system} {found.error}")
+            raise CompsuiteError(f"{system} could not be loaded: {found.error.message}")
         if not found.traits.states_problems:
             raise CompsuiteError(
                 f"{system} states no problems; name an ILP method, such as clarke-lapata or thadani"
@@ -51,12 +55,11 @@ def export_problems(
             raise CompsuiteError(
                 f"these are {count:,} problems, and the limit is {MAX_PROBLEMS:,}; give --limit"
             )
-        dataset.admit(system, found.traits, found.needs(rule))
+        admit(dataset, system, found.traits, found.needs(rule))
         examples = dataset.split(split, parsed="parse" in found.needs(rule))
-        job, member = job_for(found, dataset.teacher, rule, found.seeds(1)[0])
+        job, member = job_for(found, TrainingSet(dataset.teacher), rule, seeds_of(found, 1)[0])
         try:
-            prepared = tasks.Prepared(member.setup, stage.source(job))
-            stage.local.submit(tasks.prepare, prepared.setup, prepared.source).result()
+            stage.local.submit(worker_with, prepared := stage.fitted(job, member)).result()
         except WorkerError as fault:
             raise CompsuiteError(f"{system} could not be fitted or loaded: {fault.message}") from None
         rows = []
@@ -65,14 +68,21 @@ def export_problems(
             items = list(zip(examples, found.items(dataset.label, budget, examples, dataset.limits(budget))))
             for number, (example, item) in enumerate(track(items, "exporting"), 1):
                 file = into / f"{number:05}.{format}"
-                status, objective, optimum, error = stage.local.submit(
-                    tasks.write_problem, prepared, item, file
-                ).result()
+                status, objective, optimum, error = stage.local.submit(_write, prepared, item, file).result()
                 if error:
                     file.unlink(missing_ok=True)
                 rows.append((None if error else file.name, example.id, objective, optimum, status, error))
             write_sheet(into / INDEX, pd.DataFrame([row[:-1] for row in rows], columns=COLUMNS))
     return pd.DataFrame(rows, columns=[*COLUMNS, "error"])
+
+
+def _write(system: System, item: Item, file: Path) -> tuple[str, float | None, float | None, str | None]:
+    """The problem's status, its objective, the file's optimum, and why there is no file if there is none."""
+    patience = _SECONDS_TO_WRITE + system.conditions.timeout
+    try:
+        return *tasks.ask(system, patience, answers.write_problem, item, file)[0], None
+    except WorkerError as error:
+        return "timeout" if error.kind == "timeout" else "error", None, None, error.message
 
 
 def _check_destination(folder: Path) -> set[str]:

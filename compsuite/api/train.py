@@ -8,11 +8,14 @@ from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.files import StrPath, check_spared
 from compsuite.core.spec import Spec
+from compsuite.matrix.data.record import skipped_lines
+from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.plan import job_for
 from compsuite.matrix.runner import staged
 from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.process import WorkerError
+from compsuite.matrix.workers.job import save
+from compsuite.matrix.workers.messages import WorkerError
 from compsuite.systems import models
 
 
@@ -25,24 +28,23 @@ def train(system: str, corpus: StrPath, out: StrPath, *, seed: int = 0, **settin
         [dataset], [found] = stage.datasets, stage.systems
         check_spared(folder, stage.inputs)
         if found.error:
-            raise CompsuiteError(f"{system} {found.error}")
+            raise CompsuiteError(f"{system} could not be loaded: {found.error.message}")
         seed = found.traits.seed if "seed" in Spec.parse(system).options else seed
         dataset.require_language(system, found.traits.language, "train")
-        job, member = job_for(found, dataset, BudgetRule("free"), seed)
-        if not job.saves:
+        job, member = job_for(found, TrainingSet(dataset), BudgetRule("free"), seed)
+        if not job.learner:
             raise CompsuiteError(
                 f"{system} has nothing to learn or cannot be saved; name a system with fit, save and load"
             )
-        about = {"corpus": dataset.label, "data": dataset.training_key(job.needs)}
+        about = {"corpus": dataset.label, "data": job.training.key(job.needs)}
         about |= {"language": dataset.language}
         about_rows = {
-            "skipped": list(map(dict, dataset.skipped())),
+            "skipped": list(map(dict, skipped_lines(dataset))),
             "abstractive": dataset.is_abstractive("train"),
         }
         try:
-            stage.local.submit(
-                tasks.save, member.setup, stage.source(job), folder.absolute(), about | about_rows
-            ).result()
+            saving = (save, system, folder.absolute(), about | about_rows)
+            stage.local.submit(tasks.ask, stage.fitted(job, member), experiment.fit_timeout, *saving).result()
         except WorkerError as error:
             raise CompsuiteError(f"{system} could not be trained: {error.message}") from None
     return folder

@@ -109,9 +109,10 @@ class Compressor(ABC):
     knows_language: str | None = None
     """The code of the one language that it knows, or "any". By default that is its training corpus's, if it learns."""
     version: Any = None
-    """If set, the system is cached, and this stands for its code: outputs outlive edits until it is changed."""
+    """If set, the system is cached, and this stands for its code: outputs outlive edits until it is changed or moved."""
     depends_on: Collection[str | Path] = ()
-    """The files or folders that it reads. Setting it, even to [], says that there are no others, so it is cached."""
+    """The files or folders that it reads. Setting it, even to [], says that there are no others, so that a
+    plug-in is cached."""
 
     # The runner sets these after construction.
     timeout: float = DEFAULT_TIMEOUT
@@ -121,7 +122,7 @@ class Compressor(ABC):
     cache: Path | None = None
     """A folder for work worth keeping between runs; None under --no-cache."""
     fit_checkpoint: Path | None = None
-    """A file of this fit's own, from which `fit` can resume if it is interrupted; None under --no-cache."""
+    """A file of this fit's own, from which `fit` can resume if it is interrupted; None if it is not cached."""
 
     seed: int = 0
     """The seed of its random choices. If you give it, it takes the place of the run's seeds."""

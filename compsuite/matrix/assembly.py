@@ -21,6 +21,7 @@ from compsuite.core.sentence import Example, Output
 from compsuite.core.version import VERSION
 from compsuite.matrix import machine
 from compsuite.matrix.data import Dataset
+from compsuite.matrix.data.record import corpus_record
 from compsuite.matrix.experiment import Experiment
 from compsuite.metrics.definitions import BUILT_IN, Metric
 from compsuite.metrics.scorer import Scorer
@@ -28,7 +29,8 @@ from compsuite.results.claims import with_verdicts
 from compsuite.results.manifest import Manifest, MetricRecord, Row
 from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Cell, Results
 from compsuite.results.summary import FLAGS, KEYS, REPAIRED
-from compsuite.systems.identity import object_key
+from compsuite.systems import registry
+from compsuite.systems.parcels import source_key
 from compsuite.tokens.outputs import nearest_deletion
 
 Cells = Mapping[Cell, Sequence[Answer]]
@@ -68,7 +70,7 @@ def assemble(
             examples = dataset.examples if number is None else [_without(e, number) for e in dataset.examples]
             values.update(zip(own, scorer.score_corpus(examples, [cells[cell] for cell in own])))
         corpora[label] = (
-            dataset.record().noting(*scorer.problems.values()).but(lengths=_like_lengths(dataset, rows))
+            corpus_record(dataset).noting(*scorer.problems.values()).but(lengths=_like_lengths(dataset, rows))
         )
     outputs, flags, attention = _checked(cells, by_label, {row.key for row in rows if row.origin == "run"})
     if experiment.repair:
@@ -105,7 +107,7 @@ def _record(name: str, metric: Metric) -> MetricRecord:
         kind="plug-in" if is_plugin else "model" if metric.model else "built-in",
         best=metric.best,
         summary=metric.summary,
-        identity=object_key(metric.score) if is_plugin else metric.model,
+        identity=source_key(registry.metrics, name) if is_plugin else metric.model,
         opt_in=metric.opt_in,
         needs_mask=metric.needs_mask,
     )

@@ -1,178 +1,136 @@
-"""Running jobs on a pool: look in the cache, fit if anything is missing, then compress in chunks."""
-
-from __future__ import annotations
+"""Running jobs on a pool. A job is a generator that yields each future it waits for, so one thread runs many."""
 
 import math
 import queue
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import CancelledError, Future
+from copy import copy
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any
 
 from compsuite.core import progress
 from compsuite.core.answer import Answer
 from compsuite.core.errors import CompsuiteError, StopRunError, describe
-from compsuite.matrix.backlog import Backlog
-from compsuite.matrix.cache import AnswerLog, Cache
-from compsuite.matrix.plan import Job, Member
+from compsuite.matrix.cache import Outputs, read_model, write_model
+from compsuite.matrix.plan import Job
 from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.messages import Item, Setup, TrainingData
-from compsuite.matrix.workers.pools import LocalPool, Pool
-from compsuite.matrix.workers.process import WorkerError
+from compsuite.matrix.workers.job import fit
+from compsuite.matrix.workers.messages import System, WorkerError
+from compsuite.matrix.workers.pools import DaskPool, LocalPool, Pool
 from compsuite.results.run import Cell
+from compsuite.systems.models import Model
 
-_CHUNKS_PER_SLOT = 8
-_LARGEST_CHUNK = 200
-
-
-class _Gap(NamedTuple):
-    """An output that the cache does not have. It fills a place in each cell that gives its sentence the same limits."""
-
-    places: list[tuple[Cell, int]]
-    item: Item
-    key: str
-    log: AnswerLog | None
-
-
-Work = list[tuple[Member, list[_Gap]]]
+_CHUNKS_PER_SLOT, _LARGEST_CHUNK = 8, 200
 
 
 class Dispatcher:
     """`reused` counts outputs from the cache. `refused` has each cell whose system refused its input, and why."""
 
-    def __init__(self, jobs: Sequence[Job], cache: Cache, local: LocalPool, pool: Pool) -> None:
-        self._waiting, self._cache, self._local, self._pool = Backlog(jobs), cache, local, pool
-        cells = {c: d for job in jobs for member in job.members.values() for c, d in member.cells.items()}
-        self._total = sum(len(dataset.examples) for dataset in cells.values())
-        self._outputs: dict[Cell, dict[int, Answer]] = {cell: {} for cell in cells}
-        self._ready: deque[Callable[[], None]] = deque()
-        self._finished: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-        self._running = self._done = self.reused = 0
-        self._lock = threading.Lock()
+    def __init__(self, local: LocalPool, pool: Pool) -> None:
+        self._local, self._pool, self._lock = local, pool, threading.Lock()
+        self._total = self._done = self.reused = 0
+        self._answers: dict[Cell, list[Answer]] = {}
         self.refused: dict[Cell, str] = {}
 
-    def run(self) -> dict[Cell, list[Answer]]:
-        while self._ready or self._waiting or self._running:
-            # Work starts only when a slot is free, so that few fitted systems are in memory at once.
-            if self._running >= self._pool.slots or not (self._ready or self._waiting):
-                self._finished.get()()
-                self._running -= 1
-            elif self._ready:
-                self._ready.popleft()()
+    def run(self, jobs: Sequence[Job]) -> dict[Cell, list[Answer]]:
+        """Only as many jobs as slots are under way, so that few models are in memory at once."""
+        self._total = sum(
+            len(d.examples) for job in jobs for own in job.systems.values() for d in own.values()
+        )
+        waiting, woken, running = deque(jobs), queue.SimpleQueue[Iterator[Future]](), 0
+        while waiting or running:
+            if waiting and running < self._pool.slots:
+                steps, running = self._run_job(waiting.popleft()), running + 1
             else:
-                self._start(self._waiting.take())
-        return {cell: [found[place] for place in range(len(found))] for cell, found in self._outputs.items()}
+                steps = woken.get()
+            if (future := next(steps, None)) is None:
+                running -= 1
+            else:
+                future.add_done_callback(lambda _, steps=steps: woken.put(steps))  # type: ignore[misc]
+        return self._answers
 
-    def _submit(self, pool: Pool, then: Callable[[Any], None], gaps: Sequence[_Gap], *call: Any) -> None:
-        """Call `then` on this thread with the task's result. If the task fails, so do its gaps."""
-        future = pool.submit(*call)
-
-        def finish() -> None:
+    def _run_job(self, job: Job) -> Iterator[Future]:
+        """Take what the cache has, fit or load the model if anything is missing, and decode the rest."""
+        members = [Outputs(system, cells) for system, cells in job.systems.items()]
+        for member in members:
+            keys = list(chain(*member.keys.values()))
+            self.reused += sum(key in member.found for key in keys)
+            self._advance(len(keys) - len(member.missing))
+        if unfinished := [member for member in members if member.missing]:
+            yield from fit_or_load(job, self._pool_for(job.learner or unfinished[0].system))
+        for member, keys, future in [task for each in unfinished for task in self._decode(job, each)]:
             try:
-                result = future.result()
+                answers = yield from _result(future)
             except WorkerError as error:
                 if error.kind == "bad input":
-                    self.refused |= {cell: error.message for gap in gaps for cell, _ in gap.places}
-                self._fail(gaps, f"could not be fitted or loaded: {error.message}")
-            except CancelledError as error:
-                raise StopRunError(
-                    "the Dask scheduler was lost; run the same command again to resume"
-                ) from error
-            except Exception as error:
-                if pool.shares_memory or isinstance(error, CompsuiteError):
-                    raise
-                self._fail(gaps, f"the cluster could not run it: {describe(error)}")
-            else:
-                then(result)
+                    self.refused |= dict.fromkeys(member.keys, error.message)
+                cause = f"could not be fitted or loaded: {error.message}"
+                answers = [Answer.failure(member.missing[key].sentence, cause) for key in keys]
+            for place, answer in enumerate(answers):
+                self._record(member, keys, place, answer)
+        for member in members:
+            self._answers |= {cell: [member.found[key] for key in keys] for cell, keys in member.keys.items()}
+        job.model = None
 
-        self._running += 1
-        future.add_done_callback(lambda _: self._finished.put(finish))
+    def _decode(self, job: Job, member: Outputs) -> Iterator[tuple[Outputs, list[str], Future]]:
+        system, pool, missing = (
+            job.prepared(member.system),
+            self._pool_for(member.system),
+            list(member.missing),
+        )
+        size = system.traits.batch_size  # a batched system gets the same batches with any number of slots
+        if any(system.training):  # what it learns and cannot save stays in one worker
+            size = len(missing)
+        elif size == 1:
+            size = min(_LARGEST_CHUNK, math.ceil(len(missing) / (pool.slots * _CHUNKS_PER_SLOT)))
+        if isinstance(pool, DaskPool):
+            saved = system.traits.saved_model
+            # Sent once. Unlike scattered data, a result can be made again after the worker that held it dies.
+            system = pool.submit(copy, replace(system, model=Model.read(saved)) if saved else system)
+        for keys in (missing[first : first + size] for first in range(0, len(missing), size)):
+            items = [member.missing[key] for key in keys]
+            on_answer = None if isinstance(pool, DaskPool) else partial(self._record, member, keys)
+            yield member, keys, pool.submit(tasks.compress, system, items=items, on_answer=on_answer)
 
-    def _pool_for(self, setup: Setup) -> Pool:
-        """Files that options name are here, and perhaps nowhere else."""
-        return self._local if setup.traits.files else self._pool
+    def _pool_for(self, system: System) -> Pool:
+        """The files that it reads are here, and perhaps nowhere else."""
+        return self._local if system.traits.files else self._pool
 
-    def _start(self, job: Job) -> None:
-        work: Work = []
-        for member in job.members.values():
-            gaps = self._consult_cache(member)
-            if member.system.error:
-                self._fail(gaps, member.system.error)
-            elif gaps:
-                work.append((member, gaps))
-        if not work:
-            return
-        if not job.saves or (model := self._cache.model(job.setup)):
-            self._queue_members(job, work, model if job.saves else None)
-        else:
-            gaps = [gap for _, own in work for gap in own]
-            call = (tasks.fit, job.setup, job.teacher.training(job.needs))
-            self._submit(self._pool_for(job.setup), partial(self._after_fit, job, work), gaps, *call)
-
-    def _consult_cache(self, member: Member) -> list[_Gap]:
-        log = self._cache.answers(member.setup)
-        stored = log.read() if log else {}
-        gaps: dict[str, _Gap] = {}
-        for cell, dataset in member.cells.items():
-            items = member.system.items(
-                cell.corpus, cell.budget, dataset.examples, dataset.limits(cell.budget)
-            )
-            for place, (sentence, item) in enumerate(zip(dataset.sentence_keys, items)):
-                if (key := f"{sentence} {item[1:]}") in stored:
-                    self._outputs[cell][place] = stored[key]
-                else:
-                    gaps.setdefault(key, _Gap([], item, key, log)).places.append((cell, place))
-        found = sum(len(self._outputs[cell]) for cell in member.cells)
-        self.reused += found
-        self._advance(found)
-        return list(gaps.values())
-
-    def _after_fit(self, job: Job, work: Work, model: bytes | None) -> None:
-        self._cache.add_model(job.setup, model)
-        self._queue_members(job, work, model)
-
-    def _queue_members(self, job: Job, work: Work, model: bytes | None) -> None:
-        source = model or job.teacher.training(job.needs)
-        for member, gaps in work:
-            prepared = tasks.Prepared(member.setup, source, member.setup.traits.batch_size)
-            then, pool = partial(self._spread, job, prepared, gaps), self._pool_for(member.setup)
-            self._ready.append(partial(self._submit, pool, then, gaps, tasks.prepare, member.setup, source))
-
-    def _spread(
-        self, job: Job, prepared: tasks.Prepared, gaps: Sequence[_Gap], message: bytes | None
-    ) -> None:
-        self._waiting.fitted(job)
-        batch_size, source = prepared.batch_size, TrainingData() if message else prepared.source
-        prepared = self._pool.share(prepared._replace(source=source, message=message))
-        even_share = math.ceil(len(gaps) / (self._pool.slots * _CHUNKS_PER_SLOT))
-        # A batched system gets the same batches with any number of jobs.
-        size = batch_size if batch_size > 1 else max(1, min(_LARGEST_CHUNK, even_share))
-        for first in range(0, len(gaps), size):
-            chunk = gaps[first : first + size]
-            call: list[Any] = [tasks.compress, prepared, [gap.item for gap in chunk]]
-            if self._pool.shares_memory:
-                call.append(lambda index, output, chunk=chunk: self._record(chunk[index], output))
-            self._submit(self._pool, partial(self._record_all, chunk), chunk, *call)
-
-    def _fail(self, gaps: Sequence[_Gap], error: str) -> None:
-        self._record_all(gaps, [Answer.failure(gap.item.sentence, error) for gap in gaps])
-
-    def _record_all(self, gaps: Sequence[_Gap], outputs: Sequence[Answer]) -> None:
-        for gap, output in zip(gaps, outputs, strict=True):
-            cell, place = gap.places[0]
-            if place not in self._outputs[cell]:
-                self._record(gap, output)
-
-    def _record(self, gap: _Gap, output: Answer) -> None:
-        for cell, place in gap.places:
-            self._outputs[cell][place] = output
-        if gap.log:
-            gap.log.add(gap.key, output)
-        self._advance(len(gap.places))
+    def _record(self, member: Outputs, keys: Sequence[str], place: int, answer: Answer) -> None:
+        if keys[place] not in member.found:
+            member.add(keys[place], answer)
+            self._advance(1)
 
     def _advance(self, count: int) -> None:
         with self._lock:
             self._done += count
             progress.update("compressing", self._done, self._total)
+
+
+def fit_or_load(job: Job, pool: Pool) -> Iterator[Future]:
+    """Give the job its learner's model, or else the error that fitting it met."""
+    job.model = job.learner and read_model(job.learner)
+    if job.learner and not job.model:
+        try:
+            job.model = yield from _result(pool.submit(tasks.call, job.prepared(job.learner), function=fit))
+            write_model(job.learner, job.model)
+        except WorkerError as error:
+            job.error = error
+
+
+def _result(future: Future) -> Generator[Future, None, Any]:
+    yield future
+    try:
+        return future.result()
+    except CancelledError as error:
+        raise StopRunError("the Dask scheduler was lost; run the same command again to resume") from error
+    except Exception as error:
+        if isinstance(future, Future) or isinstance(
+            error, WorkerError | CompsuiteError
+        ):  # Dask's are no `Future`
+            raise
+        raise WorkerError("error", f"the cluster could not run it: {describe(error)}") from error

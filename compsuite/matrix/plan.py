@@ -1,71 +1,84 @@
-"""From an experiment's systems to jobs: each job is one fit, and the systems that decode with it."""
+"""From an experiment's rows to jobs: each job is one fit, and the systems that decode with its model."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from compsuite.core.budget import BudgetRule
-from compsuite.matrix.data import Dataset
-from compsuite.matrix.samples import Sample
-from compsuite.matrix.systems import System
-from compsuite.matrix.workers.messages import Setup
+from compsuite.core.spec import Spec
+from compsuite.matrix.data.checks import admit, require_training
+from compsuite.matrix.data.dataset import Dataset
+from compsuite.matrix.data.training import TrainingSet
+from compsuite.matrix.workers.messages import System, WorkerError
 from compsuite.results.run import Cell
+from compsuite.systems.models import Model
 
 
-@dataclass
-class Member:
-    """One system with one seed, and the cells that it fills."""
-
-    system: System
-    setup: Setup
-    cells: dict[Cell, Dataset] = field(default_factory=dict)
-
-
-@dataclass
+@dataclass(eq=False)
 class Job:
-    """If `saves`, the job fits `setup` and its members load that model. Otherwise its one member fits itself."""
+    """With a `learner`, that is fitted and the systems load its model. Otherwise the one system fits itself."""
 
-    setup: Setup
-    teacher: Dataset
+    learner: System | None
+    training: TrainingSet
     needs: frozenset[str]
-    saves: bool
-    members: dict[tuple[str, str], Member] = field(default_factory=dict)
+    systems: dict[System, dict[Cell, Dataset]] = field(default_factory=dict)
+    model: Model | None = None
+    error: WorkerError | None = None
+
+    def prepared(self, system: System) -> System:
+        """The system with the job's model, or else with the data to fit on."""
+        if self.model or self.error:
+            return replace(system, model=self.model, error=self.error)
+        return replace(system, training=self.training.data(self.needs))
 
 
-def job_for(system: System, teacher: Dataset, rule: BudgetRule, seed: int) -> tuple[Job, Member]:
-    """The key of the job's setup is the one name of its fitted model."""
+def job_for(system: System, training: TrainingSet, rule: BudgetRule, seed: int) -> tuple[Job, System]:
+    """A job with no cells yet, and the system with its seed and a key for all that decides its outputs."""
     needs, learner = system.needs(rule), system.learner
-    teacher.require_training(system.name, needs)
-    dev = teacher.calibration(system.name, needs)
-    if learner and needs & {"train", "text"}:
-        taught = needs & learner.needs(rule)
-        fit = learner.keyed(
-            0 if "seed" in learner.traits.decode_options else seed, teacher.training_key(taught)
-        )
-        setup = replace(system.keyed(seed, fit.key, teacher.training_key(needs - {"train", "text"})), dev=dev)
-        return Job(fit, teacher, taught, saves=True), Member(system, setup)
-    setup = replace(system.keyed(seed, teacher.training_key(needs)), dev=dev)
-    return Job(setup, teacher, needs, saves=False), Member(system, setup)
+    require_training(training.dataset, system.name, needs)
+    system = replace(system, dev=training.calibration(needs))
+    if not (learner and needs & {"train", "text"}):
+        return Job(None, training, needs), system.keyed(seed, training.key(needs))
+    taught = needs & learner.needs(rule)
+    learner = learner.keyed(0 if "seed" in learner.traits.decode_options else seed, training.key(taught))
+    return Job(learner, training, taught), system.keyed(
+        seed, learner.key, training.key(needs - {"train", "text"})
+    )
+
+
+def sample_size(system: System, budget: str, size: int | None) -> int | None:
+    """`size`, if the system learns from pairs under this budget."""
+    return size if "train" in system.needs(BudgetRule.parse(budget)) else None
+
+
+def seeds_of(system: System, count: int, size: int | None = None) -> Sequence[int]:
+    """Each seed draws another sample of `size` pairs, for a deterministic system too."""
+    traits = system.traits
+    once = "seed" in Spec.parse(system.name).options if size else traits.deterministic or traits.has_its_seed
+    return [traits.seed] if once else range(count)
 
 
 def plan_jobs(
     rows: Iterable[tuple[Dataset, str, System]], seeds: int, size: int | None
 ) -> tuple[list[Job], list[Cell]]:
-    """The jobs for each corpus, budget and system, and all cells in table order."""
-    jobs: dict[tuple[str, str | None], Job] = {}
-    cells, sample = [], cache(Sample)
+    """The jobs in the order to start them, and all cells in table order.
+
+    First seeds go first, so that an interrupted run has the most rows. Networks' other seeds follow, so that a run
+    does not end with one long fit beside idle slots.
+    """
+    ranks: dict[Job, int] = {}
+    jobs: dict[object, Job] = {}
+    members: dict[tuple[str, str], System] = {}
+    cells, training_set = [], cache(TrainingSet)
     for dataset, budget, system in rows:
-        rule, typed = BudgetRule.parse(budget), system.name
-        dataset.admit(typed, system.traits, system.needs(rule))
-        dataset.teacher.require_training(typed, system.needs(rule))
-        for seed in system.seeds(seeds, sampled := system.samples(rule, size)):
-            job, member = job_for(
-                system, sample(dataset.teacher, size, seed) if sampled else dataset.teacher, rule, seed
-            )
-            job = jobs.setdefault((job.setup.key, None if job.saves else typed), job)
-            cells.append(Cell(dataset.label, budget, typed, seed))
-            job.members.setdefault((typed, member.setup.key), member).cells[cells[-1]] = dataset
+        rule, pairs = BudgetRule.parse(budget), sample_size(system, budget, size)
+        admit(dataset, system.name, system.traits, system.needs(rule))
+        for place, seed in enumerate(seeds_of(system, seeds, pairs)):
+            job, keyed = job_for(system, training_set(dataset.teacher, pairs, seed), rule, seed)
+            keyed = members.setdefault((keyed.name, keyed.key), keyed)
+            job = jobs.setdefault(job.learner.key if job.learner else keyed, job)
+            ranks.setdefault(job, 0 if place == 0 else 1 if system.traits.uses_torch else 2)
+            cells.append(Cell(dataset.label, budget, system.name, seed))
+            job.systems.setdefault(keyed, {})[cells[-1]] = dataset
         dataset.split(dataset.scored, parsed="parse" in system.needs(rule))  # a missing parser is refused now
-    return list(jobs.values()), cells
+    return sorted(ranks, key=ranks.__getitem__), cells

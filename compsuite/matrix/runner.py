@@ -1,7 +1,9 @@
 """An experiment, from its checks to its results."""
 
+import sys
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import cache
 from itertools import chain, product
@@ -14,18 +16,17 @@ from compsuite.core.answer import Answer
 from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError
 from compsuite.matrix.assembly import assemble, check_size
-from compsuite.matrix.cache import Cache, open_cache
 from compsuite.matrix.data import Dataset, metrics_for, open_datasets
-from compsuite.matrix.dispatch import Dispatcher
+from compsuite.matrix.data.training import TrainingSet
+from compsuite.matrix.dispatch import Dispatcher, fit_or_load
 from compsuite.matrix.experiment import Experiment
-from compsuite.matrix.plan import Job, plan_jobs
-from compsuite.matrix.samples import Sample
-from compsuite.matrix.systems import System, inspect_systems
+from compsuite.matrix.plan import Job, plan_jobs, seeds_of
+from compsuite.matrix.systems import inspect_systems, manifest_row
 from compsuite.matrix.tuning import check_tuning, choose
 from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.messages import Conditions, Setup, TrainingData
-from compsuite.matrix.workers.pools import LocalPool, Pool, open_pools
-from compsuite.matrix.workers.process import WorkerError
+from compsuite.matrix.workers.job import describe_device
+from compsuite.matrix.workers.messages import Conditions, System, WorkerError
+from compsuite.matrix.workers.pools import DaskPool, LocalPool, Pool
 from compsuite.metrics.definitions import Metric
 from compsuite.results.merge import merge
 from compsuite.results.run import Results
@@ -41,7 +42,6 @@ class Stage(NamedTuple):
     datasets: list[Dataset]
     systems: list[System]
     metrics: dict[str, Metric]
-    cache: Cache
     local: LocalPool
     pool: Pool
 
@@ -51,13 +51,10 @@ class Stage(NamedTuple):
         files = [file for dataset in self.datasets for file in dataset.files]
         return [*plugin_files(self.experiment.plugins), *files, *(f for s in self.systems for f in s.inputs)]
 
-    def source(self, job: Job) -> bytes | TrainingData:
-        """The job's model, from the cache or fitted now. For a system that cannot be saved, the data to fit it on."""
-        model = self.cache.model(job.setup) if job.saves else None
-        if job.saves and not model:
-            model = self.local.submit(tasks.fit, job.setup, job.teacher.training(job.needs)).result()
-            self.cache.add_model(job.setup, model)
-        return model or job.teacher.training(job.needs)
+    def fitted(self, job: Job, system: System) -> System:
+        """The system with the job's model, from the cache or fitted now. If it cannot be saved, with its data."""
+        list(fit_or_load(job, self.local))
+        return job.prepared(system)
 
 
 @contextmanager
@@ -74,31 +71,40 @@ def staged(experiment: Experiment, scheduler: str | None = None, split: str | No
     for dataset in datasets:
         for budget in experiment.budgets_of(dataset.label):
             dataset.limits(budget)  # reads the corpus, and any file of lengths
-    limits = (experiment.timeout, experiment.fit_timeout)
-    conditions = Conditions(*limits, experiment.device, experiment.cache, tuple(registry.backends.added))
-    with (
-        open_cache(experiment.cache) as kept,
-        open_pools(conditions.id, experiment.jobs, scheduler) as (local, pool),
-    ):
+    with ExitStack() as opened:
+        scratch = Path(opened.enter_context(tempfile.TemporaryDirectory()))
+        limits, backends = (experiment.timeout, experiment.fit_timeout), tuple(registry.backends.added)
+        conditions = Conditions(*limits, experiment.device, experiment.cache, scratch, backends)
+        local = opened.enter_context(closing(LocalPool(experiment.jobs, conditions.id)))
+        pool: Pool = opened.enter_context(closing(DaskPool(scheduler, conditions.id))) if scheduler else local
 
         @cache
         def device() -> str:
             try:
-                return pool.submit(tasks.describe_device, Setup(conditions, "device")).result()
+                return pool.submit(
+                    tasks.call, System(conditions, "device"), function=describe_device
+                ).result()
             except WorkerError as error:
                 raise CompsuiteError(error.message) from None
 
         systems = inspect_systems(experiment.members, conditions, local, device)
         if experiment.device not in ("auto", "cpu"):
             device()
-        yield Stage(experiment, datasets, systems, metrics, kept, local, pool)
+        uncacheable = dict.fromkeys(name for each in systems for name in each.traits.uncacheable_plugins)
+        if uncacheable and experiment.cache:
+            print(
+                f"Not cached: {', '.join(uncacheable)}. To reuse a system's outputs, or to resume it, give it a "
+                "version, or put it in a plug-in file and list the files that it reads in its depends_on.",
+                file=sys.stderr,
+            )
+        yield Stage(experiment, datasets, systems, metrics, local, pool)
 
 
 def execute(stage: Stage) -> Results:
     """Each training corpus and size is a run of its own, and they merge as any runs do."""
     experiment, count = stage.experiment, len(stage.experiment.corpora)
     for dataset, size in product(stage.datasets, experiment.train_size):
-        Sample(dataset.teacher, size, 0)  # a size that is too large is refused before any training
+        TrainingSet(dataset.teacher, size)  # a size that is too large is refused before any training
     parts = [
         _tuned(stage, each, stage.datasets[place * count :][:count], size)
         for place, each in enumerate(experiment.variants)
@@ -140,9 +146,10 @@ def _tuned(stage: Stage, experiment: Experiment, datasets: Sequence[Dataset], si
         ]
     results = _compute(stage, rows, size)
     records = [
-        system.row(dataset, budget, size).but(tuned_by=experiment.tune if key in winners else None)
-        for dataset, budget, system in rows
-        for key in [(dataset.label, budget, system.name)]
+        row.but(
+            variant=str(row.training.size or ""), tuned_by=experiment.tune if row.key in winners else None
+        )
+        for row in results.manifest.rows
     ]
     return replace(results.relabelled(records), tuning=tuning)
 
@@ -150,16 +157,16 @@ def _tuned(stage: Stage, experiment: Experiment, datasets: Sequence[Dataset], si
 def _compute(stage: Stage, rows: Sequence[tuple[Dataset, str, System]], size: int | None) -> Results:
     """Its rows are called as the systems were typed."""
     seeds = stage.experiment.seeds
-    check_size(sum(len(d.split(d.scored)) * len(system.seeds(seeds, bool(size))) for d, _, system in rows))
+    check_size(sum(len(d.split(d.scored)) * len(seeds_of(system, seeds, size)) for d, _, system in rows))
     jobs, cells = plan_jobs(rows, seeds, size)
     datasets = dict.fromkeys(dataset for dataset, _, _ in rows)
     for dataset in datasets:
         dataset.depths  # noqa: B018 - the slices need them anyway, and they then reach workers with the parse
-    dispatcher = Dispatcher(jobs, stage.cache, stage.local, stage.pool)
-    answers = dispatcher.run()
+    dispatcher = Dispatcher(stage.local, stage.pool)
+    answers = dispatcher.run(jobs)
     if len(dispatcher.refused) == len(cells):
         raise CompsuiteError(dispatcher.refused[cells[0]])
-    records = [system.row(dataset, budget, size).but(variant="") for dataset, budget, system in rows]
+    records = [manifest_row(system, dataset, budget, size) for dataset, budget, system in rows]
     parsed = {(d.label, b, s.name): d for d, b, s in rows if "parse" in s.traits.needs}
     ordered = {cell: _with_parse_time(answers[cell], parsed.get(cell[:3])) for cell in cells}
     results = assemble(ordered, records, datasets, stage.experiment, stage.metrics, stage.inputs)

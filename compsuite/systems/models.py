@@ -4,10 +4,11 @@ import io
 import json
 import tarfile
 from collections.abc import Iterable
+from dataclasses import dataclass
 from importlib import resources
 from inspect import Parameter
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 from compsuite.core.cache import digest_files
 from compsuite.core.compressor import Compressor
@@ -125,17 +126,24 @@ def trainings(folder: Path | None) -> list[dict[str, Any]]:
     return [*record.get("earlier", []), {key: record.get(key) for key in ("corpus", "options", "seed")}]
 
 
-def archive(folder: Path) -> bytes:
-    """A saved model as a message for a worker."""
-    with tarfile.open(fileobj=(stream := io.BytesIO()), mode="w", dereference=True) as tar:
-        tar.add(folder, ".")
-    return stream.getvalue()
+@dataclass(frozen=True)
+class Model:
+    """A fitted model as it travels between the runner, its workers and the cache: an archive of its saved folder."""
 
+    archive: bytes
 
-def extract(content: bytes, folder: Path) -> None:
-    with tarfile.open(fileobj=io.BytesIO(content)) as tar:
-        tar.extraction_filter = lambda member, path: member  # `archive` made it, in this run
-        tar.extractall(folder)
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        check_files(folder)
+        with tarfile.open(fileobj=(stream := io.BytesIO()), mode="w", dereference=True) as tar:
+            tar.add(folder, ".")
+        return cls(stream.getvalue())
+
+    def write(self, folder: Path) -> Path:
+        with tarfile.open(fileobj=io.BytesIO(self.archive)) as tar:
+            tar.extraction_filter = lambda member, path: member  # `read` made it, in this run
+            tar.extractall(folder)
+        return folder
 
 
 def locate(system: str, typed: str) -> Path:
@@ -150,16 +158,19 @@ def locate(system: str, typed: str) -> Path:
     return Path(str(resources.files(catalogue.BUNDLED_PACKAGE)), system)
 
 
-def construct(spec: SystemSpec, seed: int = 0) -> tuple[Compressor, SystemSpec, Path | None]:
+def construct(
+    spec: SystemSpec, seed: int = 0, copy: Path | None = None
+) -> tuple[Compressor, SystemSpec, Path | None]:
     """An unfitted system, the spec that it was built from, and the folder to restore it from if it says `model=DIR`.
 
     A saved model brings its options and seed. A class that has a `model` option of its own gets the value like
-    any other.
+    any other. `copy` stands in for DIR on a machine that may not have it.
     """
     if "model" not in spec.options or spec.takes("model"):
         return spec.build(seed), spec, None
     options = dict(spec.options)
-    folder = locate(spec.name, options.pop("model"))
+    typed = options.pop("model")
+    folder = copy or locate(spec.name, typed)
     record = read_record(folder)
     if record["system"] != spec.name:
         raise CompsuiteError(

@@ -12,11 +12,9 @@ from compsuite.core.compressor import Compression, Compressor
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Sentence
 from compsuite.systems import registry
-from compsuite.systems.identity import object_key
-from compsuite.systems.parcels import version_of
 
 Given = Callable[[Sentence, Budget], Compression | str] | type[Compressor] | Compressor
-_SETTABLE_ON_A_FUNCTION = ("needs", "version", "depends_on", "honours_budget", "deterministic", "trained_on")
+_SETTABLE_ON_A_FUNCTION = ("needs", "depends_on", "honours_budget", "deterministic", "trained_on")
 
 
 @contextmanager
@@ -33,7 +31,9 @@ def registered(systems: Any) -> Iterator[Any]:
         if registry.systems.added.get(name) is not target:
             registry.systems.added.pop(name, None)
             registry.systems.register(name)(_as_class(target))
-            registry.systems.origins[name] = getattr(target, "__module__", None) or "__main__"
+            registry.systems.origins[name] = registry.Origin(
+                getattr(target, "__module__", None) or "__main__"
+            )
         entries.append(name)
 
     try:
@@ -65,6 +65,7 @@ def _as_class(target: Any) -> type:
 
     class Function(Compressor):
         deterministic = True  # it is given no seed
+        made_from = staticmethod(target)
 
         def compress(self, sentence: Sentence, budget: Budget) -> Compression | str:
             return target(sentence, budget)
@@ -75,12 +76,7 @@ def _as_class(target: Any) -> type:
         return Function
 
     class Instance(Function):
-        runs_once = True  # its constructor has had its one seed
-
         def __new__(cls, seed: int = 0) -> Any:
             return copy.copy(target)
 
-    # A version stands for code, and not for what an instance holds.
-    if version := version_of(type(target)):
-        Instance.version = version, object_key(vars(target))
     return Instance

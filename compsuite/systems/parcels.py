@@ -1,45 +1,45 @@
-"""A plug-in as it travels to a worker, which may share neither memory nor folders with the runner."""
+"""The user's system or back end as it travels to a worker, which may share neither memory nor folders with us."""
 
+import hashlib
 import importlib
+import inspect
+import io
 import pickle
-import pickletools
 import sys
 import tempfile
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
 
 import cloudpickle
 
-from compsuite.core.cache import digest
+from compsuite.core.cache import digest, digest_files
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.systems import registry
-from compsuite.systems.identity import object_key
 from compsuite.systems.plugins import MODULE_PREFIX, load_file
-from compsuite.systems.sources import imports, is_users, module_files, own_files, source_key
+from compsuite.systems.sources import imports, is_installed, module_files, own_files
 from compsuite.systems.specs import parameters
 
-_REGISTRIES = {each.kind: each for each in (registry.systems, registry.backends)}
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Parcel:
-    """A registered system or back end. A worker runs its plug-in file again, or else unpickles it."""
+    """A worker runs a plug-in's module again, and unpickles an object that was given in Python."""
 
     kind: str
     name: str
     module: str
-    plugin_file: str | None
-    pickled: bytes
-    """The object, and the values that the user's modules have here."""
     sources: dict[str, tuple[Path, bytes]]
-    """The user's files that it needs: for a path under `sys.path`, where the file is here, and its bytes."""
-    key: str
-    """Its `version`, or else a key for its source files and its values."""
-    vouched: bool
-    """Whether it has a `version` or a `depends_on`, and so may be cached."""
-    files: tuple[str, ...]
+    """The user's files that it needs, its own first: for a path under `sys.path`, the file here and its bytes."""
+    pickled: bytes
+    """For an object: itself, and the values that the user's modules have here."""
+    source_key: str
+    version_key: str | None
+    """Its `version`, with where it is defined."""
 
     def install(self) -> None:
         """Register it in this process: from its own files if they are here unchanged, else from copies."""
@@ -50,61 +50,96 @@ class Parcel:
             for name, (_, code) in self.sources.items():
                 paths[name].parent.mkdir(parents=True, exist_ok=True)
                 paths[name].write_bytes(code)
-        sys.path += sorted(
-            {str(path.parents[name.count("/")]) for name, path in paths.items()} - set(sys.path)
-        )
+        roots = [str(path.parents[name.count("/")]) for name, path in paths.items()]
+        is_file = self.module.startswith(MODULE_PREFIX) and not self.pickled
+        # The folder of a plug-in file is searched only for the user's own code.
+        sys.path += sorted(set(roots) - {*sys.path, roots[0] if is_file else None})
         importlib.invalidate_caches()
-        if self.plugin_file and self.module not in sys.modules:
-            load_file(paths[self.plugin_file], self.module)
-        elif not self.plugin_file and _REGISTRIES[self.kind].added.get(self.name) is None:
-            _REGISTRIES[self.kind].added[self.name], values = pickle.loads(self.pickled)
+        if self.pickled:
+            target, values = pickle.loads(self.pickled)
+            (registry.systems if self.kind == "system" else registry.backends).added[self.name] = target
             for owner, name, value in values:
                 with suppress(AttributeError, TypeError):  # a member of an enumeration cannot have changed
                     setattr(owner, name, value)
+        elif not is_file:
+            importlib.import_module(self.module)
+        elif self.module not in sys.modules:
+            load_file(next(iter(paths.values())), self.module)
 
 
-def pack(source: registry.Registry, name: str) -> tuple[Parcel, ...]:
-    """The parcel for a registered name, or none for a built-in."""
-    if name not in source.added:
-        return ()
-    target, module = source.added[name], source.origins[name]
+def pack(source: registry.Registry, name: str) -> Parcel:
+    target, (module, is_plugin) = source.added[name], source.origins[name]
+    try:
+        files, pickled = (_plugin_files(module), b"") if is_plugin else _pickle_object(target)
+    except Exception as error:
+        raise CompsuiteError(
+            f"the {source.kind} {name!r} cannot be sent to a worker process ({describe(error)}); "
+            "create that object in its constructor, or put it in a --plugin file"
+        ) from error
+    sources = {path: (file, file.read_bytes()) for path, file in files.items()}
+    version = _version_key(getattr(target, "made_from", target), module, is_plugin)
+    return Parcel(source.kind, name, module, sources, pickled, source_key(source, name), version)
+
+
+def source_key(source: registry.Registry, name: str) -> str:
+    """A key for the source of something registered: a plug-in's files, or an object's own lines."""
+    module, is_plugin = source.origins[name]
+    if is_plugin:
+        return digest(sorted(map(digest_files, _plugin_files(module).values())))
+    target = getattr(source.added[name], "made_from", source.added[name])
+    return _lines_key(target if isinstance(target, type) or inspect.isroutine(target) else type(target))
+
+
+@cache
+def _lines_key(target: Any) -> str:
+    try:
+        return digest(inspect.getsource(target))
+    except (OSError, TypeError):  # Python has not kept them, so it is known to equal only itself
+        return uuid.uuid4().hex
+
+
+def _plugin_files(module: str) -> dict[str, Path]:
+    """A plug-in file or an entry point's package, and the user's modules that it imports."""
     if module.startswith(MODULE_PREFIX):
         file = Path(str(sys.modules[module].__file__))
-        plugin_file, pickled, code, files = file.name, b"", [], {file.name: file} | own_files(imports(file))
-    else:
-        try:
-            # A pickle names the modules that it needs, and so does the code in it that imports one.
-            words = {
-                str(value).partition(".")[0] for _, value, _ in pickletools.genops(cloudpickle.dumps(target))
-            }
-            files = own_files(words & sys.modules.keys())
-            values = list(_values({path.partition("/")[0].removesuffix(".py") for path in files}))
-            plugin_file, pickled = None, cloudpickle.dumps((target, values))
-        except Exception as error:
-            raise CompsuiteError(
-                f"the {source.kind} {name!r} cannot be sent to a worker process ({describe(error)}); "
-                "create that object in its constructor, or put it in a --plugin file"
-            ) from error
-        code = [object_key([target, [value for *_, value in values]])]
-        installed = {} if is_users(module) else module_files(module.partition(".")[0], installed=True)
-        code += [source_key(file.read_bytes()) for file in installed.values()]
-    sources = {path: (file, file.read_bytes()) for path, file in files.items()}
-    key = version_of(target) or digest(code, [source_key(text) for _, text in sources.values()])
-    depends_on = None if isinstance(target, type) else getattr(target, "depends_on", None)
-    vouched = bool(version_of(target)) or depends_on is not None
-    return (
-        Parcel(
-            source.kind,
-            name,
-            module,
-            plugin_file,
-            pickled,
-            sources,
-            key,
-            vouched,
-            tuple(map(str, depends_on or ())),
-        ),
-    )
+        return {file.name: file} | own_files(imports(file), [file.parent])
+    package = module.partition(".")[0]
+    return module_files(package, installed=True) | own_files([package])
+
+
+def _version_key(target: Any, module: str, is_plugin: bool) -> str | None:
+    """A version stands for code, and not for what an instance holds. An option called `version` is not one."""
+    version, is_class = getattr(target, "version", None), isinstance(target, type)
+    if not isinstance(version, str | int | float | tuple):
+        return None
+    if "version" in parameters(target if is_class else type(target))[0]:
+        return None
+    file = getattr(sys.modules.get(module), "__file__", None)
+    place = Path(file).resolve() if file and (is_plugin or not is_installed(Path(file))) else Path.cwd()
+    held = b"" if is_class or inspect.isroutine(target) else cloudpickle.dumps(vars(target))
+    return digest(repr(version), place, hashlib.sha256(held).hexdigest())
+
+
+class _ModuleNoter(cloudpickle.Pickler):
+    """A pickler that notes the modules which a worker will import for an object."""
+
+    def __init__(self) -> None:
+        super().__init__(io.BytesIO())
+        self.modules: set[str] = set()
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, ModuleType | FunctionType | type):
+            self.modules.add(value.__name__ if isinstance(value, ModuleType) else str(value.__module__))
+        elif isinstance(value, CodeType):  # for an import inside a function
+            self.modules.update(sys.modules.keys() & value.co_names)
+        return super().reducer_override(value)
+
+
+def _pickle_object(target: object) -> tuple[dict[str, Path], bytes]:
+    (noter := _ModuleNoter()).dump(target)
+    files = own_files(name.partition(".")[0] for name in noter.modules)
+    values = _values({path.partition("/")[0].removesuffix(".py") for path in files})
+    return files, cloudpickle.dumps((target, list(values)))
 
 
 def _values(packages: Iterable[str]) -> Iterator[tuple[object, str, object]]:
@@ -117,10 +152,3 @@ def _values(packages: Iterable[str]) -> Iterator[tuple[object, str, object]]:
                 with suppress(Exception):
                     if not key.startswith("__") and cloudpickle.dumps((owner, value)):
                         yield owner, key, value
-
-
-def version_of(target: object) -> str | None:
-    """An option or a method that happens to be called `version` is not one."""
-    version = getattr(target, "version", None)
-    is_option = isinstance(target, type) and "version" in parameters(target)[0]
-    return repr(version) if isinstance(version, str | int | float | tuple) and not is_option else None

@@ -5,7 +5,9 @@ import traceback
 import warnings
 from collections.abc import Iterable
 from contextlib import redirect_stdout
+from dataclasses import dataclass
 from functools import cache
+from importlib.machinery import ModuleSpec, PathFinder
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +15,7 @@ from types import ModuleType
 from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.systems import registry
+from compsuite.systems.sources import is_users
 
 ENTRY_POINT_GROUP = "compsuite.plugins"
 MODULE_PREFIX = "compsuite_plugin_"
@@ -34,12 +37,27 @@ def plugin_files(files: Iterable[str | PathLike[str]] | PathLike[str]) -> list[P
     return list(dict.fromkeys(Path(file).expanduser().resolve() for file in files))
 
 
+@dataclass(frozen=True)
+class _NeighbourFinder:
+    """Finds the modules beside a plug-in for the user's code there. On `sys.path`, libraries would find them too."""
+
+    folder: Path
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
+        importer = next(
+            frame for frame in frames if not frame.f_globals.get("__name__", "").startswith("importlib")
+        )
+        is_own = Path(importer.f_code.co_filename).is_relative_to(self.folder) and is_users(importer)
+        return PathFinder.find_spec(name, [str(self.folder)]) if is_own and path is None else None
+
+
 def load_file(path: Path, name: str) -> None:
     """Run a file as the module `name`, so that its own name cannot hide an installed module."""
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
+    if (finder := _NeighbourFinder(path.parent)) not in sys.meta_path:
+        sys.meta_path.append(finder)
     try:
         # Compiled from source each time: a .pyc file misses an edit made within the same second.
         with registry.loading(name), redirect_stdout(sys.stderr):
@@ -58,6 +76,7 @@ def _load_entry_points() -> None:
 
     for entry in entry_points(group=ENTRY_POINT_GROUP):
         try:
-            entry.load()
+            with registry.loading(entry.module):
+                entry.load()
         except Exception as error:  # one broken package must not stop runs that do not use it
             warnings.warn(f"the plug-in {entry.value} was left out: {describe(error)}", stacklevel=1)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.systems import catalogue
@@ -19,6 +19,13 @@ _loading: str | None = None
 _module = cache(import_module)
 
 
+class Origin(NamedTuple):
+    """The plug-in file's or entry point's module that registered a name, or else the one that defines the object."""
+
+    module: str
+    is_plugin: bool = False
+
+
 class Registry:
     """The things of one kind, by name."""
 
@@ -27,8 +34,7 @@ class Registry:
         self._built_in = built_in
         self._base = base
         self.added: dict[str, Any] = {}
-        self.origins: dict[str, str] = {}
-        """The module that brought each added name: its plug-in file's, or else the one that defines it."""
+        self.origins: dict[str, Origin] = {}
 
     def register(self, name: str) -> Callable[[T], T]:
         """A decorator that makes a class or function known under `name`."""
@@ -44,8 +50,8 @@ class Registry:
                     f"the {self.kind} {name!r} must be a subclass of compsuite.{base.__name__}"
                 )
             # The same module may define it again, as a notebook does when a cell is run twice.
-            origin = _loading or getattr(target, "__module__", None) or "__main__"
-            if name in self.added and self.origins.get(name, origin) != origin:
+            origin = Origin(_loading or getattr(target, "__module__", None) or "__main__", bool(_loading))
+            if name in self.added and self.origins.get(name, origin).module != origin.module:
                 raise CompsuiteError(f"two plug-ins register the {self.kind} {name!r}; rename one of them")
             self.added[name], self.origins[name] = target, origin
             return target
@@ -101,7 +107,7 @@ def register_backend(name: str, *, arcs: bool = False) -> Callable[[T], T]:
 
 @contextmanager
 def loading(module: str) -> Iterator[None]:
-    """Credit what is registered meanwhile to a plug-in file's module."""
+    """Credit what is registered meanwhile to a plug-in's module."""
     global _loading
     outer, _loading = _loading, module
     try:

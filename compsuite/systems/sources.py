@@ -1,15 +1,14 @@
-"""Source files: which are the user's own, and a key for each that ignores comments, docstrings and layout."""
+"""Source files: which are compsuite's, which are the user's own, and which of those a module imports."""
 
 import ast
-import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
 from importlib import util
+from importlib.machinery import PathFinder
 from pathlib import Path
-from typing import Any
+from types import FrameType
 
 from compsuite.core.cache import digest
 
@@ -21,65 +20,37 @@ def package_key(*packages: str) -> str:
     """A key for the code of these packages of compsuite."""
     specs = [util.find_spec(f"compsuite.{name}") for name in packages]
     files = [file for spec in specs for file in Path(str(spec and spec.origin)).parent.rglob("*.py")]
-    return digest(sorted(source_key(file.read_bytes()) for file in files))
-
-
-@lru_cache(maxsize=1024)
-def source_key(source: bytes) -> str:
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError):
-        return digest(source.hex())
-    # Code that reads its own docstrings, as a prompt perhaps, depends on them.
-    if b"__doc__" not in source and b"getdoc" not in source:
-        _drop_docstrings(tree)
-    return digest(ast.dump(tree))
-
-
-def _drop_docstrings(node: Any) -> None:
-    for lines in (getattr(node, field, []) for field in ("body", "orelse")):
-        lines[:] = [n for n in lines if not (isinstance(n, ast.Expr) and isinstance(n.value, ast.Constant))]
-        for line in lines:
-            _drop_docstrings(line)
+    return digest(sorted(file.read_text(encoding="utf-8") for file in files))
 
 
 def is_installed(file: Path) -> bool:
     """Whether a file belongs to Python or to a library."""
-    return any(map(file.resolve().is_relative_to, _library_roots()))
+    file, standard = file.resolve(), Path(sysconfig.get_path("stdlib")).resolve()
+    return file.is_relative_to(standard) or not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
 
 
-@cache
-def _library_roots() -> list[Path]:
-    packages = [
-        path for path in (*site.getsitepackages(), site.getusersitepackages()) if path.endswith("-packages")
-    ]
-    return [Path(root).resolve() for root in (*packages, sysconfig.get_path("stdlib"))]
+def is_users(frame: FrameType) -> bool:
+    """Whether a frame runs the user's own code, and neither compsuite's nor a library's."""
+    module, file = frame.f_globals.get("__name__", ""), frame.f_code.co_filename
+    return not (module.startswith("compsuite.") or file.startswith("<") or is_installed(Path(file)))
 
 
-def is_users(module: str | None) -> bool:
-    """Whether a module is a notebook, a script, a plug-in file or another of the user's own."""
-    if (top := str(module).partition(".")[0]) == "compsuite" or top in sys.stdlib_module_names:
-        return False
-    file = getattr(sys.modules.get(str(module)), "__file__", None)
-    return top == "__main__" or (file is not None and not is_installed(Path(file)))
-
-
-def own_files(modules: Iterable[str]) -> dict[str, Path]:
-    """The user's source files that these top-level modules lead to, by their path under `sys.path`."""
+def own_files(modules: Iterable[str], beside: Iterable[Path] = ()) -> dict[str, Path]:
+    """The user's source files that these top-level modules lead to, by their path under `sys.path` or `beside`."""
     found: dict[str, Path] = {}
     waiting, seen = list(modules), {"compsuite", "__main__", *sys.stdlib_module_names}
     while waiting:
         if (name := waiting.pop()) not in seen:
             seen.add(name)
-            found |= (files := module_files(name))
+            found |= (files := module_files(name, beside))
             waiting += [module for file in files.values() for module in imports(file)]
     return found
 
 
-def module_files(name: str, *, installed: bool = False) -> dict[str, Path]:
+def module_files(name: str, beside: Iterable[Path] = (), *, installed: bool = False) -> dict[str, Path]:
     """The source files of a top-level module or package. A library has none, unless `installed` asks for them."""
     with suppress(ImportError, ValueError):
-        if spec := util.find_spec(name):
+        if spec := PathFinder.find_spec(name, [*sys.path, *map(str, beside)]) or util.find_spec(name):
             for place in spec.submodule_search_locations or [str(spec.origin)] * spec.has_location:
                 if installed or not is_installed(Path(place)):
                     path = Path(place).resolve()

@@ -47,7 +47,7 @@ class LLMLingua2(BatchScorer):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.trained_on = "MeetingBank" if self.classifier == LLMLingua2.classifier else "unknown"
-        self.depends_on = [self.classifier] if Path(self.classifier).is_dir() else []
+        self.pretrained_folders = [self.classifier] if Path(self.classifier).is_dir() else []
 
     def scores(self, sentences: Sequence[Sentence]) -> list[Scores]:
         """Each word's probability of being kept, which is the mean over its pieces."""

@@ -134,7 +134,7 @@ class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
         self.knows_language = "en" if self.encoder == TransformerSettings.encoder else "any"
         super().__post_init__()
         self.start = self.start and models.locate(_NAME, str(self.start))
-        self.depends_on = [
+        self.pretrained_folders = [
             path for path in (self.encoder, models.start_of(self)) if path and Path(path).is_dir()
         ]
         self.objectives = Objectives()

@@ -14,6 +14,7 @@ import compsuite
 from compsuite import CompsuiteError
 from compsuite.corpora import headlines
 from compsuite.matrix.data import open_dataset
+from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.experiment import Experiment
 from tests.helpers import means, write
 
@@ -56,7 +57,7 @@ def test_a_reference_keeps_its_words_and_has_a_nearest_deletion_by_stems(file):
 def test_a_reference_with_no_word_of_its_source_is_not_taught(file):
     write(file.with_name("train.csv"), ROWS)
     dataset = open_dataset(file.parent, Experiment(abstractive=True), "test")
-    assert [example.id for example in dataset.training({"train"}).splits[0]] == ["1", "2"]
+    assert [example.id for example in TrainingSet(dataset).data({"train"}).splits[0]] == ["1", "2"]
 
 
 def test_an_exported_corpus_reads_back_the_same(file, tmp_path):

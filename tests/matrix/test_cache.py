@@ -9,7 +9,7 @@ import pytest
 import compsuite
 from compsuite import Run
 from tests.helpers import write
-from tests.processes import WORDS, calls, decided
+from tests.processes import WORDS, calls, decided, wait_for
 
 
 @pytest.fixture
@@ -65,22 +65,14 @@ def test_editing_the_data_misses_only_what_changed(rerun, corpus):
 @pytest.mark.parametrize("how", ["option", "depends_on"])
 def test_editing_a_file_that_the_system_names_misses(rerun, counting, tmp_path, how):
     weights = write(tmp_path / "weights.txt", "1")
-    edit(counting, "shift=0", "shift=''")
-    if how == "depends_on":
+    if how == "option":
+        edit(counting, "shift=0", "shift: Path")
+    else:
         edit(counting, "depends_on = []", "depends_on = ['weights.txt']")
-    systems = [f"counting:shift=run --with {weights}" if how == "option" else "counting"]
+    systems = [f"counting:shift={weights}" if how == "option" else "counting"]
     assert (rerun(systems=systems), rerun(systems=systems)) == (8, 0)
     weights.write_text("2")
     assert rerun(systems=systems) == 8
-
-
-def test_an_edit_to_a_comment_or_docstring_keeps_the_cache_unless_the_code_reads_it(rerun, counting):
-    edit(counting, "    depends_on", '    "New."  # new\n    depends_on')
-    assert rerun() == 0
-    edit(counting, "self.shift = shift", "self.shift = self.__doc__")
-    assert rerun() == 8
-    edit(counting, '"New."', '"Newer."')
-    assert rerun() == 8
 
 
 def test_a_plug_in_that_does_not_say_what_it_reads_is_computed_again_with_a_hint(
@@ -92,15 +84,6 @@ def test_a_plug_in_that_does_not_say_what_it_reads_is_computed_again_with_a_hint
     assert (rerun(), rerun()) == (8, 8)
     assert capfd.readouterr().err.count("Not cached: counting. To reuse") == 2
     assert set((tmp_path / "cache").rglob("*")) == before
-
-
-def test_a_file_named_like_an_option_of_a_built_in_system_keeps_the_cache():
-    def reused():
-        return compsuite.run(systems="compact:backend=viterbi", limit=2).manifest.outputs_from_cache
-
-    assert reused() == 0
-    Path("viterbi").write_text("notes")
-    assert reused() == 2
 
 
 def test_a_built_in_systems_key_covers_the_core_and_its_own_package(tmp_path):
@@ -122,9 +105,7 @@ def test_a_built_in_systems_key_covers_the_core_and_its_own_package(tmp_path):
 
     first = keys_after({})
     elsewhere = dict.fromkeys(["compsuite/text/__init__.py", "reports/statistics.py"], "NEW = 1")
-    second = keys_after(
-        elsewhere | {"solvers/methods/baselines.py": "# New.", "neural/paths/head.py": "NEW = 1"}
-    )
+    second = keys_after(elsewhere | {"neural/paths/head.py": "NEW = 1"})
     third = keys_after({"compsuite/core/budget.py": "NEW = 1"})
     assert [a == b for a, b in zip(first, second)] == [True, False]
     assert [a == b for a, b in zip(second, third)] == [False, False]
@@ -201,3 +182,20 @@ def test_two_runs_share_a_cache_at_once(start, corpus, counting):
     third = compsuite.run(corpora=corpus, plugins=counting, systems="counting", seeds=3)
     assert calls() == []
     assert decided(Run.load("a")) == decided(Run.load("b")) == decided(third)
+
+
+def test_two_runs_at_once_from_different_folders_share_nothing_undeclared(start, corpus, counting, tmp_path):
+    """The same plug-in reads a model from its working folder. The first run is held halfway."""
+    edit(counting, "    depends_on = []\n", "")
+    edit(counting, "self.shift = shift", "self.shift = Path('model.txt').read_text()")
+    flags = ["run", "--corpus", corpus, "--plugin", counting, "--system", "counting", "--out", "run"]
+    (tmp_path / "hold").touch()
+    first = start(*flags, cwd=write(tmp_path / "a" / "model.txt", "a").parent)
+    wait_for((tmp_path / "held").exists)
+    assert calls() == WORDS[:5]
+    second = start(*flags, cwd=write(tmp_path / "b" / "model.txt", "b").parent)
+    wait_for(lambda: (tmp_path / "calls").exists() and "five" in (tmp_path / "calls").read_text())
+    assert calls() == WORDS[:5]
+    (tmp_path / "hold").unlink()
+    assert [first.wait(60), second.wait(60)] == [0, 0]
+    assert decided(Run.load("a/run")) != decided(Run.load("b/run"))

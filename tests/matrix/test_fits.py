@@ -1,7 +1,6 @@
 """Which systems share a fit, and which options may be given beside a saved model."""
 
 import shutil
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,12 +8,13 @@ import pytest
 import compsuite
 from compsuite import CompsuiteError
 from compsuite.core.budget import BudgetRule
+from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.dispatch import Dispatcher
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.plan import job_for
 from compsuite.matrix.runner import staged
 from compsuite.matrix.systems import inspect_systems
-from compsuite.matrix.workers import tasks
+from compsuite.matrix.workers.process import Worker
 from compsuite.systems import models
 from compsuite.systems.specs import SystemSpec
 from tests.helpers import write
@@ -41,12 +41,9 @@ class Learner(compsuite.Compressor):
 """
 
 
-@pytest.fixture
-def fits(monkeypatch):
-    """The setups that have been fitted."""
-    fitted, fit = [], tasks.fit
-    monkeypatch.setattr(tasks, "fit", lambda setup, data: fitted.append(setup) or fit(setup, data))
-    return fitted
+@pytest.fixture(autouse=True)
+def _declared_file(workers):
+    Path("n.txt").touch()
 
 
 def kept(text=LEARNER, **settings):
@@ -68,9 +65,25 @@ def test_without_decode_options_every_option_decides_the_fit():
     assert calls() == ["1+3", "1+6"]
 
 
-def test_a_system_whose_model_cannot_be_loaded_still_runs(capfd):
-    assert kept(LEARNER.replace('"n").read', '"absent").read'), systems="learner:more=3") == [5]
-    assert "cannot be saved and loaded" in capfd.readouterr().err
+def test_a_model_that_cannot_be_loaded_fails_its_sentences_and_is_tried_once():
+    broken = LEARNER.replace(
+        "self.learned = int(", "print('load', file=open('calls', 'a'), flush=True); int(1 / 0, "
+    )
+    run = compsuite.run(plugins=write(Path("p.py"), broken), systems=["learner", "lead"], limit=5)
+    assert (run.failed, calls()) == (5, ["1+0", "load"])
+    assert "could not be fitted or loaded" in run.outputs["error"][0]
+
+
+def test_first_seeds_are_fitted_first_and_each_seed_has_its_own_model():
+    seeded = LEARNER.replace("{self.more}", "{self.seed}").replace("self.size + train", "self.seed + train")
+    assert kept(seeded, systems=["learner:size=1", "learner:size=2"], seeds=2) == [1, 2, 1, 2]
+    assert calls() == ["1+0", "2+0", "1+1", "2+1"]
+
+
+def test_a_system_that_declares_nothing_keeps_no_model_or_checkpoint():
+    undeclared = LEARNER.replace('depends_on = ["n.txt"]', "").replace("{self.more}", "{self.fit_checkpoint}")
+    assert (kept(undeclared, systems="learner"), calls()) == ([2], ["1+None"])
+    assert not list(Path("cache").glob("models/*"))
 
 
 def test_a_file_in_depends_on_is_part_of_the_fitted_model():
@@ -81,13 +94,13 @@ def test_a_file_in_depends_on_is_part_of_the_fitted_model():
 
 
 def test_six_decodings_of_a_network_fit_it_once_in_one_job(fits, monkeypatch):
-    started, start = [], Dispatcher._start
-    monkeypatch.setattr(Dispatcher, "_start", lambda self, job: started.append(job) or start(self, job))
+    started, start = [], Dispatcher._run_job
+    monkeypatch.setattr(Dispatcher, "_run_job", lambda self, job: started.append(job) or start(self, job))
     beams = {"name": f"hisan:{TINY}", "beam": [1, 2, 3, 4, 5, 6]}
     pruned = {"name": f"tagger-ilp:{TINY}", "threshold": [0.1, 0.9], "backend": ["native", "viterbi"]}
     run = compsuite.run(systems=[beams, f"tagger:{TINY}", pruned], budgets=["free", "gold"], limit=3)
-    assert [setup.system for setup in fits] == [f"hisan:{TINY}", f"tagger-ilp:{TINY}"]
-    assert [len(job.members) for job in started] == [6, 5]
+    assert fits == [f"hisan:{TINY}", f"tagger-ilp:{TINY}"]
+    assert [len(job.systems) for job in started] == [6, 5]
     lengths = (
         run.outputs.query("budget == 'free'").groupby("system")["keep"].agg(lambda keep: sum(map(sum, keep)))
     )
@@ -106,10 +119,8 @@ def test_the_device_and_the_precision_are_in_the_key():
     with staged(validate({"name": "keys", "systems": ["lead"]})) as stage:
 
         def key(device):
-            [system] = inspect_systems(
-                ["tagger"], stage.systems[0].setup.conditions, stage.local, lambda: device
-            )
-            return job_for(system, stage.datasets[0], BudgetRule("free"), 0)[0].setup.key
+            [system] = inspect_systems(["tagger"], stage.systems[0].conditions, stage.local, lambda: device)
+            return job_for(system, TrainingSet(stage.datasets[0]), BudgetRule("free"), 0)[0].learner.key
 
         assert len(set(map(key, ["cpu, float32", "cpu, float32", "cpu, bfloat16", "cuda, bfloat16"]))) == 3
 
@@ -117,7 +128,7 @@ def test_the_device_and_the_precision_are_in_the_key():
 def test_a_shared_fit_gives_what_each_system_gives_when_it_is_fitted_alone(fits, demo):
     systems = ["td-lambda:episodes=3", "td-lambda-exact", "clarke-lapata", "clarke-lapata:significance=1.3"]
     run = compsuite.run(systems=systems, seeds=2, limit=4)
-    assert [setup.system for setup in fits] == ["td-lambda", "clarke-lapata"]
+    assert fits == ["td-lambda", "clarke-lapata"]
     for typed, seed in [(systems[0], 1), (systems[3], 0)]:
         alone = SystemSpec.parse(typed).build(seed)
         alone.fit(demo.train(), demo.dev())
@@ -179,15 +190,14 @@ def test_the_commands_refuse_a_fit_option_beside_a_model(cli):
 
 
 def test_only_an_oracle_ever_receives_a_reference_of_a_scored_sentence(monkeypatch):
-    """All that reaches a system's process passes through these three tasks."""
-    sent = {}
+    """All that reaches a system's process passes through `Worker.request`."""
+    sent, request = {}, Worker.request
 
-    def spy(real, first, second, *more):
-        sent.setdefault(getattr(first, "setup", first).system, []).append(second)
-        return real(first, second, *more)
+    def spy(worker, kind, function, first, *more, **limits):
+        sent.setdefault(worker.system.name, []).append(getattr(first, "training", first))
+        return request(worker, kind, function, first, *more, **limits)
 
-    for name in ("fit", "prepare", "compress"):
-        monkeypatch.setattr(tasks, name, partial(spy, getattr(tasks, name)))
+    monkeypatch.setattr(Worker, "request", spy)
     systems = ["lead", "learner", "oracle-tree"]
     run = compsuite.run(
         plugins=write(Path("p.py"), LEARNER), systems=systems, budgets=["free", "gold"], limit=3

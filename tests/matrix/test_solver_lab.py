@@ -10,7 +10,6 @@ import pytest
 
 import compsuite
 from compsuite import CompsuiteError, Run
-from compsuite.matrix.workers import tasks
 from compsuite.solvers.audit import false_claims
 from compsuite.systems.plugins import load_plugins
 from tests.helpers import means, write
@@ -200,15 +199,13 @@ def test_a_back_ends_options_are_tuned_by_its_gap(cli):
     assert "METHOD:backend=NAME" in tuned('name = "td-lambda-exact", backend = "a", backend.steps = [1]')[2]
 
 
-def test_a_back_ends_options_are_a_grid_that_shares_one_fit(cli, monkeypatch):
-    fitted, fit = [], tasks.fit
-    monkeypatch.setattr(tasks, "fit", lambda setup, data: fitted.append(setup.system) or fit(setup, data))
+def test_a_back_ends_options_are_a_grid_that_shares_one_fit(cli, fits):
     experiment = """
         systems = ["td-lambda-exact", "td-lambda-exact:backend=lp", "td-lambda-exact:backend=anneal,warm_start=native",
                    { name = "td-lambda-exact:backend=anneal", backend.steps = [1, 400] }]
     """
     flags = ["run", write(Path("e.toml"), experiment), "--plugin", EXAMPLE, "--limit", 4]
-    assert (cli(*flags)[0], fitted) == (0, ["td-lambda"])
+    assert (cli(*flags)[0], fits) == (0, ["td-lambda"])
     table = sheet(Run.load("runs/e"), "backends")
     names = ["native", "lp", "anneal:warm_start=native", "anneal:steps=1", "anneal:steps=400"]
     assert (list(table.index), set(table["handed_on"]), set(table["method"])) == (

@@ -78,14 +78,14 @@ def test_a_system_called_as_a_published_row_is_told_from_it():
 
 def test_two_versions_of_a_plug_in_metric_never_share_a_column():
     corpus = write(Path("c.tsv"), "source\treference\na b c\ta c\n")
-    metric = 'import compsuite\nOTHER = 1\ncompsuite.register_metric("size")(lambda pair: len(pair.output))\n'
+    metric = 'import compsuite\nSCALE = 1\ncompsuite.register_metric("size")(lambda pair: SCALE * len(pair.output))\n'
 
     def score(name, code):
         plugin = write(Path("metric.py"), code)
         return compsuite.score(corpus, {name: ["a"]}, plugins=plugin, parser="none", out="both")
 
     score("A", metric)
-    assert score("B", metric.replace("OTHER = 1", "# Another.\nOTHER = 2")).manifest.systems == ["A", "B"]
+    assert score("B", metric).manifest.systems == ["A", "B"]
     with pytest.raises(CompsuiteError, match="the code of the metric size"):
-        score("C", metric.replace(": len", ": 100 * len"))
+        score("C", metric.replace("SCALE = 1", "SCALE = 100"))
     assert compsuite.Run.load("both").manifest.systems == ["A", "B"]

@@ -20,7 +20,7 @@ class Paid(compsuite.Compressor):
         print("call", file=open("calls", "a"), flush=True)
         with socket.create_server(("127.0.0.1", 0)) as server:
             socket.create_connection(server.getsockname()).close()
-        return "Old boats have sunk"
+        return "old boats have sunk"
 """
 
 
@@ -77,14 +77,14 @@ def test_a_version_stands_for_the_code_and_text_is_scored_cached_and_repaired(co
     assert (len(calls()), list(first.scores["not_deletion"])) == (2, [1, 1])
     assert means(first, "paid")["ngram1_f1"] == pytest.approx(200 / 7)
     edited = PAID.replace("have sunk", "sank").replace("import socket", "import numpy, socket")
-    assert (list(run(edited).outputs["text"]), calls()) == (["Old boats have sunk"] * 2, [])
+    assert (list(run(edited).outputs["text"]), calls()) == (["old boats have sunk"] * 2, [])
     repaired = run(edited, repair=True)
     assert (list(repaired.outputs["text"]), list(repaired.scores["repaired"]), calls()) == (
         ["old boats"] * 2,
         [1, 1],
         [],
     )
-    assert list(run(edited.replace("version = 1", "version = 2")).outputs["text"]) == ["Old boats sank"] * 2
+    assert list(run(edited.replace("version = 1", "version = 2")).outputs["text"]) == ["old boats sank"] * 2
 
 
 def test_without_leaves_a_system_or_all_its_variants_out(cli):

@@ -3,12 +3,14 @@
 import sys
 import threading
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
 import compsuite
 from compsuite import CompsuiteError
-from compsuite.systems.identity import object_key
+from compsuite.systems import registry
+from compsuite.systems.specs import SystemSpec
 from tests.helpers import write
 
 PLUGIN = """
@@ -43,7 +45,7 @@ def kept(corpus, tmp_path, monkeypatch):
         return run.outputs["keep"].map(sum).tolist()
 
     yield kept
-    for name in ("n_helper", "n_config"):
+    for name in ("n_helper", "n_config", "n_beside", "n_library"):
         sys.modules.pop(name, None)
 
 
@@ -96,20 +98,63 @@ def test_a_value_that_cannot_be_sent_is_refused(kept):
         kept(lambda sentence, budget: lock.locked() and "")
 
 
-def test_the_key_of_a_function_is_its_code_and_the_values_that_it_uses():
-    def key(before="", stop="{'a', 'the'}", helper="len", other="1"):
-        text = f"""{before}
-STOP, OTHER = {stop}, {other}
-def size(words):
-    return {helper}(words)
-def metric(pair):
-    return size([word for word in pair.output if word not in STOP])
-"""
-        exec(text, scope := {"__name__": "__main__"})
-        return object_key(scope["metric"])
+BESIDE = 'int(Path(__file__).with_name("n.txt").read_text())'
 
-    assert key() == key("# New.\n\n") == key(stop="{'the', 'a'}") == key(other="2")
-    assert len({key(), key(stop="{'a'}"), key(helper="max")}) == 3
+
+def project(folder, n, declared=""):
+    """A plug-in called `mine`, with the same bytes in every folder."""
+    write(Path(folder, "n.txt"), str(n))
+    return write(Path(folder, "mine.py"), PLUGIN.format(name="mine", top="", cached=declared, n=BESIDE))
+
+
+def test_two_projects_with_one_name_and_version_share_nothing(kept):
+    for folder, n in [("a", 1), ("b", 3)]:
+        registry.systems.added.clear()
+        assert kept("mine", plugins=project(folder, n, "version = 1")) == [n]
+
+
+def test_a_string_is_one_path_and_a_path_that_does_not_exist_is_refused(kept):
+    plugin = project("sub", 1, 'depends_on = "n.txt"')
+    with pytest.raises(CompsuiteError, match=r"mine depends on .*n\.txt, which does not exist"):
+        kept("mine", plugins=plugin)
+    run = compsuite.run(systems="mine", plugins=project("sub", 1, 'depends_on = "sub/n.txt"'), limit=1)
+    assert run.manifest.inputs == [str(plugin.resolve()), str(plugin.resolve().with_name("n.txt"))]
+
+
+def test_an_object_is_cached_only_with_a_version_and_only_in_its_working_folder(kept, monkeypatch):
+    class First(compsuite.Compressor):
+        depends_on, _K = [], 1
+
+        def compress(self, sentence, budget):
+            return " ".join(sentence.words[: self._K])
+
+    def kept_with(k):
+        First._K = k
+        return kept(First)[0]
+
+    monkeypatch.setitem(sys.modules, "notebook", ModuleType("notebook"))
+    First.__module__ = "notebook"
+    assert [kept_with(1), kept_with(2)] == [1, 2]
+    First.version = 1
+    assert [kept_with(3), kept_with(1)] == [3, 3]
+    monkeypatch.chdir(write(Path("other/n"), "").parent)
+    assert kept_with(2) == 2
+
+
+def test_a_subclass_of_a_pretrained_system_has_declared_nothing():
+    assert "depends_on" not in vars(SystemSpec.parse("llmlingua-2").build())
+
+
+def test_only_the_users_code_finds_the_files_beside_a_plug_in(kept):
+    """A library may try an optional import, as numba does of `coverage`."""
+    library = write(
+        Path("site-packages/n_library.py"), "from importlib import util\nFOUND = util.find_spec('n_beside')"
+    )
+    write(Path("plug/n_beside.py"), "N = 1")
+    top = f"sys.path.append({str(library.parent.resolve())!r})\nimport n_library, n_beside"
+    n = "n_beside.N + bool(n_library.FOUND)"
+    plugin = write(Path("plug/p.py"), PLUGIN.format(name="mine", top=top, cached="", n=n))
+    assert kept("mine", plugins=plugin) == [1]
 
 
 @pytest.mark.parametrize(

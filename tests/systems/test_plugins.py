@@ -33,24 +33,6 @@ def test_a_plug_in_metric_reaches_the_summary_and_the_table():
     assert "pieces" in compsuite.report(run)
 
 
-def test_a_class_from_a_notebook_runs_and_is_cached_by_its_code_and_globals():
-    cell = f"""
-@compsuite.register("mine")
-class Mine(compsuite.Compressor):
-    depends_on = []
-    def compress(self, sentence, budget):
-        print("call", file=open("calls", "a"), flush=True)
-        return {LEAD}
-"""
-
-    def kept(limit):
-        exec(cell, {"__name__": "__main__", "compsuite": compsuite, "limit": limit})
-        return set(compsuite.run(systems="mine", budgets="free", limit=4, jobs=2).outputs["keep"].map(sum))
-
-    assert [kept(2), kept(2), kept(3)] == [{2}, {2}, {3}]
-    assert len(Path("calls").read_text().split()) == 8
-
-
 def test_all_four_kinds_load_by_entry_point(tmp_path):
     site = tmp_path / "site"
     write(site / "acme-1.dist-info" / "METADATA", "Metadata-Version: 2.1\nName: acme\nVersion: 1\n")

@@ -3,17 +3,23 @@
 import math
 import pkgutil
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from numbers import Integral, Real
+from collections.abc import Iterator, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from compsuite.core.answer import Answer
-from compsuite.core.compressor import FAILURES, Compression, NoFeasibleProblemError, SolverFacts, facts_of
+from compsuite.core.compressor import (
+    FACTS,
+    FAILURES,
+    Compression,
+    Compressor,
+    NoFeasibleProblemError,
+    SolverFacts,
+)
 from compsuite.core.errors import CompsuiteError, StopRunError
 from compsuite.core.spec import OF_BACKEND
-from compsuite.matrix.workers import host
-from compsuite.matrix.workers.messages import Item, Setup
+from compsuite.matrix.workers.messages import Item, Traits
 from compsuite.matrix.workers.worker import explain
 from compsuite.systems import catalogue
 from compsuite.tokens.outputs import resolve
@@ -25,7 +31,7 @@ _CAUSES = {
 }
 
 
-def compress(items: Sequence[Item], batch_size: int) -> Iterator[list[Answer]]:
+def compress(compressor: Compressor, items: Sequence[Item], batch_size: int) -> Iterator[list[Answer]]:
     """Yield the answers batch by batch. An exception in a batch of several is left to the runner."""
     for first in range(0, len(items), batch_size):
         batch = items[first : first + batch_size]
@@ -34,11 +40,11 @@ def compress(items: Sequence[Item], batch_size: int) -> Iterator[list[Answer]]:
         started = time.perf_counter()
         try:
             if batch[0].references:
-                host.system.reveal(batch[0].references)
+                compressor.reveal(batch[0].references)
             if batch_size > 1:
-                results = host.system.compress_batch(sentences, budgets)
+                results = compressor.compress_batch(sentences, budgets)
             else:
-                results = [host.system.compress(sentences[0], budgets[0])]
+                results = [compressor.compress(sentences[0], budgets[0])]
             seconds = (time.perf_counter() - started) / len(batch)
             answers = [_answer(item, result, seconds) for item, result in zip(batch, results, strict=True)]
         except BaseException as error:
@@ -54,10 +60,8 @@ def _answer(item: Item, result: object, seconds: float) -> Answer:
         raise result
     if isinstance(result, BaseException):
         status = "timeout" if isinstance(result, TimeoutError) else "error"
-        infeasible = result.infeasible if isinstance(result, NoFeasibleProblemError) else 0
-        return Answer.failure(sentence, explain(result), seconds, status)._replace(
-            facts=SolverFacts(infeasible=infeasible)
-        )
+        facts = SolverFacts(infeasible=result.infeasible if isinstance(result, NoFeasibleProblemError) else 0)
+        return Answer.failure(sentence, explain(result), seconds, status)._replace(facts=facts)
     if isinstance(result, list | tuple) and all(isinstance(word, str) for word in result):
         result = " ".join(result)
     if isinstance(result, str):
@@ -79,34 +83,28 @@ def _answer(item: Item, result: object, seconds: float) -> Answer:
             answer = answer._replace(
                 attention=[[round(float(w), 4) for w in row] for row in result.attention]
             )
-    return answer._replace(facts=SolverFacts(**{name: _plain(v) for name, v in facts_of(result).items()}))
+    return answer._replace(facts=SolverFacts(**{name: _plain(getattr(result, name)) for name in FACTS}))
 
 
 def _plain(value: Any) -> Any:
     """A fact as JSON can hold it. An infinite number is no fact."""
-    if value is None:
-        return None
-    if isinstance(value, Real):
-        return (
-            None if not math.isfinite(value) else int(value) if isinstance(value, Integral) else float(value)
-        )
-    if isinstance(value, Iterable) and not isinstance(value, str):
+    if isinstance(value, str | None):
+        return value
+    if isinstance(value, Sequence) or getattr(value, "ndim", 0):
         return list(map(_plain, value))
-    return str(value)
+    return (int if isinstance(value, Integral) else float)(value) if math.isfinite(value) else None
 
 
-def write_problem(item: Item, file: Path) -> Iterator[tuple[str, float | None, float | None]]:
+def write_problem(
+    compressor: Compressor, item: Item, file: Path
+) -> Iterator[tuple[str, float | None, float | None]]:
     if item.references:
-        host.system.reveal(item.references)
+        compressor.reveal(item.references)
     # As a plain tuple, so that the runner need not import the solvers to read it.
-    yield tuple(pkgutil.resolve_name(catalogue.PROBLEM_WRITER)(host.system, item.sentence, item.budget, file))
+    yield tuple(pkgutil.resolve_name(catalogue.PROBLEM_WRITER)(compressor, item.sentence, item.budget, file))
 
 
-def false_claims(setup: Setup) -> Iterator[str | None]:
+def false_claims(compressor: Compressor, traits: Traits) -> Iterator[str | None]:
     """Yields None for each problem on which the back end says nothing false, and else what it said."""
-    host.install(setup)
-    options = {
-        k.removeprefix(OF_BACKEND): v for k, v in setup.traits.options.items() if k.startswith(OF_BACKEND)
-    }
-    check = pkgutil.resolve_name(catalogue.CLAIM_CHECKER)
-    yield from check(setup.traits.backends[0], setup.conditions.timeout, options)
+    options = {k.removeprefix(OF_BACKEND): v for k, v in traits.options.items() if k.startswith(OF_BACKEND)}
+    yield from pkgutil.resolve_name(catalogue.CLAIM_CHECKER)(traits.backends[0], compressor.timeout, options)

@@ -9,7 +9,6 @@ import select
 import shutil
 import signal
 import sys
-import tempfile
 from contextlib import suppress
 from typing import NoReturn
 
@@ -29,14 +28,14 @@ def kill_descendants(process: psutil.Process) -> bool:
 
 
 def main() -> NoReturn:
-    """Run the worker's command, which follows our own, and watch it. A fork without exec is unsafe on macOS."""
+    """Run the worker's command, and then clear its temporary folder. A fork without exec is unsafe on macOS."""
     if sys.platform == "linux":
         # Adopt the children of a dead worker, even those in a session of their own.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     stopped: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, frame: stopped.append(number))
-    scratch = tempfile.mkdtemp(prefix="compsuite-")
-    worker = os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ | {"TMPDIR": scratch}, setpgroup=0)
+    scratch, *command = sys.argv[2:]
+    worker = os.posix_spawn(command[0], command, os.environ, setpgroup=0)
     os.close(1)
     # The runner holds the other end of standard input, which hangs up even if it is killed outright.
     runner = select.poll()

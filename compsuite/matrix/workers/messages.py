@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import os
 import uuid
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from compsuite.core.budget import Budget
-from compsuite.core.cache import cache_folder
+from compsuite.core.budget import Budget, BudgetRule
+from compsuite.core.cache import cache_folder, digest
 from compsuite.core.sentence import Example, Mask, Sentence
+from compsuite.systems.models import Model
 from compsuite.systems.parcels import Parcel
 from compsuite.systems.sources import CORE, package_key
+
+SENTENCES_WITH_ATTENTION = 5
 
 
 def systems_code() -> tuple[str, str]:
@@ -19,7 +24,21 @@ def systems_code() -> tuple[str, str]:
     return package_key(*CORE), package_key("neural")
 
 
-@dataclass(frozen=True)
+def _environment() -> dict[str, str]:
+    """Outputs must not depend on the number of jobs, or on which worker gets a sentence."""
+    threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+    return {name: os.environ.get(name, "1") for name in threads} | {"PYTHONHASHSEED": "0"}
+
+
+class WorkerError(Exception):
+    """A request that failed. `kind` is "error", "bad input" or "timeout"."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(kind, message)
+        self.kind, self.message = kind, message
+
+
+@dataclass(frozen=True, eq=False)
 class Conditions:
     """The settings that all systems of a run share. `id` tells its workers from those of other runs."""
 
@@ -27,9 +46,12 @@ class Conditions:
     fit_timeout: float
     device: str
     use_cache: bool
+    scratch: Path
+    """The runner's folder for models that may not outlive the run."""
     backends: tuple[str, ...] = ()
     """The names of plug-in back ends."""
     code: tuple[str, str] = field(default_factory=systems_code)
+    environment: dict[str, str] = field(default_factory=_environment)
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
@@ -39,8 +61,8 @@ class Traits:
 
     needs: frozenset[str] = frozenset()
     deterministic: bool = False
-    runs_once: bool = True
-    """Whether it is deterministic, or has its one seed already."""
+    has_its_seed: bool = True
+    """Whether an option, a saved model or the user's own constructor has given it one."""
     honours_budget: bool = True
     oracle: bool = False
     batch_size: int = 1
@@ -53,9 +75,11 @@ class Traits:
     options: dict[str, Any] = field(default_factory=dict)
     """Every option but the seed, those left at their defaults too."""
     decode_options: frozenset[str] = frozenset()
-    files: tuple[str, ...] = ()
-    """The paths that its options and `depends_on` name."""
-    declares_files: bool = False
+    files: tuple[Path, ...] = ()
+    """The paths in its `depends_on` and its back ends', and the options that are paths."""
+    saved_model: Path | None = None
+    uncacheable_plugins: tuple[str, ...] = ()
+    """The user's code in it that does not say what it depends on."""
     is_neural: bool = False
     """Whether it stands on the package `neural`."""
     uses_torch: bool = False
@@ -65,31 +89,6 @@ class Traits:
     """The one language that it knows already, or "any"."""
     learned_from_text: bool = False
     """Whether it is a saved model whose references were not deletions."""
-
-
-@dataclass(frozen=True)
-class Setup:
-    """How to construct one system. `key` stands for everything that decides its fit or its outputs."""
-
-    conditions: Conditions
-    system: str
-    parcels: tuple[Parcel, ...] = ()
-    seed: int = 0
-    key: str = ""
-    device: str | None = None
-    """The device and precision that are in the key."""
-    traits: Traits = field(default_factory=Traits)
-    dev: tuple[Example, ...] = ()
-    """What to calibrate it on."""
-
-    @property
-    def unvouched(self) -> list[str]:
-        """The user's code in it that does not say what it depends on. Its results then last for one run."""
-        declared = self.traits.declares_files
-        return [p.name for p in self.parcels if not (p.vouched or (declared and p.kind == "system"))]
-
-    def checkpoint(self) -> Path | None:
-        return cache_folder("checkpoints") / self.key if self.conditions.use_cache and self.key else None
 
 
 class TrainingData(NamedTuple):
@@ -105,3 +104,62 @@ class Item(NamedTuple):
     keep_attention: bool = False
     references: tuple[Mask, ...] = ()
     """Only for an oracle."""
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """A system as it was typed, with all that a worker needs to build it and to fit or load it."""
+
+    conditions: Conditions
+    name: str
+    parcels: tuple[Parcel, ...] = ()
+    traits: Traits = field(default_factory=Traits)
+    error: WorkerError | None = None
+    """Why it could not be built or fitted. Any task for it raises that."""
+    learner: System | None = None
+    """The system whose model it loads: itself, without its decode options."""
+    device: str | None = None
+    """The device and precision that are in its key."""
+    seed: int = 0
+    key: str = ""
+    """A key for its code, options, files and device. `keyed` adds the seed and the training data."""
+    model: Model | None = None
+    training: TrainingData = field(default_factory=TrainingData)
+    """What to fit it on, if it has no model."""
+    dev: tuple[Example, ...] = ()
+    """What to calibrate it on."""
+
+    @property
+    def is_cached(self) -> bool:
+        return self.conditions.use_cache and not self.traits.uncacheable_plugins
+
+    @property
+    def checkpoint(self) -> Path | None:
+        return cache_folder("checkpoints") / self.key if self.is_cached and self.key else None
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The user's files that it is known to read."""
+        sources = [path for parcel in self.parcels for path, _ in parcel.sources.values()]
+        return [*self.traits.files, *filter(None, [self.traits.saved_model]), *sources]
+
+    def keyed(self, seed: int, *more: str) -> System:
+        return replace(self, seed=seed, key=digest(self.key, seed, more))
+
+    def needs(self, rule: BudgetRule) -> frozenset[str]:
+        needs = self.traits.needs - {"train-if-free"}
+        return needs | {"train"} if rule.kind == "free" and "train-if-free" in self.traits.needs else needs
+
+    def items(
+        self, name: str, budget: str, examples: Sequence[Example], limits: Sequence[Budget]
+    ) -> list[Item]:
+        """What it is given of each example of the corpus `name`. Only an oracle gets the references."""
+        return [
+            Item(
+                example.sentence,
+                replace(own, name=f"{name}/{example.id}/{budget}"),
+                place < SENTENCES_WITH_ATTENTION,
+                example.references if "references" in self.traits.needs else (),
+            )
+            for place, (example, own) in enumerate(zip(examples, limits))
+        ]

@@ -6,68 +6,55 @@ import json
 import os
 import pickle
 import queue
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import psutil
 
 from compsuite.core import progress
 from compsuite.core.cache import cache_root
 from compsuite.core.errors import CompsuiteError, StopRunError
+from compsuite.matrix.workers import job
 from compsuite.matrix.workers.keeper import kill_descendants
-from compsuite.matrix.workers.messages import Setup, systems_code
+from compsuite.matrix.workers.messages import System, WorkerError, systems_code
 
 _START = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from compsuite.matrix.workers.{} import main; main()"
-# Outputs must not depend on the number of jobs, or on which worker gets a sentence.
-ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "PYTHONHASHSEED": "0",
-}
-
-
-class WorkerError(Exception):
-    """A request that failed. `kind` is "error", "bad input" or "timeout"."""
-
-    def __init__(self, kind: str, message: str) -> None:
-        super().__init__(kind, message)
-        self.kind, self.message = kind, message
+_HAS_KEEPER = os.name == "posix"
+RequestKind = Literal["call", "start", "stream"]
+"""The worker sends what a "call" returns. It keeps the compressor from a "start", and gives it to each "stream"."""
 
 
 class Worker:
-    """A separate interpreter. `holding` is the key of the fitted system in it."""
+    """A separate interpreter with a temporary folder of its own. `is_ready` says that it holds `system`, fitted."""
 
-    def __init__(self, setup: Setup, number: int) -> None:
-        self.setup, self.number = setup, number
-        self.holding: str | None = None
-        if setup.conditions.code != systems_code():
+    def __init__(self, system: System, number: int) -> None:
+        self.system, self.number, self.is_ready = system, number, False
+        if system.conditions.code != systems_code():
             raise CompsuiteError(
                 "compsuite changed during the run, or a Dask worker has another version; "
                 "install the same one everywhere, and run again"
             )
-        path = json.dumps(list(map(str, sys.path)))
-        modules = ["keeper", "worker"] if os.name == "posix" else ["worker"]
-        # torch would keep compiled code in the worker's temporary folder, which goes with the worker.
-        compiled = (
-            {"TORCHINDUCTOR_CACHE_DIR": str(cache_root() / "compiled")} if setup.conditions.use_cache else {}
-        )
+        self._scratch, path = tempfile.mkdtemp(prefix="compsuite-"), json.dumps(list(map(str, sys.path)))
+        command = [sys.executable, "-P", "-c", _START.format("worker"), path]
+        keeper = [sys.executable, "-P", "-c", _START.format("keeper"), path, self._scratch]
+        own = {"COMPSUITE_WORKER": str(number), "TMPDIR": self._scratch}
+        environment = os.environ | system.conditions.environment | own
+        if system.conditions.use_cache:  # torch would keep compiled code in the temporary folder
+            environment.setdefault("TORCHINDUCTOR_CACHE_DIR", str(cache_root() / "compiled"))
         self._process = subprocess.Popen(
-            [
-                word
-                for module in modules
-                for word in (sys.executable, "-P", "-c", _START.format(module), path)
-            ],
+            keeper + command if _HAS_KEEPER else command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=ENVIRONMENT | compiled | dict(os.environ) | {"COMPSUITE_WORKER": str(number)},
+            env=environment,
             start_new_session=True,
         )
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
@@ -83,32 +70,43 @@ class Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def stream(
-        self, function: Callable[..., Iterator], *arguments: Any, patience: float, lenient: bool = True
+    def call(self, kind: RequestKind, function: Callable[[System], Any]) -> list[Any]:
+        try:
+            return list(
+                self.request(kind, function, self.system, patience=self.system.conditions.fit_timeout)
+            )
+        except WorkerError as error:
+            advice = "; raise --fit-timeout if it needs longer" if error.kind == "timeout" else ""
+            raise WorkerError(error.kind, error.message + advice) from None
+
+    def request(
+        self, kind: RequestKind, function: Callable, *arguments: Any, patience: float, lenient: bool = True
     ) -> Iterator:
-        """What `function` yields in the worker, which is ended if it is silent for `patience` seconds.
+        """The values that the worker sends back. It is ended if it is silent for `patience` seconds.
 
         If `lenient`, a report of progress counts as a sign of life.
         """
         assert self._process.stdin
         with suppress(OSError, ValueError):  # a dead worker is noticed below
-            pickle.dump((function, arguments), self._process.stdin)
+            pickle.dump((kind, function, arguments), self._process.stdin)
             self._process.stdin.flush()
         bars = set()
         deadline = time.monotonic() + patience
         try:
             while (reply := self._receive(deadline, patience))[0] != "done":
-                kind, value = reply
-                if kind == "progress":
-                    bars.add(label := f"{self.setup.system}: {value[0]}")
+                sent, value = reply
+                if sent == "progress":
+                    bars.add(label := f"{self.system.name}: {value[0]}")
                     progress.update(label, *value[1:])
-                elif kind == "stop":
-                    raise StopRunError(f"{self.setup.system}: {value}")
-                elif kind == "value":
+                elif sent == "stop":
+                    raise _refusals.setdefault(
+                        self.system.conditions.id, StopRunError(f"{self.system.name}: {value}")
+                    )
+                elif sent == "value":
                     yield value
                 else:
-                    raise WorkerError(kind, value)
-                if lenient or kind == "value" or (kind == "progress" and value[0] == progress.WAITING):
+                    raise WorkerError(sent, value)
+                if lenient or sent == "value" or (sent == "progress" and value[0] == progress.WAITING):
                     deadline = time.monotonic() + patience
         finally:
             for label in bars:
@@ -131,46 +129,63 @@ class Worker:
 
     def stop(self) -> None:
         """End the worker and all that it started."""
-        if self.alive and os.name != "posix":
+        if self.alive and not _HAS_KEEPER:
             kill_descendants(psutil.Process(self._process.pid))
         self._process.terminate()
         self._process.wait()
         assert self._process.stdin
         with suppress(OSError):
             self._process.stdin.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 _workers: dict[int, Worker] = {}
-_ended_runs: set[str] = set()
+_refusals: dict[object, Exception] = {}
+"""What further tasks raise: those of a run that has ended, or of a system that could not be fitted or loaded."""
 _lock = threading.Lock()
 
 
-def worker_for(setup: Setup) -> Worker:
+def _identity(system: System) -> tuple:
+    return system.conditions.id, system.name, system.key, len(system.parcels)
+
+
+def worker_for(system: System) -> Worker:
     """This thread's worker. Built-in systems share one; a plug-in gets a process that nothing else has used."""
-    thread = threading.get_ident()
+    thread, run = threading.get_ident(), system.conditions.id
     with _lock:
-        if setup.conditions.id in _ended_runs:
-            raise CancelledError
+        if error := system.error or _refusals.get(run) or _refusals.get(_identity(system)):
+            raise error
         if (worker := _workers.get(thread)) is not None:
-            last = worker.setup
-            same = (last.system, last.key, len(last.parcels)) == (setup.system, setup.key, len(setup.parcels))
+            last, is_same = worker.system, _identity(worker.system) == _identity(system)
             if (
                 worker.alive
-                and last.conditions == setup.conditions
-                and (same or not (last.parcels or setup.parcels))
+                and last.conditions.id == run
+                and (is_same or not (last.parcels or system.parcels))
             ):
-                worker.setup = setup
+                worker.system, worker.is_ready = system, worker.is_ready and is_same
                 return worker
             worker.stop()
         taken = {other.number for key, other in _workers.items() if key != thread}
-        worker = _workers[thread] = Worker(setup, min(set(range(len(taken) + 1)) - taken))
+        worker = _workers[thread] = Worker(system, min(set(range(len(taken) + 1)) - taken))
+    return worker
+
+
+def worker_with(system: System) -> Worker:
+    """This thread's worker, with the system fitted or loaded in it."""
+    if not (worker := worker_for(system)).is_ready:
+        try:
+            worker.call("start", job.start)
+        except WorkerError as error:
+            _refusals[_identity(system)] = WorkerError(error.kind, error.message)
+            raise
+        worker.is_ready = True
     return worker
 
 
 def end_run(run: str) -> None:
     """Stop a run's workers, and let it start no more."""
     with _lock:
-        _ended_runs.add(run)
+        _refusals[run] = CancelledError()
         for thread, worker in list(_workers.items()):
-            if worker.setup.conditions.id == run:
+            if worker.system.conditions.id == run:
                 _workers.pop(thread).stop()

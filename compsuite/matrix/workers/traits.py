@@ -1,75 +1,78 @@
-"""In a worker: what the runner must know of a system, found by constructing it."""
+"""In a worker: what the runner must know of a system, found by building it."""
 
 import os
 import sys
-from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from compsuite.core.compressor import Compressor
+from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import ENGLISH
-from compsuite.core.spec import OF_BACKEND
-from compsuite.matrix.workers.host import construct
-from compsuite.matrix.workers.messages import Setup, Traits
+from compsuite.matrix.workers.job import build
+from compsuite.matrix.workers.messages import System, Traits
 from compsuite.systems import catalogue, models, registry
-from compsuite.systems.specs import SystemSpec, parameters
+from compsuite.systems.parcels import Parcel
+from compsuite.systems.specs import parameters
 
 
-def inspect(setup: Setup) -> Iterator[Traits]:
-    system, spec, saved = construct(setup)
-    cls, is_plugin = type(system), spec.name in registry.systems.added
-    batched = _defines(cls, "compress_batch") and "references" not in system.needs
-    named = [getattr(system, option, None) for option in ("backend", "warm_start")]
-    backends = tuple(name for name in named if isinstance(name, str))
+def inspect(system: System) -> Traits:
+    built, spec, saved = build(system)
+    cls, is_plugin = type(built), spec.name in registry.systems.added
+    batched = callable(cls.compress_batch) and cls.compress_batch is not Compressor.compress_batch
+    named = [getattr(built, option, None) for option in ("backend", "warm_start")]
     required = {name for name, p in parameters(cls)[0].items() if p.default is p.empty}
     modules = [sys.modules.get(base.__module__) for base in cls.__mro__]
-    earlier = [each["corpus"] or "unknown" for each in models.trainings(saved or models.start_of(system))]
+    earlier = [each["corpus"] or "unknown" for each in models.trainings(saved or models.start_of(built))]
     record = models.read_record(saved) if saved else {}
     language = record.get("language", ENGLISH if record.get("corpus") in catalogue.CORPORA else None)
-    has_its_seed = (
-        saved or "seed" in spec.options or getattr(registry.systems.get(spec.name), "runs_once", False)
-    )
-    yield Traits(
-        needs=frozenset(system.needs) & {"parse", "references", "dev"} if saved else frozenset(system.needs),
-        deterministic=bool(system.deterministic),
-        runs_once=bool(system.deterministic or has_its_seed),
-        honours_budget=bool(system.honours_budget),
-        oracle=bool(system.oracle) or "references" in system.needs,
-        batch_size=max(1, int(system.batch_size)) if batched else 1,
-        threads=str(getattr(system, "threads", os.environ.get("OMP_NUM_THREADS"))),
-        backends=backends,
-        states_problems=callable(getattr(system, "problems", None)),
-        saves=models.can_save(system),
-        seed=int(system.seed),
+    declared = {parcel: _depends_on(built, parcel) for parcel in system.parcels}
+    paths = [value.expanduser() for value in spec.values().values() if isinstance(value, Path)]
+    paths += map(Path, getattr(built, "pretrained_folders", ()))
+    return Traits(
+        needs=frozenset(built.needs) & {"parse", "references", "dev"} if saved else frozenset(built.needs),
+        deterministic=bool(built.deterministic),
+        has_its_seed=bool(saved)
+        or "seed" in spec.options
+        or not isinstance(built, registry.systems.get(spec.name)),
+        honours_budget=bool(built.honours_budget),
+        oracle=bool(built.oracle) or "references" in built.needs,
+        batch_size=max(1, int(built.batch_size)) if batched and "references" not in built.needs else 1,
+        threads=str(getattr(built, "threads", os.environ.get("OMP_NUM_THREADS"))),
+        backends=tuple(name for name in named if isinstance(name, str)),
+        states_problems=callable(getattr(built, "problems", None)),
+        saves=models.can_save(built),
+        seed=int(built.seed),
         options={name: value for name, value in spec.plain_values().items() if name != "seed"},
-        decode_options=frozenset(system.decode_options or ()) - required,
-        files=tuple(
-            map(str, [*_named_files(spec, backends), *system.depends_on, *([saved] if saved else [])])
-        ),
-        declares_files=any(
-            "depends_on" in getattr(each, "__dict__", ())
-            for each in (system, *cls.__mro__)
-            if each is not Compressor
+        decode_options=frozenset(built.decode_options or ()) - required,
+        files=(*filter(Path.exists, paths), *chain(*filter(None, declared.values()))),
+        saved_model=saved,
+        uncacheable_plugins=tuple(
+            each.name
+            for each in declared
+            if not each.version_key and (each.pickled or declared[each] is None)
         ),
         is_neural=any(base.__module__.startswith("compsuite.neural") for base in cls.__mro__),
         # A plug-in has this process to itself.
         uses_torch="torch" in sys.modules if is_plugin else any(hasattr(each, "torch") for each in modules),
-        trained_on=(*([str(system.trained_on)] if system.trained_on else []), *earlier),
-        language=system.knows_language or language,
+        trained_on=(*([str(built.trained_on)] if built.trained_on else []), *earlier),
+        language=built.knows_language or language,
         learned_from_text=record.get("abstractive", False),
     )
 
 
-def _defines(cls: type, method: str) -> bool:
-    return callable(own := getattr(cls, method)) and own is not getattr(Compressor, method)
-
-
-def _named_files(spec: SystemSpec, backends: tuple[str, ...]) -> list[str]:
-    """A plug-in may take any text, or a word of it, as a path."""
-    values = spec.values().values()
-    named = [str(value) for value in values if isinstance(value, Path)]
-    texts = [value for key, value in spec.options.items() if key.startswith(OF_BACKEND)]
-    if spec.name in registry.systems.added:
-        texts += [value for value in values if isinstance(value, str) and value not in backends]
-    named += [word.strip("'\"") for text in texts for word in (text, *text.split())]
-    # Unlike Path.exists, this says no to a text that is too long to be a path.
-    return [path for path in map(os.path.expanduser, named) if path.strip("./") and os.path.exists(path)]  # noqa: PTH110
+def _depends_on(built: Compressor, parcel: Parcel) -> list[Path] | None:
+    """The files that a system or a back end declares, or None if it does not say."""
+    plugin = built if parcel.kind == "system" else registry.backends.get(parcel.name)
+    owners = [owner for owner in (plugin, *type(plugin).__mro__) if owner is not Compressor]
+    declared = getattr(plugin, "depends_on", None)
+    if declared is None or not any("depends_on" in getattr(owner, "__dict__", ()) for owner in owners):
+        return None
+    paths = [
+        Path(path).expanduser() for path in ([declared] if isinstance(declared, str | Path) else declared)
+    ]
+    if missing := [path for path in paths if not path.exists()]:
+        raise CompsuiteError(
+            f"{parcel.name} depends on {missing[0].absolute()}, which does not exist; correct its depends_on, "
+            f"in which a file beside the plug-in is Path(__file__).with_name({missing[0].name!r})"
+        )
+    return paths

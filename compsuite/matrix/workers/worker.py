@@ -1,4 +1,4 @@
-"""A worker process's main loop: it runs the generator functions that it is sent, and streams what they yield."""
+"""A worker process's main loop: it runs the functions that it is sent, and holds the system that they last started."""
 
 import gc
 import os
@@ -12,19 +12,15 @@ from typing import Any
 
 from compsuite.core import progress
 from compsuite.core.errors import CompsuiteError, StopRunError, describe
-from compsuite.systems.sources import is_installed
+from compsuite.systems.sources import is_users
 
 
 def explain(error: BaseException) -> str:
     """An exception as one line, with the last place in the user's own code that it passed."""
-    frames = traceback.walk_tb(error.__traceback__)
-    places = [
-        f" ({Path(frame.f_code.co_filename).name}, line {line})"
-        for frame, line in frames
-        if not frame.f_globals.get("__name__", "").startswith("compsuite.")
-        and not is_installed(Path(frame.f_code.co_filename))
-        and not frame.f_code.co_filename.startswith("<")
+    frames = [
+        (frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__) if is_users(frame)
     ]
+    places = [f" ({Path(code.co_filename).name}, line {line})" for code, line in frames]
     return describe(error)[:500] + (places[-1] if places else "")
 
 
@@ -45,12 +41,19 @@ def main() -> None:
             replies.flush()
 
     progress.redirect(lambda *update: send("progress", update))
+    compressor = None
     with suppress(EOFError, BrokenPipeError):
         while True:
-            function, arguments = pickle.load(requests)
+            kind, function, arguments = pickle.load(requests)
             try:
-                for value in function(*arguments):
-                    send("value", value)
+                if kind == "stream":
+                    for value in function(compressor, *arguments):
+                        send("value", value)
+                elif kind == "start":
+                    compressor = None  # so that two models are never in memory at once
+                    compressor = function(*arguments)
+                else:
+                    send("value", function(*arguments))
                 send("done", None)
             except StopRunError as error:
                 send("stop", describe(error))

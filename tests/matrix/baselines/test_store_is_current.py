@@ -10,6 +10,7 @@ from compsuite import Budget
 from compsuite.core.budget import BudgetRule
 from compsuite.matrix.baselines import shelf
 from compsuite.matrix.data import Dataset
+from compsuite.matrix.data.training import TrainingSet
 from compsuite.solvers import ILPCompressor
 from compsuite.systems import catalogue, models
 from compsuite.systems.specs import SystemSpec
@@ -90,7 +91,9 @@ def outdated(system, name, corpus):
 )
 def test_a_stored_mask_is_still_the_systems_output_or_another_optimum(name):
     system = SystemSpec(name).build()
-    data = dataset("nw").training(system.needs | ({"train"} if "train-if-free" in system.needs else set()))
+    data = TrainingSet(dataset("nw")).data(
+        system.needs | ({"train"} if "train-if-free" in system.needs else set())
+    )
     if data.text:
         system.pretrain(data.text)
     if data.splits:
@@ -103,7 +106,7 @@ def test_a_stored_mask_is_still_the_systems_output_or_another_optimum(name):
 def test_thadanis_stored_masks_are_near_its_outputs():
     """Its training cuts each search short, so a processor that rounds otherwise leads it to other weights."""
     system = SystemSpec("thadani").build()
-    system.fit(*dataset("nw").training(system.needs).splits)
+    system.fit(*TrainingSet(dataset("nw")).data(system.needs).splits)
     entries = [e for e in shelf.read_shelf("nw").entries if (e.system, e.seed) == ("thadani", 0)]
     same = [
         ours == theirs

@@ -26,6 +26,7 @@ def cluster(start, tmp_path):
     for name in ("a", "b"):
         (tmp_path / name).mkdir()
         env = os.environ | {"COMPSUITE_CACHE": str(tmp_path / name / "cache"), "TEST_WORKER": name}
+        env |= {"PYTHONHASHSEED": "6640"}  # as Dask's nanny sets it
         flags = [*local, "--nthreads", 1, "--no-nanny"]
         workers[name] = start("worker", address, *flags, module="dask", cwd=tmp_path / name, env=env)
     with distributed.Client(address) as client:
@@ -36,9 +37,13 @@ def cluster(start, tmp_path):
 def test_one_job_two_jobs_and_a_cluster_that_loses_a_worker_agree(cluster, corpus, counting, tmp_path):
     address, workers = cluster
     write(counting.with_name("shipped_helper.py"), "")
-    counting.write_text("import shipped_helper\n" + counting.read_text())
+    counting.write_text("import shipped_helper\n" + counting.read_text().replace("= shift", "= hash('text')"))
+    model = compsuite.train("lead", "demo", "m")  # a path that the cluster's machines do not have
     settings = {"corpora": corpus, "train_corpus": "demo", "plugins": counting, "seeds": 2, "cache": False}
-    settings |= {"systems": ["counting", "random", "td-lambda"], "budgets": ["gold", "free"]}
+    settings |= {
+        "systems": ["counting", "random", "td-lambda", f"lead:model={model}"],
+        "budgets": ["gold", "free"],
+    }
     expected = decided(compsuite.run(**settings))
     assert decided(compsuite.run(**settings, jobs=2)) == expected
 

@@ -7,7 +7,7 @@ import pytest
 import compsuite
 from compsuite import Run
 from tests.helpers import write
-from tests.processes import WORDS, calls, decided, leftovers, wait_for
+from tests.processes import WORDS, calls, leftovers, wait_for
 
 UNRULY = """
 import ctypes, os, subprocess, sys
@@ -87,9 +87,18 @@ def test_a_broken_system_does_not_stop_the_others(tmp_path, method, body, messag
     assert run.failed == 2
 
 
-@pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
-def test_a_stopped_run_resumes_to_the_same_outputs(start, corpus, counting, tmp_path, stop, code):
-    counting.write_text(counting.read_text().replace("depends_on = []", ""))
+@pytest.mark.parametrize(
+    ("stop", "code", "declared", "reused"),
+    [
+        (signal.SIGKILL, -9, "depends_on = []", 4),
+        (signal.SIGINT, 130, "version = 1", 4),
+        (signal.SIGINT, 130, "", 0),
+    ],
+)
+def test_a_stopped_run_resumes_only_a_system_that_declares_what_it_depends_on(
+    start, corpus, counting, tmp_path, stop, code, declared, reused
+):
+    counting.write_text(counting.read_text().replace("depends_on = []", declared))
     (tmp_path / "hold").touch()
     process = start(
         "run", "--corpus", corpus, "--plugin", counting, "--system", "counting", stderr=subprocess.PIPE
@@ -102,10 +111,8 @@ def test_a_stopped_run_resumes_to_the_same_outputs(start, corpus, counting, tmp_
     (tmp_path / "hold").unlink()
     assert calls() == WORDS[:5]
 
-    settings = {"corpora": corpus, "plugins": counting, "systems": ["counting"]}
-    resumed = compsuite.run(**settings)
-    assert calls() == WORDS[4:]
-    assert (decided(compsuite.run(**settings)), calls()) == (decided(resumed), WORDS)
+    resumed = compsuite.run(corpora=corpus, plugins=counting, systems="counting")
+    assert (calls(), resumed.manifest.outputs_from_cache, resumed.failed) == (WORDS[reused:], reused, 0)
 
 
 def test_killing_the_runner_ends_a_worker_that_hangs_in_native_code(start, corpus, tmp_path):
@@ -118,22 +125,41 @@ def test_killing_the_runner_ends_a_worker_that_hangs_in_native_code(start, corpu
     wait_for(lambda: not leftovers())
 
 
-@pytest.mark.parametrize("state", ["self.size", "type(self).size", "self.lock, self.size = threading.Lock()"])
-def test_what_fit_learned_reaches_every_worker(tmp_path, state):
-    plugin = f"""
-        import threading, compsuite
+def test_a_system_that_cannot_save_is_fitted_once_and_again_after_a_crash(tmp_path, corpus):
+    plugin = """
+        import os, compsuite
         @compsuite.register("learner")
         class Learner(compsuite.Compressor):
-            size = 0
             def fit(self, train, dev):
-                {state}{", " if "=" in state else " = "}len(dev) // 10
+                print("fit", file=open("calls", "a"), flush=True)
+                type(self).size = len(dev) // 10
             def compress(self, sentence, budget):
-                return compsuite.Compression([token < self.size for token in range(len(sentence))])
+                return os._exit(1) if sentence.words[0] == "two" else " ".join(sentence.words[: self.size])
         """
-    run = compsuite.run(
-        systems=["learner"], budgets=["free"], plugins=write(tmp_path / "p.py", plugin), jobs=2
-    )
-    assert set(run.outputs["keep"].map(sum)) == {3}
+    settings = {"corpora": corpus, "train_corpus": "demo", "budgets": "free", "jobs": 2}
+    run = compsuite.run(systems="learner", plugins=write(tmp_path / "p.py", plugin), **settings)
+    assert (list(run.outputs["keep"].map(sum)), calls()) == ([3, 0, 3, 3, 3, 3, 3, 3], ["fit", "fit"])
+
+
+def test_without_a_keeper_each_worker_has_its_own_model_folder(tmp_path, corpus, monkeypatch):
+    plugin = """
+        import compsuite
+        @compsuite.register("lazy")
+        class Lazy(compsuite.Compressor):
+            def fit(self, train, dev): pass
+            def save(self, folder): (folder / "n").write_text(str(self.seed + 1))
+            def load(self, folder): self.file = folder / "n"
+            def compress(self, sentence, budget):
+                return " ".join(sentence.words[: int(self.file.read_text())])
+        """
+    users = write(tmp_path / "tmp" / "model" / "mine.txt", "Keep this.")
+    monkeypatch.setattr("compsuite.matrix.workers.process._HAS_KEEPER", False)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "tmp"))
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    settings = {"corpora": corpus, "train_corpus": "demo", "budgets": "free", "seeds": 2, "jobs": 2}
+    run = compsuite.run(systems="lazy", plugins=write(tmp_path / "p.py", plugin), **settings)
+    assert list(run.outputs["keep"].map(sum)) == [1] * 8 + [2] * 8
+    assert list((tmp_path / "tmp").rglob("*")) == [users.parent, users]
 
 
 def test_the_first_sentence_is_not_timed_with_loading_the_tree_library(tmp_path, corpus):

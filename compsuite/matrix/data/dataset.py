@@ -1,0 +1,225 @@
+"""A corpus as one run sees it: read, limited, and parsed only as far as a system needs."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path, PurePath
+
+import pandas as pd
+
+from compsuite.core.budget import Budget, BudgetRule
+from compsuite.core.cache import digest
+from compsuite.core.errors import CompsuiteError, describe, unknown
+from compsuite.core.files import StrPath
+from compsuite.core.sentence import ENGLISH, Example
+from compsuite.corpora import frame
+from compsuite.corpora.corpus import Corpus
+from compsuite.corpora.files import FileCorpus
+from compsuite.corpora.forms.columns import Choices
+from compsuite.corpora.forms.examples import Reading
+from compsuite.corpora.forms.outputs import OutputReader
+from compsuite.corpora.hashes import digest_examples, sentence_keys
+from compsuite.systems import catalogue, registry
+from compsuite.tokens.languages import MULTILINGUAL, other_language
+from compsuite.tokens.parsing import Parser
+
+_SENTENCES_TO_TELL_A_LANGUAGE = 200
+
+
+def open_corpus(label: str, choices: Choices) -> Corpus:
+    """A corpus by name, or else by path."""
+    if label in registry.corpora:
+        return registry.corpora.get(label)()
+    if not Path(label).expanduser().exists():
+        raise unknown("corpus", label, [*registry.corpora.summaries(), "or the path of a file or folder"])
+    return FileCorpus(Path(label).expanduser(), choices)
+
+
+@contextmanager
+def _reading(label: str) -> Iterator[None]:
+    """Turn whatever a plug-in corpus raises into one line."""
+    try:
+        yield
+    except CompsuiteError:
+        raise
+    except Exception as error:
+        raise CompsuiteError(f"cannot read the corpus {label} ({describe(error)}); correct it") from error
+
+
+class Dataset:
+    """`scored` names the split that outputs are scored on, and `teacher` is the dataset that systems learn from."""
+
+    def __init__(
+        self,
+        source: StrPath | pd.DataFrame,
+        parser: Parser,
+        limit: int | None = None,
+        scored: str = "test",
+        choices: Choices | None = None,
+    ) -> None:
+        self.limit, self.scored, self.choices = limit, scored, choices or Choices()
+        if not self.choices.language and parser.language not in (None, ENGLISH, MULTILINGUAL):
+            self.choices = self.choices._replace(language=parser.language)
+        language = self.choices.language or ENGLISH
+        self.choices = self.choices._replace(tokeniser=parser.for_language(language).tokeniser_for(language))
+        self.label = frame.LABEL if isinstance(source, pd.DataFrame) else os.fspath(source)
+        with _reading(self.label):
+            is_frame = isinstance(source, pd.DataFrame)
+            self.corpus = (
+                frame.FrameCorpus(source, self.choices) if is_frame else open_corpus(self.label, self.choices)
+            )
+        self._knows_its_language = self.label in catalogue.CORPORA or self.corpus.language != ENGLISH
+        self.language = (not self._knows_its_language and self.choices.language) or self.corpus.language
+        self.parser = parser.for_language(self.language)
+        # The limit is not for the dev sentences that systems learn from.
+        self.teacher = Dataset(source, parser, choices=choices) if limit and scored == "dev" else self
+        self.orders: list[list[str]] = []
+        """The ids of the scored split before the limit, and before bad rows were skipped."""
+        self._splits: dict[str, list[Example]] = {}
+        self._parsed: dict[str, list[Example]] = {}
+        self._keys: dict[str, str] = {}
+        self._limits: dict[BudgetRule, list[Budget]] = {}
+        self.parsed_by: str | None = None
+        self.stored_depths = False
+        self.notes: list[str] = []
+        """What else a reader of its tables must know."""
+
+    def split(self, name: str, *, parsed: bool = False) -> list[Example]:
+        if name not in self._splits:
+            examples = self._splits[name] = self._read(name)
+            if name == self.scored:
+                self._splits[name], self.orders = (
+                    examples[: self.limit],
+                    [[example.id for example in examples]],
+                )
+                self.orders += [reading.ids for split, (_, reading) in self.readings.items() if split == name]
+        if not parsed:
+            return self._splits[name]
+        if name not in self._parsed:
+            if not self.has_parses(name):
+                self.parsed_by = self.parser.identity
+                self.require_language(f"the parser {self.parser.name}", self.parser.language, name)
+            self._parsed[name] = self.parser.parse(self._splits[name])
+        return self._parsed[name]
+
+    def _read(self, name: str) -> list[Example]:
+        with _reading(self.label):
+            examples = list(getattr(self.corpus, name)())
+        if name == self.scored == "dev" and not examples:
+            raise CompsuiteError(
+                f"{self.label} has no dev split; choose settings on a corpus that has one, such as nw or google, "
+                "or give a folder with a dev file"
+            )
+        if not all(isinstance(example, Example) for example in examples) or (name == "test" and not examples):
+            raise CompsuiteError(
+                f"the {name} split of {self.label} must hold compsuite.Example objects, and has none"
+            )
+        for id, count in Counter(example.id for example in examples).most_common(1):
+            if count > 1:
+                raise CompsuiteError(
+                    f"the id {id!r} occurs {count} times in {self.label}; make the ids unique"
+                )
+        return [
+            e
+            if e.sentence.language == self.language
+            else replace(e, sentence=replace(e.sentence, language=self.language))
+            for e in examples
+        ]
+
+    @property
+    def readings(self) -> dict[str, tuple[PurePath, Reading]]:
+        return self.corpus.readings if isinstance(self.corpus, FileCorpus) else {}
+
+    @property
+    def files(self) -> list[Path]:
+        """The user's files that it, its teacher and its lengths are read from."""
+        corpora = (self.corpus, self.teacher.corpus)
+        found = [file for corpus in corpora if isinstance(corpus, FileCorpus) for file in corpus.files()]
+        found += [rule.file for rule in self._limits if rule.file]
+        return found + [Path(self.parser.name)] * Path(self.parser.name, "meta.json").is_file()
+
+    def limits(self, budget: str) -> list[Budget]:
+        """Each scored sentence's limits, which are the same for every system."""
+        if (rule := BudgetRule.parse(budget)) not in self._limits:
+            examples = self.split(self.scored)
+            self._limits[rule] = self._limits_like(rule.file) if rule.file else rule.limits(examples)
+        return self._limits[rule]
+
+    def _limits_like(self, file: Path) -> list[Budget]:
+        examples = self.split(self.scored)
+        outputs = OutputReader(examples, self.scored, self.orders).read(file)
+        if all(output.keep is None and "".join(output.words).isdecimal() for output in outputs):
+            raise CompsuiteError(
+                f"{file} holds numbers; give like= the outputs themselves, as texts or masks"
+            )
+        lengths = [min(len(output.words), len(e.sentence)) for output, e in zip(outputs, examples)]
+        return [Budget(length, length) for length in lengths]
+
+    def has_parses(self, name: str) -> bool:
+        return all(example.sentence.parsed for example in self.split(name))
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        """The sentences to score, parsed if that is possible: the `deep` slice needs their depths."""
+        return self.split(self.scored, parsed=self.parser.expected)
+
+    @cached_property
+    def depths(self) -> Sequence[float]:
+        return [max(e.sentence.depths) if e.sentence.parsed else math.nan for e in self.examples]
+
+    def take_depths(self, depths: Sequence[int], parser: str) -> None:
+        """Use the depths that `parser` gave these sentences before, and leave them unparsed."""
+        self.examples, self.depths, self.parsed_by = self.split(self.scored), depths, parser
+        self.stored_depths = True
+
+    @cached_property
+    def sentence_keys(self) -> list[str]:
+        return sentence_keys(self.examples)
+
+    @cached_property
+    def text(self) -> list[tuple[str, ...]]:
+        with _reading(self.label):
+            return list(map(tuple, self.corpus.text()))
+
+    @cached_property
+    def taught_sentences(self) -> set[tuple[str, ...]]:
+        return {example.sentence.words for name in ("train", "dev") for example in self.split(name)}
+
+    def is_abstractive(self, name: str) -> bool:
+        return any(example.written for example in self.split(name))
+
+    def require_language(self, reader: str, known: str | None, split: str) -> None:
+        """Refuse a system or a parser that knows only another language than this one."""
+        if known in (None, "any", MULTILINGUAL):
+            return
+        name = "English" if known == ENGLISH else f"the language {known}"
+        if known != self.language:
+            raise CompsuiteError(
+                f"{reader} knows only {name}, and the language of {self.label} is {self.language}; "
+                "leave it out, or choose one for that language"
+            )
+        if self._knows_its_language or self.choices.language:
+            return
+        sample = self.split(split)[:_SENTENCES_TO_TELL_A_LANGUAGE]
+        if (
+            guess := other_language(word for example in sample for word in example.sentence.words)
+        ) is not None:
+            raise CompsuiteError(
+                f"{reader} knows only English, and {self.label} is plainly in another language; "
+                f"give its code with --language, as in --language {guess or 'ru'}"
+            )
+
+    def key(self, name: str) -> str:
+        """A key for a split, or for the extra `text`, found without parsing."""
+        if name not in self._keys:
+            examples = () if name == "text" else self.split(name)
+            self._keys[name] = digest(
+                digest_examples(examples), sentence_keys(examples), name == "text" and self.text
+            )
+        return self._keys[name]

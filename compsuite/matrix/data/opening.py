@@ -1,0 +1,74 @@
+"""From an experiment's settings to its datasets."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import product
+
+import pandas as pd
+
+from compsuite.core.errors import CompsuiteError
+from compsuite.core.files import StrPath
+from compsuite.corpora.files import FileCorpus
+from compsuite.corpora.forms.columns import Choices
+from compsuite.matrix.data.checks import require_unseen
+from compsuite.matrix.data.dataset import Dataset
+from compsuite.matrix.experiment import Experiment
+from compsuite.metrics import relations
+from compsuite.metrics.definitions import Metric
+from compsuite.metrics.selection import open_metrics
+from compsuite.tokens.languages import language_code
+from compsuite.tokens.parsing import Parser
+
+
+def open_dataset(source: StrPath | pd.DataFrame, experiment: Experiment, scored: str) -> Dataset:
+    """One corpus that no system learns from."""
+    dataset = Dataset(source, Parser(experiment.parser), experiment.limit, scored, _choices(experiment))
+    _require_use_for_choices([dataset], experiment)
+    return dataset
+
+
+def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
+    """The experiment's corpora. Those that learn from the same one share it."""
+    parser, choices = Parser(experiment.parser), _choices(experiment)
+    teachers = cache(lambda label: Dataset(label, parser, choices=choices))
+    datasets = [Dataset(label, parser, experiment.limit, scored, choices) for label in experiment.corpora]
+    for dataset in datasets:
+        if teacher := experiment.teacher_of(dataset.label) or dataset.corpus.trains_on:
+            require_unseen(dataset, teacher)
+            dataset.teacher = teachers(teacher)
+    _require_use_for_choices(datasets, experiment)
+    return datasets
+
+
+def metrics_for(datasets: Sequence[Dataset], experiment: Experiment) -> dict[str, Metric]:
+    """The experiment's metrics. One that does not know a corpus's language is refused."""
+    parsers = {each.language: Parser(experiment.parser, each.language) for each in datasets}
+    names = [*experiment.metrics, *([] if experiment.tune is None else [experiment.tune])]
+    metrics = open_metrics(names, experiment.device, experiment.cache, parsers)
+    for dataset, (name, metric) in product(datasets, metrics.items()):
+        known = parsers[dataset.language].language if name == relations.NAME else metric.language
+        dataset.require_language(f"the metric {name}", known, dataset.scored)
+    return metrics
+
+
+def _choices(experiment: Experiment) -> Choices:
+    language = None if experiment.language is None else language_code(experiment.language)
+    columns = experiment.source_column, experiment.reference_column
+    return Choices(*columns, experiment.skip_bad, experiment.abstractive, language, experiment.tokenised)
+
+
+def _require_use_for_choices(datasets: Sequence[Dataset], experiment: Experiment) -> None:
+    opened, choices = (
+        [each for dataset in datasets for each in (dataset, dataset.teacher)],
+        _choices(experiment),
+    )
+    for_files = choices._replace(language=None) != Choices()
+    if for_files and not any(isinstance(each.corpus, FileCorpus) for each in opened):
+        raise CompsuiteError(
+            "--source-column, --reference-column, --abstractive, --tokenised and --skip-bad are for your own "
+            f"files; leave them out for {datasets[0].label}"
+        )
+    if choices.language and not any(each.language == choices.language for each in opened):
+        raise CompsuiteError(
+            f"the language of {datasets[0].label} is {datasets[0].language}; leave out --language"
+        )

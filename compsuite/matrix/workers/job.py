@@ -1,0 +1,78 @@
+"""In a worker: a system is built, and then fitted or loaded."""
+
+import pkgutil
+import shutil
+import sys
+import tempfile
+import weakref
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from compsuite.core.cache import cache_folder
+from compsuite.core.compressor import Compressor
+from compsuite.core.errors import CompsuiteError
+from compsuite.matrix.workers.messages import System
+from compsuite.systems import catalogue, models, registry
+from compsuite.systems.specs import SystemSpec, parameters
+
+
+def start(system: System, *, warm_up: bool = True) -> Compressor:
+    """Build the system, load its model or else fit it, and make it ready for its first sentence."""
+    folder = system.model and system.model.write(Path(tempfile.mkdtemp()))
+    compressor, _, saved = build(system, folder)
+    if folder:  # a system may read from its folder for as long as it lives
+        weakref.finalize(compressor, shutil.rmtree, folder, ignore_errors=True)
+    if source := folder or saved:
+        models.restore(compressor, source)
+    if system.training.text is not None:
+        compressor.pretrain(system.training.text)
+    if system.training.splits is not None:
+        compressor.fit(*system.training.splits)
+    if system.dev:
+        compressor.calibrate(system.dev)
+    if warm_up:
+        if "parse" in compressor.needs and not type(compressor).__module__.startswith("compsuite."):
+            import_module("networkx")  # or the first sentence's tree would, inside that sentence's time
+        compressor.warm_up()
+    return compressor
+
+
+def fit(system: System) -> models.Model:
+    compressor = start(system, warm_up=False)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        models.save_model(compressor, SystemSpec.parse(system.name), Path(scratch, "model"), {})
+        return models.Model.read(Path(scratch, "model"))
+
+
+def save(compressor: Compressor, name: str, folder: Path, about: dict[str, Any]) -> Iterator[None]:
+    models.save_model(compressor, SystemSpec.parse(name), folder, about)
+    yield None
+
+
+def build(system: System, folder: Path | None = None) -> tuple[Compressor, SystemSpec, Path | None]:
+    """What `models.construct` gives, with the runner's settings. An option of the same name is left as it is."""
+    conditions = system.conditions
+    for name in conditions.backends:  # a constructor may check a name before its back end is sent
+        registry.backends.added.setdefault(name, None)
+    for parcel in system.parcels:
+        parcel.install()
+    compressor, spec, saved = models.construct(SystemSpec.parse(system.name), system.seed, folder)
+    if system.device and "torch" in sys.modules and system.device != describe_device(system):
+        raise CompsuiteError(
+            f"a worker's device is not {system.device}, as the first one's is; use workers of one kind"
+        )
+    decided = {
+        "timeout": conditions.timeout,
+        "device": conditions.device,
+        "cache": cache_folder("checkpoints") if conditions.use_cache else None,
+        "fit_checkpoint": system.checkpoint,
+    }
+    for name in decided.keys() - parameters(type(compressor))[0].keys():
+        setattr(compressor, name, decided[name])
+    return compressor, spec, saved
+
+
+def describe_device(system: System) -> str:
+    return pkgutil.resolve_name(catalogue.DEVICE_DESCRIBER)(system.conditions.device)
