@@ -79,6 +79,9 @@ class RateMatching(Compressor):
 class BatchScorer(RateMatching):
     """A system that scores several sentences at once, whatever their budgets, and then decodes each on its own."""
 
+    scores_once = True
+    """The runner may call `scores` and `decode` itself, unless a subclass has its own `compress_batch` or `compress`."""
+
     @abstractmethod
     def scores(self, sentences: Sequence[Sentence]) -> Sequence[Any]: ...
 

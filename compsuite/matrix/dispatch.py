@@ -3,8 +3,8 @@
 import math
 import queue
 import threading
-from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Future
 from copy import copy
 from dataclasses import replace
@@ -19,12 +19,12 @@ from compsuite.matrix.cache import Outputs, read_model, write_model
 from compsuite.matrix.plan import Job
 from compsuite.matrix.workers import tasks
 from compsuite.matrix.workers.job import fit
-from compsuite.matrix.workers.messages import System, WorkerError
+from compsuite.matrix.workers.messages import Item, System, WorkerError
 from compsuite.matrix.workers.pools import DaskPool, LocalPool, Pool
 from compsuite.results.run import Cell
 from compsuite.systems.models import Model
 
-_CHUNKS_PER_SLOT, _LARGEST_CHUNK = 8, 200
+_CHUNKS_PER_SLOT, _LARGEST_CHUNK, _LARGEST_SCORED_CHUNK = 8, 200, 4096
 
 
 class Dispatcher:
@@ -77,21 +77,13 @@ class Dispatcher:
         job.model = None
 
     def _decode(self, job: Job, member: Outputs) -> Iterator[tuple[Outputs, list[str], Future]]:
-        system, pool, missing = (
-            job.prepared(member.system),
-            self._pool_for(member.system),
-            list(member.missing),
-        )
-        size = system.traits.batch_size  # a batched system gets the same batches with any number of slots
-        if any(system.training):  # what it learns and cannot save stays in one worker
-            size = len(missing)
-        elif size == 1:
-            size = min(_LARGEST_CHUNK, math.ceil(len(missing) / (pool.slots * _CHUNKS_PER_SLOT)))
+        system, pool = job.prepared(member.system), self._pool_for(member.system)
+        chunks = _chunks(system, member.missing, pool.slots)
         if isinstance(pool, DaskPool):
             saved = system.traits.saved_model
             # Sent once. Unlike scattered data, a result can be made again after the worker that held it dies.
             system = pool.submit(copy, replace(system, model=Model.read(saved)) if saved else system)
-        for keys in (missing[first : first + size] for first in range(0, len(missing), size)):
+        for keys in chunks:
             items = [member.missing[key] for key in keys]
             on_answer = None if isinstance(pool, DaskPool) else partial(self._record, member, keys)
             yield member, keys, pool.submit(tasks.compress, system, items=items, on_answer=on_answer)
@@ -109,6 +101,20 @@ class Dispatcher:
         with self._lock:
             self._done += count
             progress.update("compressing", self._done, self._total)
+
+
+def _chunks(system: System, items: Mapping[str, Item], slots: int) -> list[list[str]]:
+    """The items' keys, task by task. A batched system gets the same batches with any number of slots."""
+    if any(system.training):  # what it learns and cannot save stays in one worker
+        return [list(items)]
+    together, size = defaultdict(list), system.traits.batch_size
+    for key, item in items.items():
+        together[id(item.sentence) if system.traits.scores_once else key].append(key)
+    groups = list(together.values())
+    if size == 1:
+        size = min(_LARGEST_CHUNK, math.ceil(len(groups) / (slots * _CHUNKS_PER_SLOT)))
+    size = min(size, math.ceil(_LARGEST_SCORED_CHUNK / max(map(len, groups))))
+    return [list(chain(*groups[first : first + size])) for first in range(0, len(groups), size)]
 
 
 def fit_or_load(job: Job, pool: Pool) -> Iterator[Future]:

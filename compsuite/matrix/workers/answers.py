@@ -54,6 +54,23 @@ def compress(compressor: Compressor, items: Sequence[Item], batch_size: int) -> 
         yield answers
 
 
+def decode_scores(scorer: Any, items: Sequence[Item], batch_size: int) -> Iterator[list[Answer]]:
+    """Score each sentence once, and decode each item. An answer's time has its sentence's share of the scoring."""
+    sentences = list({id(item.sentence): item.sentence for item in items}.values())
+    started, scores = time.perf_counter(), {}
+    for batch in (sentences[first : first + batch_size] for first in range(0, len(sentences), batch_size)):
+        scores.update(zip(map(id, batch), scorer.scores(batch), strict=True))
+        yield []
+    per_token = (time.perf_counter() - started) / sum(map(len, sentences))
+    for item in items:
+        started = time.perf_counter() - per_token * len(item.sentence)
+        try:
+            result = scorer.decode(scores[id(item.sentence)], item.sentence, item.budget)
+        except Exception as error:
+            result = error
+        yield [_answer(item, result, time.perf_counter() - started)]
+
+
 def _answer(item: Item, result: object, seconds: float) -> Answer:
     sentence = item.sentence
     if isinstance(result, StopRunError):

@@ -66,6 +66,8 @@ class Traits:
     honours_budget: bool = True
     oracle: bool = False
     batch_size: int = 1
+    scores_once: bool = False
+    """Whether it scores a sentence once, and decodes that under each budget."""
     threads: str | None = None
     backends: tuple[str, ...] = ()
     """The back end that it solves with, and then any other that it names."""

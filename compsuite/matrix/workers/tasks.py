@@ -35,11 +35,12 @@ def compress(
 def _answers(system: System, items: Sequence[Item], batch_size: int) -> Iterator[Answer]:
     # A solver has some time after its own deadline before its process is ended.
     patience, done = 2 + 1.25 * system.conditions.timeout, 0
+    function = answers.decode_scores if system.traits.scores_once and batch_size > 1 else answers.compress
     while rest := items[done:]:
         worker, started = worker_with(system), time.perf_counter()
         try:
             for batch in worker.request(
-                "stream", answers.compress, rest, batch_size, patience=patience, lenient=False
+                "stream", function, rest, batch_size, patience=patience, lenient=False
             ):
                 yield from batch
                 started, done = time.perf_counter(), done + len(batch)

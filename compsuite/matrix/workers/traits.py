@@ -18,7 +18,14 @@ from compsuite.systems.specs import parameters
 def inspect(system: System) -> Traits:
     built, spec, saved = build(system)
     cls, is_plugin = type(built), spec.name in registry.systems.added
-    batched = callable(cls.compress_batch) and cls.compress_batch is not Compressor.compress_batch
+    single, batch = (
+        next(c for c in cls.__mro__ if name in vars(c)) for name in ("compress", "compress_batch")
+    )
+    # A built-in `compress_batch` would pass over the `compress` of the user's subclass.
+    is_passed_over = batch.__module__.startswith("compsuite.") and not single.__module__.startswith(
+        "compsuite."
+    )
+    batched = callable(built.compress_batch) and batch is not Compressor and not is_passed_over
     named = [getattr(built, option, None) for option in ("backend", "warm_start")]
     required = {name for name, p in parameters(cls)[0].items() if p.default is p.empty}
     modules = [sys.modules.get(base.__module__) for base in cls.__mro__]
@@ -37,6 +44,7 @@ def inspect(system: System) -> Traits:
         honours_budget=bool(built.honours_budget),
         oracle=bool(built.oracle) or "references" in built.needs,
         batch_size=max(1, int(built.batch_size)) if batched and "references" not in built.needs else 1,
+        scores_once=vars(batch).get("scores_once", False),
         threads=str(getattr(built, "threads", os.environ.get("OMP_NUM_THREADS"))),
         backends=tuple(name for name in named if isinstance(name, str)),
         states_problems=callable(getattr(built, "problems", None)),
