@@ -3,8 +3,8 @@
 import math
 import queue
 import threading
-from collections import defaultdict, deque
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Future
 from copy import copy
 from dataclasses import replace
@@ -21,6 +21,7 @@ from compsuite.matrix.workers import tasks
 from compsuite.matrix.workers.job import fit
 from compsuite.matrix.workers.messages import Item, System, WorkerError
 from compsuite.matrix.workers.pools import DaskPool, LocalPool, Pool
+from compsuite.results.claims import split_backend
 from compsuite.results.run import Cell
 from compsuite.systems.models import Model
 
@@ -41,10 +42,14 @@ class Dispatcher:
         self._total = sum(
             len(d.examples) for job in jobs for own in job.systems.values() for d in own.values()
         )
+        names = {system.name for job in jobs for system in job.systems}
+        methods = Counter(split_backend(name)[0] for name in names)
+        # Where back ends are compared, a cached time might be from another day and another load.
+        afresh = {name for name in names if methods[split_backend(name)[0]] > 1}
         waiting, woken, running = deque(jobs), queue.SimpleQueue[Iterator[Future]](), 0
         while waiting or running:
             if waiting and running < self._pool.slots:
-                steps, running = self._run_job(waiting.popleft()), running + 1
+                steps, running = self._run_job(waiting.popleft(), afresh), running + 1
             else:
                 steps = woken.get()
             if (future := next(steps, None)) is None:
@@ -53,9 +58,9 @@ class Dispatcher:
                 future.add_done_callback(lambda _, steps=steps: woken.put(steps))  # type: ignore[misc]
         return self._answers
 
-    def _run_job(self, job: Job) -> Iterator[Future]:
+    def _run_job(self, job: Job, afresh: Collection[str]) -> Iterator[Future]:
         """Take what the cache has, fit or load the model if anything is missing, and decode the rest."""
-        members = [Outputs(system, cells) for system, cells in job.systems.items()]
+        members = [Outputs(system, cells, system.name in afresh) for system, cells in job.systems.items()]
         for member in members:
             keys = list(chain(*member.keys.values()))
             self.reused += sum(key in member.found for key in keys)

@@ -199,3 +199,11 @@ def test_two_runs_at_once_from_different_folders_share_nothing_undeclared(start,
     (tmp_path / "hold").unlink()
     assert [first.wait(60), second.wait(60)] == [0, 0]
     assert decided(Run.load("a/run")) != decided(Run.load("b/run"))
+
+
+def test_a_run_that_compares_back_ends_solves_afresh():
+    def reused(*backends):
+        systems = ["lead", *(f"oracle-tree:backend={name}" for name in backends)]
+        return compsuite.run(systems=systems, limit=2).manifest.outputs_from_cache
+
+    assert [reused("highs"), reused("highs"), reused("highs", "lp")] == [0, 4, 2]

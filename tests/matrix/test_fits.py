@@ -95,7 +95,7 @@ def test_a_file_in_depends_on_is_part_of_the_fitted_model():
 
 def test_six_decodings_of_a_network_fit_it_once_in_one_job(fits, monkeypatch):
     started, start = [], Dispatcher._run_job
-    monkeypatch.setattr(Dispatcher, "_run_job", lambda self, job: started.append(job) or start(self, job))
+    monkeypatch.setattr(Dispatcher, "_run_job", lambda *given: started.append(given[1]) or start(*given))
     beams = {"name": f"hisan:{TINY}", "beam": [1, 2, 3, 4, 5, 6]}
     pruned = {"name": f"tagger-ilp:{TINY}", "threshold": [0.1, 0.9], "backend": ["native", "viterbi"]}
     run = compsuite.run(systems=[beams, f"tagger:{TINY}", pruned], budgets=["free", "gold"], limit=3)
