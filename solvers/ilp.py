@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def solve_in_order(
         nodes += solution.nodes or 0
         solving += solution.solving_seconds or 0
         if solution.status != "infeasible":
-            facts = facts_of(solution) | {
+            facts: dict[str, Any] = facts_of(solution) | {
                 "nodes": None if solution.nodes is None else nodes,
                 "infeasible": refused,
                 "incumbents": [(round(spent + at, 7), score) for at, _, score in solution.incumbents],

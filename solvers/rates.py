@@ -80,7 +80,7 @@ class BatchScorer(RateMatching):
     """A system that scores several sentences at once, whatever their budgets, and then decodes each on its own."""
 
     scores_once = True
-    """The runner may call `scores` and `decode` itself, unless a subclass has its own `compress_batch` or `compress`."""
+    """The runner may call `scores` and `decode` itself, unless a subclass has its own way to compress."""
 
     @abstractmethod
     def scores(self, sentences: Sequence[Sentence]) -> Sequence[Any]: ...

@@ -80,9 +80,10 @@ def _write(system: System, item: Item, file: Path) -> tuple[str, float | None, f
     """The problem's status, its objective, the file's optimum, and why there is no file if there is none."""
     patience = _SECONDS_TO_WRITE + system.conditions.timeout
     try:
-        return *tasks.ask(system, patience, answers.write_problem, item, file)[0], None
+        [(status, objective, optimum)] = tasks.ask(system, patience, answers.write_problem, item, file)
     except WorkerError as error:
         return "timeout" if error.kind == "timeout" else "error", None, None, error.message
+    return status, objective, optimum, None
 
 
 def _check_destination(folder: Path) -> set[str]:

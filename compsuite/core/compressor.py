@@ -109,7 +109,7 @@ class Compressor(ABC):
     knows_language: str | None = None
     """The code of the one language that it knows, or "any". By default that is its training corpus's, if it learns."""
     version: Any = None
-    """If set, the system is cached, and this stands for its code: outputs outlive edits until it is changed or moved."""
+    """If set, the system is cached, and this stands for its code: outputs outlive edits until it is changed."""
     depends_on: Collection[str | Path] = ()
     """The files or folders that it reads. Setting it, even to [], says that there are no others, so that a
     plug-in is cached."""

@@ -124,7 +124,7 @@ def _chunks(system: System, items: Mapping[str, Item], slots: int) -> list[list[
 
 def fit_or_load(job: Job, pool: Pool) -> Iterator[Future]:
     """Give the job its learner's model, or else the error that fitting it met."""
-    job.model = job.learner and read_model(job.learner)
+    job.model = read_model(job.learner) if job.learner else None
     if job.learner and not job.model:
         try:
             job.model = yield from _result(pool.submit(tasks.call, job.prepared(job.learner), function=fit))

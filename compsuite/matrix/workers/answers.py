@@ -57,7 +57,7 @@ def compress(compressor: Compressor, items: Sequence[Item], batch_size: int) -> 
 def decode_scores(scorer: Any, items: Sequence[Item], batch_size: int) -> Iterator[list[Answer]]:
     """Score each sentence once, and decode each item. An answer's time has its sentence's share of the scoring."""
     sentences = list({id(item.sentence): item.sentence for item in items}.values())
-    started, scores = time.perf_counter(), {}
+    started, scores = time.perf_counter(), dict[int, Any]()
     for batch in (sentences[first : first + batch_size] for first in range(0, len(sentences), batch_size)):
         scores.update(zip(map(id, batch), scorer.scores(batch), strict=True))
         yield []
@@ -107,7 +107,7 @@ def _plain(value: Any) -> Any:
     """A fact as JSON can hold it. An infinite number is no fact."""
     if isinstance(value, str | None):
         return value
-    if isinstance(value, Sequence) or getattr(value, "ndim", 0):
+    if isinstance(value, Sequence) or getattr(value, "ndim", 0) > 0:
         return list(map(_plain, value))
     return (int if isinstance(value, Integral) else float)(value) if math.isfinite(value) else None
 

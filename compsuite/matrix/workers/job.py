@@ -20,7 +20,7 @@ from compsuite.systems.specs import SystemSpec, parameters
 
 def start(system: System, *, warm_up: bool = True) -> Compressor:
     """Build the system, load its model or else fit it, and make it ready for its first sentence."""
-    folder = system.model and system.model.write(Path(tempfile.mkdtemp()))
+    folder = system.model.write(Path(tempfile.mkdtemp())) if system.model else None
     compressor, _, saved = build(system, folder)
     if folder:  # a system may read from its folder for as long as it lives
         weakref.finalize(compressor, shutil.rmtree, folder, ignore_errors=True)
