@@ -36,28 +36,27 @@ class Contest:
         return self.field("status").mask(self.field(REFUTED).astype(bool), REFUTED)
 
     @property
+    def seconds(self) -> pd.DataFrame:
+        """Each problem's own solving time. Where a run has none, the sentence's whole time stands in."""
+        return self.field("solving_seconds").astype(float).fillna(self.field("seconds").astype(float))
+
+    @property
     def ratios(self) -> pd.DataFrame:
         """Dolan and Moré's performance ratios: time over the best time, and infinite without a proof."""
-        seconds = self.field("seconds").astype(float).clip(lower=_SHORTEST_TIME)
-        proved = seconds.where(self.statuses == "optimal")
+        proved = self.seconds.clip(lower=_SHORTEST_TIME).where(self.statuses == "optimal")
         return proved.div(proved.min(axis=1), axis=0).fillna(np.inf)
 
     @cached_property
     def _steps(self) -> dict[str, list[tuple[np.ndarray, np.ndarray]]]:
         """For each system and sentence that has a best objective: when it found better answers, and their gaps."""
-        counted = self.field("gap") < 100
+        counted, seconds = self.field("gap") < 100, self.seconds
         best = self.field("objective").astype(float).where(counted).max(axis=1).dropna()
 
         def steps(id: str, system: str) -> tuple[np.ndarray, np.ndarray]:
-            found, seconds, objective = (
-                self.outputs.at[id, (name, system)] for name in ("incumbents", "seconds", "objective")
-            )
-            found = (
-                (found if isinstance(found, list) else [[seconds, objective]])
-                if counted.at[id, system]
-                else []
-            )
-            times, scores = np.array(found, float).reshape(-1, 2).T
+            found = self.outputs.at[id, ("incumbents", system)]
+            if not isinstance(found, list):
+                found = [[seconds.at[id, system], self.outputs.at[id, ("objective", system)]]]
+            times, scores = np.array(found if counted.at[id, system] else [], float).reshape(-1, 2).T
             return times, np.array([1, *distance(best[id], scores, best[id])])
 
         return {system: [steps(id, system) for id in best.index] for system in self.backends}

@@ -31,14 +31,16 @@ def solve_in_order(
     """The solution of the first feasible problem, marked `relaxed` unless that is the very first.
 
     The problems share one deadline, which covers building them if `problems` is a generator. The incumbents'
-    times count from this call too.
+    times count only the solving.
     """
     began, refused, nodes, solving = time.monotonic(), 0, 0, 0.0
     for problem in problems:
         if problem.lengths[0] > problem.max_length and min(problem.lengths) > problem.max_length:
-            return Compression((False,) * len(problem), "optimal", backend=backend)
-        spent = time.monotonic() - began
-        solution = solve_checked(problem, backend, timeout - spent, options, None, warm_start)
+            return Compression((False,) * len(problem), "optimal", backend=backend, solving_seconds=0.0)
+        spent = solving
+        solution = solve_checked(
+            problem, backend, began + timeout - time.monotonic(), options, None, warm_start
+        )
         nodes += solution.nodes or 0
         solving += solution.solving_seconds or 0
         if solution.status != "infeasible":

@@ -6,6 +6,7 @@ It guides `native`'s search, and tells `milp` which variables no valid mask can 
 import math
 from collections.abc import Sequence
 from itertools import chain
+from operator import neg, pos
 from typing import NamedTuple
 
 import numpy as np
@@ -49,10 +50,10 @@ def rows_of(constraints: Sequence[Constraint]) -> Rows:
     starts, tokens = [*range(0, 2 * len(implications) + 1, 2)], [*chain.from_iterable(implications)]
     coefficients, upper = [1.0, -1.0] * len(implications), [0.0] * len(implications)
     for constraint in others:
-        for sign, bound in ((1.0, constraint.upper), (-1.0, -constraint.lower)):
+        for sign, bound in ((pos, constraint.upper), (neg, -constraint.lower)):
             if bound != math.inf:
                 tokens += constraint.terms
-                coefficients += [sign * coefficient for coefficient in constraint.terms.values()]
+                coefficients += map(sign, constraint.terms.values())
                 starts.append(len(tokens))
                 upper.append(math.floor(bound) if bound > -math.inf else bound)
     places, numbers = np.array(starts + tokens, np.int64), np.array(coefficients + upper, np.float64)

@@ -192,7 +192,7 @@ def _stored(corpus: str, budget: str, names: Sequence[str]) -> Results:
 
 
 def _tables(scored: Sequence[Comparison], compared: Sequence[Comparison], options: Options) -> list[Table]:
-    """The tables of each corpus and budget stay together."""
+    """The tables of each corpus and budget stay together, and that of back ends across methods leads them."""
     tables = [
         *(table for comparison in scored for table in ScoreTables(comparison, options).tables()),
         *(table for comparison in compared for table in correlation_tables(comparison, options)),
@@ -201,7 +201,7 @@ def _tables(scored: Sequence[Comparison], compared: Sequence[Comparison], option
         *(table for comparison in compared for table in example_tables(comparison, options)),
     ]
     order = [(comparison.corpus, comparison.budget) for comparison in scored]
-    tables.sort(key=lambda table: order.index((table.corpus, table.budget)))
+    tables.sort(key=lambda table: (order.index((table.corpus, table.budget)), table.name != "solvers"))
     shown = {row.name for table in tables for row in table.rows if table.stub == "system"}
     for name in (name for name in compared[0].chosen if name not in shown):
         warnings.warn(

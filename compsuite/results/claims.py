@@ -64,14 +64,14 @@ def judge(outputs: pd.DataFrame, rows: Sequence[Row]) -> pd.DataFrame:
     refuted = (
         (stage > first) | (distance(best, bound, best) > 0) | ((outputs["status"] == "optimal") & (gap > 0))
     )
-    found = (
-        outputs[["objective", "bound", "nodes"]]
-        .astype(float)
-        .assign(bound_gap=100 * distance(bound, best, best))
-    )
+    # A heuristic has no bound gap. For a back end that searches for proofs, no bound is the worst bound.
+    of_row = [outputs[key] for key in ROW]
+    seeks_proofs = (own["bound"].notna() | (outputs["status"] == "feasible")).groupby(of_row).transform("any")
+    bound_gap = distance(bound, best, best).mask(seeks_proofs & bound.isna() & best.notna(), 1.0)
+    found = outputs[["objective", "bound", "nodes"]].astype(float).assign(bound_gap=100 * bound_gap)
     # A mean is over the sentences for which each back end that ever gives the figure has one.
     for name, values in list(found.items()):
-        gives = values.notna().groupby([outputs[key] for key in ROW]).transform("any")
+        gives = values.notna().groupby(of_row).transform("any")
         found[f"{name}:weight"] = (values.notna() | ~gives).groupby(problem).transform("all").astype(int)
     return found.assign(gap=100 * gap, **{REFUTED: refuted.astype(int)})
 

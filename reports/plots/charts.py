@@ -13,10 +13,9 @@ from matplotlib.ticker import MaxNLocator
 
 from compsuite.core.budget import BudgetRule
 from compsuite.reports.comparison import SECTIONS, Comparison, first_seed
-from compsuite.reports.contests import Contest, contests
 from compsuite.reports.lengths import reference_rate
 from compsuite.reports.options import Options
-from compsuite.reports.plots import curves, drawing
+from compsuite.reports.plots import backends, curves, drawing
 from compsuite.reports.plots.drawing import Plot
 from compsuite.reports.plots.gaps import reward_gaps
 from compsuite.reports.tables import marks
@@ -31,7 +30,7 @@ _POINT = {"linestyle": "", "markersize": 6}
 
 def draw(comparisons: Sequence[Comparison], options: Options, *, attention: int | None = None) -> list[Plot]:
     """`attention` limits the sentences whose attention is drawn, for each system."""
-    plots: list[Plot] = []
+    plots, pens = list[Plot](), dict[str, int]()
     with drawing.style():
         for corpus, members in groupby(comparisons, lambda comparison: comparison.corpus):
             budgets = list(members)
@@ -42,8 +41,7 @@ def draw(comparisons: Sequence[Comparison], options: Options, *, attention: int 
                 plots += _by_bins(comparison, metric, "length")
                 plots += _against_time(comparison, metric)
                 plots += curves.learning(comparison, metric, _metric_label(comparison, metric))
-                for contest in contests(comparison):
-                    plots += [_profile(comparison, contest), *curves.anytime(comparison, contest)]
+                plots += backends.plots(comparison, pens)
                 plots += _reward_gap(comparison)
                 plots += _attention(comparison, attention)
     return plots
@@ -131,26 +129,6 @@ def _against_time(comparison: Comparison, metric: str) -> Iterator[Plot]:
     axes.margins(y=0.08)
     drawing.log_x(axes)
     yield drawing.finish(axes, ["time", comparison.corpus, comparison.budget], f"{label} against time.")
-
-
-def _profile(comparison: Comparison, contest: Contest) -> Plot:
-    ratios = contest.ratios
-    end = 2 * np.max(ratios.to_numpy(), where=np.isfinite(ratios.to_numpy()), initial=1)
-    title = f"{contest.method} on {comparison.title}"
-    axes = drawing.new_axes(
-        title, "time as a multiple of the fastest back end's", "proved optimal (% of sentences)"
-    )
-    for system, backend in contest.backends.items():
-        points = contest.profile(system)
-        steps, shares = [*points.index, end], [*points, points.iloc[-1]]
-        look = _look(comparison, system, name=backend, markevery=0.15)
-        drawing.series(axes, steps, shares, drawstyle="steps-post", **look)
-    axes.set(xlim=(0.9, end), ylim=(-3, 103))
-    drawing.log_x(axes)
-    name = ["profile", comparison.corpus, comparison.budget, contest.method]
-    return drawing.finish(
-        axes, name, "Performance profile of the back ends. Higher and further left is better."
-    )
 
 
 def _reward_gap(comparison: Comparison) -> Iterator[Plot]:

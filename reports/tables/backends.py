@@ -1,8 +1,10 @@
-"""The table of a contest between back ends: proofs, agreement and times."""
+"""The tables of contests between back ends: one across methods, and each method's proofs, agreement and times."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,22 +20,49 @@ from compsuite.results.claims import REFUTED
 SHIFT = 0.01
 _NAMED = 5
 _METHOD = Column("method", "method")
+_GAP = (
+    "gap: the mean of d / (d + |best|), where d is the distance from the best objective that any back end found, "
+    "and 100% with no solution."
+)
+_SHIFTED = (
+    f"the geometric mean, shifted by {SHIFT} s. "
+    "The best time is marked among the back ends with no refuted claim and the most proofs."
+)
 _LEGEND = (
     "optimal: proved so. feasible: stopped early. heuristic: found with no bound. "
     "unsolved: gave up with no solution. refuted: a solution of "
     "the same problem shows that its optimal, infeasible or bound is false. agree: the objective is within "
     "one part in a million of the best that any found. handed on: solved by another back end. fastest: "
-    "proved optimal first. gap: the mean "
-    "of d / (d + |best|), where d is the distance from that best, and 100% with no solution. "
-    "bound: the same for its bound. "
+    f"proved optimal first. {_GAP} bound: the same for its bound, and 100% with none. "
     "integral: the primal integral, which is the area under the gap up to the time limit, in seconds. "
-    f"shifted: the geometric mean, shifted by {SHIFT} s. The best "
-    "time is marked among the back ends with no refuted claim and the most proofs."
+    f"shifted: {_SHIFTED}"
 )
 
 
 def backend_tables(comparison: Comparison) -> list[Table]:
-    return [_backend_table(comparison, contest) for contest in contests(comparison)]
+    """The table across methods, and then one for each."""
+    own = [_backend_table(comparison, contest) for contest in contests(comparison)]
+    return [_across_methods(comparison, own), *own] if own else []
+
+
+def _across_methods(comparison: Comparison, tables: Sequence[Table]) -> Table:
+    """A row for each back end. Its figures are those of the methods' own tables."""
+    rows: dict[str, dict[Column, Cell]] = defaultdict(dict)
+    for row in (row for table in tables for row in table.rows):
+        method, cells = row[_METHOD].text, {column.name: cell for column, cell in row.cells.items()}
+        for name, label in (("proved", "proved, %"), ("shifted_seconds", "seconds"), ("gap", "gap, %")):
+            rows[row.label][Column(f"{name}:{method}", label, method, method)] = cells[name]
+    return replace(
+        tables[0],
+        name="solvers",
+        title=f"{comparison.title}: back ends",
+        columns=list(dict.fromkeys(column for cells in rows.values() for column in cells)),
+        rows=[Row(backend, cells) for backend, cells in rows.items()],
+        notes=[
+            f"proved: the share of sentences proved optimal. {_GAP} seconds: {_SHIFTED}",
+            _hardware(comparison),
+        ],
+    )
 
 
 def curve_tables(comparison: Comparison) -> Iterator[Table]:
@@ -80,23 +109,23 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
         cells[Column(name, label, "mean", "means")] = _figures(contest.field(name).astype(float).mean())
     cells[Column("primal_integral", "integral", "mean", "means")] = _figures(contest.primal_integrals(limit))
     proofs = counts["optimal"].sum()[~counts[REFUTED].any()]
-    for name, times in _times(
-        contest.field("seconds").astype(float).mask(status.isin([*FAILURES, REFUTED]), limit)
-    ):
+    for name, times in _times(contest.seconds.mask(status.isin([*FAILURES, REFUTED]), limit)):
         column = Column(f"{name}_seconds", name, "seconds", "times")
         merits = ranked(figures := _figures(times), "low", contest.backends)
         cells[column] = mark_best(
             figures, {name: merits[name] for name in merits if proofs.get(name) == proofs.max()}
         )
-    hardware = ", ".join(f"{key} {value}" for key, value in (comparison.run.manifest.hardware or {}).items())
+    cells[Column("proved", "")] = _figures(100 * counts["optimal"].mean())
+    # CSV has every column.
+    hidden = {"failed", *(name for name, flags in counts.items() if not flags.any(axis=None))} - {"optimal"}
     return Table(
         "backends",
         comparison.corpus,
         comparison.budget,
         f"{comparison.title}: back ends of {contest.method}",
-        f"Times include model building, over {len(status):,} sentences. "
+        f"Times are of solving alone, with model building, over {len(status):,} sentences. "
         f"A failure or a refuted claim counts as the time limit, {limit:g} s.",
-        [column for column in cells if column.name != "failed"],
+        [column for column in cells if column.label and column.label not in hidden],
         [
             Row(
                 backend,
@@ -107,12 +136,17 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
         [
             *_refutations(contest),
             _LEGEND,
-            f"Timed on: {hardware or 'different hardware'}.",
+            _hardware(comparison),
             *comparison.notes,
         ],
         comparison.signature(["seconds"]),
         bold="The best time",
     )
+
+
+def _hardware(comparison: Comparison) -> str:
+    hardware = ", ".join(f"{key} {value}" for key, value in (comparison.run.manifest.hardware or {}).items())
+    return f"Timed on: {hardware or 'different hardware'}."
 
 
 def _figures(values: pd.Series) -> dict[str, Cell]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from compsuite.solvers.jit import NO_ALLOCATION, compiled, helper, variable
+from compsuite.solvers.jit import NO_ALLOCATION, compiled, helper
 from compsuite.solvers.problem import Scores
 
 Keys = NDArray[np.int64]
@@ -40,15 +41,21 @@ class LanguageModel:
     vocabulary: dict[str, int]
     tables: Tables
 
+    @cached_property
+    def _starts(self) -> Keys:
+        """For each word, where the bigrams and the trigrams that begin with it start."""
+        firsts = np.arange(len(self.tables.unigrams) + 1) << WORD_BITS
+        bigrams, trigrams = self.tables.bigram_keys, self.tables.trigram_keys
+        return np.column_stack([bigrams.searchsorted(firsts), trigrams.searchsorted(firsts << WORD_BITS)])
+
     def scores(self, words: Sequence[str]) -> tuple[Scores, Scores]:
         """A `Problem`'s bigrams and trigrams, such that each output scores its log-probability."""
         known, unknown = self.vocabulary, self.vocabulary[UNKNOWN]
         numbers = [known[word] if word in known else known.get(word.lower(), unknown) for word in words]
         size = len(words) + 2
         (bigrams, backoffs), trigrams = np.zeros((2, size, size)), np.zeros((size, size, size))
-        _look_up(
-            self.tables, np.array([known[START], *numbers, known[END]], np.int64), bigrams, backoffs, trigrams
-        )
+        path = np.array([known[START], *numbers, known[END]], np.int64)
+        _look_up(self.tables, self._starts, path, bigrams, backoffs, trigrams)
         # Only the first word is predicted by a bigram.
         bigrams[1:] = 0
         return bigrams, trigrams
@@ -67,22 +74,23 @@ class LanguageModel:
 @helper(**NO_ALLOCATION)
 def _bisect(keys: Keys, key: int, low: int, high: int) -> int:
     """The first place from `low` up to `high` whose key is at least `key`."""
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
-    return low
+    count = high - low
+    while count > 1:  # with no branch to mispredict, several searches overlap
+        half = count >> 1
+        low, count = low + half * (keys[np.uint64(low + half)] < key), count - half
+    return low + (count > 0 and keys[np.uint64(low)] < key)
 
 
 @compiled(**NO_ALLOCATION)
-def _look_up(lm: Tables, words: Keys, bigrams: Scores, backoffs: Scores, trigrams: Scores) -> None:
-    size, zero = len(words), variable(0)
+def _look_up(
+    lm: Tables, starts: Keys, words: Keys, bigrams: Scores, backoffs: Scores, trigrams: Scores
+) -> None:
+    size = len(words)
     # From the right, so that the bigram scores that a trigram backs off to are ready.
     for a in range(size - 2, -1, -1):
         context = words[a] << WORD_BITS
-        low = _bisect(lm.bigram_keys, context, zero, len(lm.bigram_keys))
-        high = _bisect(lm.bigram_keys, context + WORD_MASK, low, len(lm.bigram_keys))
-        low3 = _bisect(lm.trigram_keys, context << WORD_BITS, zero, len(lm.trigram_keys))
-        high3 = _bisect(lm.trigram_keys, (context + WORD_MASK) << WORD_BITS, low3, len(lm.trigram_keys))
+        low, high = starts[words[a], 0], starts[words[a] + 1, 0]
+        low3, high3 = starts[words[a], 1], starts[words[a] + 1, 1]
         for b in range(a + 1, size):
             key = context + words[b]
             place = _bisect(lm.bigram_keys, key, low, high)
@@ -90,8 +98,9 @@ def _look_up(lm: Tables, words: Keys, bigrams: Scores, backoffs: Scores, trigram
                 bigrams[a, b], backoffs[a, b] = lm.bigrams[place], lm.bigram_backoffs[place]
             else:
                 bigrams[a, b] = lm.unigram_backoffs[words[a]] + lm.unigrams[words[b]]
-            for c in range(b + 1, size):
-                trigrams[a, b, c] = backoffs[a, b] + bigrams[b, c]
+            backoff, shorter, longer = backoffs[a, b], bigrams[b, b + 1 :], trigrams[a, b, b + 1 :]
+            for c in range(len(longer)):  # from 0, so that numba checks for no negative index
+                longer[c] = backoff + shorter[c]
             first = _bisect(lm.trigram_keys, key << WORD_BITS, low3, high3)
             if first < high3 and lm.trigram_keys[first] >> WORD_BITS == key:
                 last = _bisect(lm.trigram_keys, (key + 1) << WORD_BITS, first, high3)

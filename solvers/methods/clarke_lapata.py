@@ -9,7 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 
@@ -140,6 +140,7 @@ def constraint_stages(sentence: Sentence) -> Iterator[Constraints]:
 # The significance score
 
 
+@cache
 def is_topic_word(tag: str) -> bool:
     return relations.is_noun(tag) or relations.is_verb(tag)
 

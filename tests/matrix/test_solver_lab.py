@@ -238,6 +238,14 @@ def test_a_back_ends_options_are_a_grid_that_shares_one_fit(cli, fits):
     assert "unknown lead option" in cli("run", "--system", "lead:backend.steps=1")[2]
 
 
+def test_a_back_end_that_is_stopped_with_no_bound_has_the_worst_bound_gap():
+    run = make_run(dict.fromkeys(["ilp:backend=a", "ilp:backend=b"], 0.1), count=4, budget="gold")
+    for system in run.manifest.systems:
+        change(run, system, status="optimal", objective=2.0, bound=2.0, backend=system[-1])
+    change(run, "ilp:backend=b", [0], status="timeout", objective=math.nan, bound=math.nan, failed=1)
+    assert sheet(run, "backends")["bound_gap"].astype(float).tolist() == [0, 25]
+
+
 def test_finding_nothing_is_no_error_and_costs_the_objective_only_that_sentence():
     systems = {"ilp:backend=a": 0.1, "ilp:backend=b": 0.1, "ilp:backend=c": 0.1}
     run = make_run(systems, count=4, budget="gold")

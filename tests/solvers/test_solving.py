@@ -143,7 +143,7 @@ def test_a_warm_start_comes_from_another_back_end_whose_time_counts():
 
     output = Plain(backend="after", warm_start="slow").compress(*CASE)
     assert seen[3][1] is None
-    assert [(seconds >= 0.12, objective) for seconds, objective in output.incumbents] == [
+    assert [(seconds >= 0.1, objective) for seconds, objective in output.incumbents] == [
         (True, 1),
         (True, 6),
     ]

@@ -13,6 +13,7 @@ from compsuite.reports.comparison import comparisons
 from compsuite.reports.options import Options
 from compsuite.reports.plots import drawing
 from compsuite.reports.plots.charts import draw
+from compsuite.results.claims import with_verdicts
 from compsuite.results.merge import merge
 from tests.reports.runs import HOSTILE, change, every_kind, make_run
 
@@ -34,7 +35,7 @@ def test_every_plot_is_written_as_pdf_and_png(tmp_path):
         kinds = {
             p.name.split("_")[0] for p in paths if p.suffix == suffix and p.read_bytes().startswith(magic)
         }
-        assert kinds == {"rate", "depth", "length", "time", "profile", "gap", "anytime", "attention"}
+        assert kinds == {"rate", "depth", "length", "time", "profile", "gap", "anytime", "size", "attention"}
     assert "highs" in (tmp_path / "profile.csv").read_text()
     assert dict(matplotlib.rcParams) == settings
 
@@ -74,6 +75,23 @@ def test_the_profile_counts_only_proofs_and_the_gap_is_to_the_optimum():
     profile = lines(axes["profile"])
     assert (profile["native"][0, 1], profile["highs"][0, 1], profile["highs"][-1, 1]) == (100, 0, 90)
     assert list(lines(axes["gap"])) == ["td-lambda: optimal for 70%, mean gap 0.3"]
+
+
+def test_a_back_end_looks_the_same_for_every_method_and_is_plotted_by_its_solving_time():
+    run = make_run(dict.fromkeys(["a:backend=x", "a:backend=y", "b:backend=y", "b:backend=x"], 0.2), count=3)
+    for system in run.manifest.systems:
+        change(run, system, status="optimal", objective=1.0, backend=system[-1], solving_seconds=0.25)
+    drawn = [
+        plot
+        for plot in draw(comparisons(with_verdicts(run)), Options())
+        if plot.name[0] in ("profile", "anytime", "size")
+    ]
+    own = [line for plot in drawn for line in plot.figure.axes[0].get_lines()]
+    assert (len(own), len({(line.get_label(), line.get_color(), line.get_marker()) for line in own})) == (
+        12,
+        2,
+    )
+    assert lines(axes_by_kind(run)["size"])["x"].tolist() == [[n, 0.25] for n in run.sentences["length"]]
 
 
 def test_plots_without_data_are_left_out():

@@ -153,6 +153,20 @@ def test_the_back_ends_table_counts_proofs_agreement_and_hand_overs():
     assert table.T.to_dict("list") == {"native": [9, 1, 0, 9, 1, 9], "highs": [9, 0, 1, 9, 0, 1]}
 
 
+def test_the_first_table_has_each_back_ends_proofs_solving_time_and_gap_for_each_method():
+    run = make_run(dict.fromkeys(["a:backend=x", "a:backend=y", "b:backend=x", "b:backend=z"], 0.2), count=4)
+    for system in run.manifest.systems:
+        change(run, system, status="optimal", objective=1.0, backend=system[-1], solving_seconds=0.25)
+    change(run, "a:backend=y", [0], status="feasible", objective=0.0)
+    table = sheet(run, "solvers")[["proved:a", "shifted_seconds:a", "gap:a", "proved:b"]]
+    assert table.replace("", "-1").astype(float).T.to_dict("list") == {
+        "x": [100, 0.25, 0, 100],
+        "y": [75, 0.25, 12.5, -1],
+        "z": [-1, -1, -1, 100],
+    }
+    assert report(run, format="csv").splitlines()[1].startswith("solvers,")
+
+
 def test_examples_show_the_source_the_reference_and_each_output():
     run = every_kind(count=5)
     table = sheet(run, "sentence 001", examples=2)
