@@ -36,8 +36,11 @@ def read(name: str) -> pd.DataFrame:
 
 
 def google_dev() -> pd.DataFrame:
-    pairs = random.Random(GOOGLE_SEED).sample(evaluation_pairs()[DEV_ROWS], GOOGLE_SAMPLE)
-    return pd.DataFrame({"kind": "news", "source": [source for _, source, _ in pairs]})
+    """Return the second sample. Faults that the first one showed were mended, so it is left out."""
+    sources, draws = [source for _, source, _ in evaluation_pairs()[DEV_ROWS]], random.Random(GOOGLE_SEED)
+    first = set(draws.sample(sources, GOOGLE_SAMPLE))
+    others = [source for source in dict.fromkeys(sources) if source not in first]
+    return pd.DataFrame({"kind": "news", "source": draws.sample(others, GOOGLE_SAMPLE)})
 
 
 def outputs(sources: pd.DataFrame, budget: str) -> pd.DataFrame:
