@@ -67,12 +67,13 @@ def inspect_systems(
 
 def _key(system: System) -> str:
     """A key for a system's code, its options and the files that it declares."""
-    (core, neural), own = system.conditions.code, system.traits
+    conditions, own, (core, neural) = system.conditions, system.traits, system.conditions.code
     code = [core, own.is_neural and neural, library_versions()]
-    # A plug-in may read `device` before it has imported torch.
-    plugins = [(each.version_key or each.source_key, system.conditions.device) for each in system.parcels]
+    # Nothing says what an object with no version holds, so it equals no other run's.
+    plugins = [p.version_key or (conditions.id if p.pickled else p.source_key) for p in system.parcels]
+    device = bool(plugins) and conditions.device  # a plug-in may read it before it has imported torch
     files = [digest_files(path) for path in (*own.files, own.saved_model) if path]
-    return digest(code, plugins, Spec.parse(system.name).name, own.options, files)
+    return digest(code, plugins, device, Spec.parse(system.name).name, own.options, files)
 
 
 def manifest_row(system: System, dataset: Dataset, budget: str, size: int | None) -> Row:
