@@ -70,6 +70,11 @@ MODEL_METRICS = {
         "cross-encoder/nli-MiniLM2-L6-H768",
         "the probability that the source entails the output, in percent",
     ),
+    "grammar": (
+        "compsuite.neural.judges.grammar.metric:Grammar",
+        "bundled",
+        "the chance that the output is a whole, grammatical sentence, in percent",
+    ),
     "fluency": ("compsuite.neural.judges.fluency:Fluency", "gpt2", "SLOR, in nats a piece"),
     "bertscore": ("compsuite.neural.judges.bertscore:BERTScore", "roberta-base", "BERTScore F1, in percent"),
 }
