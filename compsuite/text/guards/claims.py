@@ -92,7 +92,7 @@ def _restricted_heads(tree: Tree) -> set[int]:
             denied = tree.under(token, "dobj", "ccomp", "xcomp", "nsubjpass")
             is_event = denied and not tree.under(token, "auxpass")
             tops.update(denied if is_event else [head if tree.tags[token] == "JJ" else token])
-        elif word in known.CONDITIONS or word in ("until", "till", "once"):
+        elif word in known.CONDITIONS or word in ("until", "till", "once", "between"):
             tops.add(tree.verb_over(token) if tree.deps[token] in ("mark", "advmod") else token)
         elif is_rank(tree, token):
             tops.add(head if head != tree.root or not tree.is_verb(head) else token)

@@ -11,6 +11,7 @@ from compsuite.tokens.treebank import is_word
 
 _LEADS_ON = ("IN", "CC", "DT", "WDT", "TO")
 _CONTINUES = known.word_set("of or only alone where which who 's than ago -")
+_YEAR_OR_HOUR = re.compile(r"(?:19|20)\d\d|\d\d?:\d\d|[\d:.]*[ap]\.?m\.?|o'clock")
 
 
 class Leeway(IntEnum):
@@ -39,7 +40,7 @@ def _only_adds(tree: Tree, token: int, claim: Claim) -> bool:
     head, label = tree.heads[token], tree.deps[token]
     if tree.is_verb(head) and _is_background(tree, token, claim):
         return claim < Claim.RESTRICTED or tree.is_set_off(token)
-    if claim >= Claim.GENERAL or (label == "prep" and _narrows(tree, token)):
+    if claim >= Claim.GENERAL or (label == "prep" and _narrows(tree, token, claim)):
         return False
     if label == "amod":
         return _is_plain_adjective(tree, token)
@@ -105,8 +106,7 @@ def _is_adjunct(tree: Tree, token: int, claim: Claim) -> bool:
         # "The pool will be closed on Monday" needs its day, and "Ann will visit Rome on Monday" does not.
         is_named = any(tree.tags[at] == "NNP" for at in tree.under(verb, "nsubj"))
         return is_day and is_named and bool(tree.under(verb, "dobj"))
-    is_a_bound = claim == Claim.PLAN and phrase[0] in ("for", "after")
-    return label == "prep" and not (is_measured or is_a_bound)
+    return label == "prep" and not is_measured
 
 
 def _is_second_conjunct(tree: Tree, token: int) -> bool:
@@ -140,14 +140,16 @@ def _describes_a_noun(tree: Tree, token: int) -> bool:
     return is_phrase and tree.tags[noun].startswith("NN") and (is_new or noun > verb) and not is_measured
 
 
-def _narrows(tree: Tree, preposition: int) -> bool:
+def _narrows(tree: Tree, token: int, claim: Claim) -> bool:
     """Whether a preposition's phrase tells of which cases a claim holds, or completes it: "in mice", "as a tool"."""
-    word, nouns = tree.words[preposition], tree.under(preposition, "pobj")
-    if word in ("in", "among") and not _is_time(tree, preposition):
+    word, nouns, is_time = tree.words[token], tree.under(token, "pobj"), _is_time(tree, token)
+    if word in ("in", "among") and not is_time:
         return any(tree.tags[at] in ("NNS", "CD") or tree.words[at] in ("%", "half", "some") for at in nouns)
     if word in ("from", "to"):  # an end of a range, or "stopped him from leaving"
-        return not nouns or any(tree.tags[at] == "CD" for at in tree.phrases[preposition])
-    return word in ("of", "as") or word in known.LIMITS
+        return not nouns or is_time or "CD" in map(tree.tag, tree.phrases[token])
+    # The parser may give a plan's time to the noun before it.
+    is_a_bound = word in known.SPANS or (is_time and not tree.is_verb(tree.heads[token]))
+    return word in ("of", "as") or word in known.LIMITS or (claim == Claim.PLAN and is_a_bound)
 
 
 def _completes_its_head(tree: Tree, token: int) -> bool:
@@ -165,7 +167,18 @@ def _completes_its_head(tree: Tree, token: int) -> bool:
 
 def _is_time(tree: Tree, token: int) -> bool:
     nouns = tree.words_under(token, "pobj") if tree.deps[token] == "prep" else {tree.words[token]}
-    return any(noun in known.TIMES or re.fullmatch(r"(?:19|20)\d\d", noun) for noun in nouns)
+    return any(noun in known.TIMES or _YEAR_OR_HOUR.fullmatch(noun) for noun in nouns)
+
+
+def _is_led_into(tree: Tree, token: int) -> bool:
+    """Whether the words before a phrase need it: "late on Monday", "thanks to", "in tandem with", "between 2 and 4"."""
+    before = tree.phrases[token][0] - 1
+    if tree.tag(before) in ("RB", "RBR") or tree.word(before) in ("late", "early"):
+        return tree.word(before) not in ("here", "there", "again")
+    if tree.word(before) == "and":
+        return "between" in tree.words[:before]
+    is_bare_noun = tree.heads[token] == before and (tree.tag(before - 1), tree.tag(before)) == ("IN", "NN")
+    return is_bare_noun or "thanks" in map(tree.word, range(before - 2, before + 1))
 
 
 def _may_continue(tree: Tree, token: int) -> bool:
@@ -174,7 +187,7 @@ def _may_continue(tree: Tree, token: int) -> bool:
     for edge in (first - 1, last):  # "a day after he left" is one phrase
         if tree.word(edge) in known.UNITS_OF_TIME and tree.word(edge + 1) in ("after", "before"):
             return True
-    if tree.tags[last] in _LEADS_ON or tree.word(last + 1) in _CONTINUES:
+    if _is_led_into(tree, token) or tree.tags[last] in _LEADS_ON or tree.word(last + 1) in _CONTINUES:
         return True
     if tree.deps[token] != "conj" and tree.tag(first - 1) in _LEADS_ON and not is_word(tree.word(last + 1)):
         return True

@@ -36,7 +36,7 @@ DAYS = word_set(
 )
 _MONTHS = word_set("january february march april may june july august september october november december")
 UNITS_OF_TIME = _forms("minute hour day week month year decade")
-TIMES = DAYS | _MONTHS | UNITS_OF_TIME | word_set("tomorrow summer autumn winter spring")
+TIMES = DAYS | _MONTHS | UNITS_OF_TIME | word_set("tomorrow summer autumn winter spring dawn dusk")
 
 # What a word needs beside it.
 SAYING = _forms(
@@ -79,8 +79,10 @@ LIMITS = word_set(
     "partly partially mostly mainly largely usually normally generally typically often sometimes "
     "occasionally roughly approximately slightly marginally briefly once twice daily weekly monthly "
     "annually yearly hourly maximum minimum average partial limited within except excluding without per "
-    "each until till before"
+    "each until till before between above below under beyond outside"
 )
+SPANS = word_set("for after during over through throughout")
+"""A plan holds only within what one of these names."""
 CONDITIONS = word_set(
     "if unless provided providing assuming supposing whether otherwise when whenever where wherever subject depending "
     "contingent pending barring permitting"
