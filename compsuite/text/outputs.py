@@ -120,14 +120,13 @@ class Outputs:
         if all(least):
             return least
         budget = self._budget(guards, least if guards.keep else self._mask(()), room)
-        if not self._has_room(budget, word):
+        needed = budget.needed_with([word])
+        if not budget.fits(len(needed), sum(self.sentence.widths[token] for token in needed) - 1):
             budget = self._budget(replace(guards, keep=(word,)), least, room)
         keep = self.ask(budget)
         if not any(keep[token] for token in self._seeds(guards)):
             keep = self.ask(self._budget(replace(guards, keep=(word,)), least, room))
-        if room is not None and self.size(tuple(keep)) > room:
-            keep = least
-        return tuple(keep)
+        return tuple(keep) if room is None or self.size(tuple(keep)) <= room else least
 
     def _budget(self, guards: Budget, least: Mask, room: int | None) -> Budget:
         """A system counts tokens or printed characters. It gets what `least` takes of those, and the room left."""
@@ -138,10 +137,6 @@ class Outputs:
             return replace(guards, free=False, max_tokens=min(len(least), sum(least) + left))
         taken = sum(width for width, kept in zip(self.sentence.widths, least) if kept)
         return replace(guards, free=False, max_chars=max(0, taken - 1) + left)
-
-    def _has_room(self, budget: Budget, word: int) -> bool:
-        needed = budget.needed_with([word])
-        return budget.fits(len(needed), sum(self.sentence.widths[token] for token in needed) - 1)
 
     def _punctuated(self, keep: Mask, room: int | None) -> Mask:
         def allows(changed: Sequence[bool]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, pairwise
+from typing import Any, cast
 
 from compsuite.core.budget import Budget
 from compsuite.core.compressor import FAILURES, Compression, Compressor
@@ -11,7 +12,7 @@ from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Mask, Sentence
 from compsuite.text.guards.basic import Protected, basic_guards
 from compsuite.text.guards.deletable import Leeway
-from compsuite.text.guards.models import small_parser
+from compsuite.text.guards.models import compact_scores, is_bundled_compact, small_parser
 from compsuite.text.guards.named import NamedGuards
 from compsuite.text.importance import links, word_values
 from compsuite.text.knapsack import Group, best_choice, least_room
@@ -64,6 +65,7 @@ class TextCompressor:
             raise CompsuiteError(
                 f"over {MAX_SENTENCES:,} sentences cannot share a limit; shorten it in parts"
             )
+        compact_scores.cache_clear()
         outputs = []
         for part in parts:
             named = (
@@ -91,7 +93,10 @@ class _Question:
         return self.compressor.parser.parse_one(self.sentence) if self.compressor.parser else self.sentence
 
     def __call__(self, budget: Budget) -> Sequence[bool]:
-        result = self.compressor.system.compress(self._seen, budget)
+        if is_bundled_compact(system := self.compressor.system):
+            result = cast(Any, system).decode(compact_scores(self.sentence.words), self.sentence, budget)
+        else:
+            result = system.compress(self._seen, budget)
         if isinstance(result, str):
             if (keep := align_text(self._seen, result)) is None:
                 raise CompsuiteError("the system's output is not a deletion")
@@ -109,6 +114,8 @@ class _Passage:
         self._sentences = [each.sentence for each in outputs]
         ends = ((a.tokens[-1].end, b.tokens[0].start) for a, b in pairwise(self._sentences))
         self._gaps = ["", *(piece.text[start:end] for start, end in ends)]
+        self._values = word_values(self._sentences, ["\n" in gap or not gap for gap in self._gaps])
+        self._links = links(self._sentences)
 
     def within(self, limit: Limit, leeway: Leeway) -> list[Mask | None]:
         """A sentence is left out before another is broken, so guards give way only if no faithful choice fits."""
@@ -137,14 +144,6 @@ class _Passage:
             if keep and longer and (more := each.size(longer) - each.size(keep)) > 0:
                 masks[index], left = longer, left - more
         return masks
-
-    @cached_property
-    def _values(self) -> list[list[float]]:
-        return word_values(self._sentences, ["\n" in gap or not gap for gap in self._gaps])
-
-    @cached_property
-    def _links(self) -> list[tuple[bool, bool]]:
-        return links(self._sentences)
 
     def _groups(
         self, ladders: Sequence[Sequence[Mask]], gaps: Sequence[int], leeway: Leeway, allowed: Leeway

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, pairwise
+from itertools import accumulate, compress, pairwise
 from typing import Self
 
 from compsuite.core.sentence import Sentence
@@ -84,10 +84,7 @@ class RawSentence(Sentence):
     @cached_property
     def _gaps_before(self) -> tuple[str, ...]:
         """For each token, the last gap up to it."""
-        gaps = [""]
-        for gap in self.gaps[1:]:
-            gaps.append(gap or gaps[-1])
-        return tuple(gaps)
+        return tuple(accumulate(self.gaps, lambda last, gap: gap or last))
 
     @cached_property
     def widths(self) -> tuple[int, ...]:
@@ -103,15 +100,11 @@ class RawSentence(Sentence):
         for left, right in pairwise(kept):
             gap = self._between(left, right)
             # A line end among deleted words moves to the next space.
-            owed = owed or (self._has_lines and any("\n" in each for each in self.gaps[left + 1 : right + 1]))
+            owed = owed or "\n" in "".join(self.gaps[left + 1 : right + 1])
             if owed and gap.isspace():
                 gap, owed = gap if "\n" in gap else "\n", False
             parts += gap, self.spellings[right]
         return "".join(parts)
-
-    @cached_property
-    def _has_lines(self) -> bool:
-        return any("\n" in gap for gap in self.gaps)
 
     def loses_last_line(self, keep: Sequence[bool]) -> bool:
         last = max((token for token in range(len(self)) if keep[token] and self.is_word(token)), default=0)

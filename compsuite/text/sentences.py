@@ -85,7 +85,7 @@ def speaker(tokens: Sequence[Token]) -> list[int]:
 def _sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
     """A sentence ends at a stop that a space and a capital follow, but never inside brackets, quotes or tags."""
     if all(token.text.strip(STOPS) for token in tokens[:-1]):
-        yield from [tokens] if tokens else []
+        yield tokens
         return
     changes = [0] * len(tokens)
     for opening, closing in paired_marks(tokens):
@@ -103,8 +103,7 @@ def _sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
         ):
             yield tokens[start : index + 1]
             start, stopped = index + 1, False
-    if tokens:
-        yield tokens[start:]
+    yield tokens[start:]
 
 
 def closes(word: str) -> bool:

@@ -9,6 +9,7 @@ import pytest
 
 import compsuite
 from compsuite import CompsuiteError
+from compsuite.neural.compact.system import NumpyNetwork
 from compsuite.systems.specs import SystemSpec
 from compsuite.text.guards.models import keep_probabilities
 
@@ -155,6 +156,43 @@ def test_a_whole_phrase_goes_from_a_report_or_a_plan(marked):
     for budget in ("rate=0.7", f"chars={len(output)}"):
         [line] = compsuite.compress_lines([plain(marked)], budget)
         assert (line.error, line.text) == (None, output)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        # An adverb needs its phrase.
+        "The two unions signed the agreement {late} <on Friday>.",
+        "A fire destroyed the barn {early} <in the morning>.",
+        "{Late} <on Sunday>, the unions signed the agreement.",
+        # A range, a span or an hour limits a plan.
+        "The ferry company will {close} the north pier <between 6 am and 8 am>.",
+        "Mill Lane will be {closed} to traffic <between 6 am and 8 am> on Monday for repairs.",
+        "We will {shut} the gates <from dusk to dawn>.",
+        "The council will {close} the car park <during the festival>.",
+        "Engineers will {switch off} the power <at 9 pm>.",
+        "The bank will {charge} a fee on payments <above 500 pounds>.",
+        # A preposition of several words is one word.
+        "The visitors earned a win against Fulham {thanks} <to> two late goals.",
+        "The club survived the winter {thanks} <in part to a gift> from its fans.",
+        "The peso weakened against the dollar today {in tandem} <with other currencies>.",
+    ],
+)
+def test_words_that_need_a_phrase_never_stay_without_it(marked):
+    word, needed, source = re.search("{(.*)}", marked)[1], re.search("<(.*)>", marked)[1], plain(marked)
+    for budget in ("free", *(f"words={count}" for count in range(3, len(source.split())))):
+        [line] = compsuite.compress_lines([source], budget)
+        assert word not in line.text or needed in line.text
+
+
+def test_the_guards_and_the_system_share_one_run_of_the_network(monkeypatch):
+    runs, encode = [], NumpyNetwork.encode
+    monkeypatch.setattr(NumpyNetwork, "encode", lambda self, batch: runs.extend(batch) or encode(self, batch))
+    first = "The brewery sacked its finance director over a row about missing invoices."
+    second = "The bank has launched a mobile app that lets its customers freeze a lost card."
+    [line] = compsuite.compress_lines([f"{first} {second}"], "words=14")
+    assert line.error is None
+    assert [words[1] for words in runs if words[0] == "The"] == ["brewery", "bank"]
 
 
 def test_a_dateline_is_not_all_that_is_left():

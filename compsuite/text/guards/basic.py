@@ -97,14 +97,10 @@ class Protected:
     def __init__(self, phrases: Sequence[str]) -> None:
         if not all(isinstance(phrase, str) and phrase.split() for phrase in phrases):
             raise CompsuiteError("give keep a word or a phrase, not an empty text")
-        spelled = (regex.split(r"['’]", phrase.strip()) for phrase in phrases)
-        patterns = (
-            "['’]".join(r"\s+".join(map(regex.escape, regex.split(r"\s+", p))) for p in s) for s in spelled
-        )
-        self._patterns = {
-            phrase: regex.compile(rf"(?fi)(?<!\w){pattern}(?!\w)")
-            for phrase, pattern in zip(phrases, patterns)
-        }
+        self._patterns = {}
+        for phrase in phrases:
+            words = (regex.sub("['’]", "['’]", regex.escape(word)) for word in phrase.split())
+            self._patterns[phrase] = regex.compile(r"(?fi)(?<!\w)" + r"\s+".join(words) + r"(?!\w)")
         self.unmatched = dict.fromkeys(phrases)
 
     def places(self, line: str) -> set[int]:

@@ -22,12 +22,22 @@ def _compact() -> Any:
     return SystemSpec.parse("compact").build()
 
 
+@cache
+def compact_scores(words: tuple[str, ...]) -> Any:
+    """Return the network's scores, which the guards and the system share. Each passage clears this cache."""
+    return _compact().network.scores(words)
+
+
+def is_bundled_compact(system: Any) -> bool:
+    return type(system) is type(_compact()) and system.weights == _compact().weights
+
+
 def keep_probabilities(words: Sequence[str]) -> NDArray[np.float64]:
     """Return, at [a, b], the probability that `compact` keeps word b if it keeps word a.
 
     An output is a path of steps from kept word to kept word, so the model is a Markov chain.
     """
-    steps, _ = _compact().network.scores(words)
+    steps, _ = compact_scores(tuple(words))
     size = len(steps)  # the words, with a start and an end
     to_end, reaches = np.zeros(size), np.eye(size)
     for at in reversed(range(size - 1)):

@@ -67,14 +67,10 @@ def _denies_a_verb(word: str) -> bool:
     return word in _OF_VERBS or "n't" in word
 
 
-def _is_adverb(word: str) -> bool:
-    return word in _ADVERBS or word.endswith("ly")
-
-
 def _ahead(words: Sequence[str], negation: int) -> list[int]:
     """The verb before the negation, as in "will probably not", "did he not" and "found no"."""
     token = negation - 1
-    while token > 0 and (_is_adverb(words[token]) or words[token] in _PRONOUNS):
+    while token > 0 and (words[token] in _ADVERBS | _PRONOUNS or words[token].endswith("ly")):
         token -= 1
     if token < 0 or words[token] in _NEW_CLAUSE or words[token] in ("and", "or"):
         return []
