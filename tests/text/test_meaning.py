@@ -173,9 +173,9 @@ def test_a_whole_phrase_goes_from_a_report_or_a_plan(marked):
         "Engineers will {switch off} the power <at 9 pm>.",
         "The bank will {charge} a fee on payments <above 500 pounds>.",
         # A preposition of several words is one word.
-        "The visitors earned a win against Fulham {thanks} <to> two late goals.",
+        "Rovers beat Leeds 2-1 {thanks} <to a goal> in the final minute by Tom Okafor.",
         "The club survived the winter {thanks} <in part to a gift> from its fans.",
-        "The peso weakened against the dollar today {in tandem} <with other currencies>.",
+        "The museum opened a gallery on Monday {in partnership} <with a local school> for the blind.",
     ],
 )
 def test_words_that_need_a_phrase_never_stay_without_it(marked):
