@@ -102,7 +102,8 @@ def main() -> None:
             before, now = 1000 * np.min(rounds, axis=0).mean(axis=1)
             print(
                 f"{name}: {before:.4f} ms a sentence before, {now:.4f} now, ratio {now / before:.3g}; "
-                f"{differing} of {len(cases)} masks differ; both proved {len(gaps)}, at most {max(gaps, default=0):.1g} apart",
+                f"{differing} of {len(cases)} masks differ; "
+                f"both proved {len(gaps)}, at most {max(gaps, default=0):.1g} apart",
                 flush=True,
             )
             missed |= (differing > 0 and arguments.backend == "native") or max(gaps, default=0) > TOLERANCE

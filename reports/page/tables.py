@@ -32,7 +32,7 @@ def slice_of(column: Column, metrics: Collection[str]) -> str | None:
 
 
 def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> list[dict[str, Any]]:
-    run, metrics = comparisons[0].run, comparisons[0].run.manifest.metrics
+    metrics = comparisons[0].run.manifest.metrics
     compared = {(comparison.corpus, comparison.budget): comparison for comparison in comparisons}
     rivals = (list(contest.backends) for comparison in comparisons for contest in contests(comparison))
     described = []
@@ -44,7 +44,7 @@ def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> li
                 "rows": [
                     {"system": system and printable(system), "section": printable(row.section), "part": part}
                     for row, system, part in zip(
-                        table.rows, _systems(table, run.manifest.systems, rivals), _parts(table), strict=True
+                        table.rows, _systems(table, comparison, rivals), _parts(table), strict=True
                     )
                 ],
                 "columns": [_column(table, column, comparison) for column in table.columns],
@@ -63,10 +63,15 @@ def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> li
     return described
 
 
-def _systems(table: Table, systems: Collection[str], rivals: Iterator[list[str]]) -> Sequence[str | None]:
+def _systems(table: Table, comparison: Comparison, rivals: Iterator[list[str]]) -> Sequence[str | None]:
     """The system of each row that has one. `rivals` gives those of the tables of back ends, in turn."""
     if table.name == "backends":
         return next(rivals)
+    if table.name == "solvers":  # a back end that serves several systems is always shown
+        users = [each for contest in contests(comparison) for each in contest.backends.items()]
+        own = ([system for system, backend in users if backend == row.label] for row in table.rows)
+        return [each[0] if len(each) == 1 else None for each in own]
+    systems = comparison.run.manifest.systems
     return [
         row.name if row.kind == "published" or (row.origin and row.name in systems) else None
         for row in table.rows

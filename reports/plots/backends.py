@@ -58,7 +58,12 @@ def _anytime(axes: Axes, comparison: Comparison, contest: Contest, looks: Looks)
 
 def _size(axes: Axes, comparison: Comparison, contest: Contest, looks: Looks) -> str:
     lengths = comparison.sentences.set_index("id")["length"][contest.outputs.index]
-    points = {"linestyle": "", "markersize": 3.5, "markeredgewidth": 0, "rasterized": len(lengths) > 1000}
+    points: dict[str, Any] = {
+        "linestyle": "",
+        "markersize": 3.5,
+        "markeredgewidth": 0,
+        "rasterized": len(lengths) > 1000,
+    }
     for system, look in looks.items():
         drawing.series(axes, lengths, contest.seconds[system], alpha=0.7, **look | points)
     axes.set(xlabel="sentence length in tokens", ylabel="seconds", yscale="log")
