@@ -3,7 +3,8 @@
     python -m benchmarks.faithfulness [--part genres-test|google-dev]
 
 The lines in `meaning/` are model-written. The guards were tuned on `dev`, `held-out` and `genres-dev`, and on training
-sentences of `google`. `google-dev` is 200 dev sentences of `google`, drawn with a fixed seed.
+sentences of `google`, and mended for faults that `genres-test` showed. `google-dev` is 200 dev sentences of `google`,
+drawn with a fixed seed.
 
 `meaning/labels.tsv` is model-labelled. It names each source and output by a hash, and so holds no corpus text. If some
 outputs have no label, the script prints them in a shuffled order, with no budget or warning, and stops. Add a row for
