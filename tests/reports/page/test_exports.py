@@ -19,16 +19,16 @@ from tests.reports.page.reader import MINE, click, exported, follow, pasted, sav
 
 @pytest.mark.parametrize(("label", "format", "suffix"), [("CSV", "csv", "csv"), ("LaTeX", "latex", "tex")])
 def test_a_table_is_copied_and_saved(page, run, tmp_path, label, format, suffix):
-    click(page, f"Copy {label}")
-    text = saved(page, label, tmp_path / f"*.{suffix}").read_text(encoding="utf-8")
+    click(page, f"Copy {label}", "article.means")
+    text = saved(page, label, tmp_path / f"*.{suffix}", "article.means").read_text(encoding="utf-8")
     assert pasted(page) == text
     expected = report(run, format=format, baseline="copy", resamples=100)
     if format == "csv":
         ours, theirs = (pd.read_csv(io.StringIO(each), dtype=str) for each in (text, expected))
         theirs = theirs.query("table == 'scores'").dropna(axis="columns", how="all").drop(columns="signature")
-        assert ours[theirs.columns].equals(theirs)
+        assert ours[theirs.columns].equals(theirs.reset_index(drop=True))
     else:
-        means = expected[: expected.index("differences from")]
+        means = expected[expected.index("Means over") : expected.index("differences from")]
         ours, theirs = (
             sorted(re.findall(r"& ((?:\\textbf|\$-\$|\d+\.)\S+)", each)) for each in (text, means)
         )

@@ -7,6 +7,7 @@ from tests.reports.page.reader import MINE, NAMES, click, follow, names, texts
 
 
 def test_tables_sort_by_keyboard_and_return_to_their_order(page, run):
+    page.execute_script('document.querySelector("#tables article").remove()')  # that of the back ends
     first = texts(page, NAMES)
     ActionChains(page).send_keys(Keys.TAB * 9).perform()
     assert page.switch_to.active_element.text == "1-gram"
