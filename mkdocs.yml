@@ -24,6 +24,7 @@ nav:
   - Guides:
       - docs/guides/matrix.md
       - docs/guides/paper.md
+      - docs/guides/build.md
       - docs/guides/solver.md
       - docs/guides/reports.md
       - docs/guides/reviewers.md

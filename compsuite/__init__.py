@@ -8,6 +8,7 @@ from compsuite.core.version import VERSION
 
 if TYPE_CHECKING:
     from compsuite.api.baselines import baselines as baselines
+    from compsuite.api.build import build as build
     from compsuite.api.check import check as check
     from compsuite.api.compress import compress as compress, compress_lines as compress_lines
     from compsuite.api.export_corpus import export_corpus as export_corpus, load_corpus as load_corpus
@@ -36,6 +37,7 @@ __version__ = VERSION
 
 _HOMES = {
     "api.baselines": ["baselines"],
+    "api.build": ["build"],
     "api.check": ["check"],
     "api.compress": ["compress", "compress_lines"],
     "api.export_corpus": ["export_corpus", "load_corpus"],

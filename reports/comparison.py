@@ -174,7 +174,9 @@ class Comparison:
     def notes(self) -> list[str]:
         rows = self.rows.values()
         notes = [*(row.note for row in rows if row.note), *self.record.notes]
-        notes += [f"{row.title} was chosen on dev, by {row.tuned_by}." for row in rows if row.tuned_by]
+        for row in (row for row in rows if row.tuned_by):
+            member = f"at {self.budget} is {row.name}, which " if row.alias else ""
+            notes.append(f"{row.title} {member}was chosen on dev, by {row.tuned_by}.")
         if self.own_lengths:
             notes.append(_OWN_LENGTHS)
         return list(dict.fromkeys(notes))

@@ -16,6 +16,7 @@ MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000
 MAX_DRAWS = 2_000_000_000
 """Resamples times sentences."""
 MAX_EXAMPLES = 1_000
+TOP, MAX_TOP = 12, 1_000
 ERROR_CLASSES = {"tag": "tags", "relation": "relations"}
 """What --errors may group words by, each with its column among a run's sentences."""
 
@@ -32,6 +33,8 @@ class Options:
     examples: int = 0
     digits: int | None = None
     errors: str | None = None
+    top: int | None = None
+    """The number of classes in a table of errors."""
 
     def metrics_for(self, run: Results, corpus: str) -> Sequence[str]:
         ratings = [name for name, record in run.manifest.metrics.items() if record.kind == "rating"]
@@ -58,6 +61,10 @@ class Options:
                     raise unknown(kind, name, known)
         if self.errors is not None and self.errors not in ERROR_CLASSES:
             raise unknown("class for --errors", self.errors, ERROR_CLASSES)
+        if self.top is not None:
+            check_count("--top", self.top, 1, MAX_TOP)
+            if self.errors is None:
+                raise CompsuiteError("--top is the number of rows in a table of errors; give --errors too")
         if self.slices and not any(len(members[name]) for name in self.slices):
             raise CompsuiteError(f"no sentence is in the slice {' or '.join(self.slices)}; use --slice all")
         check_count("--examples", self.examples, 0, MAX_EXAMPLES)

@@ -1,6 +1,7 @@
 """From the names that a user gives to the rows that they mean. A name that fits two rows is refused."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 
 from compsuite.core.errors import CompsuiteError, unknown
@@ -48,25 +49,36 @@ def only_systems(run: Results, labels: Sequence[str], baseline: str | None) -> R
     return run.only(rows)
 
 
-def with_winners(run: Results, names: Collection[str]) -> tuple[Results, list[str]]:
-    """The run with a row `NAME (tuned)` for each tuned system that is named bare, and sentences on its winners."""
-    winners: dict[tuple[str, str, str], Row] = {}
-    for row in (row for row in run.manifest.rows if row.tuned_by):
-        bare = row.but(name=row.name.partition(":")[0], qualifier=_TUNED, tuned_by=None)
-        if {bare.title, bare.system} & set(names) and winners.setdefault(bare.key, row) != row:
+def with_winners(run: Results, names: Collection[str]) -> Results:
+    """The run with a row `NAME (tuned)` for each tuned system that is named bare."""
+    pairs: dict[tuple[str, str, str], tuple[Row, Row]] = {}
+    for row in (row for row in run.manifest.rows if row.tuned_by and not row.alias):
+        bare = row.but(alias=row.name.partition(":")[0], qualifier=_TUNED)
+        if {bare.title, bare.system} & set(names) and pairs.setdefault(bare.key, (row, bare))[0] != row:
             raise CompsuiteError(
-                f"the name {bare.name!r} fits 2 rows; write {winners[bare.key].system!r} or {row.system!r}"
+                f"the name {bare.alias!r} fits 2 rows; write {pairs[bare.key][0].system!r} or {row.system!r}"
             )
-    parts, notes = [], []
-    for (corpus, budget, _), row in winners.items():
-        bare = row.but(name=row.name.partition(":")[0], qualifier=_TUNED)
-        parts.append(run.only([row]).relabelled([bare]))
-        notes.append(
-            f"On {corpus} at {budget}, {bare.title} is {row.title}, chosen on dev by {row.tuned_by}."
-        )
     # A winner that has no options would have the same name as its copy.
-    run = run.only([row for row in run.manifest.rows if ":" in row.name or row not in winners.values()])
-    return reduce(join, parts, run), notes
+    doubled = [row for row, bare in pairs.values() if row.name == bare.alias]
+    parts = (run.only([row]).relabelled([bare]) for row, bare in pairs.values())
+    return reduce(join, parts, run.only([row for row in run.manifest.rows if row not in doubled]))
+
+
+def labelled(run: Results, labels: Mapping[str, str]) -> Results:
+    """Only the named rows, each under its label. Rows with one label are told apart by their training."""
+    run = with_winners(run, labels)
+    by_system = {resolve(name, run): label for name, label in labels.items()}
+    if published := by_system.keys() - run.manifest.systems:
+        raise CompsuiteError(f"{min(published)} has no outputs; name only systems of the runs here")
+    run, uses = only_systems(run, list(by_system), None), Counter(by_system.values())
+    rows = [
+        row.but(alias=label, qualifier="", variant=row.variant if uses[label] > 1 else "")
+        for row in run.manifest.rows
+        for label in [by_system[row.system]]
+    ]
+    if len({row.key for row in rows}) < len(rows):
+        raise CompsuiteError(f"two systems have the label {uses.most_common(1)[0][0]!r}; change one")
+    return run.relabelled(rows)
 
 
 def trained_on(run: Results, train: str | None) -> Results:

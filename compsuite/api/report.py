@@ -15,7 +15,8 @@ from compsuite.core.files import StrPath, check_spared
 from compsuite.reports.comparison import Comparison, comparisons
 from compsuite.reports.formats import as_bibtex, as_csv, as_html, as_latex, as_markdown, as_text
 from compsuite.reports.options import RESAMPLES, Options
-from compsuite.reports.paper.layout import layout_file, read_layout
+from compsuite.reports.paper.errors import error_table
+from compsuite.reports.paper.layout import PaperLayout, layout_file, read_layout
 from compsuite.reports.paper.table import PaperTable
 from compsuite.reports.ratings.correlations import correlation_tables
 from compsuite.reports.ratings.rated import with_ratings, without_reference
@@ -56,6 +57,7 @@ def report(
     layout: str | PathLike[str] | None = None,
     shared_sentences: bool = False,
     errors: str | None = None,
+    top: int | None = None,
     ratings: StrPath | None = None,
 ) -> str:
     """Report on runs or their folders, merged into one table for each corpus and budget.
@@ -64,8 +66,8 @@ def report(
     `out`, and returns the paths that it wrote, one to a line. `systems` chooses and orders the rows. With
     `layout` the report is one table for a paper, of the stored baselines if no runs are given.
     `shared_sentences` lets a run with a limit cut the layout's other rows to its own sentences. `errors` adds
-    a table of wrong drops and keeps by `tag` or by `relation`. `ratings` is a folder of filled sheets, or a
-    CSV of ratings, whose scales become the metrics `rating:NAME`.
+    a table of wrong drops and keeps by `tag` or by `relation`, with `top` rows, or 12. `ratings` is a folder of
+    filled sheets, or a CSV of ratings, whose scales become the metrics `rating:NAME`.
     """
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
@@ -73,10 +75,18 @@ def report(
     if out is not None and ratings is not None:
         check_spared(Path(out), [ratings])
     if layout is not None:
-        if format == "plots" or metrics or slices or budgets or systems or examples or errors is not None:
+        if (
+            format == "plots"
+            or metrics
+            or slices
+            or budgets
+            or systems
+            or examples
+            or (errors, top) != (None, None)
+        ):
             raise CompsuiteError(
                 "a layout gives one table and chooses its rows and columns; "
-                "leave out --metric, --slice, --budget, --system, --examples, --errors and --format plots"
+                "leave out --metric, --slice, --budget, --system, --examples, --errors, --top and --format plots"
             )
         options = Options((), (), baseline, intervals, resamples)
         return _paper(runs, layout, format, options, out, shared_sentences, ratings)
@@ -99,6 +109,7 @@ def report(
         resamples,
         examples,
         errors=errors,
+        top=top,
     )
     options.check(run)
     if not (made := without_reference(run)).manifest.rows:
@@ -146,7 +157,25 @@ def _paper(
     if out is not None:
         check_spared(Path(out), [file])
         report_files.check_out(Path(out), runs, folder=False)
-    shown = only_at(runs, "budget", [group.budget for group in layout.columns])
+    table = paper_table(runs, layout, options, shared_sentences, ratings, bold=format not in ("text", "csv"))
+    text = as_html.document([table]) if format == "html" else _RENDERERS[format].render([table])
+    if out is not None:
+        report_files.write({Path(out): text.encode()}, runs)
+    return text
+
+
+def paper_table(
+    runs: Sequence[Results],
+    layout: PaperLayout,
+    options: Options,
+    shared_sentences: bool = False,
+    ratings: Path | None = None,
+    *,
+    bold: bool,
+) -> Table:
+    """A layout's table. `bold` says whether the format shows the best figure in bold."""
+    shown = only_at(runs, "corpus", [group.corpus for group in layout.columns])
+    shown = only_at(shown, "budget", [group.budget for group in layout.columns])
     for corpus in () if shared_sentences else {group.corpus for group in layout.columns}:
         records = [run.manifest.corpora[corpus] for run in shown if corpus in run.manifest.corpora]
         if len(sizes := {record.sentences for record in records}) > 1 and any(
@@ -156,13 +185,9 @@ def _paper(
                 f"a run has only the first {min(sizes):,} of {max(sizes):,} {corpus} sentences, and would change every "
                 "other row; run it with no --limit, or give --shared-sentences to cut all rows to those"
             )
-    table = PaperTable(
-        _rated(merge(shown), ratings), layout, options, bold=format not in ("text", "csv")
-    ).table()
-    text = as_html.document([table]) if format == "html" else _RENDERERS[format].render([table])
-    if out is not None:
-        report_files.write({Path(out): text.encode()}, runs)
-    return text
+    if layout.errors:
+        return error_table(merge(shown), layout, options)
+    return PaperTable(_rated(merge(shown), ratings), layout, options, bold=bold).table()
 
 
 def _rated(run: Results, ratings: Path | None) -> Results:

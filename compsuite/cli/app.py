@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from compsuite.cli import baselines, check, compress, export, names, report, run, score, train
+from compsuite.cli import baselines, build, check, compress, export, names, report, run, score, train
 from compsuite.core import progress
 from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
 from compsuite.core.version import VERSION
@@ -35,6 +35,7 @@ for command in (
     baselines.baselines,
     score.score,
     report.report,
+    build.build,
     compress.compress,
     train.train,
     check.check,

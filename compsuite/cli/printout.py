@@ -1,6 +1,9 @@
 """What a command prints about the run that it made."""
 
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from typer import Exit
@@ -11,6 +14,15 @@ if TYPE_CHECKING:
 _FAILURES_TO_SHOW = 10
 
 
+@contextmanager
+def showing_warnings() -> Iterator[None]:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        yield
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        print(f"compsuite: warning: {message}", file=sys.stderr)
+
+
 def show(result: "Run") -> None:
     from compsuite.api.report import report
 
@@ -18,6 +30,12 @@ def show(result: "Run") -> None:
     if reused := result.manifest.outputs_from_cache:
         print(f"{reused:,} of {len(result.outputs):,} outputs came from the cache", file=sys.stderr)
     print(f"The run is in {result.folder}", file=sys.stderr)
+    show_failures(result)
+    if result.failed:
+        raise Exit(1)
+
+
+def show_failures(result: "Run") -> None:
     if result.tuning is not None and (failed := result.tuning["failed"].sum()):
         print(
             f"{failed} dev sentence(s) failed while tuning, and were scored as empty; see tuning.csv",
@@ -31,6 +49,6 @@ def show(result: "Run") -> None:
         )
     if result.failed:
         print(
-            f"{result.failed} output(s) failed and were scored as empty; see outputs.jsonl", file=sys.stderr
+            f"{result.failed} output(s) failed and were scored as empty; see {result.folder}/outputs.jsonl",
+            file=sys.stderr,
         )
-        raise Exit(1)

@@ -1,11 +1,12 @@
 """`compsuite report`."""
 
 import sys
-import warnings
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from compsuite.cli.printout import showing_warnings
 
 
 def report(
@@ -60,6 +61,9 @@ def report(
             help="Add a table of wrongly dropped and kept words, by their tag or relation.",
         ),
     ] = None,
+    top: Annotated[
+        int | None, Option(metavar="N", help="The number of rows in that table. The default is 12.")
+    ] = None,
     ratings: Annotated[
         Path | None,
         Option(metavar="PATH", help="Add human ratings, from a folder of filled sheets or a CSV."),
@@ -72,8 +76,7 @@ def report(
     from compsuite.api.report import report
     from compsuite.reports.options import RESAMPLES
 
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
+    with showing_warnings():
         text = report(
             folders or [],
             layout=layout,
@@ -88,11 +91,10 @@ def report(
             resamples=RESAMPLES if resamples is None else resamples,
             examples=examples,
             errors=errors,
+            top=top,
             ratings=ratings,
             out=out,
         )
-    for warning in caught:
-        print(f"compsuite: warning: {warning.message}", file=sys.stderr)
     if out is None or format == "plots":
         sys.stdout.write(text)
     else:

@@ -53,6 +53,15 @@ def refusing_bad_paths() -> Iterator[None]:
         raise CompsuiteError(f"a path is not valid ({describe(error)[:300]}); give another") from error
 
 
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Put the place of any bad input before its message."""
+    try:
+        yield
+    except CompsuiteError as error:
+        raise CompsuiteError(f"{place}: {error}") from error
+
+
 def describe(error: BaseException) -> str:
     """An exception as one line."""
     text = " ".join(str(error).split())

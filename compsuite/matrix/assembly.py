@@ -23,6 +23,7 @@ from compsuite.matrix import machine
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.data.record import corpus_record
 from compsuite.matrix.experiment import Experiment
+from compsuite.matrix.repeat import plugin_copies
 from compsuite.metrics.definitions import BUILT_IN, Metric
 from compsuite.metrics.scorer import Scorer
 from compsuite.results.claims import with_verdicts
@@ -92,9 +93,8 @@ def assemble(
         hardware=machine.hardware(),
     )
     scores = pd.concat([flags, figures], axis=1)
-    return with_verdicts(
-        Results(manifest, pd.DataFrame(sentences, columns=SENTENCE_COLUMNS), outputs, scores, attention)
-    )
+    frames = pd.DataFrame(sentences, columns=SENTENCE_COLUMNS), outputs, scores, attention
+    return with_verdicts(Results(manifest, *frames, copies=plugin_copies(experiment.plugins)))
 
 
 def _without(example: Example, number: int) -> Example:

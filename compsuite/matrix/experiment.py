@@ -30,13 +30,22 @@ def _setting(default: Any, usage: str, help: str, commands: str = "run") -> Any:
     return field(default=default, metadata={"flag": Flag(name, metavar or None, help, commands.split())})
 
 
+def split_alias(system: str) -> tuple[str, str]:
+    """A system without its key `as`, and the name that this gives its row."""
+    spec = Spec.parse(system)
+    alias = spec.options.pop("as", None)
+    return (system, "") if alias is None else (str(spec), alias)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
     """A matrix to run, with its settings. Each entry of `systems` is one system, or the members of a grid."""
 
     name: str = ""
     corpora: Names = _setting(("demo",), "--corpus C", "A corpus's name or path.")
-    systems: tuple[Names, ...] = _setting((), "--system S", "A system, as NAME or NAME:key=value,key=value.")
+    systems: tuple[Names, ...] = _setting(
+        (), "--system S", "A system, as NAME or NAME:key=value,key=value. The key `as` names its row."
+    )
     budgets: Names | dict[str, Names] = _setting(
         ("gold",), "--budget B", f"A length limit: {', '.join(BUDGETS)}."
     )
@@ -48,6 +57,9 @@ class Experiment:
     )
     train_size: tuple[Count, ...] = _setting(
         (), "--train-size N", "Train the systems on a sample of N training pairs."
+    )
+    folds: Annotated[int, Within(ge=2, le=100)] | None = _setting(
+        None, "--folds K", "Train and test on a corpus that is one file, by cross-validation in K folds."
     )
     seeds: Count = _setting(1, "--seeds N", "Run each system with the seeds 0 to N - 1.")
     split: Literal["dev", "test"] = _setting(
@@ -121,20 +133,29 @@ class Experiment:
     )
 
     @property
+    def entries(self) -> list[tuple[str, Names]]:
+        """Each entry of `systems`: the name that `as` gives it or "", and its members without that key."""
+        return [(split_alias(group[0])[1], tuple(split_alias(s)[0] for s in group)) for group in self.systems]
+
+    @property
     def members(self) -> list[str]:
         """Every system, those in grids too."""
-        return list(dict.fromkeys(itertools.chain(*self.systems)))
+        return list(dict.fromkeys(system for _, group in self.entries for system in group))
 
     @property
     def grids(self) -> list[Names]:
-        return [group for group in self.systems if len(group) > 1]
+        return [group for _, group in self.entries if len(group) > 1]
 
     def without(self, names: Collection[str]) -> Self:
-        """Each name is a system as it is written, or a bare name, which stands for all that have it."""
-        specs, gone = {system: Spec.parse(system) for system in self.members}, set()
+        """Each name is a system as it is written, a row's name, or a bare name, which stands for all that have it."""
+        specs, gone = {system: Spec.parse(system) for system in itertools.chain(*self.systems)}, set()
         for name in names:
             if not (
-                found := {s for s, spec in specs.items() if name == spec.name or Spec.parse(name) == spec}
+                found := {
+                    s
+                    for s, spec in specs.items()
+                    if name in (spec.name, spec.options.get("as")) or Spec.parse(name) == spec
+                }
             ):
                 raise unknown("system to leave out", name, self.members)
             gone |= found

@@ -15,7 +15,7 @@ import pydantic
 from compsuite.core.errors import CompsuiteError, suggestion, unknown
 from compsuite.core.spec import OF_BACKEND, Spec
 from compsuite.core.version import check_version
-from compsuite.matrix.experiment import Experiment, Names
+from compsuite.matrix.experiment import Experiment, Names, split_alias
 from compsuite.systems import catalogue
 
 FORMAT_VERSION = 1
@@ -37,17 +37,45 @@ def load_experiment(
     given = {key: value for key, value in overrides.items() if value is not None}
     if "plugins" in given:
         given["plugins"] = [*_listed(stored.get("plugins", [])), *_listed(given["plugins"])]
-    experiment = validate(stored | given, lambda key: "" if key in given else f" in {path}")
+    return runnable(stored | given, lambda key: "" if key in given else f" in {path}")
+
+
+def runnable(values: Mapping[str, Any], where: Callable[[str], str] = lambda key: "") -> Experiment:
+    """An experiment that has all that a run needs. `where` says which file a key came from."""
+    experiment = _experiment(values, where)
     for key in ("systems", "corpora", "budgets"):
         if not getattr(experiment, key):
-            raise CompsuiteError(f"bad {key}{f' in {path}' * (key not in given)}: give at least one")
+            raise CompsuiteError(f"bad {key}{where(key)}: give at least one")
     for corpus in (corpus for corpus in experiment.corpora if not experiment.budgets_of(corpus)):
         raise CompsuiteError(f"the table of budgets has none for {corpus}; add them, or give --budget")
+    taken = {system for alias, group in experiment.entries if not alias for system in group}
+    for (alias, members), group in zip(experiment.entries, experiment.systems):
+        if members == group:
+            continue
+        if not re.fullmatch(r"[^:@]+", alias) or alias in taken or len(set(members)) < len(members):
+            raise CompsuiteError(
+                f"bad as for {members[0]}: give one name with no : or @, which no other row has"
+            )
+        if len(members) > 1 and not experiment.tune:
+            raise CompsuiteError(f"{alias} names one row, and is a grid; give --tune, or leave out as")
+        taken.add(alias)
+    if experiment.folds and (experiment.tune or experiment.train_corpus or experiment.split == "dev"):
+        raise CompsuiteError(
+            "--folds trains and tests on one file; leave out --tune, --train-corpus and --split dev"
+        )
     return experiment
 
 
-def validate(values: Mapping[str, Any], where: Callable[[str], str] = lambda key: "") -> Experiment:
-    """A value of None leaves its key at the default. `where` says which file a key came from."""
+def validate(values: Mapping[str, Any]) -> Experiment:
+    """The settings of a command other than `run`."""
+    experiment = _experiment(values, lambda key: "")
+    if tuple(group for _, group in experiment.entries) != experiment.systems:
+        raise CompsuiteError("only `run` names rows; leave out the key as")
+    return experiment
+
+
+def _experiment(values: Mapping[str, Any], where: Callable[[str], str]) -> Experiment:
+    """A value of None leaves its key at the default."""
     for key in (key for key in values if key not in _KINDS):
         known = ["format_version", *_KINDS]
         raise CompsuiteError(
@@ -64,7 +92,7 @@ def validate(values: Mapping[str, Any], where: Callable[[str], str] = lambda key
     experiment = replace(experiment, systems=_as_grids(experiment.systems)) if experiment.tune else experiment
     cells = sum(len(experiment.budgets_of(corpus)) for corpus in experiment.corpora)
     cells *= len(experiment.members) * experiment.seeds
-    cells *= len(experiment.variants) * max(1, len(experiment.train_size))
+    cells *= len(experiment.variants) * max(1, len(experiment.train_size)) * (experiment.folds or 1)
     if cells > MAX_CELLS:
         raise CompsuiteError(
             f"corpora × budgets × systems × seeds is {cells:,} cells, and the limit is {MAX_CELLS:,}; split the run"
@@ -73,10 +101,10 @@ def validate(values: Mapping[str, Any], where: Callable[[str], str] = lambda key
 
 
 def _as_grids(groups: tuple[Names, ...]) -> tuple[Names, ...]:
-    """For tuning, single systems of one name are a grid too."""
-    joined: dict[str | Names, Names] = {}
+    """For tuning, single systems of one name and one `as` are a grid too."""
+    joined: dict[Names, Names] = {}
     for group in groups:
-        key = Spec.parse(group[0]).name if len(group) == 1 else group
+        key = (Spec.parse(group[0]).name, split_alias(group[0])[1]) if len(group) == 1 else group
         joined[key] = joined.get(key, ()) + group
     return tuple(joined.values())
 
@@ -112,9 +140,11 @@ def _text(value: Any) -> Any:
 def _groups(systems: Any) -> Iterator[list[str]]:
     room = MAX_CELLS
     for entry in _listed(systems):
-        if not isinstance(entry, str | dict):
+        if not (entry and isinstance(entry, str | dict | list)):
             raise ValueError("give each system by name, or as a function, a Compressor class or an instance")
-        yield (group := list(dict.fromkeys(_grid(entry, room))) if isinstance(entry, dict) else [entry])
+        yield (
+            group := list(dict.fromkeys(_grid(entry, room))) if isinstance(entry, dict) else _listed(entry)
+        )
         room -= len(group)
 
 

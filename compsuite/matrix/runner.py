@@ -2,10 +2,11 @@
 
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, reduce
 from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
@@ -17,10 +18,13 @@ from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError
 from compsuite.matrix.assembly import assemble, check_size
 from compsuite.matrix.data import Dataset, metrics_for, open_datasets
+from compsuite.matrix.data.folds import joined_answers, make_folds
+from compsuite.matrix.data.opening import dev_dataset
 from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.dispatch import Dispatcher, fit_or_load
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.plan import Job, plan_jobs, seeds_of
+from compsuite.matrix.repeat import experiment_copy
 from compsuite.matrix.systems import inspect_systems, manifest_row
 from compsuite.matrix.tuning import check_tuning, choose
 from compsuite.matrix.workers import tasks
@@ -28,9 +32,9 @@ from compsuite.matrix.workers.job import describe_device
 from compsuite.matrix.workers.messages import Conditions, System, WorkerError
 from compsuite.matrix.workers.pools import DaskPool, LocalPool, Pool
 from compsuite.metrics.definitions import Metric
-from compsuite.results.merge import merge
+from compsuite.results.manifest import Row
+from compsuite.results.merge import join, merge
 from compsuite.results.run import Results
-from compsuite.results.summary import ROW
 from compsuite.systems import registry
 from compsuite.systems.plugins import load_plugins, plugin_files
 
@@ -103,73 +107,84 @@ def staged(experiment: Experiment, scheduler: str | None = None, split: str | No
 def execute(stage: Stage) -> Results:
     """Each training corpus and size is a run of its own, and they merge as any runs do."""
     experiment, count = stage.experiment, len(stage.experiment.corpora)
-    for dataset, size in product(stage.datasets, experiment.train_size):
+    copies = experiment_copy(experiment)  # now, since a plug-in may be edited while it runs
+    for dataset, size in product([] if experiment.folds else stage.datasets, experiment.train_size):
         TrainingSet(dataset.teacher, size)  # a size that is too large is refused before any training
     parts = [
-        _tuned(stage, each, stage.datasets[place * count :][:count], size)
-        for place, each in enumerate(experiment.variants)
+        _tuned(stage, stage.datasets[first : first + count], size)
+        for first in range(0, len(stage.datasets), count)
         for size in experiment.train_size or [None]
     ]
     if experiment.train_size and not any(row.training.size for part in parts for row in part.manifest.rows):
         raise CompsuiteError(
             "none of these systems learns here; leave out --train-size, or name one that does"
         )
-    if len(parts) == 1:
-        return parts[0]
-    whole, reused = merge(parts), sum(part.manifest.outputs_from_cache for part in parts)
+    whole = merge(parts) if parts[1:] else parts[0]
+    reused = sum(part.manifest.outputs_from_cache for part in parts)
     tuning = pd.concat([part.tuning for part in parts], ignore_index=True) if experiment.tune else None
-    return replace(
-        whole, manifest=whole.manifest.but(outputs_from_cache=min(reused, len(whole.outputs))), tuning=tuning
-    )
+    manifest = whole.manifest.but(outputs_from_cache=min(reused, len(whole.outputs)))
+    return replace(whole, manifest=manifest, tuning=tuning, copies=copies)
 
 
 def _rows(
-    experiment: Experiment, datasets: Sequence[Dataset], systems: Sequence[System]
+    experiment: Experiment, datasets: Iterable[Dataset], systems: Sequence[System]
 ) -> list[tuple[Dataset, str, System]]:
     return [row for each in datasets for row in product([each], experiment.budgets_of(each.label), systems)]
 
 
-def _tuned(stage: Stage, experiment: Experiment, datasets: Sequence[Dataset], size: int | None) -> Results:
+def _tuned(stage: Stage, datasets: Sequence[Dataset], size: int | None) -> Results:
     """The results of one training corpus and size, with only the best of each grid if the experiment is tuned."""
-    rows, winners, tuning = _rows(experiment, datasets, stage.systems), set(), None
+    experiment, tuning, winners = stage.experiment, None, {}
     if experiment.tune:
         members = [s for s in stage.systems if any(s.name in grid for grid in experiment.grids)]
-        dev = _rows(experiment, open_datasets(experiment, "dev"), members)
-        tuning = choose(_compute(stage, dev, size), experiment)
+        tuning = choose(
+            _compute(stage, _rows(experiment, map(dev_dataset, datasets), members), size), experiment
+        )
         teachers = {dataset.label: dataset.teacher.label for dataset in datasets}
         tuning = tuning.assign(train_corpus=tuning["corpus"].map(teachers), train_size=size)
-        winners = set(tuning[tuning["chosen"] == 1][ROW].itertuples(index=False))
-        rows = [
-            (d, b, s)
-            for d, b, s in rows
-            if (s.name,) in experiment.systems or (d.label, b, s.name) in winners
-        ]
-    results = _compute(stage, rows, size)
-    records = [
-        row.but(
-            variant=str(row.training.size or ""), tuned_by=experiment.tune if row.key in winners else None
-        )
-        for row in results.manifest.rows
-    ]
-    return replace(results.relabelled(records), tuning=tuning)
+        for corpus, budget, grid, system in tuning.query("chosen == 1")[
+            ["corpus", "budget", "grid", "system"]
+        ].to_numpy():
+            winners[corpus, budget, experiment.grids[grid - 1]] = system
+    # For each system that is run: the `as` of each of its rows, and the metric that chose it.
+    rows, aliases = _rows(experiment, datasets, stage.systems), defaultdict[tuple, dict](dict)
+    for (dataset, budget, system), (alias, group) in product(rows, experiment.entries):
+        winner = winners.get((dataset.label, budget, group))
+        if system.name in ([winner] if winner else group):
+            own = aliases[dataset.label, budget, system.name]
+            own[alias] = experiment.tune if winner else own.get(alias)
+    results = _compute(stage, [(d, b, s) for d, b, s in rows if (d.label, b, s.name) in aliases], size)
+
+    def named(row: Row) -> Iterator[Row]:
+        for alias, metric in aliases[row.key].items():
+            shows_size = row.training.size and (not alias or len(experiment.train_size) > 1)
+            yield row.but(alias=alias, tuned_by=metric, variant=str(row.training.size) if shows_size else "")
+
+    records = [(row, list(named(row))) for row in results.manifest.rows]
+    twins = (results.only([row]).relabelled([twin]) for row, own in records for twin in own[1:])
+    return replace(reduce(join, twins, results.relabelled([own[0] for _, own in records])), tuning=tuning)
 
 
 def _compute(stage: Stage, rows: Sequence[tuple[Dataset, str, System]], size: int | None) -> Results:
-    """Its rows are called as the systems were typed."""
-    seeds = stage.experiment.seeds
+    """Run and score each corpus, budget and system."""
+    seeds, count = stage.experiment.seeds, stage.experiment.folds
     check_size(sum(len(d.split(d.scored)) * len(seeds_of(system, seeds, size)) for d, _, system in rows))
-    jobs, cells = plan_jobs(rows, seeds, size)
     datasets = dict.fromkeys(dataset for dataset, _, _ in rows)
+    folds = {dataset: make_folds(dataset, count) for dataset in datasets if count}
+    jobs, cells = plan_jobs([(part, b, s) for d, b, s in rows for part in folds.get(d, [d])], seeds, size)
     for dataset in datasets:
         dataset.depths  # noqa: B018 - the slices need them anyway, and they then reach workers with the parse
     dispatcher = Dispatcher(stage.local, stage.pool)
     answers = dispatcher.run(jobs)
     if len(dispatcher.refused) == len(cells):
         raise CompsuiteError(dispatcher.refused[cells[0]])
-    records = [manifest_row(system, dataset, budget, size) for dataset, budget, system in rows]
+    answers = {cell: answers[cell] for cell in cells}
+    if folds:
+        answers = joined_answers(answers, chain(*folds.values()))
+    records = [manifest_row(s, folds.get(d, [d])[0], b, size).but(corpus=d.label) for d, b, s in rows]
     parsed = {(d.label, b, s.name): d for d, b, s in rows if "parse" in s.traits.needs}
-    ordered = {cell: _with_parse_time(answers[cell], parsed.get(cell[:3])) for cell in cells}
-    results = assemble(ordered, records, datasets, stage.experiment, stage.metrics, stage.inputs)
+    timed = {cell: _with_parse_time(own, parsed.get(cell[:3])) for cell, own in answers.items()}
+    results = assemble(timed, records, datasets, stage.experiment, stage.metrics, stage.inputs)
     return replace(results, manifest=results.manifest.but(outputs_from_cache=dispatcher.reused))
 
 

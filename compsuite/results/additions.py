@@ -23,9 +23,9 @@ def added_to(old: Results, new: Results) -> Results:
     )
     new = replace(new, sentences=new.sentences.assign(corpus=label))
     for row in old.manifest.rows:
-        if row.origin != "scored" and row.name in new.manifest.systems:
+        if row.origin != "scored" and row.called in new.manifest.systems:
             raise CompsuiteError(
-                f"{old.folder} already has a system {row.name!r} that `score` did not make; rename yours"
+                f"{old.folder} already has a system {row.called!r} that `score` did not make; rename yours"
             )
     kept = old.only([row for row in old.manifest.rows if rows.get(row.key, row) == row])
     seeds = pd.MultiIndex.from_frame(new.scores[KEYS[:-1]])

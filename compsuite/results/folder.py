@@ -16,7 +16,7 @@ from filelock import FileLock
 from pydantic_core import from_json, to_json
 
 from compsuite.core.errors import CompsuiteError, describe
-from compsuite.core.files import check_folder, check_spared, names_in, replacing
+from compsuite.core.files import check_folder, check_spared, is_litter, names_in, replacing
 from compsuite.core.version import check_version
 from compsuite.results import migrations
 from compsuite.results.manifest import Manifest
@@ -25,11 +25,11 @@ from compsuite.results.sheets import printed, read_sheet, unshielded, write_shee
 from compsuite.results.summary import FLAGS, KEYS, ROW
 
 FORMAT_VERSION = 3
-MANIFEST = "manifest.json"
+MANIFEST, REPEAT = "manifest.json", "repeat"
 _RECORDS = {"sentences": SENTENCE_COLUMNS, "outputs": OUTPUT_COLUMNS, "attention": ATTENTION_COLUMNS}
 _SHEET_TEXTS = {"scores": [*ROW, "id"], "tuning": [*ROW, "metric", "train_corpus"]}
 _ALWAYS = {"scores.csv", "summary.csv", *(f"{name}.jsonl" for name in _RECORDS)}
-_FILES = {MANIFEST, "table.csv", "table.tex", "tuning.csv", "skipped.csv", *_ALWAYS}
+_FILES = {MANIFEST, REPEAT, "table.csv", "table.tex", "tuning.csv", "skipped.csv", *_ALWAYS}
 # Settings that decide no result, and those of which more shows in the results themselves.
 _MAY_DIFFER = {"name", "jobs", "cache", "plugins", "fit_timeout"}
 _MAY_DIFFER |= {"corpora", "systems", "budgets", "metrics", "seeds", "limit", "train_size", "timeout"}
@@ -58,7 +58,11 @@ def read(folder: Path) -> Results:
         raise
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise CompsuiteError(f"the run in {folder} is damaged ({_cause(error)}); run it again") from error
-    return Results(manifest, folder=folder, **frames)
+    kept = (
+        path.relative_to(folder / REPEAT) for path in sorted((folder / REPEAT).rglob("*")) if path.is_file()
+    )
+    copies = {path.as_posix(): (folder / REPEAT / path).read_bytes() for path in kept if not is_litter(path)}
+    return Results(manifest, folder=folder, copies=copies, **frames)
 
 
 def _cause(error: Exception) -> str:
@@ -109,6 +113,9 @@ def write(run: Results, folder: Path, tables: Mapping[str, str], earlier: Result
             write_sheet(into / f"{name}.csv", sheet)
         for name, text in {**tables, MANIFEST: json.dumps(stored, indent=1)}.items():
             (into / name).write_text(text.rstrip("\n") + "\n", encoding="utf-8")
+        for name, content in run.copies.items():
+            (into / REPEAT / name).parent.mkdir(parents=True, exist_ok=True)
+            (into / REPEAT / name).write_bytes(content)
     if aside:
         shown = aside if folder.is_absolute() or folder.is_symlink() else folder.parent / aside.name
         print(f"{folder} held other results, which were moved to {shown}", file=sys.stderr)
@@ -116,6 +123,8 @@ def write(run: Results, folder: Path, tables: Mapping[str, str], earlier: Result
 
 def _holds_all(new: Results, old: Results) -> bool:
     """Whether the new run has the old one's settings or more, and every result in it."""
+    if not old.copies.keys() <= new.copies.keys():
+        return False
     return _has_settings(new.manifest, old.manifest) and _facts(old) <= _facts(new) and _has_scores(new, old)
 
 

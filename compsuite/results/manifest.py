@@ -34,6 +34,8 @@ class Row(Record, frozen=True):
     budget: str
     name: str
     """The system as it was typed, or the stem of a scored file."""
+    alias: str = ""
+    """What it is called instead, if it was given a name with `as`."""
     origin: Origin
     training: Training = UNKNOWN
     fingerprint: str = ""
@@ -60,10 +62,14 @@ class Row(Record, frozen=True):
     """For the same rows: how the outputs were made, or the files that hold them."""
 
     @property
+    def called(self) -> str:
+        return self.alias or self.name
+
+    @property
     def title(self) -> str:
         """As in `hisan@google:beam=4`."""
-        name, colon, options = self.name.partition(":")
-        return f"{name}@{self.variant}{colon}{options}" if self.variant else self.name
+        name, colon, options = self.called.partition(":")
+        return f"{name}@{self.variant}{colon}{options}" if self.variant else self.called
 
     @property
     def system(self) -> str:
@@ -146,6 +152,8 @@ class Manifest(Record, frozen=True):
     hardware: dict[str, Any] | None
     """None after a merge of runs from different machines."""
     outputs_from_cache: int = 0
+    built_from: str | None = None
+    """After `build`, a key for its section of the file, and for the plug-ins and files that the section names."""
 
     @property
     def systems(self) -> list[str]:

@@ -108,11 +108,11 @@ def _with_variants(runs: Sequence[Results]) -> list[Results]:
     trained = [row for run in runs for row in run.manifest.rows if row.training not in (UNKNOWN, UNTRAINED)]
     corpora = defaultdict(set)
     for row in trained:
-        corpora[row.name, row.origin, row.corpus, row.budget].add(row.training.data)
+        corpora[row.called, row.origin, row.corpus, row.budget].add(row.training.data)
     varied = {key[:2] for key, found in corpora.items() if len(found) > 1}
 
     def named(row: Row) -> Row:
-        if (row.name, row.origin) not in varied or row.training in (UNKNOWN, UNTRAINED):
+        if (row.called, row.origin) not in varied or row.training in (UNKNOWN, UNTRAINED):
             return row
         return row.but(variant="@".join(str(part) for part in (row.training.data, row.training.size) if part))
 
@@ -197,7 +197,9 @@ def join(a: Results, b: Results) -> Results:
         sentences.append(parsed[parsed["corpus"] == corpus])
         corpora[corpus] = _join_records(best, records)
     manifest = _join_manifests(a.manifest, b.manifest).but(corpora=corpora)
-    return replace(a, manifest=manifest, sentences=_stack(sentences), folder=None, **frames)
+    return replace(
+        a, manifest=manifest, sentences=_stack(sentences), folder=None, copies=b.copies | a.copies, **frames
+    )
 
 
 def _stack(frames: list[pd.DataFrame]) -> pd.DataFrame:

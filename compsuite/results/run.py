@@ -41,6 +41,7 @@ class Results:
       metric also has a column `NAME:weight`.
     - `attention`: the matrices that systems gave for the first few sentences.
     - `tuning`: after `tune`, each grid member's figure on dev; otherwise None.
+    - `copies`: the files of the folder `repeat`, which are the plug-ins' source and the settings.
     """
 
     manifest: Manifest
@@ -50,6 +51,7 @@ class Results:
     attention: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=ATTENTION_COLUMNS))
     folder: Path | None = None
     tuning: pd.DataFrame | None = None
+    copies: dict[str, bytes] = field(default_factory=dict)
 
     @cached_property
     def summary(self) -> pd.DataFrame:

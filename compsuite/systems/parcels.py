@@ -21,8 +21,8 @@ import cloudpickle
 from compsuite.core.cache import digest, digest_files
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.systems import registry
-from compsuite.systems.plugins import MODULE_PREFIX, load_file
-from compsuite.systems.sources import imports, is_installed, module_files, own_files
+from compsuite.systems.plugins import MODULE_PREFIX, load_file, plugin_sources
+from compsuite.systems.sources import is_installed, module_files, own_files
 from compsuite.systems.specs import parameters
 
 
@@ -101,8 +101,7 @@ def _lines_key(target: Any) -> str:
 def _plugin_files(module: str) -> dict[str, Path]:
     """A plug-in file or an entry point's package, and the user's modules that it imports."""
     if module.startswith(MODULE_PREFIX):
-        file = Path(str(sys.modules[module].__file__))
-        return {file.name: file} | own_files(imports(file), [file.parent])
+        return plugin_sources(Path(str(sys.modules[module].__file__)))
     package = module.partition(".")[0]
     return module_files(package, installed=True) | own_files([package])
 

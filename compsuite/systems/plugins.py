@@ -15,7 +15,7 @@ from types import ModuleType
 from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.systems import registry
-from compsuite.systems.sources import is_users
+from compsuite.systems.sources import imports, is_users, own_files
 
 ENTRY_POINT_GROUP = "compsuite.plugins"
 MODULE_PREFIX = "compsuite_plugin_"
@@ -35,6 +35,11 @@ def load_plugins(files: Iterable[str | PathLike[str]] | PathLike[str] = ()) -> N
 def plugin_files(files: Iterable[str | PathLike[str]] | PathLike[str]) -> list[Path]:
     files = [files] if isinstance(files, str | PathLike) else files
     return list(dict.fromkeys(Path(file).expanduser().resolve() for file in files))
+
+
+def plugin_sources(file: Path) -> dict[str, Path]:
+    """A plug-in file and the user's modules that it imports, by their paths under `sys.path`."""
+    return {file.name: file} | own_files(imports(file), [file.parent])
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from compsuite.reports.citations.works import works
 from compsuite.reports.tables.table import Table
 
 
 def render(tables: Sequence[Table]) -> str:
-    keys = dict.fromkeys([*(key for table in tables for key in table.cites), "compsuite"])
+    return entries(key for table in tables for key in table.cites)
+
+
+def entries(cited: Iterable[str]) -> str:
+    keys = dict.fromkeys([*cited, "compsuite"])
     if lacking := [key for key in keys if works()[key].lacks]:
         logging.getLogger("compsuite").warning(
             "Complete these entries, as their comments say: %s.", ", ".join(lacking)

@@ -43,7 +43,7 @@ def _record(table: Table, row: Row) -> dict[str, str]:
         name = column.name if column.slice == "all" else f"{column.name}:{column.slice}"
         name = f"{name}:all" if name in (*labels, *_LAST) else name
         parts = _parts(cell)
-        if table.in_paper and cell.value is None:  # a dash
+        if table.in_paper and not table.records and cell.value is None:  # a dash
             parts = {"": ""}
         figures |= {as_text(name + part): text for part, text in parts.items()}
         best += [name] * cell.best

@@ -8,17 +8,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from compsuite.reports.formats.latex_text import FALLBACK, FALLBACK_DEFINITION, ems, escape
+from compsuite.reports.formats.latex_text import (
+    CITE,
+    CITE_DEFINITION,
+    FALLBACK,
+    FALLBACK_DEFINITION,
+    ems,
+    escape,
+)
 from compsuite.reports.tables.marks import BY_SYMBOL
-from compsuite.reports.tables.table import Cell, Column, Float, Row, Table, printable, slug
+from compsuite.reports.tables.table import Cell, Column, Float, Marked, Row, Table, printable, slug
 
 # In points. The text is \footnotesize, and what is under a figure is \scriptsize.
 TEXT_WIDTH = 345
-PAPER_WIDTHS = {"page": 455, "column": 219}
 _EM = 8
 _SMALL, _SUBSCRIPT, _BOLD = 0.95, 0.87, 1.16  # how much wider each is than the plain text
 _COLUMN_GAP = 5
-_MAX_LABEL = 120
+_MAX_LABEL, _MAX_GROUP_HEADING = 120, 90  # longer ones wrap
+_LEAST_CITED_LABEL, _MOST_CITED_LABEL = 60, 190
+_WIDEST_COLUMN = 300
 _PAGE_LINES, _BLOCK_LINES, _SECTION_LINES = 50, 4.5, 1.6
 _MAX_WAITING_FLOATS = 16
 _NEEDS = r"% Needs \usepackage{booktabs}."
@@ -33,8 +41,8 @@ def render(tables: Sequence[Table]) -> str:
     for place in range(_MAX_WAITING_FLOATS, len(floats), _MAX_WAITING_FLOATS):
         floats[place] = "\\clearpage\n" + floats[place]
     body = "\n\n".join(floats)
-    preamble = [_NEEDS, *[FALLBACK_DEFINITION] * (FALLBACK in body)]
-    return "\n".join([*preamble, body]) + "\n"
+    macros = {FALLBACK: FALLBACK_DEFINITION, CITE: CITE_DEFINITION}
+    return "\n".join([_NEEDS, *(text for name, text in macros.items() if name in body), body]) + "\n"
 
 
 def pieces(table: Table, blocks: Sequence[Table], notes: Sequence[str]) -> dict[str, Any]:
@@ -119,23 +127,22 @@ def _float(caption: str, label: str, tabulars: Iterable[str], notes: Iterable[st
 
 
 def _paper_float(table: Table, place: Float) -> Iterator[str]:
-    """One float, whatever its size. The type's size is fixed, since \\footnotesize grows with a paper's own."""
-    needed = max(_width(table), *(_EM * _BOLD * ems(section) for section, _ in table.sections))
-    comments = [*table.notes, table.signature]
-    if (excess := math.ceil(needed - PAPER_WIDTHS[place.width])) > 0:
-        wider = ', or give width = "page"' * (place.width == "column")
+    """One float, in which columns that do not fit go below. \\footnotesize would grow with a paper's own type."""
+    blocks = replace(table, in_paper=None).blocks(lambda block: _width(block) <= place.width)
+    comments = [table.signature]
+    if len(blocks) > 1 or _width(table) > place.width:
         comments.append(
-            f"The table is up to {excess} pt wider than the {PAPER_WIDTHS[place.width]} pt of a {place.width}; "
-            f"drop a column or a digit, or shorten a label or title{wider}."
+            f"The table needs up to {math.ceil(_width(table))} pt and has {place.width:g}, so it is set in "
+            f"{len(blocks)} part(s); drop a column or a digit, shorten a label or title, or give it more width."
         )
         warnings.warn(comments[-1], stacklevel=1)
-    environment = "table*" if place.width == "page" else "table"
+    environment = "table*" if place.width > _WIDEST_COLUMN else "table"
     yield "\n".join(
         [
             *(f"% {printable(comment)}" for comment in comments if comment),
             rf"\begin{{{environment}}}[t]",
             rf"{{\centering\fontsize{{{_EM}}}{{9.5}}\selectfont\setlength{{\tabcolsep}}{{{_COLUMN_GAP / 2}pt}}",
-            _tabular(table) + r"\par}",
+            "\\par\\medskip\n".join(_tabular(block, width=place.width) for block in blocks) + r"\par}",
             rf"\caption{{{escape(table.caption, breakable=True)}}}"
             + rf"\label{{{place.label}}}" * bool(place.label),
             rf"\end{{{environment}}}",
@@ -180,21 +187,31 @@ def _width(block: Table) -> float:
     groups = {column.group for column in widths}
     spans = [
         max(
-            ems(group) * _EM + _COLUMN_GAP * bool(group),
+            min(ems(group) * _EM, _MAX_GROUP_HEADING) + 1.5 * _COLUMN_GAP * bool(group),
             sum(w for column, w in widths.items() if column.group == group),
         )
         for group in groups
     ]
-    return min(_label_width(block), _MAX_LABEL) + sum(spans)
+    return _label_width(block) + sum(spans)
 
 
 def _label_width(block: Table) -> float:
-    """A citation that only LaTeX shows is taken to be a number in brackets."""
-    labels = [
-        row.heading + " [00]" * ("\\cite{" in escape(row.heading) and "[" not in row.heading)
+    """The least that the labels are given. A citation gets room for a number in brackets."""
+    widths = [
+        max(_LEAST_CITED_LABEL, _EM * ems(f"{row.heading} [00]"))
+        if _is_cited(row)
+        else _EM * ems(row.heading)
         for row in block.rows
     ]
-    return _EM * max(map(ems, [block.stub.capitalize(), *labels]))
+    return min(max([_EM * ems(block.stub.capitalize()), *widths]), _MAX_LABEL)
+
+
+def _is_cited(row: Row) -> bool:
+    return CITE in escape(row.label)
+
+
+def _may_wrap(row: Row) -> bool:
+    return isinstance(row.label, Marked) or _EM * ems(row.heading) > _MAX_LABEL
 
 
 def _column_width(block: Table, column: Column) -> float:
@@ -211,9 +228,13 @@ def _suffix_ems(block: Table, column: Column) -> float:
     return max((_SUBSCRIPT * ems(f"±{c.sd}") * bool(c.sd) + 0.5 * len(c.mark) for c in cells), default=0)
 
 
-def _tabular(block: Table, body: Sequence[str] = ()) -> str:
+def _tabular(block: Table, body: Sequence[str] = (), width: float = TEXT_WIDTH) -> str:
+    """A citation's length depends on the paper's style, so labels with one wrap in the room that is left."""
+    label = _label_width(block)
+    if any(map(_is_cited, block.rows)):
+        label = min(label + max(0, width - _width(block)), _MOST_CITED_LABEL)
     specs = [
-        f"p{{{_MAX_LABEL}pt}}" if _label_width(block) >= _MAX_LABEL else "l",
+        f"p{{{label:.1f}pt}}" if any(map(_may_wrap, block.rows)) else "l",
         *("r" for column in block.columns if column != block.prose),
     ]
     if block.prose:
@@ -226,20 +247,27 @@ def _tabular(block: Table, body: Sequence[str] = ()) -> str:
         body = [
             line
             for name, rows in block.sections
-            for line in (_section(block, name), *(_row(block, row) for row in rows))
+            for line in (_section(block, name, width), *(_row(block, row) for row in rows))
         ]
     return "\n".join([*lines, *_headings(block), *body, r"\bottomrule", r"\end{tabular*}"])
 
 
-def _section(block: Table, name: str) -> str:
-    heading = rf"\multicolumn{{{len(block.columns) + 1}}}{{@{{}}l}}{{\emph{{{escape(name)}}}}} \\"
+def _section(block: Table, name: str, width: float = TEXT_WIDTH) -> str:
+    text = rf"\emph{{{escape(name)}}}"
+    if _EM * _BOLD * ems(name) > width:
+        text = rf"\rlap{{\parbox[t]{{\linewidth}}{{\raggedright{text}\strut}}}}"
+    heading = rf"\multicolumn{{{len(block.columns) + 1}}}{{@{{}}l}}{{{text}}} \\"
     return f"\\midrule\n{heading}" if name else r"\midrule"
 
 
 def _headings(block: Table) -> list[str]:
     spans, rules, start = [""], [], 2
     for name, count in block.groups:
-        spans.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(name)}}}")
+        under = sum(_column_width(block, c) + _COLUMN_GAP for c in block.columns[start - 2 :][:count])
+        text, room = escape(name), max(_MAX_GROUP_HEADING, under - 1.5 * _COLUMN_GAP)
+        if _EM * ems(name) > room:
+            text = rf"\parbox[b]{{{room:.1f}pt}}{{\centering {escape(name, breakable=True)}}}"
+        spans.append(rf"\multicolumn{{{count}}}{{c}}{{{text}}}")
         rules += [rf"\cmidrule(l){{{start}-{start + count - 1}}}"] * bool(name)
         start += count
     labels = _line([block.stub.capitalize(), *(escape(column.label) for column in block.columns)])
@@ -247,7 +275,7 @@ def _headings(block: Table) -> list[str]:
 
 
 def _row(block: Table, row: Row) -> str:
-    label = _paragraph(row.heading) if _EM * ems(row.heading) > _MAX_LABEL else escape(row.heading)
+    label = _paragraph(row.heading) if _may_wrap(row) else escape(row.heading)
     cells = [
         _paragraph(row[c].text) if c == block.prose else _cell(row[c], _suffix_ems(block, c))
         for c in block.columns

@@ -15,6 +15,12 @@ from compsuite.reports.tables.table import LETTERS, Marked, printable
 FALLBACK = r"\compsuitechar"
 FALLBACK_DEFINITION = rf"\providecommand{{{FALLBACK}}}[2]{{[U+#2]}}"
 """It gets a character and its code point. An author whose fonts have the script can define it as #1."""
+CITE = r"\compsuitecite"
+CITE_DEFINITION = (
+    rf"\providecommand{{{CITE}}}[2][\citep]{{\expandafter\ifx\csname ifNAT@numbers\expandafter\endcsname"
+    r"\csname iffalse\endcsname#1{#2}\else\cite{#2}\fi}"
+)
+"""It is \\cite, except in natbib's author-year style, where that would print a name as if it were part of the label."""
 
 
 def _commands(characters: str, names: str, form: str) -> dict[str, str]:
@@ -70,6 +76,13 @@ def escape(text: str, *, breakable: bool = False) -> str:
         for word in _clean(text).split(" ")
     ]
     return " ".join(r"\allowbreak{}".join(map(_piece, pieces)) for pieces in words)
+
+
+def citation(keys: str, label: str) -> str:
+    """What follows a row's label. If the label names the author of a key such as smith2020, the year is enough."""
+    author = re.fullmatch(r"([a-z]+)\d{4}", keys)
+    is_named = author and author[1] in re.findall("[a-z]+", label.lower())
+    return rf"{CITE}[\citeyearpar]{{{keys}}}" if is_named else f"{CITE}{{{keys}}}"
 
 
 @lru_cache(maxsize=4096)

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
-from compsuite.core.errors import unknown
 from compsuite.reports import statistics
 from compsuite.reports.citations.works import cited_by_row, cited_for
 from compsuite.reports.comparison import Comparison, comparisons
-from compsuite.reports.formats.latex_text import escape
+from compsuite.reports.formats.latex_text import citation, escape
 from compsuite.reports.options import Options
-from compsuite.reports.paper.layout import ColumnGroup, Entry, PaperLayout
+from compsuite.reports.paper.layout import ColumnGroup, Entry, PaperLayout, points
 from compsuite.reports.ratings.agreement import rating_caption
 from compsuite.reports.rows import only_systems, resolve, trained_on, with_winners
 from compsuite.reports.tables import marks as table_marks
@@ -27,6 +26,7 @@ from compsuite.results.run import Results
 
 DASH = Cell("–")
 PUBLISHED = table_marks.PUBLISHED.symbol
+_OWN_SPLIT = "each corpus's own training split"
 
 
 def _text(text: str, latex: str | None) -> str:
@@ -37,6 +37,11 @@ def _closed(text: str) -> str:
     return text + "." * text[-1:].isalnum()
 
 
+def full_caption(layout: PaperLayout, notes: str) -> str:
+    latex = layout.latex and f"{_closed(layout.latex)} {escape(notes, breakable=True)}"
+    return _text(f"{_closed(layout.caption)} {notes}".strip(), latex)
+
+
 class PaperTable:
     """`bold` says whether the format shows the best figure in bold."""
 
@@ -44,15 +49,11 @@ class PaperTable:
         self._layout, self._bold, self._cites = layout, bold, list[str]()
         self._notes: dict[tuple[str, str], None] = {}
         """Each note that bears on the rows, with a corpus that it is for."""
-        for group in layout.columns:
-            for kind, name in {"corpus": group.corpus, "budget": group.budget}.items():
-                if name not in (known := run.scores[kind].unique()):
-                    raise unknown(kind, name, known)
         baseline = options.baseline or layout.baseline
-        views, self._winners = {}, list[str]()
-        for train in dict.fromkeys(group.train for group in layout.columns):
-            views[train], notes = with_winners(trained_on(run, train), [*layout.names, baseline or ""])
-            self._winners += notes
+        views = {
+            train: with_winners(trained_on(run, train), [*layout.names, baseline or ""])
+            for train in dict.fromkeys(group.train for group in layout.columns)
+        }
         run = reduce(join, views.values())
         self._labels = {name: resolve(name, run) for name in layout.names}
         self._options = replace(options, baseline=baseline and resolve(baseline, run, "baseline"))
@@ -97,9 +98,7 @@ class PaperTable:
         rows, key = (
             table_marks.with_training_marks(rows) if any(map(table_marks.differ, taught)) else (rows, [])
         )
-        notes = " ".join([*self._explanations(rows, "".join(marks)), *key, *self._winners, *self._remarks()])
-        caption = f"{_closed(layout.caption)} {notes}".strip()
-        caption = _text(caption, layout.latex and f"{_closed(layout.latex)} {escape(notes, breakable=True)}")
+        notes = " ".join([*self._explanations(rows, "".join(marks)), *key, *self._remarks()])
         corpora, budgets = (
             " ".join(dict.fromkeys(names)) for names in zip(*((g.corpus, g.budget) for g in layout.columns))
         )
@@ -109,13 +108,13 @@ class PaperTable:
             corpora,
             budgets,
             "",
-            caption,
+            full_caption(layout, notes),
             list(cells),
             rows,
             (),
             signature,
             None,
-            Float(layout.width, layout.label),
+            Float(points(layout.width), layout.label),
             cites=[*self._cites, *(key for *_, entry in entries for key in self._works(entry))],
         )
 
@@ -141,7 +140,7 @@ class PaperTable:
                 str(number),
                 group.slice,
             ): {
-                name: cell
+                name: cell if self._layout.deviations else replace(cell, sd="")
                 for name, row in rows.items()
                 for column, cell in row.cells.items()
                 if column.name == metric.name and cell.text
@@ -173,8 +172,10 @@ class PaperTable:
             if (data := self._training(entry, each))
         ]
         learned = [pair for pair in found if pair[0] != UNTRAINED.data] or found
-        names = [data if len(dict(learned)) == 1 else f"{data} for {corpus}" for data, corpus in learned]
-        return ", ".join(dict.fromkeys(names))
+        if len(dict(learned)) == 1:
+            return learned[0][0]
+        names = [_OWN_SPLIT if data == corpus else f"{data} for {corpus}" for data, corpus in learned]
+        return ", and ".join(dict.fromkeys(names))
 
     def _row(self, entry: Entry, cells: dict[Column, dict[str, Cell]]) -> dict[Column, Cell]:
         if entry.figures is not None:
@@ -213,10 +214,13 @@ class PaperTable:
 
     def _label(self, entry: Entry, marks: str) -> str:
         text = entry.label or entry.name
-        latex = escape(text, breakable=True) if entry.latex is None else entry.latex
-        cite = entry.cite or ",".join(self._works(entry)) * self._layout.cite_built_in
-        latex += rf"~\cite{{{cite}}}" * bool(cite) + rf"\textsuperscript{{{escape(marks)}}}" * bool(marks)
-        return Marked(text + f" [{entry.cite}]" * bool(entry.cite) + f" {marks}" * bool(marks), latex)
+        keys = entry.cite or (",".join(self._works(entry)) if self._layout.cite_built_in else "")
+        latex = entry.latex or escape(text, breakable=True)
+        if keys:
+            latex += " " + citation(keys, text)
+        if marks:
+            latex += rf"\textsuperscript{{{escape(marks)}}}"
+        return Marked(" ".join(filter(None, [text, entry.cite and f"[{entry.cite}]", marks])), latex)
 
     def _explanations(self, rows: list[Row], marks: str) -> list[str]:
         """A sentence for each mark that appears, and for each corpus that is not scored on its whole test set."""
@@ -231,6 +235,7 @@ class PaperTable:
             "",
         )
         runs = sorted({int(n) for each in self._shown.values() for n in each.summary["runs"] if n > 1})
+        counts = " or ".join(map(str, runs))
         published = [self._labels[name] for name in self._layout.names if not self._is_system(name)]
         nw_papers = [
             published_names()[name]["short"]
@@ -244,9 +249,8 @@ class PaperTable:
         untested = ", ".join(dict.fromkeys(self._untested()))
         sentences = {
             "The best is in bold.": self._bold and any(cell.best for cell in cells),
-            f"± is the standard deviation over {' or '.join(map(str, runs))} runs.": any(
-                cell.sd for cell in cells
-            ),
+            f"± is the standard deviation over {counts} runs.": any(cell.sd for cell in cells),
+            f"Systems that vary show the mean of {counts} runs.": bool(runs) and not self._layout.deviations,
             "Brackets hold 95% intervals.": any(cell.interval for cell in cells),
             **dict.fromkeys(table_marks.test_meanings(rows, baseline or None), True),
             f"{untested} has no baseline, and is not tested.": bool(untested),

@@ -18,7 +18,7 @@ def plots(comparison: Comparison, pens: dict[str, int]) -> Iterator[Plot]:
     """`pens` numbers the back ends met so far, so that each has one colour and marker in all of a run's plots."""
     for contest in contests(comparison):
         looks = {
-            system: {"name": backend, "rows": [comparison.rows[system]]}
+            system: {"name": comparison.rows[system].alias or backend, "rows": [comparison.rows[system]]}
             | drawing.pen(pens.setdefault(backend, len(pens)))
             for system, backend in contest.backends.items()
         }

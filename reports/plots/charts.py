@@ -21,6 +21,7 @@ from compsuite.reports.plots.gaps import reward_gaps
 from compsuite.reports.tables import marks
 from compsuite.reports.tables.layouts import heading
 from compsuite.results.claims import TOLERANCE
+from compsuite.results.manifest import UNTRAINED
 
 _BINS = 6
 _AXES = {"depth": "tree depth", "length": "sentence length in tokens"}
@@ -52,7 +53,8 @@ def _look(comparison: Comparison, system: str, **changes: Any) -> dict[str, Any]
     kind = comparison.kinds[system]
     number = comparison.run.manifest.systems.index(system)
     name = system if kind == "system" else f"{system} ({SECTIONS[kind].lower().removesuffix('s')})"
-    if marks.differ(map(comparison.trained_on, comparison.systems)):
+    learns = comparison.rows[system].training != UNTRAINED
+    if learns and marks.differ(map(comparison.trained_on, comparison.systems)):
         name += f" [{comparison.trained_on(system)}]"
     look = {"name": name, "rows": [comparison.rows[system]], **drawing.pen(number, apart=kind != "system")}
     return look | changes

@@ -13,7 +13,7 @@ def learning(comparison: Comparison, metric: str, label: str) -> Iterator[Plot]:
     for system, row in comparison.rows.items():
         if row.training.size:
             point = (row.training.size, comparison.mean(system, metric), system)
-            lines[row.name, row.qualifier, row.training.data].append(point)
+            lines[row.called, row.qualifier, row.training.data].append(point)
     if not lines:
         return
     axes = drawing.new_axes(comparison.title, "training pairs", label)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import io
+import math
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +18,7 @@ from matplotlib import colors, font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 from compsuite.reports.tables.table import printable, slug
 from compsuite.results.manifest import Row
@@ -48,6 +51,7 @@ _LINES: list[Any] = ["-", ":", "-.", (0, (3, 1, 1, 1, 1, 1)), (0, (7, 1))]
 _MARKERS = "osD^vPX<>"
 _LEGEND_CHARACTERS = 72
 _LONGEST_LABEL = 60
+_POINTS_PER_INCH, _POINTS_PER_CHARACTER, _TALLEST_IN_PAPER = 72.27, 4.6, 200
 _ON_TOP = Line2D.zorder + 0.5
 
 
@@ -87,6 +91,26 @@ class Plot:
             self.figure.savefig(
                 stream, format=format, dpi=200, bbox_inches="tight", metadata=_UNDATED[format]
             )
+        return stream.getvalue()
+
+    def for_paper(self, width: float) -> bytes:
+        """A PDF that is `width` TeX points wide, with no title, and with all its text as large as a table's."""
+        figure, axes, stream = self.figure, self.figure.axes[0], io.BytesIO()
+        with style():
+            axes.set_title("")
+            height = width if axes.images else min(0.7 * width, _TALLEST_IN_PAPER)
+            if legend := axes.get_legend():
+                legend.remove()
+                room = int(width / _POINTS_PER_CHARACTER)
+                labels = [textwrap.fill(text.get_text(), room - 7) for text in legend.get_texts()]
+                columns = max(1, room // (max(map(len, labels)) + 7))
+                figure.legend(axes.lines, labels, loc="outside lower center", ncols=columns, columnspacing=1)
+                height += 12 * math.ceil(len("\n".join(labels).splitlines()) / columns)
+            for text in figure.findobj(Text):
+                text.set(fontsize=_STYLE["font.size"])
+            figure.set_size_inches(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH)
+            figure.set_layout_engine("constrained")
+            figure.savefig(stream, format="pdf", dpi=300, metadata=_UNDATED["pdf"])
         return stream.getvalue()
 
 

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from compsuite.core.errors import CompsuiteError
+from compsuite.reports.citations.works import cited_by_table
 from compsuite.reports.comparison import Comparison
-from compsuite.reports.options import ERROR_CLASSES, Options
+from compsuite.reports.options import ERROR_CLASSES, TOP, Options
 from compsuite.reports.tables import marks
 from compsuite.reports.tables.table import Cell, Column, Row, Table, printable
 
@@ -29,7 +30,7 @@ def error_tables(compared: Sequence[Comparison], options: Options) -> list[Table
             obstacles.append(f"--errors has nothing for {comparison.title}, as {obstacle}")
         else:
             slices = [name for name in options.slices or ["all"] if name in comparison.slices]
-            tables += [_table(comparison, options.errors, name, options.baseline) for name in slices]
+            tables += [_table(comparison, options.errors, name, options) for name in slices]
     if obstacles and not tables:
         raise CompsuiteError(obstacles[0])
     for obstacle in obstacles:
@@ -69,7 +70,8 @@ def _counts(
     return pd.DataFrame({"words": 1, "kept": wanted}).groupby(classes).sum(), wrong
 
 
-def _table(comparison: Comparison, by: str, slice: str, baseline: str | None) -> Table:
+def _table(comparison: Comparison, by: str, slice: str, options: Options) -> Table:
+    baseline = options.baseline
     systems = sorted(_deleting(comparison), key=lambda system: system != baseline)
     totals, wrong = _counts(comparison, systems, ERROR_CLASSES[by], slice)
     words = totals["words"]
@@ -84,7 +86,9 @@ def _table(comparison: Comparison, by: str, slice: str, baseline: str | None) ->
             f"apart: by how many words a system's wrong drops and keeps differ from those of {baseline}, "
             "as a mean over the systems. The classes that differ most come first."
         )
-    classes = sorted(words.index, key=lambda name: (-order[name], -words[name], name))
+    classes = sorted(words.index, key=lambda name: (-order[name], -words[name], name))[: options.top or TOP]
+    if len(classes) < len(words):
+        ordered += f" Only {len(classes)} of {len(words)} are shown."
     shared = {Column(name, name, family="words", slice=slice): cells for name, cells in common.items()}
     shares = {s: {name: _cells(100 * wrong[s][name] / words, 1) for name in SHARES} for s in systems}
     headings, notes = _headings(comparison, systems, slice)
@@ -124,6 +128,7 @@ def _table(comparison: Comparison, by: str, slice: str, baseline: str | None) ->
         comparison.signature([]),
         stub=by,
         records=records,
+        cites=cited_by_table(comparison, [], []),
     )
 
 

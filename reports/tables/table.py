@@ -28,9 +28,9 @@ class Marked(str):
 
 
 class Float(NamedTuple):
-    """How a table goes into a paper: in one piece, over the page or in a column, and under this label."""
+    """How a table goes into a paper: as one float, of this width in points, and under this label."""
 
-    width: Literal["page", "column"]
+    width: float
     label: str | None
 
 

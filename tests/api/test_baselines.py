@@ -215,7 +215,10 @@ def test_baselines_carry_tags_and_relations_with_no_parser(mirror, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--corpus demo --budget gold", "`compsuite run full --corpus demo --budget gold`"),
+        (
+            "--corpus demo --budget gold",
+            "`compsuite run --corpus demo --system lead --system compact --system hisan",
+        ),
         (
             "--corpus nw --budget rate=0.4 --system lead",
             "`compsuite run full --corpus nw --budget rate=0.4 --system lead`",

@@ -57,7 +57,7 @@ class Few(Demo):
 @pytest.fixture
 def small_world(cli, encoder, tmp_path, monkeypatch):
     """A scratch folder that has the examples, small corpora, and a tiny encoder under each hub name."""
-    for name in ("demo", "nw", "google", "broadcast"):
+    for name in ("demo", "nw", "google", "broadcast", "duc2004"):
         monkeypatch.setattr(catalogue.CORPORA[name][0].replace(":", "."), Few)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     for name in (TransformerILP.encoder, LLMLingua2.classifier):
@@ -78,7 +78,7 @@ def store_small_baselines(folder, monkeypatch):
     monkeypatch.setattr(stored_rows, "releases", lambda corpus, budget: [])
     test, entries, record = Few().test(), [], {"provenance": {"command": ""}}
     longest = max(len(e.sentence) for e in test)
-    for step, name in enumerate(["lead", "mcdonald", AUTHORS_ROW], 1):
+    for step, name in enumerate(["lead", "mcdonald", AUTHORS_ROW, "clarke-lapata", "hisan"], 1):
 
         def answer(example, length, step=step):
             order = sorted(range(len(example.sentence)), key=lambda token: token % step)
@@ -91,7 +91,7 @@ def store_small_baselines(folder, monkeypatch):
         ]
     labels = shelf.encode_labels([e.sentence.tags for e in test], [e.sentence.deps for e in test])
     small = shelf.Shelf(digest_examples(test), "the corpus's own", [8] * len(test), labels, entries)
-    for corpus in ("nw", "google"):
+    for corpus in ("nw", "google", "duc2004"):
         shelf.write_shelf(corpus, small)
 
 
@@ -171,6 +171,11 @@ def check_result(arguments, out, err):
                 assert all(re.split(r"\W|_", name)[0] in text for name in systems)
             for flag, sign in {"--errors": "errors by", "--ratings": "Krippendorff's α"}.items():
                 assert (sign in " ".join(text.split())) == (flag in arguments)
+    elif command == "build":
+        paper = tomllib.loads(Path(arguments[1]).read_text(encoding="utf-8"))
+        for name in paper["tables"]:
+            assert all("Ours" in (written[0] / f"{name}.{end}").read_text("utf-8") for end in ("tex", "csv"))
+        assert {(written[0] / f"{name}.pdf").read_bytes()[1:4] for name in paper["figures"]} == {b"PDF"}
     elif command == "train":
         assert (
             json.loads((written[0] / "system.json").read_bytes())["system"] == arguments[1].partition(":")[0]

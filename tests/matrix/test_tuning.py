@@ -130,3 +130,35 @@ def test_a_dev_table_has_no_published_rows(mirror):
     )
     assert (len(dev.sentences), "Published" in compsuite.report(dev)) == (63, False)
     assert (len(test.sentences), "Published" in compsuite.report(test)) == (603, True)
+
+
+def test_a_corpus_with_no_dev_split_is_tuned_on_its_training_corpus_and_the_row_keeps_its_name(settings):
+    corpora = {"corpora": ["c", "c/test.tsv"], "train_corpus": {"c/test.tsv": "d"}}
+    run = compsuite.run(**settings | corpora, systems=[GRID | {"as": "ours"}, "first:n=2"], tune="token_f1")
+    assert [(row.corpus, row.system, row.name, row.tuned_by) for row in run.manifest.rows if row.alias] == [
+        ("c", "ours", "first:n=2", "token_f1"),
+        ("c/test.tsv", "ours", "first:n=4", "token_f1"),
+    ]
+    assert run.outputs.groupby("system").size().to_dict() == {"ours": 2, "first:n=2": 2}
+    assert "chosen on the dev split of d." in " ".join(compsuite.report(run).split())
+
+
+@pytest.mark.parametrize(("sizes", "names"), [([4], ["ours"]), ([4, 8], ["ours@4", "ours@8"])])
+def test_a_named_row_shows_its_training_only_if_it_has_several(sizes, names):
+    run = compsuite.run(systems="lead:as=ours", budgets="free", train_size=sizes, limit=2)
+    assert run.manifest.systems == names
+
+
+@pytest.mark.parametrize(
+    "systems",
+    [
+        [GRID | {"as": "ours"}],
+        [{"name": "lead", "as": ["a", "b"]}],
+        ["lead:as=a", "copy:as=a"],
+        ["lead:as=copy", "copy"],
+        ["lead:as="],
+    ],
+)
+def test_a_name_must_be_one_rows(systems):
+    with pytest.raises(CompsuiteError, match=r"bad as|names one row"):
+        compsuite.run(systems=systems)

@@ -122,7 +122,7 @@ def test_a_tuned_systems_bare_name_is_one_row_of_each_columns_winner(layout):
     assert [row[f"toy:{run.manifest.rows[0].budget}:ngram1_f1"] for run in runs] == [
         sheet(run)["ngram1_f1"].iloc[0] for run in runs
     ]
-    assert "On toy at gold, net is net:n=1, chosen on dev by ngram2_f1." in row["caption"]
+    assert "net at gold is net:n=1, which was chosen on dev, by ngram2_f1." in row["caption"]
     stored = make_run({"net": 0.4}, budget="gold", count=6, traits={"net": {"origin": "stored"}})
     with pytest.raises(CompsuiteError, match=r"write 'net \(stored\)' or 'net \(tuned\)'"):
         report(*runs, stored, layout=paper)

@@ -113,7 +113,11 @@ def _require_stored(
 
     for corpus in (corpus for corpus in corpora if corpus not in checksums()):
         Dataset(corpus, Parser(NO_PARSER))  # a name that is no corpus at all is refused as such
-        raise absent(f"the corpus {corpus}", checksums())
+        raise CompsuiteError(
+            f"nothing is stored for the corpus {corpus}, only for {', '.join(checksums())}; run the systems that need "
+            f"no training data with `compsuite run --corpus {shlex.quote(corpus)} --system lead --system compact "
+            f"--system hisan:model=bundled --budget {shlex.quote(next(iter(budgets), 'gold'))}`"
+        )
     rows = listing(corpora)
     found = listing(corpora, budgets) if budgets else rows
     for budget in budgets:

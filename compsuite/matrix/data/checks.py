@@ -68,7 +68,7 @@ def require_training(dataset: Dataset, system: str, needs: Collection[str]) -> N
         if split in needs and not dataset.split(split):
             raise CompsuiteError(
                 f"{system} needs {what}, and {dataset.label} has none; "
-                "give --train-corpus a corpus that has, such as nw or google"
+                "give --train-corpus a corpus that has, such as nw or google, or cross-validate with --folds"
             )
 
 

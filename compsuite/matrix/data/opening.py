@@ -40,6 +40,17 @@ def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
     return datasets
 
 
+def dev_dataset(dataset: Dataset) -> Dataset:
+    """What a corpus is tuned on, under its own name: its dev split, or else that of the corpus that it learns from."""
+    source = dataset if dataset.split("dev") else dataset.teacher
+    dev = Dataset(source.label, source.parser, dataset.limit, "dev", dataset.choices)
+    dev.split("dev")  # refuses a corpus that has none, while it has its own name
+    dev.label, dev.teacher = dataset.label, dataset.teacher
+    if source is not dataset:
+        dataset.notes.append(f"Settings were chosen on the dev split of {source.label}.")
+    return dev
+
+
 def metrics_for(datasets: Sequence[Dataset], experiment: Experiment) -> dict[str, Metric]:
     """The experiment's metrics. One that does not know a corpus's language is refused."""
     parsers = {each.language: Parser(experiment.parser, each.language) for each in datasets}

@@ -46,6 +46,7 @@ def test_entries_are_those_of_the_corpora_rows_and_metrics_that_are_shown(run):
         "clarke2008",
         "filippova2013",
         "kamigaito2018",
+        "kamigaito2018hisan",
         "kamigaito2020",
         "rouge",
         "compsuite",
@@ -64,7 +65,7 @@ def test_built_in_rows_cite_their_works_unless_the_layout_says_otherwise(run, tm
         ("cite_built_in = false", []),
     ]:
         latex = report(run, format="latex", layout=write(tmp_path / "paper.toml", head + LAYOUT))
-        assert re.findall(r"\\cite{(.*?)}", latex) == [*cited, "mine"]
+        assert re.findall(r" \\compsuitecite\S*?{(.*?)}", latex) == [*cited, "mine"]
 
 
 def test_all_that_is_built_in_has_a_work_but_the_trivial_systems():

@@ -68,7 +68,7 @@ def test_errors_and_ratings_fit_the_page(typeset, tmp_path):
     rated = run.scores[["id", "system"]].assign(my_scale=run.scores["rate"])
     rated.to_csv(tmp_path / "ratings.csv", index=False)
     text = typeset(
-        report(run, format="latex", errors="tag", ratings=tmp_path / "ratings.csv", slices=["all"])
+        report(run, format="latex", errors="tag", top=50, ratings=tmp_path / "ratings.csv", slices=["all"])
     )
     for part in ("errors by tag", "T39", "system-5", "metrics against ratings"):
         assert part in text

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from compsuite import CompsuiteError, baselines, report
+from compsuite.results.manifest import Training
 from tests.conftest import require
 from tests.helpers import means, write
 from tests.reports.runs import change, make_run
@@ -64,11 +65,11 @@ def sheet(text):
     return pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False).set_index("system")
 
 
-def compiled(latex, folder):
+def compiled(latex, folder, packages=""):
     """The text of a two-column paper with columns of 219 pt, and its log."""
     require(shutil.which("pdflatex") and shutil.which("pdftotext"), "needs pdflatex and pdftotext")
     preamble = r"\documentclass[twocolumn,11pt]{article}\usepackage{booktabs}\textwidth=455pt\columnsep=17pt"
-    write(folder / "p.tex", preamble + "\\begin{document}Text.\n" + latex + r"\end{document}")
+    write(folder / "p.tex", preamble + packages + "\\begin{document}Text.\n" + latex + r"\end{document}")
     done = subprocess.run(
         ["pdflatex", "-halt-on-error", "p.tex"], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL
     )
@@ -106,7 +107,7 @@ def test_labels_stay_text_unless_latex_gives_markup(table, tmp_path):
         systems = [{{ name = "lead", label = "{ODD}" }},
             {{ name = "hisan", latex = '\\textsc{{Hi}}$^2$', cite = "k18" }}]'''
     text = HEAD.replace('"NW"', f'"{ODD}"').replace("F1 and ΔC on both corpora.", ODD) + rows
-    assert r"\textsc{Hi}$^2$~\cite{k18}" in table(text, "latex")
+    assert r"\textsc{Hi}$^2$ \compsuitecite{k18}" in table(text, "latex")
     printed, log = compiled(table(text, "latex"), tmp_path)
     assert len(re.findall(r"a&b%c_?d#e<f[Δ∆]", "".join(printed.split()))) == 5
     assert "Overfull" not in log
@@ -123,14 +124,47 @@ def test_every_format_has_one_table_however_wide(table, format, mark):
     assert table(wide, format).count(mark) == 1
 
 
-def test_a_table_that_cannot_fit_says_by_how_much(table, tmp_path):
-    with pytest.warns(UserWarning, match="wider than the 219 pt") as caught:
-        latex = table(HEAD.replace('"page"', '"column"') + GOOGLE * 2 + ROWS, "latex")
-    [said], [real] = (
-        re.findall(r"up to (\d+) pt", str(caught[0].message)),
-        re.findall(r"Overfull .hbox .([\d.]+)pt", compiled(latex, tmp_path)[1]),
+def test_a_table_that_cannot_fit_keeps_every_column_and_says_so(table, tmp_path):
+    text = HEAD.replace('"page"', '"column"') + GOOGLE * 2 + ROWS
+    text = text.replace('"Google"', f'"{"A long title " * 6}"').replace(
+        '"Neural"', f'"{"Long heading " * 8}"'
     )
-    assert float(real) <= int(said) < float(real) + 25
+    with pytest.warns(UserWarning, match=r"and has 219, so it is set in [23] part"):
+        latex = table(text, "latex")
+    printed, log = compiled(latex, tmp_path)
+    assert "Overfull" not in log
+    assert (latex.count(r"\begin{table}"), printed.count("F1-mem"), printed.count("3-gram")) == (1, 2, 1)
+
+
+@pytest.mark.parametrize(
+    ("style", "labels"),
+    [("round", ["Clarke (2008)", "(Kamigaito"]), ("numbers", ["Clarke [1]", "HiSAN [2, 3]"])],
+)
+def test_citations_suit_natbibs_styles_and_fit_a_column(table, tmp_path, style, labels):
+    latex = table(HEAD.replace('"page"', '"column"') + ROWS.replace("ILP", "Clarke"), "latex")
+    cited = [("clarke2008", "2008", "Clarke and Lapata")]
+    cited += [(f"kamigaito2018{end}", f"2018{end[:1]}", "Kamigaito et~al.") for end in ("", "hisan")]
+    entries = [
+        rf"\bibcite{{{k}}}{{{{{n}}}{{{y}}}{{{{{a}}}}}{{{{}}}}}}" for n, (k, y, a) in enumerate(cited, 1)
+    ]
+    write(tmp_path / "p.aux", "\n".join(entries))
+    printed, log = compiled(latex, tmp_path, rf"\usepackage[{style}]{{natbib}}")
+    assert "Overfull" not in log
+    assert [label for label in labels if label not in " ".join(printed.split())] == []
+
+
+def test_deviations_can_be_hidden(table):
+    text = " ".join(table("deviations = false\n" + HEAD + ROWS).split())
+    assert ("±" in text, "show the mean of 3 runs" in text) == (False, True)
+
+
+def test_training_on_each_corpus_is_said_once(table):
+    def run(corpus, budget):
+        traits = {"hisan": {"training": Training(data=corpus)}, "lead": {"training": Training(data="other")}}
+        return make_run(SYSTEMS, corpus=corpus, budget=budget, count=4, traits=traits)
+
+    found = sheet(table(format="csv", runs=[run("nw", "gold"), run("google", "free")]))
+    assert list(found["trained_on"]) == ["other", "none", "each corpus's own training split"]
 
 
 def test_marks_are_of_the_rows_shown_and_the_caption_explains_just_those(table, runs):
@@ -234,7 +268,7 @@ def test_a_built_in_layout_sets_the_stored_baselines_beside_the_published_figure
     latex = report(layout=name, format="latex")
     printed, log = compiled(latex, tmp_path)
     assert "Overfull" not in log
-    ours, theirs = re.findall(rf"(?m)^{row}~\\cite.*?& (?:\\textbf{{)?([\d.]+)", latex)
+    ours, theirs = re.findall(rf"\\relax {row} \\compsuitecite.*?& (?:\\textbf{{)?([\d.]+)", latex)
     corpus, budget, metric = column.split(":")
     stored = (
         baselines(corpus, budget, systems={"3-LM": "clarke-lapata", "Base": "base@210k"}[row])

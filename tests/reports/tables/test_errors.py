@@ -88,7 +88,7 @@ def test_the_page_and_the_folder_of_plots_have_the_table(tmp_path):
 def test_stored_rows_need_no_parser(mirror, monkeypatch):
     monkeypatch.delattr(Parser, "parse")
     run = baselines("nw", "free", systems="copy")
-    table = errors(run, "relation").set_index("relation")
+    table = errors(run, "relation", top=100).set_index("relation")
     assert table["words"].sum() == run.sentences["length"].sum()
     assert (table.loc["ROOT", "words"], table["wrong_drops"].max()) == (603, 0)
     assert (table["kept"] + table["wrong_keeps"]).to_numpy() == pytest.approx(100, abs=0.11)
@@ -111,3 +111,11 @@ def test_what_has_no_masks_or_labels_is_left_out_or_refused():
         report(run, errors="tag")
     with pytest.warns(UserWarning, match="nothing for toy, budget free"):
         assert set(errors([run, labelled(make_run({"a": 0.1}, corpus="c", count=3))])["corpus"]) == {"c"}
+
+
+def test_only_the_first_classes_are_shown():
+    run = labelled(make_run({"a": 0.1}, count=4, words=list("abcdefghijklmnop")))
+    assert (len(errors(run)), len(errors(run, top=50))) == (12, 16)
+    assert errors(run, top=3)["tag"].tolist() == errors(run)["tag"].tolist()[:3]
+    with pytest.raises(CompsuiteError, match="give --errors too"):
+        report(run, top=3)
