@@ -140,7 +140,7 @@ class PaperLayout(_Part):
     def _check(self) -> Self:
         entries = [entry for group in self.rows for entry in group.systems]
         if self.errors:
-            given = {key for part in (self, *self.columns) for key in part.model_fields_set}
+            given = self.model_fields_set | self.columns[0].model_fields_set
             given = given & _NOT_FOR_ERRORS | {
                 key for each in entries for key in each.model_fields_set - {"name", "label"}
             }

@@ -12,7 +12,7 @@ from tests.processes import calls
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+    return {path.name: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
 def test_the_folder_has_the_documented_files_and_columns():
