@@ -2,8 +2,8 @@
 
     python -m benchmarks.like [--repeats 3]
 
-The file has the first ten tokens of each sentence. Each command runs in a new process with an empty cache. It exits 1 if
-`like=` takes over 1.2 times as long.
+The file has the first ten tokens of each sentence. Each command runs in a new process with an empty cache. It exits 1
+if `like=` takes over 1.2 times as long.
 """
 
 import argparse

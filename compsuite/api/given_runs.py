@@ -14,7 +14,8 @@ from compsuite.results.run import Results
 Source = Results | str | PathLike[str]
 
 
-def open_runs(sources: Iterable[Source | Sequence[Source]]) -> list[Results]:
+def open_runs(sources: Iterable[Source | Sequence[Source]], budgets: Sequence[str] = ()) -> list[Results]:
+    """The runs. Where `like=` budgets are one, a name among `budgets` stands for them."""
     runs = []
     for source in (
         each for given in sources for each in (given if isinstance(given, list | tuple) else [given])
@@ -28,7 +29,7 @@ def open_runs(sources: Iterable[Source | Sequence[Source]]) -> list[Results]:
         raise CompsuiteError(
             "there is nothing to report; give a folder that `compsuite run` or `score` wrote"
         )
-    return with_like_budgets_matched(runs)
+    return with_like_budgets_matched(runs, budgets)
 
 
 def only_at(runs: Sequence[Results], field: str, wanted: Sequence[str]) -> list[Results]:

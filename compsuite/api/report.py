@@ -92,7 +92,7 @@ def report(
         return _paper(runs, layout, format, options, out, shared_sentences, ratings)
     if format == "plots" and out is None:
         raise CompsuiteError("plots are written as files; give --out a folder for them")
-    opened = open_runs(runs)
+    opened = open_runs(runs, listed(budgets))
     if out is not None:
         report_files.check_out(Path(out), opened, folder=format == "plots")
     run = _rated(merge(only_at(opened, "budget", listed(budgets))), ratings)
@@ -150,7 +150,7 @@ def _paper(
 ) -> str:
     layout = read_layout(file := layout_file(source))
     if any(each not in ([], ()) for each in sources):
-        runs = open_runs(sources)
+        runs = open_runs(sources, [group.budget for group in layout.columns])
     else:
         cells = dict.fromkeys((group.corpus, group.budget) for group in layout.columns)
         runs = [_stored(*cell, layout.names) for cell in cells]

@@ -15,6 +15,7 @@ from compsuite.core.budget import BudgetRule
 from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.files import StrPath
+from compsuite.core.text_files import unpacked
 from compsuite.corpora.forms.memory import read_memory
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.matrix.assembly import assemble, check_size
@@ -102,7 +103,7 @@ def _named(given: Any, runs: bool) -> dict[_Name, Any]:
         paths = list(map(as_path, [given] if isinstance(given, str | os.PathLike | pd.Series) else given))
         if not all(isinstance(path, Path) for path in paths):
             raise CompsuiteError('outputs in memory need a name; give them as {"name": outputs}')
-        pairs = [(path.stem, path) for path in paths]
+        pairs = [(unpacked(path).stem, path) for path in paths]
     if not pairs:
         raise CompsuiteError("there is nothing to score; give at least one file of outputs")
     named: dict[_Name, Any] = {}

@@ -43,7 +43,9 @@ def digest(*values: Any) -> str:
 def digest_files(path: Path) -> str:
     """A key for the contents of a file, or of all the files under a folder."""
     hashes = []
-    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+    # Unlike Path.rglob, this follows links to folders.
+    files = [Path(folder, name) for folder, _, names in os.walk(path, followlinks=True) for name in names]
+    for file in sorted(files) if path.is_dir() else [path]:
         if file.is_file() and (file == path or not is_litter(file)):
             with file.open("rb") as stream:
                 hashes.append((file.relative_to(path), hashlib.file_digest(stream, "sha256").hexdigest()))

@@ -1,6 +1,6 @@
 """`like=` budgets in several runs are known by their lengths, and not by their files' names."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import count
 
 import pandas as pd
@@ -8,9 +8,15 @@ import pandas as pd
 from compsuite.results.run import Results
 
 
-def with_like_budgets_matched(runs: Sequence[Results]) -> list[Results]:
-    """Equal lengths take the name that they first had. Other lengths under a name that is taken get a number."""
-    known: dict[tuple[str, str], str] = {}
+def with_like_budgets_matched(runs: Sequence[Results], wanted: Collection[str] = ()) -> list[Results]:
+    """Equal lengths take a `wanted` name of theirs, or else their first. Others under a taken name get a number."""
+    known = {
+        (corpus, budget): lengths
+        for run in reversed(runs)
+        for corpus, record in run.manifest.corpora.items()
+        for budget, lengths in record.lengths.items()
+        if budget in wanted
+    }
     matched = []
     for run in runs:
         names: dict[tuple[str, str], str] = {}

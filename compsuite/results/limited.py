@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from compsuite.core.budget import BudgetRule
+from compsuite.core.errors import CompsuiteError
 from compsuite.results.run import Results
 
 
@@ -25,7 +26,10 @@ def _cut(run: Results, shortest: Results, corpus: str) -> Results:
     if count == record.sentences or not short.limited or short.split != record.split:
         return run
     if any(BudgetRule.parse(row.budget).is_mean for row in run.manifest.rows if row.corpus == corpus):
-        return run  # a mean length holds over all of a run's sentences, and not over a part
+        raise CompsuiteError(
+            f"a run has only the first {count:,} sentences of {corpus}, and a mean budget's lengths depend on all of "
+            "them; give every run the same --limit, or use the budget gold"
+        )
     ours, theirs = (
         each.sentences[each.sentences["corpus"] == corpus][["id", "words", "reference_texts"]].head(count)
         for each in (run, shortest)

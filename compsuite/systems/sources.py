@@ -66,3 +66,8 @@ def imports(file: Path) -> Iterator[str]:
                 yield from (alias.name.partition(".")[0] for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 yield node.module.partition(".")[0]
+            elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(
+                ("import_module", "__import__")
+            ):
+                named = (each.value for each in node.args[:1] if isinstance(each, ast.Constant))
+                yield from filter(None, (str(name).partition(".")[0] for name in named))

@@ -93,7 +93,7 @@ class Parser:
                 "relations do nothing."
             ]
         features = {feature for label in labels.get("morphologizer", ()) for feature in label.split("|")}
-        if self.language != ENGLISH and not features & {"Polarity=Neg", "PronType=Neg"}:
+        if self.language not in (None, ENGLISH) and not features & {"Polarity=Neg", "PronType=Neg"}:
             return [
                 f"{self.name} marks neither Polarity=Neg nor PronType=Neg, so no constraint keeps a negation."
             ]

@@ -297,6 +297,10 @@ class ScoreTables:
     def _untested(self) -> list[str]:
         if (baseline := self.options.baseline) is None:
             return []
+        if not self.tested and self.comparison.own_lengths and baseline in self.comparison.systems:
+            return [
+                f"Nothing is tested here, as no other row has its lengths in the way that {baseline} does."
+            ]
         if not self.tested:
             return [
                 f"Nothing is tested here: that takes {baseline} and another system in one table. "

@@ -207,7 +207,9 @@ def test_the_stored_tags_and_relations_are_the_parsers(mirror, parser, corpus):
 
 def test_baselines_carry_tags_and_relations_with_no_parser(mirror, monkeypatch):
     monkeypatch.delattr(Parser, "parse")
-    sentences = compsuite.baselines("nw", "gold", systems="lead").sentences
+    run = compsuite.baselines("nw", "gold", systems="lead")
+    sentences = run.sentences
+    assert "negation" not in compsuite.report(run)
     for column in ("tags", "relations"):
         assert sentences[column].map(len).equals(sentences["length"])
 

@@ -1,5 +1,6 @@
 """A table treats a system alike however it entered, and shows what sets a row apart."""
 
+import gzip
 import re
 from pathlib import Path
 
@@ -89,7 +90,20 @@ def test_runs_merge_if_their_lengths_are_the_same_whatever_the_file_is_called():
         scored("c", "x.txt", "e\n"),
     ]
     assert sheet(runs)["budget"].to_dict() == {"a": "like=x.txt", "b": "like=x.txt", "c": "like=x.txt (2)"}
-    assert list(sheet(runs, budgets=["like=x.txt"]).index) == ["a", "b"]
+    for name in ("like=x.txt", "like=y.txt"):
+        assert list(sheet(runs, budgets=[name]).index) == ["a", "b"]
+
+
+def test_a_limited_run_under_a_mean_budget_is_not_merged_with_a_whole_one():
+    runs = [compsuite.score("demo", {"a": ["a"] * 90}, budget="mean-gold", limit=n) for n in (5, None)]
+    with pytest.raises(compsuite.CompsuiteError, match="give every run the same --limit"):
+        report(*runs)
+
+
+def test_gzipped_files_are_runs_of_one_system():
+    for seed in range(2):
+        Path(f"g_{seed}.txt.gz").write_bytes(gzip.compress(b"a b\n" * 90))
+    assert compsuite.score("demo", ["g_0.txt.gz", "g_1.txt.gz"], runs=True).manifest.systems == ["g"]
 
 
 def test_a_slice_has_its_own_counts_caption_length_marks_and_best():

@@ -31,6 +31,8 @@ WAYS = {
     "declared": ("", 'depends_on = ["n.txt"]', 'int(Path("n.txt").read_text())'),
     "at_import": ('N = int(Path("n.txt").read_text())', "", "N"),
     "by_name": ("", "", 'importlib.import_module("n_by_name").N'),
+    "declared_by_name": ("", "depends_on = []", 'importlib.import_module("n_by_name").N'),
+    "linked": ("", 'depends_on = "data"', 'int(Path("data/best/n.txt").read_text())'),
     "program": ("", "", 'int(subprocess.check_output(["cat", "n.txt"]))'),
 }
 
@@ -54,7 +56,11 @@ def test_however_a_plug_in_gets_its_input_it_is_never_stale(kept):
         write(Path(f"{name}.py"), PLUGIN.format(name=name, top=top, cached=cached, n=n))
         for name, (top, cached, n) in WAYS.items()
     ]
+    write(Path("elsewhere/n.txt"), "")
+    Path("data").mkdir()
+    Path("data/best").symlink_to("../elsewhere")
     for n in (1, 3):
+        Path("elsewhere/n.txt").write_text(str(n))
         # The length differs too, since Python's own .pyc files miss an edit within the same second.
         for file, text in {"n_helper.py": f"N = {n}", "n_by_name.py": f"N = {n}", "n.txt": str(n)}.items():
             Path(file).write_text(text + " " * n)
