@@ -31,7 +31,7 @@ from compsuite.results.manifest import Row
 from compsuite.results.merge import merge
 
 MEANING = ROOT / "docs" / "tables" / "meaning.csv"
-FLUENCY = MEANING.with_name("fluency.csv")
+GRAMMAR, GRAMMAR_CLAIMS = MEANING.with_name("grammar.csv"), MEANING.with_name("grammar_claims.csv")
 HEADLINES = {
     "duc2004": ["mean-tokens=13", "free"],
     "gigaword": ["mean-tokens=8", "mean-tokens=10", "free"],
@@ -190,11 +190,11 @@ def differences(
 def verdict(corpus: str, budget: str, winner: str, loser: str, column: str) -> str:
     """The cells of a claim that one system beats another: whether it holds, the difference, p and the runs."""
     found = differences(corpus, budget, loser, (winner,), (column.partition(":")[0],))[winner]
-    gap, p, counts = (
-        found[column],
-        found[f"{column}:p"],
-        [runs(corpus, budget, each) for each in (winner, loser)],
-    )
+    return _verdict(corpus, budget, winner, loser, found[column], found[f"{column}:p"])
+
+
+def _verdict(corpus: str, budget: str, winner: str, loser: str, gap: float, p: float) -> str:
+    counts = [runs(corpus, budget, each) for each in (winner, loser)]
     holds = "Not shown" if p >= 0.05 else "Yes" if gap > 0 else "**No**"
     varying = [each for each in (winner, loser) if not record(corpus, budget, each).deterministic]
     if p < 0.05 and any(runs(corpus, budget, each) < ENOUGH_RUNS for each in varying):
@@ -239,28 +239,73 @@ def meaning(corpus: str) -> dict[str, dict[str, Any]]:
     }
 
 
-def fluencies() -> pd.DataFrame:
-    """What `stored_fluency` measured."""
-    return pd.read_csv(FLUENCY, dtype={"outputs": str}, keep_default_na=False)
+def all_outputs_key(corpus: str, budget: str, names: Sequence[str]) -> str:
+    """Of every seed of these systems."""
+    outputs = stored(corpus, budget).outputs
+    return outputs_key([text for name in names for text in outputs["text"][outputs["system"] == name]])
+
+
+def read_table(table: Path) -> pd.DataFrame:
+    return pd.read_csv(table, dtype={"outputs": str}).fillna({"budget": ""})
+
+
+@cache
+def grammar_rows(corpus: str, budget: str) -> dict[str, dict[str, Any]]:
+    """What `stored_grammar` measured, by system. A system whose outputs have changed since is left out."""
+    keys = {(budget, name): outputs_key(texts) for name, texts in first_texts(corpus, budget).items()}
+    keys["", REFERENCE] = outputs_key([])
+    rows = read_table(GRAMMAR).query("corpus == @corpus").to_dict("records")
+    return {row["system"]: row for row in rows if keys.get((row["budget"], row["system"])) == row["outputs"]}
+
+
+def grammar_figure(corpus: str, budget: str, system: str, metric: str = "grammar") -> str:
+    row = grammar_rows(corpus, budget).get(system)
+    return "" if row is None or (system, metric) == (REFERENCE, "relation_f1") else printed(row[metric])
+
+
+def grammar_error(corpora: Sequence[str]) -> str:
+    return printed(read_table(GRAMMAR).query("corpus in @corpora")["grammar:error"].max())
+
+
+def grammar_table(columns: Sequence[tuple[str, str]]) -> str:
+    """Markdown, with a column for each corpus and metric, under `gold`."""
+    names = {name: corpus for corpus, _ in columns for name in systems(corpus, "gold") if name != "annotator"}
+    rows = [["System", *(f"`{corpus}`: {metric.replace('_f1', ' F1')}" for corpus, metric in columns)]]
+    for name in [*sorted(names, key=lambda name: is_apart(names[name], "gold", name)), REFERENCE]:
+        label = name if name == REFERENCE else f"`{name}`"
+        if name != REFERENCE and is_apart(names[name], "gold", name):
+            label += ", set apart"
+        rows.append([label, *(grammar_figure(corpus, "gold", name, metric) for corpus, metric in columns)])
+    return markdown(rows, 1)
+
+
+def grammar_claims() -> str:
+    """Markdown, of the tests that `stored_grammar` made. One whose outputs have changed since is blank."""
+    figures = ["Difference", "p", "Runs"]
+    rows = [["This system", "Beats this one", "On", "By grammar", *figures, "By relation F1", *figures]]
+    for row in read_table(GRAMMAR_CLAIMS).to_dict("records"):
+        corpus, pair = row["corpus"], (row["winner"], row["loser"])
+        cells = [_verdict(corpus, "gold", *pair, row[m], row[f"{m}:p"]) for m in ("grammar", "relation_f1")]
+        is_current = row["outputs"] == all_outputs_key(corpus, "gold", pair)
+        rows.append([*(f"`{name}`" for name in (*pair, corpus)), *(cells if is_current else [""] * 8)])
+    return markdown(rows, 3)
 
 
 def headline_table(corpus: str, heading: str, metrics: Sequence[str]) -> str:
-    """Markdown, with nothing in bold. A system whose outputs have changed since they were measured has no fluency."""
-    measured = fluencies().query("corpus == @corpus").set_index(["budget", "system", "outputs"])["fluency"]
-    rows = [["Budget", "System", "Trained on", "Runs", heading, "Fluency", "Tokens"]]
+    """Markdown, with nothing in bold."""
+    rows = [["Budget", "System", "Trained on", "Runs", heading, "Grammar", "Tokens"]]
     for budget in HEADLINES[corpus]:
         run = stored(corpus, budget)
         lengths = (
             run.scores.merge(run.sentences).eval("tokens = rate * length / 100").groupby("system")["tokens"]
         )
-        for name, texts in first_texts(corpus, budget).items():
-            fluency = measured.get((budget, name, outputs_key(texts)))
+        for name in first_texts(corpus, budget):
             if name in ON_HEADLINES or "/" in name:
                 label = f"`{name}` ≈" if name in comparison(corpus, budget).own_lengths else f"`{name}`"
-                rest = ["" if fluency is None else printed(fluency, 2), printed(lengths.mean()[name])]
+                rest = [grammar_figure(corpus, budget, name), printed(lengths.mean()[name])]
                 about = [trained_on(corpus, budget, name), str(runs(corpus, budget, name))]
                 rows.append([f"`{budget}`", label, *about, figures(corpus, budget, name, metrics, 2), *rest])
-    rows.append(["", REFERENCE, "", "", "", printed(measured["", REFERENCE, outputs_key([])], 2), ""])
+    rows.append(["", REFERENCE, "", "", "", grammar_figure(corpus, budget, REFERENCE), ""])
     return markdown(rows, 3)
 
 
@@ -292,7 +337,11 @@ def pages() -> dict[Path, str]:
         paper,
         at_every_length,
         meaning,
-        fluencies,
+        grammar_rows,
+        grammar_figure,
+        grammar_error,
+        grammar_table,
+        grammar_claims,
         headline_table,
         verdict,
         p_value,

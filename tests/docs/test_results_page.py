@@ -24,3 +24,12 @@ def test_only_changed_outputs_are_scored_for_meaning_again():
     labels["mcdonald"]["outputs"] = "changed"
     stale = labels.keys() - stored_meaning.still_true(labels, "fluency", model).keys()
     assert stale == {"mcdonald"}
+
+
+def test_a_figure_of_grammar_is_shown_only_for_the_outputs_that_were_scored(mirror, tmp_path, monkeypatch):
+    table = results_page.read_table(results_page.GRAMMAR).query("corpus == 'nw'")
+    table.loc[table["system"] == "copy", "outputs"] = "changed"
+    table.to_csv(tmp_path / "grammar.csv", index=False)
+    monkeypatch.setattr(results_page, "GRAMMAR", tmp_path / "grammar.csv")
+    shown = results_page.grammar_rows.__wrapped__("nw", "gold")
+    assert ("lead" in shown, "copy" in shown) == (True, False)
