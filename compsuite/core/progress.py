@@ -68,7 +68,7 @@ class _Bars:
 
 _bars = _Bars()
 _sink: Sink = _bars
-_lock = threading.Lock()
+_lock = threading.RLock()  # the garbage collector may end an abandoned `track` during an update
 
 
 def redirect(sink: Sink) -> None:
