@@ -172,11 +172,15 @@ class Comparison:
 
     @property
     def notes(self) -> list[str]:
+        return self.notes_for({})
+
+    def notes_for(self, labels: Mapping[str, str]) -> list[str]:
+        """The notes of a table that gives some systems labels of its own."""
         rows = self.rows.values()
         notes = [*(row.note for row in rows if row.note), *self.record.notes]
         for row in (row for row in rows if row.tuned_by):
             member = f"at {self.budget} is {row.name}, which " if row.alias else ""
-            notes.append(f"{row.title} {member}was chosen on dev, by {row.tuned_by}.")
+            notes.append(f"{labels.get(row.system, row.title)} {member}was chosen on dev, by {row.tuned_by}.")
         if self.own_lengths:
             notes.append(_OWN_LENGTHS)
         return list(dict.fromkeys(notes))

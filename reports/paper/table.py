@@ -25,7 +25,7 @@ from compsuite.results.merge import join
 from compsuite.results.run import Results
 
 DASH = Cell("–")
-PUBLISHED = table_marks.PUBLISHED.symbol
+PUBLISHED, OFF_LENGTH = table_marks.PUBLISHED.symbol, table_marks.OFF_LENGTH.symbol
 _OWN_SPLIT = "each corpus's own training split"
 
 
@@ -127,9 +127,9 @@ class PaperTable:
         comparison, rows = self._shown.get(group.table), {}
         if comparison and group.slice in comparison.slices:
             means = (scores := ScoreTables(comparison, options)).means()
-            self._notes |= dict.fromkeys(
-                (note, group.corpus) for note in [*scores.cautions(), *comparison.notes]
-            )
+            entries = (entry for each in self._layout.rows for entry in each.systems if entry.figures is None)
+            notes = comparison.notes_for({self._labels[e.name]: e.label for e in entries if e.label})
+            self._notes |= dict.fromkeys((note, group.corpus) for note in [*scores.cautions(), *notes])
             rows = {row.name: row for row in means.rows}
             self._cites += means.cites
         return {
@@ -140,13 +140,26 @@ class PaperTable:
                 str(number),
                 group.slice,
             ): {
-                name: cell if self._layout.deviations else replace(cell, sd="")
+                name: self._as_shown(cell, row)
                 for name, row in rows.items()
                 for column, cell in row.cells.items()
                 if column.name == metric.name and cell.text
             }
             for metric in group.metrics
         }
+
+    def _as_shown(self, cell: Cell, row: Row) -> Cell:
+        """Where a row's length is off in only some groups, their figures are marked, and not its label."""
+        if OFF_LENGTH in row.marks and not self._is_always_off_length(row.name):
+            cell = replace(cell, mark=cell.mark + OFF_LENGTH)
+        return cell if self._layout.deviations else replace(cell, sd="")
+
+    def _groups_with(self, system: str) -> list[tuple[Comparison, str]]:
+        shown = [(self._shown.get(group.table), group.slice) for group in self._layout.columns]
+        return [(each, name) for each, name in shown if each and system in each.rows and name in each.slices]
+
+    def _is_always_off_length(self, system: str) -> bool:
+        return all(system in each.off_length(slice) for each, slice in self._groups_with(system))
 
     def _is_system(self, name: str) -> bool:
         return self._labels[name] in self._run.manifest.systems
@@ -198,11 +211,8 @@ class PaperTable:
         if entry.figures is not None or not self._is_system(entry.name):
             return PUBLISHED
         system = self._labels[entry.name]
-        shown = [(self._shown.get(group.table), group.slice) for group in self._layout.columns]
-        own = [
-            (each, slice) for each, slice in shown if each and system in each.rows and slice in each.slices
-        ]
-        return table_marks.row_marks(system, own)
+        marks = table_marks.row_marks(system, self._groups_with(system))
+        return marks if self._is_always_off_length(system) else marks.replace(OFF_LENGTH, "")
 
     def _works(self, entry: Entry) -> list[str]:
         """What a built-in row cites."""
@@ -255,7 +265,7 @@ class PaperTable:
             **dict.fromkeys(table_marks.test_meanings(rows, baseline or None), True),
             f"{untested} has no baseline, and is not tested.": bool(untested),
             f"{PUBLISHED} published{by}, not measured here{split}.": PUBLISHED in marks,
-            **dict.fromkeys(table_marks.legends(marks), True),
+            **dict.fromkeys(table_marks.legends(marks + "".join(cell.mark for cell in cells)), True),
             f"{DASH.text} no figure.": DASH in cells,
         }
         for group in self._layout.columns:
@@ -272,11 +282,14 @@ class PaperTable:
         return [sentence for sentence, applies in sentences.items() if applies]
 
     def _remarks(self) -> Iterator[str]:
-        """A note that holds for only some of the corpora names them."""
+        """The notes that hold for all the corpora, and then the others after the names of theirs."""
+        every, by_corpora = {each.corpus for each in self._shown.values()}, {"": list[str]()}
         for note in dict.fromkeys(note for note, _ in self._notes):
             corpora = [corpus for own, corpus in self._notes if own == note]
-            is_general = {*corpora} == {each.corpus for each in self._shown.values()}
-            yield _closed(note) if is_general else f"{', '.join(corpora)}: {_closed(note)}"
+            by_corpora.setdefault("" if {*corpora} == every else f"{', '.join(corpora)}: ", []).append(
+                _closed(note)
+            )
+        return (names + " ".join(notes) for names, notes in by_corpora.items() if notes)
 
     def _untested(self) -> Iterator[str]:
         for group in self._layout.columns if self._options.baseline else ():

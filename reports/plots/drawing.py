@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -23,10 +22,10 @@ from matplotlib.text import Text
 from compsuite.reports.tables.table import printable, slug
 from compsuite.results.manifest import Row
 
-_FONT = "DejaVu Sans"
+_FONT, _TEXT_SIZE = "DejaVu Sans", 8
 _STYLE = {
     "font.family": _FONT,
-    "font.size": 8,
+    "font.size": _TEXT_SIZE,
     "axes.titlesize": 8.5,
     "axes.titlelocation": "left",
     "axes.spines.top": False,
@@ -51,7 +50,7 @@ _LINES: list[Any] = ["-", ":", "-.", (0, (3, 1, 1, 1, 1, 1)), (0, (7, 1))]
 _MARKERS = "osD^vPX<>"
 _LEGEND_CHARACTERS = 72
 _LONGEST_LABEL = 60
-_POINTS_PER_INCH, _POINTS_PER_CHARACTER, _TALLEST_IN_PAPER = 72.27, 4.6, 200
+_POINTS_PER_INCH, _TALLEST_IN_PAPER = 72.27, 200
 _ON_TOP = Line2D.zorder + 0.5
 
 
@@ -99,16 +98,23 @@ class Plot:
         with style():
             axes.set_title("")
             height = width if axes.images else min(0.7 * width, _TALLEST_IN_PAPER)
-            if legend := axes.get_legend():
-                legend.remove()
-                room = int(width / _POINTS_PER_CHARACTER)
-                labels = [textwrap.fill(text.get_text(), room - 7) for text in legend.get_texts()]
-                columns = max(1, room // (max(map(len, labels)) + 7))
-                figure.legend(axes.lines, labels, loc="outside lower center", ncols=columns, columnspacing=1)
-                height += 12 * math.ceil(len("\n".join(labels).splitlines()) / columns)
+            figure.set_figwidth(width / _POINTS_PER_INCH)
             for text in figure.findobj(Text):
-                text.set(fontsize=_STYLE["font.size"])
-            figure.set_size_inches(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH)
+                text.set(fontsize=_TEXT_SIZE)
+            if legend := axes.get_legend():
+                labels = [textwrap.fill(text.get_text(), int(width / 6)) for text in legend.get_texts()]
+                place: dict[str, Any] = {
+                    "loc": "outside lower center",
+                    "fontsize": _TEXT_SIZE,
+                    "columnspacing": 1,
+                }
+                for columns in range(min(len(labels), 6), 0, -1):
+                    legend.remove()
+                    legend = figure.legend(axes.lines, labels, ncols=columns, **place)
+                    if (box := legend.get_window_extent()).width < figure.bbox.width:
+                        break
+                height += box.height / figure.dpi * _POINTS_PER_INCH
+            figure.set_figheight(height / _POINTS_PER_INCH)
             figure.set_layout_engine("constrained")
             figure.savefig(stream, format="pdf", dpi=300, metadata=_UNDATED["pdf"])
         return stream.getvalue()

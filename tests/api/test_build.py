@@ -100,7 +100,7 @@ def test_a_copy_in_another_folder_gives_the_same_bytes(built, project, cli):
 def test_when_another_member_wins_the_same_command_updates_every_table(project, cli):
     def winners():
         texts = [files(project / "out")[f"{n}.{s}"] for n in ("main", "ablation") for s in ("tex", "csv")]
-        return {re.search(rb"ours at free is first:(?:\\allowbreak{})?n=(\d)", text)[1] for text in texts}
+        return {re.search(rb"[Oo]urs at free is first:(?:\\allowbreak{})?n=(\d)", text)[1] for text in texts}
 
     def ablation():
         return pd.read_csv(project / "out/ablation.csv")["c:free:token_f1"].tolist()

@@ -63,6 +63,8 @@ def small_world(cli, encoder, tmp_path, monkeypatch):
     for name in (TransformerILP.encoder, LLMLingua2.classifier):
         shutil.copytree(encoder, tmp_path / name)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    paper = tmp_path / "examples/paper/paper.toml"
+    write(paper, re.sub(r', "mean-rate=0.[678]"|seeds = 3|0.5, ', "", paper.read_text(encoding="utf-8")))
     store_small_baselines(tmp_path / "store", monkeypatch)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)

@@ -153,6 +153,15 @@ def test_citations_suit_natbibs_styles_and_fit_a_column(table, tmp_path, style, 
     assert [label for label in labels if label not in " ".join(printed.split())] == []
 
 
+def test_a_length_that_is_off_in_one_group_marks_only_its_figures(table, runs):
+    short = change(make_run(SYSTEMS, corpus="google"), "hisan", delta_c=-20.0)
+    found = sheet(table(format="csv", runs=[runs[0], short]))
+    assert [name for name in found if name.endswith("off_length") and found[name]["HiSAN"]] == [
+        f"google:free:{metric}:off_length" for metric in ("token_f1_membership", "delta_c")
+    ]
+    assert ("nw:gold" in found["best"]["HiSAN"], "↕ has a" in found["caption"]["HiSAN"]) == (True, True)
+
+
 def test_deviations_can_be_hidden(table):
     text = " ".join(table("deviations = false\n" + HEAD + ROWS).split())
     assert ("±" in text, "show the mean of 3 runs" in text) == (False, True)
