@@ -26,6 +26,7 @@ nav:
       - docs/guides/paper.md
       - docs/guides/build.md
       - docs/guides/solver.md
+      - docs/guides/method.md
       - docs/guides/reports.md
       - docs/guides/reviewers.md
       - docs/guides/corpus.md

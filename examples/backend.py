@@ -38,7 +38,7 @@ def climb(problem: Problem, timeout: float) -> Solution:
     return Solution(keep, "heuristic")
 
 
-@compsuite.register_backend("anneal", arcs=True)
+@compsuite.register_backend("anneal", arcs=True, concepts=True)
 def anneal(
     problem: Problem,
     timeout: float,

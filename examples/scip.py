@@ -12,7 +12,7 @@ import compsuite
 from compsuite.solvers import Problem, Solution
 
 
-@compsuite.register_backend("scip", arcs=True)
+@compsuite.register_backend("scip", arcs=True, concepts=True)
 def scip(problem: Problem, timeout: float, presolve: bool = False) -> Solution:
     """SCIP, through OR-Tools. Its presolving is off, since on trigrams it takes far longer than the search.
 

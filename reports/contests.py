@@ -25,6 +25,8 @@ class Contest:
     method: str
     backends: dict[str, str]
     outputs: pd.DataFrame
+    known: pd.Series
+    """The best known objectives, by sentence."""
 
     def field(self, name: str) -> pd.DataFrame:
         """One field of the outputs, with a column for each system."""
@@ -50,7 +52,8 @@ class Contest:
     def _steps(self) -> dict[str, list[tuple[np.ndarray, np.ndarray]]]:
         """For each system and sentence that has a best objective: when it found better answers, and their gaps."""
         counted, seconds = self.field("gap") < 100, self.seconds
-        best = self.field("objective").astype(float).where(counted).max(axis=1).dropna()
+        solved = self.field("objective").astype(float).where(counted).assign(known=self.known)
+        best = solved.max(axis=1).dropna()
 
         def steps(id: str, system: str) -> tuple[np.ndarray, np.ndarray]:
             found = self.outputs.at[id, ("incumbents", system)]
@@ -105,9 +108,10 @@ def contests(comparison: Comparison) -> list[Contest]:
                     system: asked if asked.partition(":")[0] else _usual(wide["backend"][system]) + asked
                     for system, asked in backends.items()
                 }
-                found.append(
-                    Contest(method_and_backend(comparison.rows[next(iter(backends))])[0], named, wide)
-                )
+                method = method_and_backend(comparison.rows[next(iter(backends))])[0]
+                known = comparison.record.best_known if method == comparison.corpus else {}
+                objectives = pd.Series({id: objective for id, (objective, _) in known.items()}, dtype=float)
+                found.append(Contest(method, named, wide, objectives))
     return found
 
 

@@ -37,15 +37,16 @@ def under_the_ceiling(
 ) -> set[str]:
     """The systems whose token rate on these sentences is far under the one that a ceiling allows."""
     scores = scores[scores["id"].isin(sentences["id"])]
-    if rule.kind == "chars":
-        # The limit would hold so many more tokens of the output's own mean width.
-        printed = scores.merge(outputs, on=["system", "seed", "id"])["text"].str.len().to_numpy()
-        allowed = (scores["rate"] * int(rule.amount) / printed).clip(upper=100).fillna(100)
-    elif rule.kind == "gold-max":
-        allowed = _rates(sentences, list(map(median_low, _reference_lengths(sentences))), scores["id"])
-    else:
-        allowed = _rates(
-            sentences, [rule.for_length(n).max_tokens for n in sentences["length"]], scores["id"]
-        )
-    unused = (allowed - scores["rate"]).groupby(scores["system"]).mean()
+
+    def allowed(rule: BudgetRule) -> pd.Series:
+        if rule.kind == "chars":
+            # The limit would hold so many more tokens of the output's own mean width.
+            printed = scores.merge(outputs, on=["system", "seed", "id"])["text"].str.len().to_numpy()
+            return (scores["rate"] * int(rule.amount) / printed).clip(upper=100).fillna(100)
+        if rule.kind == "gold-max":
+            return _rates(sentences, list(map(median_low, _reference_lengths(sentences))), scores["id"])
+        return _rates(sentences, [rule.for_length(n).max_tokens for n in sentences["length"]], scores["id"])
+
+    tightest = pd.concat(map(allowed, rule.joined or [rule]), axis=1).min(axis=1)
+    unused = (tightest - scores["rate"]).groupby(scores["system"]).mean()
     return set(unused.index[unused > LENGTH_TOLERANCE])

@@ -12,9 +12,9 @@ from compsuite.solvers.backends.answers import BadAnswerError
 from compsuite.solvers.backends.options import check_options
 from compsuite.solvers.constraints import Constraint
 from compsuite.solvers.problem import Problem, Solution
-from compsuite.solvers.solving import solve_checked, takes_arcs
+from compsuite.solvers.solving import solve_checked, supports
 
-_FIELDS = ("tokens", "pairs", "bigrams", "trigrams", "arcs")
+_FIELDS = ("tokens", "pairs", "bigrams", "trigrams", "arcs", "concepts")
 _SEEDS, _TOKENS, _TOLERANCE = 8, 7, 1e-6
 # A heuristic may by chance give one mask for two problems, but hardly for so many pairs of them.
 _ENOUGH_PAIRS = 4
@@ -33,6 +33,7 @@ def _problems(field: str, seed: int) -> list[Problem]:
         "bigrams": (n + 2,) * 2,
         "trigrams": (n + 2,) * 3,
         "arcs": (n + 1,) * 2,
+        "concepts": (n,),
     }
     a, b, c, d, e, f, g = rng.permutation(n).tolist()
     constraints = [
@@ -47,7 +48,7 @@ def _problems(field: str, seed: int) -> list[Problem]:
     plain = Problem(
         rng.normal(0, size, n),
         bigrams=rng.normal(0, size, shapes["bigrams"])
-        if field in ("trigrams", "arcs") and seed % 2
+        if field in ("trigrams", "arcs", "concepts") and seed % 2
         else None,
         constraints=constraints if seed % 2 else (),
         min_length=most if seed % 3 else 1,
@@ -57,13 +58,16 @@ def _problems(field: str, seed: int) -> list[Problem]:
     )
     scores = rng.normal(0, 2 * size, shapes[field])
     forbidden = (rng.random(scores.shape) < (0.7 if field == "arcs" else 0.3)) & (
-        seed in (5, 6) and field not in ("tokens", "pairs")
+        seed in (5, 6) and field in ("bigrams", "trigrams", "arcs")
     )
+    groups = [[rng.permutation(n)[: rng.integers(1, 4)] for _ in range(1 + k % 3)] for k in range(n)]
     problems = []
     for signed in (scores, -scores):
         value: Any = np.where(forbidden, -np.inf, signed)
         if field == "pairs":
             value = {pair: float(value[pair]) for pair in combinations(range(n), 2)}
+        elif field == "concepts":
+            value = list(zip(value, groups))
         problems.append(replace(plain, **{field: value}))
     return problems
 
@@ -90,7 +94,7 @@ def false_claims(
     A back end may refuse a kind of problem by raising an error, which claims nothing.
     """
     check_options(backend, options or {}, started=False)
-    fields = [field for field in _FIELDS if field != "arcs" or takes_arcs(backend)]
+    fields = [field for field in _FIELDS if supports(backend, field)]
     changed: dict[str, list[bool]] = {field: [] for field in fields}
     for field, seed in track(list(product(fields, range(_SEEDS))), f"checking {backend}"):
         masks, where = [], f"on {_TOKENS} tokens with scores for {field}"

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress, count
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from compsuite.core.budget import Budget
 from compsuite.core.compressor import SolverFacts
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Sentence
+from compsuite.solvers.concepts import Concept, checked_concepts, is_covered
 from compsuite.solvers.constraints import Constraint, Constraints, all_hold, check_tokens
 
 if TYPE_CHECKING:
@@ -34,9 +35,10 @@ class Problem:
     - `bigrams[a, b]`, of shape (n + 2, n + 2): b follows a in the output.
     - `trigrams[a, b, c]`, of shape (n + 2, n + 2, n + 2): a, b, c follow one another in the output.
     - `arcs[h, m]`, of shape (n + 1, n + 1): m hangs from h, in the best tree over the root and the kept tokens.
+    - `concepts`, a list of (score, groups): every token of at least one of the groups is kept. It is paid only once.
 
-    These arrays count positions: 0 is the start or the root, i + 1 is token i, and n + 1 is the end. Of the
-    n-grams, only entries with rising positions are read. A score of −∞ forbids a bigram, a trigram or an arc.
+    The arrays of n-grams and arcs count positions: 0 is the start or the root, i + 1 is token i, and n + 1 is the end.
+    Of the n-grams, only entries with rising positions are read. A score of −∞ forbids a bigram, a trigram or an arc.
 
     The output's length is the sum of `lengths`, by default one for each kept token, and must be from `min_length`
     to `max_length`. In a run, `name` is CORPUS/ID/BUDGET.
@@ -52,6 +54,7 @@ class Problem:
     lengths: Sequence[int] = ()
     arcs: Scores | None = None
     name: str = ""
+    concepts: Sequence[Concept] = ()
 
     _forbids = False
 
@@ -69,6 +72,8 @@ class Problem:
                     own["_forbids"] = True
         if self.pairs:
             _check_pairs(self.pairs, n)
+        if self.concepts:
+            own["concepts"] = checked_concepts(self.concepts, n)
         check_tokens(self.constraints, n)
         self._set_window(self.min_length, self.max_length, self.lengths)
 
@@ -128,11 +133,25 @@ class Problem:
             least = budget.max_tokens if fill else budget.min_tokens
             return self._limited(budget.name, guards, least, budget.max_tokens)
         if budget.min_tokens > 1 or budget.max_tokens < len(self):
-            words = Constraint(dict.fromkeys(range(len(self)), 1), budget.min_tokens, budget.max_tokens)
+            if conflict := budget.conflict(sentence):
+                raise CompsuiteError(conflict)
+            # So many tokens of the mean width fit.
+            full = min(budget.max_tokens, budget.max_width * len(self) // sum(sentence.widths)) if fill else 0
+            words = Constraint(
+                dict.fromkeys(range(len(self)), 1), max(budget.min_tokens, full), budget.max_tokens
+            )
             guards = Constraints.joined([guards, [words]])
             fill = False
         least = _nearly_full(sentence.widths, budget.max_width) if fill else 1
         return self._limited(budget.name, guards, least, budget.max_width, sentence.widths)
+
+    def unscored(self) -> Problem:
+        """A problem that allows the same masks, and scores each 0."""
+        bans: dict[str, Any] = {
+            name: np.where(own > -np.inf, 0.0, own) if own is not None and own.min() == -np.inf else None
+            for name, own in (("bigrams", self.bigrams), ("trigrams", self.trigrams), ("arcs", self.arcs))
+        }
+        return replace(self, tokens=np.zeros(len(self)), pairs={}, concepts=(), **bans)
 
     def length_constraint(self) -> Constraint:
         """The length window, as a constraint."""
@@ -153,6 +172,9 @@ class Problem:
         total = sum(compress(self.tokens.tolist(), keep))
         for (i, j), score in self.pairs.items():
             if keep[i] and keep[j]:
+                total += score
+        for score, groups in self.concepts:
+            if is_covered(groups, keep):
                 total += score
         if self.bigrams is not None or self.trigrams is not None:
             path = [0, *compress(count(1), keep), len(keep) + 1]

@@ -1,4 +1,4 @@
-"""A sentence's problem as a file for other solvers."""
+"""A sentence's problem, as a value or as a file for other solvers."""
 
 import time
 from pathlib import Path
@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from compsuite.core.budget import Budget
 from compsuite.core.sentence import Sentence
 from compsuite.solvers.backends.pulp_model import pulp_model, without_deprecations
-from compsuite.solvers.solving import DEFAULT_BACKEND, solve_checked
+from compsuite.solvers.problem import Problem
+from compsuite.solvers.solving import DEFAULT_BACKEND, solve, solve_checked
 
 
 class Written(NamedTuple):
@@ -19,6 +20,15 @@ class Written(NamedTuple):
     status: str
     objective: float | None
     file_optimum: float | None
+
+
+def stated_problem(system: Any, sentence: Sentence, budget: Budget) -> Problem:
+    """The system's first feasible problem, or else its last."""
+    *strict, last = system.problems(sentence, budget)
+    feasible = (
+        each for each in strict if solve(each.unscored(), timeout=system.timeout).status != "infeasible"
+    )
+    return next(feasible, last)
 
 
 def write_problem(system: Any, sentence: Sentence, budget: Budget, file: Path) -> Written:

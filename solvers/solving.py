@@ -19,17 +19,18 @@ DEFAULT_BACKEND = "native"
 _SHARE_OF_A_WARM_START = 0.5
 
 
-def takes_arcs(backend: str) -> bool:
+def supports(backend: str, field: str) -> bool:
+    """Whether a back end takes problems with this field. A plug-in must say so of arcs and of concepts."""
     method = registry.backends.added.get(backend)
-    return method is None or getattr(method, "takes_arcs", False)
+    return method is None or field not in ("arcs", "concepts") or getattr(method, f"takes_{field}", False)
 
 
-def require_arcs(backend: str) -> None:
-    """Refuse a plug-in that has not said that it takes arcs: it would ignore them, and call its answer optimal."""
-    if not takes_arcs(backend):
+def require_support(backend: str, field: str) -> None:
+    """Refuse a plug-in that would ignore the field, and call its answer optimal."""
+    if not supports(backend, field):
         raise CompsuiteError(
-            f"the back end {backend} does not take problems with arcs; use backend={DEFAULT_BACKEND}, "
-            f'or if it does, register it with register_backend("{backend}", arcs=True)'
+            f"the back end {backend} does not take problems with {field}; use backend={DEFAULT_BACKEND}, "
+            f'or if it does, register it with register_backend("{backend}", {field}=True)'
         )
 
 
@@ -63,7 +64,9 @@ def solve_checked(
     started = start is not None or warm_start is not None
     keywords = keywords_for(backend, options, started=started) if options or started else {}
     if problem.arcs is not None:
-        require_arcs(backend)
+        require_support(backend, "arcs")
+    if problem.concepts:
+        require_support(backend, "concepts")
     earlier = _starts(problem, start, warm_start, timeout, began) if started else ()
     if problem.min_length > problem.max_length:
         return Solution(None, "infeasible", backend=backend)

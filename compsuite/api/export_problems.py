@@ -1,6 +1,8 @@
-"""`compsuite.export_problems`: a system's problems as files for other solvers."""
+"""`compsuite.export_problems` and `compsuite.solvers.problems`: a method's problems, as files or as values."""
 
 import csv
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ from compsuite.matrix.data.checks import admit
 from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.plan import job_for, seeds_of
-from compsuite.matrix.runner import staged
+from compsuite.matrix.runner import Stage, staged
 from compsuite.matrix.workers import answers, tasks
 from compsuite.matrix.workers.messages import Item, System, WorkerError
 from compsuite.matrix.workers.process import worker_with
@@ -38,42 +40,68 @@ def export_problems(
     if (format := format.lower()) not in FORMATS:
         raise unknown("format", format, FORMATS)
     experiment = validate({"systems": system, "corpora": corpus, "budgets": budget} | settings)
-    folder, split = Path(out).expanduser(), experiment.split
-    if len(experiment.variants) > 1:
-        raise CompsuiteError("an export has the problems of one training; give --train-corpus once")
+    folder, rows = Path(out).expanduser(), []
     own = _check_destination(folder)
     with staged(experiment) as stage:
-        [dataset], [found], rule = stage.datasets, stage.systems, BudgetRule.parse(budget)
         check_spared(folder, stage.inputs)
-        if found.error:
-            raise CompsuiteError(f"{system} could not be loaded: {found.error.message}")
-        if not found.traits.states_problems:
-            raise CompsuiteError(
-                f"{system} states no problems; name an ILP method, such as clarke-lapata or thadani"
-            )
-        if (count := len(dataset.split(split))) > MAX_PROBLEMS:
+        if (count := len(stage.datasets[0].split(experiment.split))) > MAX_PROBLEMS:
             raise CompsuiteError(
                 f"these are {count:,} problems, and the limit is {MAX_PROBLEMS:,}; give --limit"
             )
-        admit(dataset, system, found.traits, found.needs(rule))
-        examples = dataset.split(split, parsed="parse" in found.needs(rule))
-        job, member = job_for(found, TrainingSet(dataset.teacher), rule, seeds_of(found, 1)[0])
-        try:
-            stage.local.submit(worker_with, prepared := stage.fitted(job, member)).result()
-        except WorkerError as fault:
-            raise CompsuiteError(f"{system} could not be fitted or loaded: {fault.message}") from None
-        rows = []
+        prepared, items = _prepare(stage, budget)
         with replacing(folder, own) as into:
             into.mkdir()
-            items = list(zip(examples, found.items(dataset.label, budget, examples, dataset.limits(budget))))
-            for number, (example, item) in enumerate(track(items, "exporting"), 1):
+            for number, (id, item) in enumerate(track(list(items.items()), "exporting"), 1):
                 file = into / f"{number:05}.{format}"
                 status, objective, optimum, error = stage.local.submit(_write, prepared, item, file).result()
                 if error:
                     file.unlink(missing_ok=True)
-                rows.append((None if error else file.name, example.id, objective, optimum, status, error))
+                rows.append((None if error else file.name, id, objective, optimum, status, error))
             write_sheet(into / INDEX, pd.DataFrame([row[:-1] for row in rows], columns=COLUMNS))
     return pd.DataFrame(rows, columns=[*COLUMNS, "error"])
+
+
+@takes_settings("export-problems")
+def problems(system: str, corpus: StrPath, budget: str, **settings: Any) -> Iterator[Any]:
+    """Yield the `Problem` that an ILP method's output comes from, for each sentence. It is trained as in a run.
+
+    A sentence that cannot meet a joined budget is left out, with a warning.
+    """
+    with staged(validate({"systems": system, "corpora": corpus, "budgets": budget} | settings)) as stage:
+        prepared, items = _prepare(stage, budget)
+        patience = _SECONDS_TO_WRITE + prepared.conditions.timeout
+        for id, item in items.items():
+            if conflict := item.budget.conflict(item.sentence):
+                warnings.warn(f"sentence {id} is left out: {conflict}", stacklevel=2)
+                continue
+            try:
+                yield from stage.local.submit(
+                    tasks.ask, prepared, patience, answers.stated_problem, item
+                ).result()
+            except WorkerError as error:
+                raise CompsuiteError(f"{system} failed on sentence {id}: {error.message}") from None
+
+
+def _prepare(stage: Stage, budget: str) -> tuple[System, dict[str, Item]]:
+    """The method, fitted and started in a worker, and its items by their sentences' ids."""
+    if len(stage.datasets) > 1:
+        raise CompsuiteError("these are the problems of one training; give --train-corpus once")
+    [dataset], [found], rule = stage.datasets, stage.systems, BudgetRule.parse(budget)
+    if found.error:
+        raise CompsuiteError(f"{found.name} could not be loaded: {found.error.message}")
+    if not found.traits.states_problems:
+        raise CompsuiteError(
+            f"{found.name} states no problems; name an ILP method, such as clarke-lapata or thadani"
+        )
+    admit(dataset, found.name, found.traits, found.needs(rule))
+    examples = dataset.split(dataset.scored, parsed="parse" in found.needs(rule))
+    job, member = job_for(found, TrainingSet(dataset.teacher), rule, seeds_of(found, 1)[0])
+    try:
+        stage.local.submit(worker_with, prepared := stage.fitted(job, member)).result()
+    except WorkerError as fault:
+        raise CompsuiteError(f"{found.name} could not be fitted or loaded: {fault.message}") from None
+    items = found.items(dataset.label, budget, examples, dataset.limits(budget))
+    return prepared, {example.id: item for example, item in zip(examples, items)}
 
 
 def _write(system: System, item: Item, file: Path) -> tuple[str, float | None, float | None, str | None]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -26,7 +27,11 @@ BUDGETS = {
     "mean-gold": "exact lengths, in proportion to the sentences', that have the references' mean token rate",
     "mean-rate=R": "exact lengths, in proportion to the sentences', that have the mean token rate R",
     "mean-tokens=N": "exactly N tokens, or all of a shorter sentence, with as few longer outputs as a mean of N needs",
+    "A+B": "two limits at once, as in gold+chars=80",
 }
+_JOINABLE = ("gold", "gold-max", "rate", "tokens", "chars", "exact")
+# A plus sign may also be in a number or in a file's name.
+_JOIN = re.compile(rf"\+(?=\s*(?:{'|'.join(name.partition('=')[0] for name in BUDGETS)})\s*(?:[=+]|$))")
 LENGTH_TOLERANCE = 5
 """The points of token rate by which a row may miss its budget's, before its length decides a comparison."""
 
@@ -81,6 +86,15 @@ class Budget:
         within_chars = self.max_chars is None or chars <= self.max_chars
         return self.free or (self.min_tokens <= tokens <= self.max_tokens and within_chars)
 
+    def conflict(self, sentence: Sentence) -> str | None:
+        """Why no output of the sentence can meet both of a joined budget's limits, if none can."""
+        start = "no output can meet both limits: one asks for more tokens than"
+        if self.min_tokens > self.max_tokens:
+            return f"{start} the other allows"
+        if self.max_width is not None and sum(sorted(sentence.widths)[: self.min_tokens]) > self.max_width:
+            return f"{start} fit in {self.max_chars} characters"
+        return None
+
     @property
     def max_width(self) -> int | None:
         """The character limit as a bound on the sum of `sentence.widths` over kept tokens."""
@@ -90,16 +104,26 @@ class Budget:
 
 @dataclass(frozen=True)
 class BudgetRule:
-    """A budget as it is typed, such as `gold` or `rate=0.4`."""
+    """A budget as it is typed, such as `gold` or `rate=0.4`. That of `gold+chars=80` has the kind `gold+chars`."""
 
     kind: str
     amount: Fraction = Fraction(0)
     file: Path | None = None
+    joined: tuple[BudgetRule, ...] = ()
+    """The two rules of a joined budget."""
 
     @classmethod
     def parse(cls, text: str) -> BudgetRule:
+        if len(texts := _JOIN.split(text)) > 1:
+            rules = tuple(map(cls.parse, texts))
+            kinds = [rule.kind for rule in rules]
+            if len(kinds) != 2 or len(set(kinds) & set(_JOINABLE)) != 2:
+                raise CompsuiteError(
+                    f"impossible budget {text!r}: join two of {', '.join(_JOINABLE)}, as in gold+chars=80"
+                )
+            return cls("+".join(kinds), joined=rules)
         kind, equals, value = (part.strip() for part in text.partition("="))
-        if not equals and kind in BUDGETS:
+        if not equals and kind in BUDGETS and "+" not in kind:
             return cls(kind)
         if kind == "like" and value:
             return cls(kind, file=Path(value).expanduser())
@@ -120,7 +144,11 @@ class BudgetRule:
 
     def resolve(self, example: Example) -> Budget:
         """The limits for this example's sentence, under a rule that needs no other sentence and no file."""
-        if self.needs_reference:
+        if self.joined:
+            a, b = (rule.resolve(example) for rule in self.joined)
+            least, most = max(a.min_tokens, b.min_tokens), min(a.max_tokens, b.max_tokens)
+            return Budget(least, most, a.max_chars or b.max_chars, spaced=a.spaced and b.spaced)
+        if self.kind in ("gold", "gold-max"):
             return Budget(example.gold_length if self.kind == "gold" else 0, example.gold_length)
         if self.kind == "chars":
             return Budget(0, len(example.sentence), int(self.amount), spaced=example.sentence.spaced)
@@ -152,20 +180,17 @@ class BudgetRule:
         return MeanLength(target, sizes, in_tokens=self.kind == "mean-tokens")
 
     @property
-    def needs_reference(self) -> bool:
-        return self.kind in ("gold", "gold-max")
-
-    @property
     def is_mean(self) -> bool:
         return self.kind.startswith("mean-")
 
     @property
     def is_ceiling(self) -> bool:
-        return self.kind in ("gold-max", "rate", "tokens", "chars")
+        return all(rule.kind in ("gold-max", "rate", "tokens", "chars") for rule in self.joined or [self])
 
     @property
     def fixes_lengths(self) -> bool:
-        return not self.is_ceiling and self.kind != "free"
+        """Whether it gives each sentence a token count, and asks nothing else."""
+        return not (self.is_ceiling or self.joined) and self.kind != "free"
 
     def is_off_length(self, delta_c: float) -> bool:
         """Whether outputs that were free to have any length are much longer or shorter than the references."""

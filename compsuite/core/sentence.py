@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, pairwise
 from statistics import fmean, median_low
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from compsuite.core.errors import CompsuiteError
 
@@ -49,6 +49,13 @@ class Document:
         return Counter(word.lower() for words in self.sentences for word in words)
 
 
+class Fields(dict[str, Any]):
+    """A sentence's values in the columns that were asked for."""
+
+    def __missing__(self, name: str) -> Any:
+        raise KeyError(f"the sentence has no field {name}; ask for the corpus's column with --field {name}")
+
+
 @dataclass(frozen=True)
 class Sentence:
     """A tokenised sentence. The four parse fields are empty until it is parsed.
@@ -57,6 +64,7 @@ class Sentence:
     otherwise, `heads` are 0-based positions with -1 for the root, `deps` are relation labels, and
     `entities` are entity types, with "" outside an entity. Each of the `contractions`, such as (4, 6, "im"),
     is how `words[4:6]` are printed if all are kept. `tokeniser` is the spaCy pipeline that cut the words from raw text.
+    `fields` has the corpus's other columns that were asked for with --field, by name.
     """
 
     words: tuple[str, ...]
@@ -69,6 +77,7 @@ class Sentence:
     language: str = field(default=ENGLISH, kw_only=True)
     contractions: tuple[tuple[int, int, str], ...] = field(default=(), kw_only=True)
     tokeniser: str | None = field(default=None, kw_only=True)
+    fields: Mapping[str, Any] = field(default_factory=Fields, kw_only=True, hash=False)
 
     def __post_init__(self) -> None:
         if isinstance(self.words, str):

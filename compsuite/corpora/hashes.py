@@ -28,7 +28,7 @@ def sentence_keys(examples: Iterable[Example]) -> list[str]:
             documents[id(document)] = digest(document and (document.id, document.sentences))
         seen = (s.words, bytes(s.spaces), s.tags, s.heads, s.deps, s.entities, documents[id(document)])
         language = "" if s.language == ENGLISH else s.language
-        cutting = f"{s.contractions or ''}{s.tokeniser or ''}"
+        cutting = f"{s.contractions or ''}{s.tokeniser or ''}{sorted(s.fields.items()) or ''}"
         return hashlib.sha256(f"{seen}{language}{cutting}".encode()).hexdigest()[:32]
 
     return [key(example.sentence, example.sentence.document) for example in examples]

@@ -98,6 +98,12 @@ class Experiment:
     reference_column: Names = _setting(
         (), "--reference-column NAME", "A column or key of the corpus that has references.", _READERS
     )
+    fields: Names = _setting(
+        (),
+        "--field NAME",
+        "A column or key of the corpus that systems get, as sentence.fields[NAME].",
+        "run train export-corpus export-problems",
+    )
     skip_bad: bool = _setting(
         False, "--skip-bad", "Leave out and count rows with a bad source or reference.", _READERS
     )

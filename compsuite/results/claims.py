@@ -18,6 +18,7 @@ from compsuite.results.summary import KEYS, ROW
 REFUTED = "refuted"
 TOLERANCE = 1e-6
 _ROUNDING = 1e-13
+_PROBLEM = [*ROW, "id"]
 
 
 def method_and_backend(row: Row) -> tuple[str, str]:
@@ -46,19 +47,35 @@ def problems_of(row: Row) -> Hashable:
     return row.corpus, row.budget, method_and_backend(row)[0], row.training
 
 
-def judge(outputs: pd.DataFrame, rows: Sequence[Row]) -> pd.DataFrame:
+def best_known(run: Results) -> pd.DataFrame:
+    """For each output, the best known `objective` and `bound` of its problem, which only the hard set has."""
+    known = {
+        (*row.key, id): values
+        for row in run.manifest.rows
+        for id, values in run.manifest.corpora[row.corpus].best_known.items()
+        if method_and_backend(row)[0] == row.corpus
+    }
+    found = pd.DataFrame(
+        [(*key, *values) for key, values in known.items()], columns=[*_PROBLEM, "objective", "bound"]
+    )
+    found = run.outputs[_PROBLEM].merge(found, how="left").set_index(run.outputs.index)
+    return found[["objective", "bound"]].astype(float)
+
+
+def judge(outputs: pd.DataFrame, rows: Sequence[Row], known: pd.Series) -> pd.DataFrame:
     """For each output, the metrics of `OF_SOLVERS`, and whether a claim of it is `refuted`.
 
     A method's problems run from strict to relaxed, and the one that counts is the first that any back end solved.
+    `known` has the objective of any solution from before the run.
     """
     own = outputs[["objective", "bound", "infeasible"]].astype(float)
     stage, numbers = own["infeasible"], dict[Hashable, int]()
     methods = pd.Series({row.key: numbers.setdefault(problems_of(row), len(numbers)) for row in rows})
     method = methods.reindex(pd.MultiIndex.from_frame(outputs[ROW])).to_numpy()
     problem = outputs.groupby([method, "seed", "id"], sort=False).ngroup()
-    first = stage.where(own["objective"].notna()).groupby(problem).transform("min")
+    first = stage.where(own["objective"].notna()).groupby(problem).transform("min").mask(known.notna(), 0)
     objective, bound = own["objective"].where(stage == first), own["bound"].where(stage == first)
-    best = objective.groupby(problem).transform("max")
+    best = objective.groupby(problem).transform("max").pipe(np.fmax, known)
 
     gap = distance(best, objective, best).where(objective.notna(), 1.0).where(best.notna())
     refuted = (
@@ -80,11 +97,19 @@ def with_verdicts(run: Results) -> Results:
     """The run with `refuted` and the metrics of `OF_SOLVERS` among its scores, if it has any objective."""
     if run.outputs["objective"].isna().all():
         return run
-    found = judge(run.outputs, run.manifest.rows)
+    known = best_known(run)
+    found, corpora = judge(run.outputs, run.manifest.rows, known["objective"]), dict(run.manifest.corpora)
+    # The hard set's objectives are whole, so a bound counts as its whole part.
+    is_tighter = (found["bound"] + 1e-3 < known["bound"]) & (found[REFUTED] == 0)
+    for name, beats in (("objective", found["objective"] > known["objective"]), ("bound", is_tighter)):
+        for (corpus, system), ids in run.outputs[beats].groupby(["corpus", "system"])["id"]:
+            note = f"{system} beat the best known {name} of {', '.join(ids.unique())}."
+            corpora[corpus] = corpora[corpus].noting(note)
     scores = run.scores.drop(columns=list(found), errors="ignore")
     scores = scores.merge(run.outputs[KEYS].join(found), how="left", on=KEYS)
     records = {
         name: MetricRecord(kind="solver", best=best, summary=text)
         for name, (best, text) in OF_SOLVERS.items()
     }
-    return replace(run, manifest=run.manifest.but(metrics=run.manifest.metrics | records), scores=scores)
+    manifest = run.manifest.but(metrics=run.manifest.metrics | records, corpora=corpora)
+    return replace(run, manifest=manifest, scores=scores)

@@ -112,6 +112,8 @@ class CorpusRecord(Record, frozen=True):
     """Whether the references are any text, and so have no masks."""
     lengths: dict[str, str] = {}
     """For each `like=` budget, the sentences' lengths, with spaces between them."""
+    best_known: dict[str, tuple[float, float]] = {}
+    """For the hard set: each problem's best known objective and bound."""
     skipped: list[SkippedLine] = []
     notes: list[str] = []
 

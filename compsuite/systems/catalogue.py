@@ -52,6 +52,9 @@ SYSTEMS = {
     ),
 }
 
+# The system that states the problems of the corpus of the same name. It compresses no other text.
+HARD_SET = {"hard": ("compsuite.solvers.hard:Hard", "the hard set's stored problems, for back ends")}
+
 # A system that loads the fitted model of another, which learns all that it needs.
 FITTED_AS = {"tagger": "tagger-ilp", "td-lambda-exact": "td-lambda"}
 
@@ -116,12 +119,14 @@ CORPORA = {
     ),
     "headlines": ("compsuite.corpora.headlines:Headlines", "a small training set for duc2004 and gigaword"),
     "g1": ("compsuite.corpora.g1:G1", "Portuguese news with its headlines"),
+    "hard": ("compsuite.corpora.hard:HardSet", "fixed problems for solvers, with no text"),
 }
 
 # Only torch knows which devices there are, so the runner reaches this by name too.
 DEVICE_DESCRIBER = "compsuite.neural.training.devices:describe_device"
 # Likewise for what it asks of the solvers.
 PROBLEM_WRITER = "compsuite.solvers.problem_files:write_problem"
+PROBLEM_STATER = "compsuite.solvers.problem_files:stated_problem"
 CLAIM_CHECKER = "compsuite.solvers.audit:false_claims"
 
 # Each is a file in matrix/experiments.
@@ -130,6 +135,7 @@ EXPERIMENTS = {
     "main": "ILP, tree pruning, RL and neural systems on nw and google",
     "nw": "Matsumoto and Saito's comparison of ILP and RL",
     "google": "Kamigaito et al.'s comparison of networks",
-    "solvers": "clarke-lapata's problems and thadani's hard ones, on each back end",
+    "solvers": "clarke-lapata's problems and thadani's, on each back end",
+    "hard": "90 fixed and graded problems on each exact back end, against the best known objectives",
     "full": "every system but llm on nw, google and broadcast",
 }

@@ -80,7 +80,7 @@ class Registry:
         return {name: summary for name, (_, summary) in self._built_in.items()} | added
 
 
-systems = Registry("system", catalogue.SYSTEMS, "compsuite.core.compressor:Compressor")
+systems = Registry("system", catalogue.SYSTEMS | catalogue.HARD_SET, "compsuite.core.compressor:Compressor")
 backends = Registry("back end", catalogue.BACKENDS)
 corpora = Registry("corpus", catalogue.CORPORA, "compsuite.corpora.corpus:Corpus")
 metrics = Registry("metric", {})
@@ -89,20 +89,20 @@ register = systems.register
 register_corpus = corpora.register
 
 
-def register_backend(name: str, *, arcs: bool = False) -> Callable[[T], T]:
+def register_backend(name: str, *, arcs: bool = False, concepts: bool = False) -> Callable[[T], T]:
     """A decorator that makes a function known as the back end `name`.
 
     The function takes a `Problem` and a time limit in seconds, and gives a `Solution`. Its other keywords are its
     options, and one named `start` can be given a mask to start from. It gets problems with arcs only if `arcs` is
-    true.
+    true, and with concepts only if `concepts` is.
     """
     add = backends.register(name)
 
     def marked(function: T) -> T:
-        function.takes_arcs = True  # type: ignore[attr-defined]
+        vars(function).update(takes_arcs=arcs, takes_concepts=concepts)
         return add(function)
 
-    return marked if arcs else add
+    return marked if arcs or concepts else add
 
 
 @contextmanager

@@ -49,7 +49,11 @@ class TextBudget:
         if kind.startswith("mean-"):
             raise CompsuiteError(f"the budget {text} is a mean over a corpus, for `compsuite run`; {_KNOWN}")
         if kind in ("free", "rate", "tokens", "chars"):
-            return cls(kind, BudgetRule.parse(text).amount)
+            if (rule := BudgetRule.parse(text)).joined:
+                raise CompsuiteError(
+                    f"the budget {text} joins two limits, which is for `compsuite run`; {_KNOWN}"
+                )
+            return cls(kind, rule.amount)
         if kind not in ("words", "cps"):
             raise CompsuiteError(f"unknown budget {text!r}; {_KNOWN}, as in chars=80, or cps=N for subtitles")
         pattern, advice = {

@@ -24,22 +24,26 @@ _ASIDE = re.compile(
 )
 
 
-def state(budget: Budget) -> str:
+def state(budget: Budget, joined: bool = False) -> str:
+    """The limit in words. `joined` says that one on tokens holds beside one on characters."""
     if budget.free:
         return "Choose the length yourself."
-    if budget.max_chars is not None:
-        return f"Use at most {budget.max_chars} characters."
     how = "exactly" if budget.min_tokens == budget.max_tokens else "at most"
-    return f"Keep {how} {budget.max_tokens} tokens, where each word and each punctuation mark is one token."
+    tokens = f"Keep {how} {budget.max_tokens} tokens, where each word and each punctuation mark is one token."
+    if budget.max_chars is None:
+        return tokens
+    chars = f"Use at most {budget.max_chars} characters."
+    return f"{tokens} {chars}" if joined else chars
 
 
 def messages(
     template: str, shots: Sequence[Example], sentence: Sentence, budget: Budget
 ) -> list[dict[str, str]]:
     """Each shot is an earlier turn, under the same kind of budget at the length of its reference."""
+    joined = budget.min_tokens > 0 or budget.max_tokens < len(sentence)
 
     def ask(sentence: Sentence, budget: Budget) -> dict[str, str]:
-        values = {"{sentence}": sentence.text(), "{budget}": state(budget)}
+        values = {"{sentence}": sentence.text(), "{budget}": state(budget, joined)}
         return {
             "role": "user",
             "content": re.sub(r"\{sentence\}|\{budget\}", lambda m: values[m[0]], template),

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from compsuite.core.options import Count
 from compsuite.solvers.backends.native.search import Search
@@ -13,5 +14,12 @@ from compsuite.solvers.problem import Problem, Solution
 def solve(
     problem: Problem, timeout: float, start: Sequence[bool] | None = None, steps: Count = 500
 ) -> Solution:
-    """Thadani's (2014) approximation, with at most `steps` subgradient steps. It always gives a bound."""
+    """Thadani's (2014) approximation, with at most `steps` subgradient steps. It always gives a bound.
+
+    It hands a problem with concepts to `lp`.
+    """
+    if problem.concepts:
+        from compsuite.solvers.backends import lp  # it loads SciPy
+
+        return replace(lp.solve(problem, timeout), backend="lp")
     return Search(problem, start, steps).run(time.monotonic() + timeout, prove=False)

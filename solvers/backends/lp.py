@@ -22,7 +22,9 @@ def solve(problem: Problem, timeout: float) -> Solution:
     bound, keep = -result.fun / milp.scale, milp.mask(result.x)
     if not problem.allows(keep):
         shares = result.x[: len(problem)] - 0.5
-        unscored = replace(problem, tokens=shares, pairs={}, bigrams=None, trigrams=None, arcs=None)
+        unscored = replace(
+            problem, tokens=shares, pairs={}, bigrams=None, trigrams=None, arcs=None, concepts=()
+        )
         nearest = highs.solve(unscored, deadline - time.monotonic())
         if nearest.keep is None:
             return Solution(None, nearest.status, bound=bound, nodes=1)

@@ -41,7 +41,7 @@ def with_mild_penalties(backend: B) -> B:
 def _floors(problem: Problem) -> Sequence[float]:
     """Ever lower, from far below the greatest reward and the smaller scores to just above the worst penalty."""
     parts = [scores.ravel() for name in _ARRAYS if (scores := getattr(problem, name)) is not None]
-    parts.append(np.array([0.0, *problem.pairs.values()]))
+    parts.append(np.array([0.0, *problem.pairs.values(), *(score for score, _ in problem.concepts)]))
     reward, worst = max(part.max() for part in parts), min(part.min() for part in parts)
     if worst >= -_RANGE * reward:
         return ()
@@ -59,4 +59,6 @@ def _raised_to(floor: float, problem: Problem) -> Problem:
         return None if scores is None else np.where(scores > -np.inf, scores.clip(floor), scores)
 
     pairs = {pair: max(score, floor) for pair, score in problem.pairs.items()}
-    return replace(problem, pairs=pairs, **{name: raised(getattr(problem, name)) for name in _ARRAYS})
+    concepts = [(max(score, floor), groups) for score, groups in problem.concepts]
+    arrays = {name: raised(getattr(problem, name)) for name in _ARRAYS}
+    return replace(problem, pairs=pairs, concepts=concepts, **arrays)

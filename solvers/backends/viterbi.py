@@ -26,7 +26,7 @@ Flags = NDArray[np.bool_]
 def solve(problem: Problem, timeout: float) -> Solution:
     """An exact search in NumPy for token and bigram scores. It hands any other problem to `native`."""
     began = time.monotonic()
-    plain = not problem.pairs and problem.trigrams is None and problem.arcs is None
+    plain = not (problem.pairs or problem.concepts) and problem.trigrams is None and problem.arcs is None
     if (
         plain
         and len(problem) * problem.max_length <= _MAX_CELLS

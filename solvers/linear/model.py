@@ -4,9 +4,10 @@ import math
 import random
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, ClassVar, NamedTuple, Protocol
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -17,7 +18,8 @@ from compsuite.core.options import Within
 from compsuite.core.progress import track
 from compsuite.core.sentence import ROOT, Example, Mask, Sentence
 from compsuite.solvers.ilp import ILPCompressor
-from compsuite.solvers.linear.features import BITS, Indices
+from compsuite.solvers.linear.features import BITS
+from compsuite.solvers.linear.parts import Parts, Vector
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.rates import RateMatching
 from compsuite.solvers.solving import solve
@@ -25,26 +27,21 @@ from compsuite.solvers.solving import solve
 WEIGHTS_FILE = "weights.safetensors"
 
 
-class Parts(Protocol):
-    """A sentence's features, by the part of an output that they belong to."""
-
-    def problem(self, weights: Scores) -> Problem: ...
-
-    def features(self, keep: Sequence[bool]) -> Indices:
-        """F(output): each index as often as it occurs. `weights[F].sum()` is the problem's objective."""
-
-
 class Lesson(NamedTuple):
     """F of the reference and of its strongest rival, and how many of the rival's parts are wrong."""
 
-    right: Indices
-    wrong: Indices
+    right: Vector
+    wrong: Vector
     loss: float
 
 
 @dataclass(kw_only=True, eq=False)
-class LinearModel(ILPCompressor, RateMatching):
-    """By default it trains for `most_epochs`, or for as many as make `enough_steps` if that is fewer."""
+class LearnedILP(ILPCompressor, RateMatching):
+    """The base class of an ILP method with learned weights. A subclass defines `features`.
+
+    It is trained as an averaged structured perceptron, can be saved, and runs under every budget on any back end. If
+    its constraints cannot be met within a budget, they are dropped, and the output is marked as relaxed.
+    """
 
     epochs: Annotated[int, Within(ge=1, le=1000)] | None = None
     """The passes over the training data. By default there are 10, or fewer if fewer make 50,000 steps. For
@@ -53,7 +50,7 @@ class LinearModel(ILPCompressor, RateMatching):
     needs = frozenset({"parse", "train"})
     most_epochs: ClassVar[int] = 10
     enough_steps: ClassVar[int] = 50_000
-    margin: ClassVar[float]
+    margin: ClassVar[float] = 1.0
     """What each wrong token adds to an output's score while training looks for the rival to the reference."""
 
     def __post_init__(self) -> None:
@@ -62,21 +59,29 @@ class LinearModel(ILPCompressor, RateMatching):
         self._weights: Scores | None = None
 
     @abstractmethod
-    def parts(self, sentence: Sentence) -> Parts: ...
+    def features(self, sentence: Sentence) -> Parts:
+        """Give the sentence's `Features`: those of each token, bigram, arc or concept, and any constraints."""
 
-    @abstractmethod
     def step_size(self, loss: float, lead: float, squared_norm: float) -> float:
         """τ in w += τΔ, where Δ = F(reference) − F(rival) and `lead` is w·Δ."""
+        return 1.0
 
     def problem(self, sentence: Sentence, bias: float = 0.0) -> Problem:
         if self._weights is None:
             raise CompsuiteError(f"{type(self).__name__} has no weights yet; call fit or load first")
-        return self.parts(sentence).problem(self._weights).biased(bias)
+        return self._stated(sentence, self._weights)[1].biased(bias)
+
+    def _stated(self, sentence: Sentence, weights: Scores) -> tuple[Parts, Problem]:
+        parts = self.features(sentence)
+        if not isinstance(parts, Parts) or len(problem := parts.problem(weights)) != len(sentence):
+            raise CompsuiteError("features must return a Features, with an entry in tokens for each word")
+        return parts, problem
 
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         problem = self.problem(sentence, self.bias(budget))
         yield problem.within(sentence, budget)
-        yield replace(problem, constraints=()).within(sentence, budget)
+        if problem.constraints:
+            yield replace(problem, constraints=()).within(sentence, budget)
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         cases = [(example.sentence, mask) for example in train for mask in example.references if any(mask)]
@@ -96,19 +101,18 @@ class LinearModel(ILPCompressor, RateMatching):
 
     def lesson(self, sentence: Sentence, reference: Mask, weights: Scores, step: int) -> Lesson | None:
         """None if the reference already wins by the margin."""
-        parts = self.parts(sentence)
-        problem = parts.problem(weights)
+        parts, problem = self._stated(sentence, weights)
         target = np.array(_nearest_allowed(problem, reference))
         rival = solve(replace(problem, tokens=problem.tokens + self.margin * (1 - 2 * target))).keep
         if rival is None or not (loss := (target != rival).sum()):
             return None
-        return Lesson(parts.features(target.tolist()), parts.features(rival), loss)
+        return Lesson(parts.vector(target.tolist(), problem), parts.vector(rival, problem), loss)
 
     def warm_up(self) -> None:
         super().warm_up()
-        self.parts(Sentence(("warm",), tags=("JJ",), heads=(ROOT,), deps=("ROOT",))).problem(
-            np.zeros(2**BITS)
-        )
+        sentence = Sentence(("warm", "up"), tags=("VB", "RP"), heads=(ROOT, 0), deps=("ROOT", "prt"))
+        with suppress(Exception):  # a subclass may need what only a real sentence has
+            self.warm_up_on(self.features(sentence).problem(np.zeros(2**BITS)))
 
     def save(self, folder: Path) -> None:
         weights = np.zeros(0) if self._weights is None else self._weights
@@ -127,6 +131,6 @@ def _nearest_allowed(problem: Problem, reference: Sequence[bool]) -> Sequence[bo
     return solve(Problem(np.where(reference, 1.01, -1.0), constraints=problem.constraints)).keep or reference
 
 
-def _difference(plus: Indices, minus: Indices) -> tuple[Indices, Scores]:
-    where, places = np.unique(np.concatenate([plus, minus]), return_inverse=True)
-    return where, np.bincount(places, np.repeat([1.0, -1.0], [len(plus), len(minus)])).astype(float)
+def _difference(plus: Vector, minus: Vector) -> Vector:
+    where, places = np.unique(np.concatenate([plus[0], minus[0]]), return_inverse=True)
+    return where, np.bincount(places, np.concatenate([plus[1], -minus[1]])).astype(float)

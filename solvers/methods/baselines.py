@@ -4,6 +4,7 @@ import json
 import random
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from heapq import nsmallest
 from pathlib import Path
 from statistics import fmean
 
@@ -63,13 +64,17 @@ class _InOrder(Compressor):
         width = sum(sentence.widths) if budget.max_width is None else budget.max_width
         kept = budget.needed_with()
         used = sum(sentence.widths[token] for token in kept)
-        for token in self.order(sentence):
+        order = list(self.order(sentence))
+        for place, token in enumerate(order, 1):
             new = budget.needed_with([token]) - kept if budget.requires else {token} - kept
             more = sum(sentence.widths[token] for token in new)
-            if len(kept) + len(new) <= tokens and used + more <= width:
+            # Under a joined budget, room must be left for the tokens that are still owed.
+            owed = 0 if budget.max_width is None else max(0, budget.min_tokens - len(kept | new))
+            reserve = sum(nsmallest(owed, (sentence.widths[later] for later in order[place:]))) if owed else 0
+            if len(kept) + len(new) <= tokens and used + more + reserve <= width:
                 kept |= new
                 used += more
-            elif not self.skips_long_words:
+            elif not (self.skips_long_words or len(kept) < budget.min_tokens):
                 break
         return Compression([token in kept for token in range(len(sentence))])
 

@@ -12,7 +12,8 @@ from compsuite.core.sentence import ROOT, Sentence
 from compsuite.solvers.constraints import Constraint
 from compsuite.solvers.linear.columns import HEAD, LABEL, text_hash, token_table
 from compsuite.solvers.linear.features import MULTIPLIER, Indices, Templates
-from compsuite.solvers.linear.model import LinearModel
+from compsuite.solvers.linear.model import LearnedILP
+from compsuite.solvers.linear.parts import CountedParts
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.relations import is_universal, is_verb, plain_relations
 
@@ -46,7 +47,7 @@ def transformed_heads(sentence: Sentence) -> list[int]:
     return heads
 
 
-class Edges:
+class Edges(CountedParts):
     def __init__(self, sentence: Sentence) -> None:
         self._sentence, self._heads = sentence, transformed_heads(sentence)
         self._labels = plain_relations(sentence)
@@ -97,16 +98,13 @@ class Edges:
             tokens[token] = from_root[token]
         return Problem(tokens, pairs, constraints=self._constraints())
 
-    def features(self, keep: Sequence[bool]) -> Indices:
+    def indices(self, keep: Sequence[bool]) -> Indices:
         attached = [head != ROOT and keep[head] for head in self._heads]
         return np.where(attached, self._from_head, self._from_root)[:, np.flatnonzero(keep)].ravel()
 
 
-class FilippovaAltun(LinearModel):
+class FilippovaAltun(LearnedILP):
     margin = 0.0
 
-    def parts(self, sentence: Sentence) -> Edges:
+    def features(self, sentence: Sentence) -> Edges:
         return Edges(sentence)
-
-    def step_size(self, loss: float, lead: float, squared_norm: float) -> float:
-        return 1.0

@@ -9,7 +9,8 @@ from compsuite.core.budget import Budget
 from compsuite.core.sentence import Sentence
 from compsuite.solvers.linear.columns import GAP_FACTS, bigram_table
 from compsuite.solvers.linear.features import Indices, Templates
-from compsuite.solvers.linear.model import LinearModel
+from compsuite.solvers.linear.model import LearnedILP
+from compsuite.solvers.linear.parts import CountedParts
 from compsuite.solvers.methods.clarke_lapata import constraint_stages
 from compsuite.solvers.problem import Problem, Scores
 
@@ -34,7 +35,7 @@ BIGRAM_FEATURES = Templates(
 )
 
 
-class Bigrams:
+class Bigrams(CountedParts):
     def __init__(self, sentence: Sentence) -> None:
         self._table = bigram_table(sentence)
 
@@ -42,23 +43,22 @@ class Bigrams:
         tokens = TOKEN_FEATURES.token_scores(self._table, weights)
         return Problem(tokens, bigrams=BIGRAM_FEATURES.pair_scores(self._table, weights, rising=True))
 
-    def features(self, keep: Sequence[bool]) -> Indices:
+    def indices(self, keep: Sequence[bool]) -> Indices:
         path = np.flatnonzero([True, *keep, True])
         tokens = TOKEN_FEATURES.indices(self._table, path[1:-1], path[1:-1])
         return np.concatenate([tokens, BIGRAM_FEATURES.indices(self._table, path[:-1], path[1:])], axis=None)
 
 
 @dataclass(kw_only=True, eq=False)
-class McDonald(LinearModel):
+class McDonald(LearnedILP):
     """Learned scores for each token, and for each bigram of the output."""
 
     constraints: bool = False
     """Add Clarke and Lapata's linguistic constraints, C1 to C13, when decoding."""
 
-    margin = 1.0
     decode_options = frozenset({"backend", "constraints"})
 
-    def parts(self, sentence: Sentence) -> Bigrams:
+    def features(self, sentence: Sentence) -> Bigrams:
         return Bigrams(sentence)
 
     def step_size(self, loss: float, lead: float, squared_norm: float) -> float:

@@ -56,6 +56,8 @@ class Task(NamedTuple):
     max_width: int
     size: float
     """How many tokens fill the limit."""
+    narrowest: Integers
+    """The tokens in order of width, if room must be left for `min_tokens` of them."""
 
     @classmethod
     def of(cls, problem: Problem, sentence: Sentence, budget: Budget, limit: int) -> "Task":
@@ -65,9 +67,9 @@ class Task(NamedTuple):
         sums, width = pairs.sum(1), min(total, budget.max_width or total)
         unit = math.sqrt(np.mean((problem.tokens + sums / 2) ** 2)) or 1.0
         limits = (budget.min_tokens, limit, width, max(1.0, float(min(limit, n * width / total))))
-        return cls(
-            problem.tokens / unit, pairs / unit, sums / unit, np.array(sentence.widths, np.int64), *limits
-        )
+        widths = np.array(sentence.widths, np.int64)
+        narrowest = widths.argsort(kind="stable")[: n if budget.min_tokens and width < total else 0]
+        return cls(problem.tokens / unit, pairs / unit, sums / unit, widths, *limits, narrowest)
 
 
 # 2.3 TD(λ) learning
@@ -216,10 +218,14 @@ def _episode(
             theta[frontier] * FRONTIER_SIZE,
             False,
         )
+        free_width, owed = task.max_width - width, task.min_tokens - size - 1
+        for token in task.narrowest:
+            if owed > 0 and not keep[token]:
+                free_width, owed = free_width - task.widths[token], owed - 1
         for token in range(n):
             if keep[token]:
                 q[token] = -np.inf
-            elif size < task.max_tokens and width + task.widths[token] <= task.max_width:
+            elif size < task.max_tokens and task.widths[token] <= free_width:
                 following = base + theta[token] * bit + slope * (task.pair_sums[token] - 2 * joined[token])
                 q[token], can_add = (
                     settings.scale * (task.tokens[token] + joined[token]) + discount * following,
@@ -233,7 +239,7 @@ def _episode(
         td_update(theta, trace, phi, q[action] - value, rate, settings.discount * settings.trace_decay)
         if action == finish:
             break
-        if size == task.max_tokens or width + task.widths[action] > task.max_width:
+        if size == task.max_tokens or task.widths[action] > free_width:
             return -np.inf
         keep[action], width, score = (
             True,

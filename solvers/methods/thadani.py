@@ -15,9 +15,10 @@ from compsuite.solvers.backends.native.search import Search
 from compsuite.solvers.linear.columns import HEAD, LABEL, TOKEN_FACTS, Table, token_table
 from compsuite.solvers.linear.features import Indices, Templates
 from compsuite.solvers.linear.model import Lesson
+from compsuite.solvers.linear.parts import counted
 from compsuite.solvers.methods.mcdonald import Bigrams, McDonald
 from compsuite.solvers.problem import Problem, Scores
-from compsuite.solvers.solving import DEFAULT_BACKEND, require_arcs, solve
+from compsuite.solvers.solving import DEFAULT_BACKEND, require_support, solve
 
 # i is the arc's head and j its dependent. `line` is how they are related in the source's tree, `via` is the label under
 # i on the way down to j, and `reach` is the side and the distance.
@@ -62,10 +63,10 @@ class Joint(Bigrams):
         arcs = ARC_FEATURES.pair_scores(self._arc_table, weights, rising=False)
         return replace(super().problem(weights), arcs=arcs[:-1, :-1])
 
-    def features_with(self, keep: Sequence[bool], heads: Indices) -> Indices:
+    def indices_with(self, keep: Sequence[bool], heads: Indices) -> Indices:
         kept = np.flatnonzero(keep) + 1
         return np.concatenate(
-            [self.features(keep), ARC_FEATURES.indices(self._arc_table, heads[kept], kept)], None
+            [self.indices(keep), ARC_FEATURES.indices(self._arc_table, heads[kept], kept)], None
         )
 
     def projected_heads(self, keep: Sequence[bool]) -> Indices:
@@ -85,14 +86,14 @@ class Thadani(McDonald):
     def __post_init__(self) -> None:
         super().__post_init__()
         for backend in filter(None, (self.backend, self.warm_start)):
-            require_arcs(backend)
+            require_support(backend, "arcs")
 
-    def parts(self, sentence: Sentence) -> Joint:
+    def features(self, sentence: Sentence) -> Joint:
         return Joint(sentence)
 
     def lesson(self, sentence: Sentence, reference: Mask, weights: Scores, step: int) -> Lesson | None:
         """Every other step is at the reference's length, for `gold`. The rest teach what to do under `free`."""
-        parts, n = self.parts(sentence), len(sentence)
+        parts, n = self.features(sentence), len(sentence)
         heads, path = parts.projected_heads(reference), np.flatnonzero([True, *reference, True])
         # A wrong part and a missing one each cost a half. If only wrong ones did, it would learn to keep too little.
         bigram_costs, arc_costs = np.full((n + 2, n + 2), 0.5), np.full((n + 1, n + 1), 0.5)
@@ -112,10 +113,10 @@ class Thadani(McDonald):
         )
         if not loss:
             return None
-        return Lesson(parts.features_with(reference, heads), parts.features_with(rival, its_heads), loss)
+        right, wrong = parts.indices_with(reference, heads), parts.indices_with(rival, its_heads)
+        return Lesson(counted(right), counted(wrong), loss)
 
     def warm_up(self) -> None:
         super().warm_up()
-        self.warm_up_on(tiny := Problem(np.ones(2), bigrams=np.eye(4), arcs=np.eye(3)))
-        if self.backend == DEFAULT_BACKEND:
-            solve(tiny, "highs")  # it is handed the longest searches
+        if self.backend == DEFAULT_BACKEND:  # it hands its longest searches to HiGHS
+            solve(Problem(np.ones(2), bigrams=np.eye(4), arcs=np.eye(3)), "highs")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from compsuite.core.errors import CompsuiteError
+from compsuite.solvers.concepts import Concept, linearise
 from compsuite.solvers.milp.program import MILP, Block, Indices, Kind
 from compsuite.solvers.milp.pruning import possible_ngrams, useful_arcs
 from compsuite.solvers.problem import Problem, Scores
@@ -57,15 +59,17 @@ class _Builder:
         self.put(rows, delta, -1)
         self.put(rows[positions[on_token] - 1], variables[on_token])
 
-    def program(self, kept: Flags, arcs: Scores | None) -> MILP:
+    def program(self, kept: Flags, arcs: Scores | None, concepts: Sequence[Concept] = ()) -> MILP:
         objective, upper = map(np.concatenate, zip(*self._columns))
         rows, variables, coefficients = map(np.concatenate, zip(*self._entries))
         places = rows.astype(np.int32), variables.astype(np.int32)
         matrix = sparse.csr_array((coefficients, places), shape=(self._rows, self._variables))
         whole = np.concatenate([np.full(own.shape[1], kind != "flow") for kind, own in self._blocks])
-        lower = np.concatenate([kept, np.zeros(len(upper) - len(kept))])
+        lower: Scores = np.concatenate([kept, np.zeros(len(upper) - len(kept))], dtype=float)
         row_lower, row_upper = np.hstack(self._bounds)
-        return MILP(objective, matrix, row_lower, row_upper, lower, upper, whole, self._blocks, arcs)
+        return MILP(
+            objective, matrix, row_lower, row_upper, lower, upper, whole, self._blocks, arcs, concepts
+        )
 
 
 def formulate(problem: Problem, limit: int = MAX_VARIABLES) -> MILP:
@@ -80,6 +84,7 @@ def formulate(problem: Problem, limit: int = MAX_VARIABLES) -> MILP:
     if state is None:
         return builder.program(values == IN, None)
     _add_constraints(builder, graph.rows, values, state[n:-2] if is_equation else state[n:])
+    concepts = _add_concepts(builder, problem) if problem.concepts else ()
     if problem.pairs:
         _add_pairs(builder, problem)
     if problem.trigrams is not None:
@@ -91,7 +96,7 @@ def formulate(problem: Problem, limit: int = MAX_VARIABLES) -> MILP:
     arcs = None if problem.arcs is None else useful_arcs(problem.arcs, values)
     if arcs is not None:
         _add_arcs(builder, delta, arcs, problem.max_length // min(problem.lengths))
-    return builder.program(values == IN, arcs)
+    return builder.program(values == IN, arcs, concepts)
 
 
 def _add_constraints(builder: _Builder, rows: Rows, values: Indices, slack: Scores) -> None:
@@ -102,6 +107,15 @@ def _add_constraints(builder: _Builder, rows: Rows, values: Indices, slack: Scor
     added = builder.rows(int(can_bind.sum()), -math.inf, rows.upper[: len(slack)][can_bind])
     used = can_bind[row]
     builder.put(added[can_bind.cumsum()[row[used]] - 1], tokens[used], coefficients[used])
+
+
+def _add_concepts(builder: _Builder, problem: Problem) -> Sequence[Concept]:
+    """Their variables must come straight after the tokens'. Returns what each stands for."""
+    variables, links = linearise(problem.concepts, len(problem))
+    builder.variables("concept", np.array([score for score, _ in variables]), np.arange(len(variables)))
+    starts, places, coefficients, upper = rows_of(links)
+    builder.put(builder.rows(len(upper), -math.inf, upper).repeat(np.diff(starts)), places, coefficients)
+    return variables
 
 
 def _add_pairs(builder: _Builder, problem: Problem) -> None:

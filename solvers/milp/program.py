@@ -12,9 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from compsuite.solvers.concepts import Concept, is_covered
+
 Indices = NDArray[np.intp]
 Values = NDArray[np.float64]
-Kind = Literal["keep", "pair", "bigram", "trigram", "arc", "flow"]
+Kind = Literal["keep", "concept", "pair", "bigram", "trigram", "arc", "flow"]
 _LARGEST_SCORE = 2**24
 
 
@@ -50,6 +52,7 @@ class MILP:
     integrality: NDArray[np.bool_]
     _blocks: Sequence[Block] = field(repr=False)
     _arcs: Values | None = field(repr=False)
+    _concepts: Sequence[Concept] = field(repr=False)
 
     @property
     def _tokens(self) -> int:
@@ -57,10 +60,15 @@ class MILP:
 
     @cached_property
     def names(self) -> list[str]:
-        """Such as keep_0, pair_0_3, bigram_start_0, trigram_0_3_end, arc_root_3 and flow_3_0. Tokens count from 0."""
+        """Such as keep_0, pair_0_3, bigram_start_0, trigram_0_3_end, arc_root_3 and flow_3_0. Tokens count from 0.
+
+        So do concepts, as in concept_0. Those past the problem's own each stand for one group.
+        """
         names = []
         for kind, positions in self._blocks:
             places = ["root" if kind in ("arc", "flow") else "start", *map(str, range(self._tokens)), "end"]
+            if kind == "concept":
+                places = list(map(str, positions[0]))
             names += ["_".join([kind, *(places[p] for p in own)]) for own in positions.T.tolist()]
         return names
 
@@ -100,6 +108,8 @@ class MILP:
         for kind, positions in self._blocks:
             if kind in ("keep", "pair"):
                 values.append(kept[positions].all(0))
+            elif kind == "concept":
+                values.append([is_covered(groups, keep) for _, groups in self._concepts])
             elif kind in ("bigram", "trigram"):
                 values.append((following[positions[:-1]] == positions[1:]).all(0))
             else:

@@ -13,7 +13,7 @@ def test_built_in_experiments_name_real_systems_and_options(name):
     experiment = load_experiment(name, {})
     assert len([SystemSpec.parse(system).build() for system in experiment.members]) >= 4
     assert set(experiment.corpora) <= set(catalogue.CORPORA)
-    assert experiment.cache == (name != "solvers")
+    assert experiment.cache == (name not in ("solvers", "hard"))
 
 
 def test_grids_expand_and_flags_override(tmp_path):

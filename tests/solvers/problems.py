@@ -48,6 +48,11 @@ def random_problem(seed, kind, n=None):
         lengths.tolist(),
         draw(size=(n + 1,) * 2) if "arcs" in kind else None,
     )
+    if "concepts" in kind:
+        groups = [
+            [rng.integers(n, size=rng.integers(1, 4)) for _ in range(rng.integers(4))] for _ in range(5)
+        ]
+        problem = replace(problem, concepts=[(2 * draw(), own) for own in groups])
     for name in ("bigrams", "trigrams", "arcs"):
         if "forbidden" in kind and (scores := getattr(problem, name)) is not None:
             banned = rng.random(scores.shape) < rng.uniform(0.1, 0.6)
@@ -64,7 +69,8 @@ def with_penalties(problem, seed, penalty):
         if (scores := getattr(problem, name)) is not None
     }
     pairs = {pair: penalty if rng.random() < 0.2 else score for pair, score in problem.pairs.items()}
-    return replace(problem, pairs=pairs, **arrays)
+    concepts = [(penalty if rng.random() < 0.2 else score, groups) for score, groups in problem.concepts]
+    return replace(problem, pairs=pairs, concepts=concepts, **arrays)
 
 
 def tree_score(arcs, places):
@@ -93,6 +99,7 @@ def all_objectives(problem):
             path = [0, *(t + 1 for t in kept), n + 1]
             score = sum(problem.tokens[t] for t in kept)
             score += sum(w for pair, w in problem.pairs.items() if set(pair) <= set(kept))
+            score += sum(w for w, groups in problem.concepts if any(set(g) <= set(kept) for g in groups))
             if problem.bigrams is not None:
                 score += sum(problem.bigrams[step] for step in itertools.pairwise(path))
             if problem.trigrams is not None:

@@ -17,6 +17,7 @@ FIELDS = {
     "bigrams": "bigrams",
     "trigrams": "trigrams",
     "arcs": "arcs",
+    "concepts": "concepts",
     "constraints": "breaks the problem's constraints",
     "min_length": "min_length",
     "max_length": "max_length",
@@ -25,7 +26,7 @@ FIELDS = {
 
 
 def findings(backend, arcs=True, **options):
-    compsuite.register_backend("mine", arcs=arcs)(backend)
+    compsuite.register_backend("mine", arcs=arcs, concepts=arcs)(backend)
     return list(filter(None, false_claims("mine", 30, options)))
 
 
@@ -83,4 +84,4 @@ def test_the_options_are_used_and_progress_is_shown(monkeypatch):
     shown = []
     monkeypatch.setattr(progress, "_sink", lambda *update: shown.append(update))
     assert "said infeasible" in findings(switched, honest="false")[0]
-    assert (shown[0], shown[-1]) == (("checking mine", 0, 40), ("checking mine", 40, 40))
+    assert (shown[0], shown[-1]) == (("checking mine", 0, 48), ("checking mine", 48, 48))

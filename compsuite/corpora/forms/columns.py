@@ -31,6 +31,7 @@ class Choices(NamedTuple):
     tokenised: bool | None = None
     tokeniser: str | None = None
     """The parser whose tokeniser cuts raw text, if one is installed for the language."""
+    fields: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[str]:
@@ -58,6 +59,7 @@ class Columns(NamedTuple):
     references: list[int]
     id: int | None
     document: int | None
+    fields: dict[str, int]
 
 
 def places_of(name: str, names: Sequence[str]) -> list[int]:
@@ -94,7 +96,22 @@ def find_columns(names: Sequence[str], where: str, choices: Choices) -> Columns 
             raise CompsuiteError(
                 f"{where}: {each_of(names[p] for p in places)} could be the {role}; {advice[role]}"
             )
-    return Columns(sources[0], references, next(iter(ids), None), next(iter(documents), None))
+    fields = {name: _field_place(name, names, references, where) for name in choices.fields}
+    return Columns(sources[0], references, next(iter(ids), None), next(iter(documents), None), fields)
+
+
+def _field_place(name: str, names: Sequence[str], references: Sequence[int], where: str) -> int:
+    if not (places := places_of(name, names)):
+        raise no_such_column(where, name, names)
+    if places[1:]:
+        raise CompsuiteError(
+            f"{where}: {len(places)} columns could be the field {name!r}; rename all but one"
+        )
+    if places[0] in references:
+        raise CompsuiteError(
+            f"{where}: {name!r} has references, which no system may see; give --field another"
+        )
+    return places[0]
 
 
 def listed(names: Iterable[str]) -> str:

@@ -166,6 +166,8 @@ def _example(record: Record, choices: Choices, cut: Cut, detach: bool = False) -
         sentence = _sentence(record.source, choices.language or ENGLISH, cut, detach)
     except CompsuiteError as error:
         return fault(str(error))
+    if record.fields:
+        sentence = replace(sentence, fields=record.fields)
     if not record.references:
         return fault("there is no reference; add one, or remove the line")
     if any(

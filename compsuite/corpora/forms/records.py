@@ -30,6 +30,7 @@ class Record(NamedTuple):
     references: Sequence[str | Mask]
     id: str | None = None
     document: str | None = None
+    fields: dict[str, Any] | None = None
 
 
 def as_mask(value: Any) -> Mask | None:
@@ -81,9 +82,9 @@ def named_records(rows: Iterable[tuple[int, Columns, Sequence[Any]]], name: obje
             each for place in columns.references for each in _references(values[place], as_words, where)
         ]
         id, document = (None if place is None else values[place] for place in (columns.id, columns.document))
-        yield Record(
-            line, source, references, *(None if value is None else str(value) for value in (id, document))
-        )
+        id, document = (None if value is None else str(value) for value in (id, document))
+        fields = {field: values[place] for field, place in columns.fields.items()}
+        yield Record(line, source, references, id, document, fields)
 
 
 def _source(value: Any, where: str) -> str | Sentence:

@@ -17,7 +17,7 @@ from compsuite.core.budget import Budget, BudgetRule
 from compsuite.core.cache import digest
 from compsuite.core.errors import CompsuiteError, describe, unknown
 from compsuite.core.files import StrPath
-from compsuite.core.sentence import ENGLISH, Example
+from compsuite.core.sentence import ENGLISH, Example, Fields
 from compsuite.corpora import frame
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.files import FileCorpus
@@ -125,12 +125,20 @@ class Dataset:
                 raise CompsuiteError(
                     f"the id {id!r} occurs {count} times in {self.label}; make the ids unique"
                 )
-        return [
-            e
-            if e.sentence.language == self.language
-            else replace(e, sentence=replace(e.sentence, language=self.language))
-            for e in examples
-        ]
+        return [self._as_given(example, is_scored=name == self.scored) for example in examples]
+
+    def _as_given(self, example: Example, *, is_scored: bool) -> Example:
+        """The example in this language, and with only the fields that were asked for."""
+        sentence, asked = example.sentence, self.choices.fields
+        if is_scored and (missing := [name for name in asked if name not in sentence.fields]):
+            raise CompsuiteError(
+                f"sentence {example.id} of {self.label} has no field {missing[0]!r}; "
+                "give --field a column of your own table or JSON lines"
+            )
+        if sentence.language == self.language and not sentence.fields:
+            return example
+        fields = Fields({name: sentence.fields[name] for name in asked if name in sentence.fields})
+        return replace(example, sentence=replace(sentence, language=self.language, fields=fields))
 
     @property
     def readings(self) -> dict[str, tuple[PurePath, Reading]]:

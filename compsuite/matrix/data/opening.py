@@ -65,7 +65,8 @@ def metrics_for(datasets: Sequence[Dataset], experiment: Experiment) -> dict[str
 def _choices(experiment: Experiment) -> Choices:
     language = None if experiment.language is None else language_code(experiment.language)
     columns = experiment.source_column, experiment.reference_column
-    return Choices(*columns, experiment.skip_bad, experiment.abstractive, language, experiment.tokenised)
+    reading = experiment.skip_bad, experiment.abstractive, language, experiment.tokenised
+    return Choices(*columns, *reading, fields=experiment.fields)
 
 
 def _require_use_for_choices(datasets: Sequence[Dataset], experiment: Experiment) -> None:
@@ -73,7 +74,7 @@ def _require_use_for_choices(datasets: Sequence[Dataset], experiment: Experiment
         [each for dataset in datasets for each in (dataset, dataset.teacher)],
         _choices(experiment),
     )
-    for_files = choices._replace(language=None) != Choices()
+    for_files = choices._replace(language=None, fields=()) != Choices()
     if for_files and not any(isinstance(each.corpus, FileCorpus) for each in opened):
         raise CompsuiteError(
             "--source-column, --reference-column, --abstractive, --tokenised and --skip-bad are for your own "

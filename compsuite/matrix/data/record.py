@@ -1,5 +1,6 @@
 """What the manifest records of a dataset."""
 
+from compsuite.corpora.hard import HardSet
 from compsuite.corpora.hashes import digest_examples
 from compsuite.matrix.data.dataset import Dataset
 from compsuite.metrics.rouge import token_kind
@@ -15,6 +16,8 @@ def corpus_record(dataset: Dataset) -> CorpusRecord:
     notes = [*dataset.corpus.notes(), *taught]
     if abstractive:
         notes.append("The references are any text, so there are no metrics of kept positions.")
+    if fields := dataset.choices.fields:
+        notes.append(f"Systems could read these columns too: {', '.join(fields)}.")
     if dataset.parsed_by:
         notes += dataset.parser.notes
     words = (word for example in dataset.examples for word in example.sentence.words)
@@ -29,6 +32,7 @@ def corpus_record(dataset: Dataset) -> CorpusRecord:
         rouge_tokens=token_kind(dataset.corpus.ascii_rouge, words),
         language=dataset.language,
         abstractive=abstractive,
+        best_known=dataset.corpus.best_known() if isinstance(dataset.corpus, HardSet) else {},
         skipped=skipped_lines(dataset),
     ).noting(*notes, *dataset.notes)
 

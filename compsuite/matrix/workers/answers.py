@@ -112,6 +112,12 @@ def _plain(value: Any) -> Any:
     return (int if isinstance(value, Integral) else float)(value) if math.isfinite(value) else None
 
 
+def stated_problem(compressor: Compressor, item: Item) -> Iterator[Any]:
+    if item.references:
+        compressor.reveal(item.references)
+    yield pkgutil.resolve_name(catalogue.PROBLEM_STATER)(compressor, item.sentence, item.budget)
+
+
 def write_problem(
     compressor: Compressor, item: Item, file: Path
 ) -> Iterator[tuple[str, float | None, float | None]]:

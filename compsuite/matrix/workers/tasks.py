@@ -24,12 +24,15 @@ def compress(
     system: System, items: Sequence[Item], on_answer: Callable[[int, Answer], None] | None = None
 ) -> list[Answer]:
     """An answer for every item. A sentence on which the system hangs or dies fails, and the rest go on."""
-    found: list[Answer] = []
-    for answer in _answers(system, items, system.traits.batch_size):
+    conflicts = [item.budget.conflict(item.sentence) for item in items]
+    possible = [place for place, conflict in enumerate(conflicts) if not conflict]
+    found = {place: Answer.failure(items[place].sentence, why) for place, why in enumerate(conflicts) if why}
+    given = _answers(system, [items[place] for place in possible], system.traits.batch_size)
+    for answer, place in zip(given, possible):
         if on_answer:
-            on_answer(len(found), answer)
-        found.append(answer)
-    return found
+            on_answer(place, answer)
+        found[place] = answer
+    return [found[place] for place in range(len(items))]
 
 
 def _answers(system: System, items: Sequence[Item], batch_size: int) -> Iterator[Answer]:

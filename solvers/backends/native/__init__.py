@@ -1,7 +1,8 @@
 """The default back end: exact dynamic programs, compiled with numba.
 
-Token and pair scores on a tree-like graph are solved in one pass by `elimination`, and most problems with n-grams by
-one pass of `paths`. The rest go to `search`, and from there to HiGHS if they take long.
+Scores of tokens, pairs and concepts on a tree-like graph are solved in one pass by `elimination`, and most problems
+with n-grams by one pass of `paths`. The rest go to `search`, and from there to HiGHS if they take long. The search
+knows no concepts, so those go straight to HiGHS.
 """
 
 import time
@@ -31,13 +32,17 @@ def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None)
     deadline = time.monotonic() + timeout
     if problem.arcs is None and (solution := _in_one_pass(problem, to_arrays(problem))):
         return solution
+    if problem.concepts:
+        from compsuite.solvers.backends import highs  # it loads SciPy
+
+        return replace(highs.solve(problem, deadline - time.monotonic(), start), backend="highs")
     return _search(problem, deadline - time.monotonic(), start)
 
 
 def _in_one_pass(problem: Problem, arrays: Arrays) -> Solution | None:
     if problem.bigrams is None and problem.trigrams is None:
         return elimination.solve(arrays)
-    if problem.pairs:
+    if problem.pairs or problem.concepts:
         return None
     paths, state = paths_of(problem, arrays)
     if state is not None:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from compsuite.solvers.concepts import linearise
+from compsuite.solvers.constraints import Constraints
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.propagation import Integers, Rows, rows_of
 
@@ -37,7 +39,15 @@ def _lengths(lengths: tuple[int, ...]) -> Integers:
 
 
 def to_arrays(problem: Problem) -> Arrays:
-    """The arrays may be shared with other problems', so nothing may write to them."""
-    rows = rows_of(problem.constraints) if problem.constraints else _NO_ROWS
+    """The arrays may be shared with other problems', so nothing may write to them.
+
+    The variables of any concepts follow the tokens, and have no length.
+    """
+    scores, constraints, lengths = problem.tokens, problem.constraints, tuple(problem.lengths)
+    if problem.concepts:
+        variables, links = linearise(problem.concepts, len(problem))
+        scores = np.append(scores, [score for score, _ in variables])
+        constraints, lengths = Constraints.joined([constraints, links]), lengths + (0,) * len(variables)
+    rows = rows_of(constraints) if constraints else _NO_ROWS
     window = int(problem.min_length), int(problem.max_length)
-    return Arrays(problem.tokens, *pair_arrays(problem), rows, _lengths(tuple(problem.lengths)), *window)
+    return Arrays(scores, *pair_arrays(problem), rows, _lengths(lengths), *window)

@@ -24,7 +24,7 @@ def solve(arrays: Arrays) -> Solution | None:
     keep = np.zeros(n + 1, np.bool_)
     if not _solve(arrays, keep):
         return None
-    mask = keep.tolist()[:n]
+    mask = keep.tolist()[: np.count_nonzero(arrays.lengths)]
     return Solution(mask, "optimal", nodes=1) if True in mask else Solution(None, "infeasible", nodes=1)
 
 
