@@ -39,7 +39,7 @@ def linearise(concepts: Sequence[Concept], n: int) -> tuple[list[Concept], list[
     The first are those of `concepts`, and the rest are of single groups. A score's sign decides which way a variable
     must be held.
     """
-    variables, constraints = list(concepts), []
+    variables, constraints = list(concepts), list[Constraint]()
 
     def only_with(variable: int, group: Collection[int]) -> int:
         constraints.extend(Constraint.requires(variable, token) for token in group)

@@ -76,7 +76,7 @@ class Features(Parts):
     def problem(self, weights: Scores) -> Problem:
         (parts, indices, values), n = self._entries, len(self.tokens)
         ends = np.cumsum([n, len(self.bigrams), len(self.arcs), len(self.concepts)])
-        scores = np.bincount(parts, weights[indices] * values, ends[-1])
+        scores = np.bincount(parts, weights[indices] * values, ends[-1]).astype(float)
         tokens, bigrams, arcs, concepts = np.split(scores, ends[:-1])
         return Problem(
             tokens,

@@ -109,7 +109,7 @@ class MILP:
             if kind in ("keep", "pair"):
                 values.append(kept[positions].all(0))
             elif kind == "concept":
-                values.append([is_covered(groups, keep) for _, groups in self._concepts])
+                values.append(np.array([is_covered(groups, keep) for _, groups in self._concepts]))
             elif kind in ("bigram", "trigram"):
                 values.append((following[positions[:-1]] == positions[1:]).all(0))
             else:

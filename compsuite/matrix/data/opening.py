@@ -64,9 +64,15 @@ def metrics_for(datasets: Sequence[Dataset], experiment: Experiment) -> dict[str
 
 def _choices(experiment: Experiment) -> Choices:
     language = None if experiment.language is None else language_code(experiment.language)
-    columns = experiment.source_column, experiment.reference_column
-    reading = experiment.skip_bad, experiment.abstractive, language, experiment.tokenised
-    return Choices(*columns, *reading, fields=experiment.fields)
+    return Choices(
+        experiment.source_column,
+        experiment.reference_column,
+        experiment.skip_bad,
+        experiment.abstractive,
+        language,
+        experiment.tokenised,
+        fields=experiment.fields,
+    )
 
 
 def _require_use_for_choices(datasets: Sequence[Dataset], experiment: Experiment) -> None:
