@@ -76,10 +76,11 @@ def scores(corpus: str, metrics: Mapping[str, Metric]) -> Iterator[Row]:
         for name, own in first_texts(corpus, budget).items()
         if _is_shown(corpus, name)
     }
+    hashes = {key: outputs_key(own) for key, own in texts.items()} | {("", REFERENCE): outputs_key([])}
     labels = {
         (budget, name): {"corpus": corpus, "budget": budget, "system": name, "sentences": count}
-        | {"outputs": outputs_key(own), "models": _signature(metrics)}
-        for (budget, name), own in (texts | {("", REFERENCE): []}).items()
+        | {"outputs": outputs, "models": _signature(metrics)}
+        for (budget, name), outputs in hashes.items()
     }
     rows = {key: row for key, own in labels.items() for row in still_true(GRAMMAR, own)}
     if missing := [key for key in labels if key not in rows]:
