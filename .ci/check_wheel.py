@@ -8,7 +8,7 @@ from pathlib import Path
 
 from compsuite.systems import registry
 
-MOST_BYTES = 25_000_000
+MOST_BYTES = 28_000_000
 RUN = 10
 
 

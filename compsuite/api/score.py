@@ -64,7 +64,9 @@ def score(
     load_plugins(experiment.plugins)
     dataset = open_dataset(corpus, experiment, experiment.split)
     metrics = metrics_for([dataset], experiment)
-    dataset.limits(budget)  # reads any file of lengths
+    dataset.limits(
+        budget, output_column if BudgetRule.parse(budget).file in paths else None
+    )  # reads any like= file
     inputs = [*paths, *dataset.files, *plugin_files(experiment.plugins)]
     if out is not None:
         check_destination(Path(out), inputs)

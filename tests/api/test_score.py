@@ -77,7 +77,7 @@ def test_every_form_of_output_equals_its_clean_twin(three, tmp_path, name, text,
         (
             "s.csv",
             "id,first,second\n007,NA,NA\n8,a,a\nNA,None,None\n",
-            "'first', 'second'; choose one with --output-column",
+            "'first', 'second'; choose one with `score --output-column`",
         ),
         ("s.tsv", "source\toutput\na b .\ta\nNone left\tNone\nNA then rose .\tNA\n", "in their order"),
         ("s.txt", "1011\n11\n10\n", "line 2: 2 values for 3 words"),

@@ -100,6 +100,12 @@ def test_a_limited_run_under_a_mean_budget_is_not_merged_with_a_whole_one():
         report(*runs)
 
 
+def test_a_scored_tables_chosen_column_gives_its_lengths():
+    file = write(Path("t.csv"), "ours,theirs\n" + "a b,c\n" * 90)
+    run = compsuite.score("demo", file, output_column="ours", budget="like=t.csv")
+    assert set(run.manifest.corpora["demo"].lengths["like=t.csv"].split()) == {"2"}
+
+
 def test_gzipped_files_are_runs_of_one_system():
     for seed in range(2):
         Path(f"g_{seed}.txt.gz").write_bytes(gzip.compress(b"a b\n" * 90))

@@ -19,7 +19,7 @@ MASK_NAMES = ("keep", "mask")
 _OWN_NAMES = (*MASK_NAMES, "output", "prediction", "pred", "predicted", "hypothesis", "hyp")
 # A corpus has these names too.
 _SHARED_NAMES = ("compression", "compressed", "text")
-_ADVICE = "choose one with --output-column"
+_ADVICE = "choose one with `score --output-column`, or call it output"
 
 Row = tuple[int, Mapping[str, Any]]
 """A line's number, and its values by name."""

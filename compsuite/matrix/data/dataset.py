@@ -152,16 +152,16 @@ class Dataset:
         found += [rule.file for rule in self._limits if rule.file]
         return found + [Path(self.parser.name)] * Path(self.parser.name, "meta.json").is_file()
 
-    def limits(self, budget: str) -> list[Budget]:
-        """Each scored sentence's limits, which are the same for every system."""
+    def limits(self, budget: str, column: str | None = None) -> list[Budget]:
+        """Each scored sentence's limits, which are the same for every system. `column` is that of a `like=` table."""
         if (rule := BudgetRule.parse(budget)) not in self._limits:
             examples = self.split(self.scored)
-            self._limits[rule] = self._limits_like(rule.file) if rule.file else rule.limits(examples)
+            self._limits[rule] = self._limits_like(rule.file, column) if rule.file else rule.limits(examples)
         return self._limits[rule]
 
-    def _limits_like(self, file: Path) -> list[Budget]:
+    def _limits_like(self, file: Path, column: str | None) -> list[Budget]:
         examples = self.split(self.scored)
-        outputs = OutputReader(examples, self.scored, self.orders).read(file)
+        outputs = OutputReader(examples, self.scored, self.orders, column).read(file)
         if all(output.keep is None and "".join(output.words).isdecimal() for output in outputs):
             raise CompsuiteError(
                 f"{file} holds numbers; give like= the outputs themselves, as texts or masks"
