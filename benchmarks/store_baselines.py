@@ -88,7 +88,11 @@ def add(step: Step, run: Run) -> None:
                 f"{corpus} was stored with other sentences or another parser; "
                 "take it out of index.json, and store all of its rows again"
             )
-        kept = [entry for entry in shelf.entries if not _is_replaced(entry, step, commands)]
+        kept = [
+            entry
+            for entry in shelf.entries
+            if _system(entry) in systems and not _is_replaced(entry, step, commands)
+        ]
         found = [*kept, *entries(step, run, corpus)]
         found.sort(key=lambda e: (SUFFIX in e.system, systems.index(_system(e)), e.system, e.seed, e.budget))
         write_shelf(corpus, shelf._replace(entries=found))

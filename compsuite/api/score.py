@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from compsuite.matrix.assembly import assemble, check_size
 from compsuite.matrix.baselines.depths import spare_the_parser
 from compsuite.matrix.data import metrics_for, open_dataset
 from compsuite.matrix.experiment_values import validate
+from compsuite.matrix.repeat import plugin_copies
 from compsuite.results.folder import check_destination
 from compsuite.results.manifest import UNKNOWN, Row, Training
 from compsuite.results.run import Cell
@@ -62,6 +64,7 @@ def score(
     BudgetRule.parse(budget)
     experiment = validate({"name": "score", "budgets": budget} | settings)
     load_plugins(experiment.plugins)
+    copies = plugin_copies(experiment.plugins)
     dataset = open_dataset(corpus, experiment, experiment.split)
     metrics = metrics_for([dataset], experiment)
     dataset.limits(
@@ -90,7 +93,8 @@ def score(
         )
     if not registry.metrics.added:  # a plug-in metric may read the whole parse
         spare_the_parser(dataset)
-    return Run.of(assemble(cells, rows.values(), [dataset], experiment, metrics, inputs)).save(out, add=True)
+    results = assemble(cells, rows.values(), [dataset], experiment, metrics, inputs)
+    return Run.of(replace(results, copies=copies)).save(out, add=True)
 
 
 def _named(given: Any, runs: bool) -> dict[_Name, Any]:

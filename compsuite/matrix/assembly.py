@@ -23,7 +23,6 @@ from compsuite.matrix import machine
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.data.record import corpus_record
 from compsuite.matrix.experiment import Experiment
-from compsuite.matrix.repeat import plugin_copies
 from compsuite.metrics.definitions import BUILT_IN, Metric
 from compsuite.metrics.scorer import Scorer
 from compsuite.results.claims import with_verdicts
@@ -94,7 +93,7 @@ def assemble(
     )
     scores = pd.concat([flags, figures], axis=1)
     frames = pd.DataFrame(sentences, columns=SENTENCE_COLUMNS), outputs, scores, attention
-    return with_verdicts(Results(manifest, *frames, copies=plugin_copies(experiment.plugins)))
+    return with_verdicts(Results(manifest, *frames))
 
 
 def _without(example: Example, number: int) -> Example:

@@ -18,7 +18,7 @@ import compsuite, spared_helper
 
 @compsuite.register("mine")
 class Mine(compsuite.Compressor):
-    depends_on = ["read_late.txt"]
+    depends_on = [Path(__file__).parents[1] / "read_late.txt"]
     def __init__(self, words=""):
         self.words = words
     def fit(self, train, dev):
@@ -28,7 +28,7 @@ class Mine(compsuite.Compressor):
     def save(self, folder): (folder / "n").write_text("1")
     def load(self, folder): pass
     def compress(self, sentence, budget):
-        open("read_late.txt").close()
+        open(self.depends_on[0]).close()
         return sentence.words[0]
 """
 INPUTS = {

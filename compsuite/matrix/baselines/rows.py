@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from compsuite.matrix.baselines.depths import take_stored_parse
 from compsuite.matrix.baselines.shelf import EVERY_LENGTH, checksums, read_shelf
 from compsuite.matrix.data import Dataset, metrics_for
 from compsuite.matrix.experiment import Experiment
+from compsuite.matrix.repeat import plugin_copies
 from compsuite.results.manifest import Row
 from compsuite.results.run import Cell, Results
 from compsuite.systems import catalogue, registry
@@ -63,6 +65,7 @@ def stored_results(experiment: Experiment) -> Results:
     for budget in budgets:
         BudgetRule.parse(budget)
     load_plugins(experiment.plugins)
+    copies = plugin_copies(experiment.plugins)
     chosen = _require_stored(experiment.corpora, budgets, systems)
     datasets = [Dataset(corpus, Parser(NO_PARSER)) for corpus in experiment.corpora]
     metrics = metrics_for(datasets, experiment)
@@ -75,7 +78,7 @@ def stored_results(experiment: Experiment) -> Results:
     rows = [_of_all([seed.row for seed in own]) for _, own in groupby(seeds, lambda seed: seed.row.key)]
     unseen = {cell: cell.seed for cell in cells if cell.system == annotators.NAME}
     inputs = plugin_files(experiment.plugins)
-    return assemble(cells, rows, datasets, experiment, metrics, inputs, unseen)
+    return replace(assemble(cells, rows, datasets, experiment, metrics, inputs, unseen), copies=copies)
 
 
 def _of_all(seeds: Sequence[Row]) -> Row:

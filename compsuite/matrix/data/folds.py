@@ -26,9 +26,9 @@ class Fold(Dataset):
         examples = self.whole.split("test", parsed=parsed)
         return [examples[place] for place in self.places[name]]
 
-    def limits(self, budget: str) -> list[Budget]:
+    def limits(self, budget: str, column: str | None = None) -> list[Budget]:
         """A mean budget holds over the whole corpus."""
-        limits = self.whole.limits(budget)
+        limits = self.whole.limits(budget, column)
         return [limits[place] for place in self.places["test"]]
 
 

@@ -141,9 +141,12 @@ class System:
 
     @property
     def inputs(self) -> list[Path]:
-        """The user's files that it is known to read."""
+        """The user's files that it may read, which no output may replace."""
         sources = [path for parcel in self.parcels for path, _ in parcel.sources.values()]
-        return [*self.traits.files, *filter(None, [self.traits.saved_model]), *sources]
+        # A plug-in may take any text as a path. Unlike Path.is_file, this says no to one that is too long.
+        texts = [os.path.expanduser(str(value)) for value in self.traits.options.values() if self.parcels]  # noqa: PTH111
+        named = map(Path, filter(os.path.isfile, texts))
+        return [*self.traits.files, *filter(None, [self.traits.saved_model]), *sources, *named]
 
     def keyed(self, seed: int, *more: str) -> System:
         return replace(self, seed=seed, key=digest(self.key, seed, more))

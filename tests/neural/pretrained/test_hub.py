@@ -11,6 +11,7 @@ from tokenizers.pre_tokenizers import ByteLevel
 
 from compsuite import CompsuiteError, Pair, Sentence
 from compsuite.neural.judges.bertscore import BERTScore
+from compsuite.neural.judges.grammar.build import ENCODER
 from compsuite.neural.pretrained import hub
 from compsuite.neural.pretrained.llmlingua import LLMLingua2
 from compsuite.neural.pretrained.transformer_ilp import TransformerILP
@@ -19,7 +20,7 @@ from compsuite.systems import catalogue
 DEFAULTS = [
     TransformerILP.encoder,
     LLMLingua2.classifier,
-    *(model for _, model, _ in catalogue.MODEL_METRICS.values()),
+    *(ENCODER if model == "bundled" else model for _, model, _ in catalogue.MODEL_METRICS.values()),
 ]
 
 
