@@ -27,7 +27,7 @@ from compsuite.metrics.definitions import BUILT_IN
 from compsuite.reports.comparison import Comparison, comparisons, first_seed
 from compsuite.reports.statistics import ENOUGH_RUNS
 from compsuite.reports.tables import published
-from compsuite.results.manifest import Row
+from compsuite.results.manifest import RowRecord
 from compsuite.results.merge import merge
 
 MEANING = ROOT / "docs" / "tables" / "meaning.csv"
@@ -94,7 +94,7 @@ def systems(corpus: str, budget: str, *, authors: bool = False) -> list[str]:
     return [name for name in stored(corpus, budget).manifest.systems if ("/" in name) == authors]
 
 
-def record(corpus: str, budget: str, system: str) -> Row:
+def record(corpus: str, budget: str, system: str) -> RowRecord:
     return next(row for row in stored(corpus, budget).manifest.rows if row.system == system)
 
 

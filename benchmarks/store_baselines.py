@@ -31,12 +31,12 @@ from compsuite.matrix.baselines.shelf import (
     read_shelf,
     write_shelf,
 )
-from compsuite.results.manifest import Row
+from compsuite.results.manifest import RowRecord
 from compsuite.systems import catalogue
 from compsuite.systems.specs import SystemSpec
 
 
-def record(step: Step, run: Run, row: Row) -> dict[str, Any]:
+def record(step: Step, run: Run, row: RowRecord) -> dict[str, Any]:
     """What the store keeps of a row. A path lies inside the package or wherever it was made, so only its name stays."""
     options = {
         key: PurePath(v).name if PurePath(str(v)).is_absolute() else v for key, v in row.options.items()

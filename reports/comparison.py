@@ -62,7 +62,7 @@ class Comparison:
         return self.run.manifest.corpora[self.corpus]
 
     @cached_property
-    def rows(self) -> dict[str, manifest.Row]:
+    def rows(self) -> dict[str, manifest.RowRecord]:
         """Each system's entry in the manifest."""
         own = {row.system: row for row in self.run.manifest.rows if row.key[:2] == (self.corpus, self.budget)}
         return {system: own[system] for system in self.run.manifest.systems if system in own}

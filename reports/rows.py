@@ -6,7 +6,7 @@ from functools import reduce
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.reports.tables.published import published_names
-from compsuite.results.manifest import Row
+from compsuite.results.manifest import RowRecord
 from compsuite.results.merge import join
 from compsuite.results.run import Results
 
@@ -51,7 +51,7 @@ def only_systems(run: Results, labels: Sequence[str], baseline: str | None) -> R
 
 def with_winners(run: Results, names: Collection[str]) -> Results:
     """The run with a row `NAME (tuned)` for each tuned system that is named bare."""
-    pairs: dict[tuple[str, str, str], tuple[Row, Row]] = {}
+    pairs: dict[tuple[str, str, str], tuple[RowRecord, RowRecord]] = {}
     for row in (row for row in run.manifest.rows if row.tuned_by and not row.alias):
         bare = row.but(alias=row.name.partition(":")[0], qualifier=_TUNED)
         if {bare.title, bare.system} & set(names) and pairs.setdefault(bare.key, (row, bare))[0] != row:

@@ -25,8 +25,8 @@ from compsuite.matrix.data import metrics_for, open_dataset
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.repeat import plugin_copies
 from compsuite.results.folder import check_destination
-from compsuite.results.manifest import UNKNOWN, Row, Training
-from compsuite.results.run import Cell
+from compsuite.results.manifest import UNKNOWN, RowRecord, Training
+from compsuite.results.run import RowSeed
 from compsuite.systems import registry
 from compsuite.systems.plugins import load_plugins, plugin_files
 
@@ -80,10 +80,10 @@ def score(
     cells, rows = {}, {}
     for (name, seed, numbered), value in given.items():
         found = reader.read(value) if isinstance(value, Path) else read_memory(name, value, reader, corpus)
-        cells[Cell(dataset.label, budget, name, seed)] = list(map(Answer, found))
+        cells[RowSeed(dataset.label, budget, name, seed)] = list(map(Answer, found))
         # Only files that were given as runs may be joined by more of that name.
         key = "runs" if numbered else digest([" ".join(output.words) for output in found])
-        rows[name] = Row(
+        rows[name] = RowRecord(
             corpus=dataset.label,
             budget=budget,
             name=name,

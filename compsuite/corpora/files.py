@@ -13,7 +13,7 @@ from compsuite.corpora.forms.columns import Choices, no_columns
 from compsuite.corpora.forms.examples import Reading, to_examples
 from compsuite.corpora.forms.labelled import read_labelled
 from compsuite.corpora.forms.parallel import is_source_file, name_words, read_parallel, reference_files
-from compsuite.corpora.forms.records import Record
+from compsuite.corpora.forms.records import RawExample
 from compsuite.corpora.forms.treebank import read_conllu
 
 _SPLIT_WORDS = {
@@ -92,7 +92,7 @@ def _parallel_references(path: Path) -> list[Path]:
     return [] if form_of(path) in (*jsonl.SUFFIXES, *table.SUFFIXES, ".conllu") else reference_files(path)
 
 
-def read_records(path: Path, choices: Choices) -> list[Record]:
+def read_records(path: Path, choices: Choices) -> list[RawExample]:
     suffix, references = form_of(path), _parallel_references(path)
     if suffix in jsonl.SUFFIXES:
         return list(jsonl.read_jsonl(path, choices))

@@ -38,7 +38,7 @@ _TRAINING_BLOBS = (
 _CHUNK, _LONGEST_RECORD = 1 << 20, 1 << 24
 _SPACE = re.compile(r"\s*")
 _CLOSING_MARKS = (".", ",")
-Row = dict[str, Any]
+CachedPair = dict[str, Any]
 
 
 def git_blob_id(path: Path) -> str:
@@ -102,7 +102,7 @@ def _key(example: Example) -> str:
     return sentence_key("".join(example.sentence.words))
 
 
-def _example(id: str, row: Row | None) -> Example | None:
+def _example(id: str, row: CachedPair | None) -> Example | None:
     if row is None:
         return None
     # One copy of each distinct string keeps 200,000 sentences in well under a gigabyte.
@@ -112,8 +112,8 @@ def _example(id: str, row: Row | None) -> Example | None:
     return Example(id, Sentence(words, (), tags, row["heads"], deps, entities), (row["keep"],))
 
 
-def _rows(file: RemoteFile, *, keep_closing_mark: bool) -> list[Row | None]:
-    def read() -> list[Row | None]:
+def _rows(file: RemoteFile, *, keep_closing_mark: bool) -> list[CachedPair | None]:
+    def read() -> list[CachedPair | None]:
         try:
             with gzip.open(file.fetch(), "rt", encoding="utf-8") as stream:
                 return [read_record(record, keep_closing_mark) for record in records(stream)]
@@ -146,7 +146,7 @@ def records(stream: TextIO) -> Iterator[dict[str, Any]]:
         raise ValueError("its last record is cut short or damaged")
 
 
-def read_record(record: dict[str, Any], keep_closing_mark: bool = False) -> Row | None:
+def read_record(record: dict[str, Any], keep_closing_mark: bool = False) -> CachedPair | None:
     """A record's words, parse and reference, or None if it is too long or its edges make no tree.
 
     It is prepared as by Kamigaito and Okumura. Of a node of several words, only the head word can be kept. The

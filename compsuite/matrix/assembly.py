@@ -26,14 +26,14 @@ from compsuite.matrix.experiment import Experiment
 from compsuite.metrics.definitions import BUILT_IN, Metric
 from compsuite.metrics.scorer import Scorer
 from compsuite.results.claims import with_verdicts
-from compsuite.results.manifest import Manifest, MetricRecord, Row
-from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Cell, Results
+from compsuite.results.manifest import Manifest, MetricRecord, RowRecord
+from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS, Results, RowSeed
 from compsuite.results.summary import FLAGS, KEYS, REPAIRED
 from compsuite.systems import registry
 from compsuite.systems.parcels import source_key
 from compsuite.tokens.outputs import nearest_deletion
 
-Cells = Mapping[Cell, Sequence[Answer]]
+Cells = Mapping[RowSeed, Sequence[Answer]]
 """Each cell's answers, in the order of its corpus's sentences."""
 MAX_OUTPUTS = 5_000_000
 
@@ -45,12 +45,12 @@ def check_size(outputs: int) -> None:
 
 def assemble(
     cells: Cells,
-    rows: Iterable[Row],
+    rows: Iterable[RowRecord],
     datasets: Iterable[Dataset],
     experiment: Experiment,
     metrics: Mapping[str, Metric],
     inputs: Iterable[Path],
-    unseen: Mapping[Cell, int] = MappingProxyType({}),
+    unseen: Mapping[RowSeed, int] = MappingProxyType({}),
 ) -> Results:
     """`unseen` has, for a cell whose outputs are one of the references, that reference's number."""
     rows = list(rows)
@@ -61,7 +61,7 @@ def assemble(
         cells = {
             cell: list(map(_as_deletion, own, by_label[cell.corpus].examples)) for cell, own in cells.items()
         }
-    values: dict[Cell, np.ndarray] = {}
+    values: dict[RowSeed, np.ndarray] = {}
     corpora = {}
     for label, dataset in by_label.items():
         scorer = Scorer(dataset.corpus.ascii_rouge, metrics)
@@ -112,7 +112,7 @@ def _record(name: str, metric: Metric) -> MetricRecord:
     )
 
 
-def _like_lengths(dataset: Dataset, rows: Sequence[Row]) -> dict[str, str]:
+def _like_lengths(dataset: Dataset, rows: Sequence[RowRecord]) -> dict[str, str]:
     budgets = dict.fromkeys(row.budget for row in rows if row.corpus == dataset.label)
     return {
         budget: " ".join(str(limits.max_tokens) for limits in dataset.limits(budget))

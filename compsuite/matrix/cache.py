@@ -15,7 +15,7 @@ from compsuite.core.files import replacing
 from compsuite.core.sentence import Output
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.workers.messages import Item, System
-from compsuite.results.run import Cell
+from compsuite.results.run import RowSeed
 from compsuite.systems.models import Model
 
 
@@ -25,12 +25,12 @@ class Outputs:
     If the system is cached, each is written as a line of JSON the moment it arrives, so a killed run loses none.
     """
 
-    def __init__(self, system: System, cells: Mapping[Cell, Dataset], afresh: bool) -> None:
+    def __init__(self, system: System, cells: Mapping[RowSeed, Dataset], afresh: bool) -> None:
         self.system, self._timeout, self._lock = system, system.conditions.timeout, threading.Lock()
         folder = cache_folder("outputs", system.key) if system.is_cached else None
         self._file = folder and folder / f"{uuid.uuid4().hex}.jsonl"  # runs that share the cache write apart
         self.found = dict(self._read(folder)) if folder and not afresh else {}
-        self.keys: dict[Cell, list[str]] = {}
+        self.keys: dict[RowSeed, list[str]] = {}
         self.missing: dict[str, Item] = {}
         for cell, dataset in cells.items():
             items = system.items(cell.corpus, cell.budget, dataset.examples, dataset.limits(cell.budget))

@@ -22,7 +22,7 @@ from compsuite.matrix.workers.job import fit
 from compsuite.matrix.workers.messages import Item, System, WorkerError
 from compsuite.matrix.workers.pools import DaskPool, LocalPool, Pool
 from compsuite.results.claims import split_backend
-from compsuite.results.run import Cell
+from compsuite.results.run import RowSeed
 from compsuite.systems.models import Model
 
 _CHUNKS_PER_SLOT, _LARGEST_CHUNK, _LARGEST_SCORED_CHUNK = 8, 200, 4096
@@ -34,10 +34,10 @@ class Dispatcher:
     def __init__(self, local: LocalPool, pool: Pool) -> None:
         self._local, self._pool, self._lock = local, pool, threading.Lock()
         self._total = self._done = self.reused = 0
-        self._answers: dict[Cell, list[Answer]] = {}
-        self.refused: dict[Cell, str] = {}
+        self._answers: dict[RowSeed, list[Answer]] = {}
+        self.refused: dict[RowSeed, str] = {}
 
-    def run(self, jobs: Sequence[Job]) -> dict[Cell, list[Answer]]:
+    def run(self, jobs: Sequence[Job]) -> dict[RowSeed, list[Answer]]:
         """Only as many jobs as slots are under way, so that few models are in memory at once."""
         self._total = sum(
             len(d.examples) for job in jobs for own in job.systems.values() for d in own.values()

@@ -10,7 +10,7 @@ from compsuite.matrix.data.checks import admit, require_training
 from compsuite.matrix.data.dataset import Dataset
 from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.workers.messages import System, WorkerError
-from compsuite.results.run import Cell
+from compsuite.results.run import RowSeed
 from compsuite.systems.models import Model
 
 
@@ -21,7 +21,7 @@ class Job:
     learner: System | None
     training: TrainingSet
     needs: frozenset[str]
-    systems: dict[System, dict[Cell, Dataset]] = field(default_factory=dict)
+    systems: dict[System, dict[RowSeed, Dataset]] = field(default_factory=dict)
     model: Model | None = None
     error: WorkerError | None = None
 
@@ -60,7 +60,7 @@ def seeds_of(system: System, count: int, size: int | None = None) -> Sequence[in
 
 def plan_jobs(
     rows: Iterable[tuple[Dataset, str, System]], seeds: int, size: int | None
-) -> tuple[list[Job], list[Cell]]:
+) -> tuple[list[Job], list[RowSeed]]:
     """The jobs in the order to start them, and all cells in table order.
 
     First seeds go first, so that an interrupted run has the most rows. Networks' other seeds follow, so that a run
@@ -78,7 +78,7 @@ def plan_jobs(
             keyed = members.setdefault((keyed.name, keyed.key), keyed)
             job = jobs.setdefault(job.learner.key if job.learner else keyed, job)
             ranks.setdefault(job, 0 if place == 0 else 1 if system.traits.uses_torch else 2)
-            cells.append(Cell(dataset.label, budget, system.name, seed))
+            cells.append(RowSeed(dataset.label, budget, system.name, seed))
             job.systems.setdefault(keyed, {})[cells[-1]] = dataset
         dataset.split(dataset.scored, parsed="parse" in system.needs(rule))  # a missing parser is refused now
     return sorted(ranks, key=ranks.__getitem__), cells

@@ -32,7 +32,7 @@ from compsuite.matrix.workers.job import describe_device
 from compsuite.matrix.workers.messages import Conditions, System, WorkerError
 from compsuite.matrix.workers.pools import DaskPool, LocalPool, Pool
 from compsuite.metrics.definitions import Metric
-from compsuite.results.manifest import Row
+from compsuite.results.manifest import RowRecord
 from compsuite.results.merge import join, merge
 from compsuite.results.run import Results
 from compsuite.systems import registry
@@ -155,7 +155,7 @@ def _tuned(stage: Stage, datasets: Sequence[Dataset], size: int | None) -> Resul
             own[alias] = experiment.tune if winner else own.get(alias)
     results = _compute(stage, [(d, b, s) for d, b, s in rows if (d.label, b, s.name) in aliases], size)
 
-    def named(row: Row) -> Iterator[Row]:
+    def named(row: RowRecord) -> Iterator[RowRecord]:
         for alias, metric in aliases[row.key].items():
             shows_size = row.training.size and (not alias or len(experiment.train_size) > 1)
             yield row.but(alias=alias, tuned_by=metric, variant=str(row.training.size) if shows_size else "")

@@ -15,7 +15,7 @@ from compsuite.matrix.plan import sample_size
 from compsuite.matrix.workers import tasks, traits
 from compsuite.matrix.workers.messages import Conditions, System, WorkerError
 from compsuite.matrix.workers.pools import LocalPool
-from compsuite.results.manifest import UNKNOWN, UNTRAINED, Row, Training
+from compsuite.results.manifest import UNKNOWN, UNTRAINED, RowRecord, Training
 from compsuite.systems import catalogue, registry
 from compsuite.systems.parcels import pack
 from compsuite.systems.specs import is_among
@@ -76,9 +76,9 @@ def _key(system: System) -> str:
     return digest(code, plugins, device, Spec.parse(system.name).name, own.options, files)
 
 
-def manifest_row(system: System, dataset: Dataset, budget: str, size: int | None) -> Row:
+def manifest_row(system: System, dataset: Dataset, budget: str, size: int | None) -> RowRecord:
     own, size = system.traits, sample_size(system, budget, size)
-    return Row(
+    return RowRecord(
         corpus=dataset.label,
         budget=budget,
         name=system.name,

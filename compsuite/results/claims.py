@@ -11,7 +11,7 @@ import pandas as pd
 
 from compsuite.core.merit import OF_SOLVERS
 from compsuite.core.spec import OF_BACKEND, Spec
-from compsuite.results.manifest import MetricRecord, Row
+from compsuite.results.manifest import MetricRecord, RowRecord
 from compsuite.results.run import Results
 from compsuite.results.summary import KEYS, ROW
 
@@ -21,7 +21,7 @@ _ROUNDING = 1e-13
 _PROBLEM = [*ROW, "id"]
 
 
-def method_and_backend(row: Row) -> tuple[str, str]:
+def method_and_backend(row: RowRecord) -> tuple[str, str]:
     # A file's name need not be a specification.
     return (row.system, "") if row.origin == "scored" else split_backend(row.name)
 
@@ -42,7 +42,7 @@ def distance(higher: Any, lower: Any, best: Any) -> Any:
     return share * ((share > TOLERANCE) & (difference > _ROUNDING))
 
 
-def problems_of(row: Row) -> Hashable:
+def problems_of(row: RowRecord) -> Hashable:
     """What rows that met the same problems have in common."""
     return row.corpus, row.budget, method_and_backend(row)[0], row.training
 
@@ -62,7 +62,7 @@ def best_known(run: Results) -> pd.DataFrame:
     return found[["objective", "bound"]].astype(float)
 
 
-def judge(outputs: pd.DataFrame, rows: Sequence[Row], known: pd.Series) -> pd.DataFrame:
+def judge(outputs: pd.DataFrame, rows: Sequence[RowRecord], known: pd.Series) -> pd.DataFrame:
     """For each output, the metrics of `OF_SOLVERS`, and whether a claim of it is `refuted`.
 
     A method's problems run from strict to relaxed, and the one that counts is the first that any back end solved.

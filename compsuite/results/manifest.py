@@ -10,12 +10,12 @@ Origin = Literal["run", "scored", "stored", "authors"]
 """Where a row's outputs came from: run here, scored from a user's files, shipped in the package, or downloaded."""
 
 
-class Record(pydantic.BaseModel, frozen=True):
+class FrozenModel(pydantic.BaseModel, frozen=True):
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
 
-class Training(Record, frozen=True):
+class Training(FrozenModel, frozen=True):
     """What a system learned from: a corpus's name or a description, and the training split's hash if it is known."""
 
     data: str
@@ -27,7 +27,7 @@ class Training(Record, frozen=True):
 UNTRAINED, UNKNOWN = Training(data="none"), Training(data="unknown")
 
 
-class Row(Record, frozen=True):
+class RowRecord(FrozenModel, frozen=True):
     """One system on one corpus at one budget, with all its seeds: a row of a table."""
 
     corpus: str
@@ -86,7 +86,7 @@ class Row(Record, frozen=True):
         return self.origin in ("stored", "authors")
 
 
-class SkippedLine(Record, frozen=True):
+class SkippedLine(FrozenModel, frozen=True):
     file: str
     line: int
     id: str | None
@@ -94,7 +94,7 @@ class SkippedLine(Record, frozen=True):
     detail: str
 
 
-class CorpusRecord(Record, frozen=True):
+class CorpusRecord(FrozenModel, frozen=True):
     """The sentences that were scored. `limited` says that they are only the first of their split."""
 
     split: str
@@ -125,7 +125,7 @@ class CorpusRecord(Record, frozen=True):
         return self.but(notes=list(dict.fromkeys([*self.notes, *notes])))
 
 
-class MetricRecord(Record, frozen=True):
+class MetricRecord(FrozenModel, frozen=True):
     kind: Literal["built-in", "plug-in", "model", "solver", "rating"]
     best: Best
     summary: str
@@ -135,7 +135,7 @@ class MetricRecord(Record, frozen=True):
     needs_mask: bool = False
 
 
-class Manifest(Record, frozen=True):
+class Manifest(FrozenModel, frozen=True):
     name: str
     version: str
     """Of compsuite. After a merge it may be several."""
@@ -146,7 +146,7 @@ class Manifest(Record, frozen=True):
     """The metrics that were named for the tables."""
     timeout: float | None = None
     corpora: dict[str, CorpusRecord]
-    rows: list[Row]
+    rows: list[RowRecord]
     metrics: dict[str, MetricRecord]
     inputs: list[str] = []
     """The user's files that the run read."""

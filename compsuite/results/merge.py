@@ -14,7 +14,7 @@ from compsuite.core.merit import OF_SOLVERS
 from compsuite.results.claims import with_verdicts
 from compsuite.results.like import with_like_budgets_matched
 from compsuite.results.limited import on_common_sentences
-from compsuite.results.manifest import UNKNOWN, UNTRAINED, CorpusRecord, Manifest, Row
+from compsuite.results.manifest import UNKNOWN, UNTRAINED, CorpusRecord, Manifest, RowRecord
 from compsuite.results.run import PER_OUTPUT, Results
 from compsuite.results.summary import KEYS, REPAIRED
 
@@ -66,12 +66,12 @@ class _Part:
 
     run: Results
     place: str
-    rows: dict[tuple[str, str], Row]
+    rows: dict[tuple[str, str], RowRecord]
     version: str
     """What tells its plug-ins' code from another version of it among the runs, if there is one."""
 
     @property
-    def row(self) -> Row:
+    def row(self) -> RowRecord:
         return next(iter(self.rows.values()))
 
     @cached_property
@@ -111,7 +111,7 @@ def _with_variants(runs: Sequence[Results]) -> list[Results]:
         corpora[row.called, row.origin, row.corpus, row.budget].add(row.training.data)
     varied = {key[:2] for key, found in corpora.items() if len(found) > 1}
 
-    def named(row: Row) -> Row:
+    def named(row: RowRecord) -> RowRecord:
         if (row.called, row.origin) not in varied or row.training in (UNKNOWN, UNTRAINED):
             return row
         return row.but(variant="@".join(str(part) for part in (row.training.data, row.training.size) if part))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from compsuite.core.compressor import FACTS
 from compsuite.core.errors import CompsuiteError, unknown
-from compsuite.results.manifest import Manifest, Row
+from compsuite.results.manifest import Manifest, RowRecord
 from compsuite.results.summary import KEYS, ROW, slices, summarise
 
 OUTPUT_COLUMNS = [*KEYS, "keep", "text", "status", "relaxed", "objective", "seconds", "error", *FACTS]
@@ -22,7 +22,7 @@ TUNING_COLUMNS = (
 PER_OUTPUT = ("outputs", "scores", "attention")
 
 
-class Cell(NamedTuple):
+class RowSeed(NamedTuple):
     """One seed of a row."""
 
     corpus: str
@@ -81,7 +81,7 @@ class Results:
         frames = {name: change(getattr(self, name)) for name in PER_OUTPUT}
         return replace(self, manifest=self.manifest.but(**manifest), **frames)
 
-    def relabelled(self, rows: Sequence[Row]) -> Self:
+    def relabelled(self, rows: Sequence[RowRecord]) -> Self:
         """The run with these in the place of its rows, one for one."""
         if list(rows) == self.manifest.rows:
             return self
@@ -92,7 +92,7 @@ class Results:
             lambda f: f.assign(system=[labels[key] for key in zip(*(f[name] for name in ROW))]), rows=rows
         )
 
-    def only(self, rows: Sequence[Row]) -> Self:
+    def only(self, rows: Sequence[RowRecord]) -> Self:
         """The run with these of its rows, in this order."""
         if list(rows) == self.manifest.rows:
             return self

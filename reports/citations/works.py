@@ -13,7 +13,7 @@ from typing import Literal
 import pydantic
 
 from compsuite.reports.comparison import Comparison
-from compsuite.results.manifest import Row
+from compsuite.results.manifest import RowRecord
 
 Subject = Literal["corpora", "systems", "papers", "metrics"]
 
@@ -45,7 +45,7 @@ def cited_for(subject: Subject, names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(keys))
 
 
-def cited_by_row(row: Row) -> list[str]:
+def cited_by_row(row: RowRecord) -> list[str]:
     """A user's file of outputs cites nothing, whatever it is called."""
     return [] if row.origin == "scored" else cited_for("systems", [re.split("[:@]", row.name)[0]])
 

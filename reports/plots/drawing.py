@@ -20,7 +20,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from compsuite.reports.tables.table import printable, slug
-from compsuite.results.manifest import Row
+from compsuite.results.manifest import RowRecord
 
 _FONT, _TEXT_SIZE = "DejaVu Sans", 8
 _STYLE = {
@@ -60,7 +60,7 @@ class Series:
 
     line: Line2D
     name: str
-    rows: Sequence[Row]
+    rows: Sequence[RowRecord]
     linestyle: Any
 
 
@@ -174,7 +174,7 @@ def finish(axes: Axes, name: Sequence[str], caption: str) -> Plot:
     return Plot(name, caption, axes.figure)
 
 
-def series(axes: Axes, x: Any, y: Any, name: str, *, rows: Sequence[Row] = (), **look: Any) -> None:
+def series(axes: Axes, x: Any, y: Any, name: str, *, rows: Sequence[RowRecord] = (), **look: Any) -> None:
     """Draw a line that the legend lists, even if its name starts with an underscore.
 
     The page shows it while one of its `rows` is chosen, or always if it has none. The user's own lie on top.

@@ -16,7 +16,7 @@ from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.reports.comparison import RATING, Comparison, comparisons
 from compsuite.reports.ratings.items import items, reference_label, seeds_of
 from compsuite.results.claims import REFUTED
-from compsuite.results.manifest import MetricRecord, Row, Training
+from compsuite.results.manifest import MetricRecord, RowRecord, Training
 from compsuite.results.run import Results
 from compsuite.results.summary import FLAGS, KEYS, REPAIRED, ROW, summarise
 
@@ -48,7 +48,7 @@ def with_ratings(run: Results, given: pd.DataFrame) -> Rated:
     means = ratings.pivot_table(index=KEYS, columns="metric", values="value", aggfunc="mean").reset_index()
     label = reference_label(run)
     references = [
-        Row(
+        RowRecord(
             corpus=corpus,
             budget=budget,
             name=label,

@@ -10,7 +10,7 @@ from compsuite import Run, __version__, report
 from compsuite.core.answer import Answer
 from compsuite.core.sentence import Example, Sentence
 from compsuite.metrics.scorer import Scorer
-from compsuite.results.manifest import UNTRAINED, CorpusRecord, Manifest, MetricRecord, Row
+from compsuite.results.manifest import UNTRAINED, CorpusRecord, Manifest, MetricRecord, RowRecord
 from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_COLUMNS
 from compsuite.results.summary import FLAGS, KEYS
 
@@ -55,7 +55,7 @@ def make_run(systems, *, corpus="toy", budget="free", count=30, seeds=1, words=W
         name="toy",
         version=__version__,
         corpora={corpus: CorpusRecord(**about | record)},
-        rows=[Row(**plain | {"name": name} | (traits or {}).get(name, {})) for name in systems],
+        rows=[RowRecord(**plain | {"name": name} | (traits or {}).get(name, {})) for name in systems],
         metrics={
             name: MetricRecord(kind="built-in", best=m.best, summary=m.summary, needs_mask=m.needs_mask)
             for name, m in scorer.metrics.items()

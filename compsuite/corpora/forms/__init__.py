@@ -1,1 +1,1 @@
-"""The forms that users' files come in. Each reader turns one form into `Record`s."""
+"""The forms that users' files come in. Each reader turns one form into `RawExample`s."""

@@ -10,7 +10,7 @@ from compsuite.core.errors import CompsuiteError
 from compsuite.core.progress import track
 from compsuite.core.sentence import ENGLISH, MAX_CHARS, Document, Example, Mask, Sentence
 from compsuite.corpora.forms.columns import Choices
-from compsuite.corpora.forms.records import Record, text_mask
+from compsuite.corpora.forms.records import RawExample, text_mask
 from compsuite.tokens.alignment import align_text, find_deletion
 from compsuite.tokens.languages import WITH_A_SEGMENTER
 from compsuite.tokens.raw import (
@@ -55,7 +55,7 @@ class Reading(NamedTuple):
     ids: list[str]
 
 
-def to_examples(records: Sequence[Record], path: PurePath, choices: Choices) -> Reading:
+def to_examples(records: Sequence[RawExample], path: PurePath, choices: Choices) -> Reading:
     """Without ids, sentences are numbered from 1."""
     if not records:
         raise CompsuiteError(f"{path} holds no sentences; add some")
@@ -90,7 +90,7 @@ def to_examples(records: Sequence[Record], path: PurePath, choices: Choices) -> 
     return Reading(examples, notes, faults, [str(record.id) for record in records])
 
 
-def _choose_cut(records: Sequence[Record], path: PurePath, choices: Choices) -> tuple[Cut, list[str]]:
+def _choose_cut(records: Sequence[RawExample], path: PurePath, choices: Choices) -> tuple[Cut, list[str]]:
     """What makes a sentence of each source that is text, and the notes that say so."""
     language = choices.language or ENGLISH
     texts = [record.source[:MAX_CHARS] for record in records if isinstance(record.source, str)]
@@ -119,7 +119,7 @@ def _has_case_of(text: str, sentence: Sentence) -> bool:
     return set(text.split()) <= set(sentence.words) or bool(align_text(sentence, text))
 
 
-def _with_ids(records: Sequence[Record], path: PurePath) -> list[Record]:
+def _with_ids(records: Sequence[RawExample], path: PurePath) -> list[RawExample]:
     if not any(record.id for record in records):
         return [record._replace(id=str(number)) for number, record in enumerate(records, 1)]
     seen = set()
@@ -131,7 +131,7 @@ def _with_ids(records: Sequence[Record], path: PurePath) -> list[Record]:
     return list(records)
 
 
-def _with_masks(records: list[Record]) -> list[Record]:
+def _with_masks(records: list[RawExample]) -> list[RawExample]:
     """If most references are 0s and 1s written as text, beside sources that are not, they are masks."""
     texts = [(record, text) for record in records for text in record.references if isinstance(text, str)]
     like_masks = [record for record, text in texts if text_mask(text)]
@@ -145,7 +145,7 @@ def _with_masks(records: list[Record]) -> list[Record]:
     ]
 
 
-def _masks_fit_spaces(records: Sequence[Record]) -> bool:
+def _masks_fit_spaces(records: Sequence[RawExample]) -> bool:
     """Whether the file has masks, each with a value for each of the stretches between its source's spaces."""
     masks = [
         (r.source, own)
@@ -156,7 +156,7 @@ def _masks_fit_spaces(records: Sequence[Record]) -> bool:
     return bool(masks) and all(len(mask) == len(source.split()) for source, mask in masks)
 
 
-def _example(record: Record, choices: Choices, cut: Cut, detach: bool = False) -> Example | Fault:
+def _example(record: RawExample, choices: Choices, cut: Cut, detach: bool = False) -> Example | Fault:
     def fault(reason: str, detail: str = "") -> Fault:
         return Fault(record.line, str(record.id), reason, detail)
 

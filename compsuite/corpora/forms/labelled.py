@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.corpora.forms.columns import plain
-from compsuite.corpora.forms.records import KEEP_LABELS, Record, sentence_at
+from compsuite.corpora.forms.records import KEEP_LABELS, RawExample, sentence_at
 
 _TOKEN_NAMES = ("token", "word", "form")
 _LABEL_NAMES = ("label", "keep", "kept", "mask")
@@ -45,7 +45,7 @@ class _Layout(NamedTuple):
         return (token, keep) if keep else None
 
 
-def read_labelled(text: str, path: Path) -> list[Record] | None:
+def read_labelled(text: str, path: Path) -> list[RawExample] | None:
     """The records, or None if there is no header and most lines are not a token and labels."""
     lines = text.split("\n")
     layout = _find_header(lines[:_SAMPLE_LINES]) or _guess_layout(lines[:_SAMPLE_LINES])
@@ -72,7 +72,7 @@ def _guess_layout(lines: list[str]) -> _Layout | None:
     return layout if 2 * hits[layout] > len(filled) else None
 
 
-def _records(lines: list[str], layout: _Layout, path: Path) -> Iterator[Record]:
+def _records(lines: list[str], layout: _Layout, path: Path) -> Iterator[RawExample]:
     rows = list(enumerate(lines, 1))[layout.header_line :]
     for filled, block in groupby(rows, key=lambda row: bool(row[1].strip(f" \t{layout.separator or ''}"))):
         tokens, id = [], None
@@ -90,4 +90,4 @@ def _records(lines: list[str], layout: _Layout, path: Path) -> Iterator[Record]:
             where = f"{path}, line {numbers[0]}"
             if len(set(map(len, labels))) > 1:
                 raise CompsuiteError(f"{where}: this sentence's tokens need the same number of labels each")
-            yield Record(numbers[0], sentence_at(where, words), list(zip(*labels)), id)
+            yield RawExample(numbers[0], sentence_at(where, words), list(zip(*labels)), id)

@@ -21,7 +21,7 @@ _OWN_NAMES = (*MASK_NAMES, "output", "prediction", "pred", "predicted", "hypothe
 _SHARED_NAMES = ("compression", "compressed", "text")
 _ADVICE = "choose one with `score --output-column`, or call it output"
 
-Row = tuple[int, Mapping[str, Any]]
+NamedLine = tuple[int, Mapping[str, Any]]
 """A line's number, and its values by name."""
 
 
@@ -30,7 +30,7 @@ def is_output_name(name: str) -> bool:
 
 
 def choose_fields(
-    rows: Sequence[Row],
+    rows: Sequence[NamedLine],
     examples: Sequence[Example],
     chosen: str | None,
     path: object,
@@ -64,7 +64,7 @@ def choose_fields(
 
 
 def _candidates(
-    names: Sequence[str], rows: Sequence[Row], examples: Sequence[Example], path: object
+    names: Sequence[str], rows: Sequence[NamedLine], examples: Sequence[Example], path: object
 ) -> list[str]:
     def share(name: str, texts: Callable[[Example], Sequence[Sequence[str]]]) -> float:
         """The share of rows in which a field has the letters of one of these texts."""

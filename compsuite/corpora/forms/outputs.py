@@ -11,7 +11,7 @@ from compsuite.core.sentence import Example, Mask, Output
 from compsuite.core.text_files import form_of, read_lines, read_objects
 from compsuite.corpora.forms import jsonl, table
 from compsuite.corpora.forms.columns import ID_NAMES, listed, no_such_column, places_of, plain
-from compsuite.corpora.forms.output_fields import MASK_NAMES, Row, choose_fields, is_output_name
+from compsuite.corpora.forms.output_fields import MASK_NAMES, NamedLine, choose_fields, is_output_name
 from compsuite.corpora.forms.records import as_mask, text_mask
 from compsuite.tokens.outputs import resolve
 
@@ -97,7 +97,7 @@ class OutputReader:
             raise CompsuiteError("not a mask like the others; write only 0s and 1s")
         return self.resolve(place, output)
 
-    def _table_rows(self, lines: Sequence[str], path: Path) -> list[Row] | None:
+    def _table_rows(self, lines: Sequence[str], path: Path) -> list[NamedLine] | None:
         def is_header(names: list[str], where: str) -> bool:
             if self._column:
                 return bool(places_of(self._column, names))
@@ -115,7 +115,7 @@ class OutputReader:
             rows = [(line, cells) for line, cells in rows if any(cells)]
         return [(line, dict(zip(names, map(table.cell_value, cells)))) for line, cells in rows]
 
-    def _of_rows(self, rows: Sequence[Row], path: Path) -> list[Output]:
+    def _of_rows(self, rows: Sequence[NamedLine], path: Path) -> list[Output]:
         has_ids = any(plain(name) in ID_NAMES for _, fields in rows for name in fields)
         rows = self._by_id(rows, path) if has_ids else self.in_order(rows, path)
 
@@ -133,7 +133,7 @@ class OutputReader:
             [(line, fields[name]) for (line, fields), name in zip(rows, names)], f"{path}, line"
         )
 
-    def _by_id(self, rows: Sequence[Row], path: Path) -> list[Row]:
+    def _by_id(self, rows: Sequence[NamedLine], path: Path) -> list[NamedLine]:
         known, found = set().union(*self._orders.values()), {}
         for line, fields in rows:
             ids = [

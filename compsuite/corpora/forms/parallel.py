@@ -6,7 +6,7 @@ from pathlib import Path
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.text_files import read_lines
 from compsuite.corpora.forms.columns import REFERENCE_NAMES, SOURCE_NAMES
-from compsuite.corpora.forms.records import Record
+from compsuite.corpora.forms.records import RawExample
 
 _SOURCE_WORDS = {*SOURCE_NAMES, "sources", "sentences", "src", "orig", "input"}
 _REFERENCE_WORDS = {*REFERENCE_NAMES, "ref", "comp", "simp", "target", "tgt", "gold"}
@@ -41,11 +41,12 @@ def reference_files(source: Path) -> list[Path]:
     return found
 
 
-def read_parallel(source: Path, references: list[Path]) -> list[Record]:
+def read_parallel(source: Path, references: list[Path]) -> list[RawExample]:
     sources = [(number, line) for number, line in enumerate(read_lines(source), 1) if line.strip()]
     columns = [_references(path, [number for number, _ in sources], source) for path in references]
     return [
-        Record(line, text, [each for each in own if each]) for (line, text), *own in zip(sources, *columns)
+        RawExample(line, text, [each for each in own if each])
+        for (line, text), *own in zip(sources, *columns)
     ]
 
 

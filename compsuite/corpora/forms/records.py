@@ -22,7 +22,7 @@ _BIT = re.compile(r"[01](?:\.0+)?|true|false", re.IGNORECASE)
 _NO_MASK = re.compile(r"[b-dg-km-qv-z]")  # letters that no mask has, by which most texts are told at once
 
 
-class Record(NamedTuple):
+class RawExample(NamedTuple):
     """One sentence as a file has it. The source is text or already a sentence; a reference is text or a mask."""
 
     line: int
@@ -63,7 +63,7 @@ def sentence_at(where: str, words: Sequence[str], **fields: Any) -> Sentence:
     return sentence
 
 
-def named_records(rows: Iterable[tuple[int, Columns, Sequence[Any]]], name: object) -> Iterator[Record]:
+def named_records(rows: Iterable[tuple[int, Columns, Sequence[Any]]], name: object) -> Iterator[RawExample]:
     """The records of a table, JSON lines or a DataFrame, from each row's line, columns and values."""
     rows = list(rows)
     # A list of single words is one reference, unless other rows show that this file lists whole references.
@@ -84,7 +84,7 @@ def named_records(rows: Iterable[tuple[int, Columns, Sequence[Any]]], name: obje
         id, document = (None if place is None else values[place] for place in (columns.id, columns.document))
         id, document = (None if value is None else str(value) for value in (id, document))
         fields = {field: values[place] for field, place in columns.fields.items()}
-        yield Record(line, source, references, id, document, fields)
+        yield RawExample(line, source, references, id, document, fields)
 
 
 def _source(value: Any, where: str) -> str | Sentence:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.text_files import form_of
 from compsuite.corpora.forms.columns import Choices, find_columns
-from compsuite.corpora.forms.records import Record, named_records
+from compsuite.corpora.forms.records import RawExample, named_records
 
 T = TypeVar("T")
 SUFFIXES = (".csv", ".tsv")
@@ -29,7 +29,7 @@ class Sheet(NamedTuple):
     rows: list[tuple[int, list[str]]]
 
 
-def read_table(text: str, path: Path, choices: Choices) -> list[Record] | None:
+def read_table(text: str, path: Path, choices: Choices) -> list[RawExample] | None:
     """The records, or None if no line names the source and reference columns."""
     if not (found := find_sheet(text, path, lambda names, where: find_columns(names, where, choices))):
         return None

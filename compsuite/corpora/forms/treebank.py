@@ -11,7 +11,7 @@ from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import ENGLISH, Mask
 from compsuite.core.text_files import read_lines
 from compsuite.corpora.forms.columns import Choices, is_reference_name, plain
-from compsuite.corpora.forms.records import KEEP_LABELS, Record, sentence_at
+from compsuite.corpora.forms.records import KEEP_LABELS, RawExample, sentence_at
 from compsuite.tokens.universal import tag_and_relation
 
 # For an English treebank without Penn tags: the classes that the systems look for.
@@ -27,7 +27,7 @@ _PENN_TAGS = {
 }
 
 
-def read_conllu(path: Path, choices: Choices) -> Iterator[Record]:
+def read_conllu(path: Path, choices: Choices) -> Iterator[RawExample]:
     document, english = None, choices.language in (None, ENGLISH)
     for filled, block in groupby(enumerate(read_lines(path), 1), key=lambda row: bool(row[1].strip())):
         if not filled:
@@ -55,7 +55,9 @@ def read_conllu(path: Path, choices: Choices) -> Iterator[Record]:
         words = [token["form"] for token in tokens]
         sentence = sentence_at(where, words, **_printing(nodes), **_parse(tokens, english))
         references = [value.strip() for key, _, value in comments if is_reference_name(key) and value.strip()]
-        yield Record(numbers[0], sentence, references or _masks(misc, where), named.get("sentid"), document)
+        yield RawExample(
+            numbers[0], sentence, references or _masks(misc, where), named.get("sentid"), document
+        )
 
 
 def _misc(node: conllu.Token) -> dict[str, str]:

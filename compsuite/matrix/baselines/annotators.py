@@ -1,6 +1,6 @@
 """The ceiling that people reach: where a corpus has several annotators' deletions, each against the others."""
 
-from compsuite.results.manifest import UNTRAINED, Row
+from compsuite.results.manifest import UNTRAINED, RowRecord
 
 NAME = "annotator"
 COUNTS = {"broadcast": 3}
@@ -10,8 +10,8 @@ _NOTE = (
 )
 
 
-def row(corpus: str, budget: str) -> Row:
-    return Row(
+def row(corpus: str, budget: str) -> RowRecord:
+    return RowRecord(
         corpus=corpus,
         budget=budget,
         name=NAME,

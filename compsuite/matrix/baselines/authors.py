@@ -14,7 +14,7 @@ from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.google import SLAHAN
 from compsuite.corpora.headlines import MSRP, SEQ3
-from compsuite.results.manifest import Row, Training
+from compsuite.results.manifest import RowRecord, Training
 
 _PUZIKOV = "UKPLab/arxiv2021-evaluation-discrepancy-nsc/1cd3d63e3b31cd949f49f7acfd146acc684ed66e/model_predictions/uni"
 _NAUS = "MANGA-UOFA/NAUS/fab01a6d5fc5b9468c14ac68a193e7c2273e4057/generated_summaries/duc2004"
@@ -33,11 +33,11 @@ class Release(NamedTuple):
     read: Callable[..., list[Output]]
     trained_on: str = "google-full"
 
-    def row(self, corpus: str, budget: str, system: str) -> Row:
+    def row(self, corpus: str, budget: str, system: str) -> RowRecord:
         files = {
             file.path: file.checksum for run, own in self.runs.items() if run[0] == system for file in own
         }
-        return Row(
+        return RowRecord(
             corpus=corpus,
             budget=budget,
             name=system,

@@ -21,8 +21,8 @@ from compsuite.matrix.baselines.shelf import EVERY_LENGTH, checksums, read_shelf
 from compsuite.matrix.data import Dataset, metrics_for
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.repeat import plugin_copies
-from compsuite.results.manifest import Row
-from compsuite.results.run import Cell, Results
+from compsuite.results.manifest import RowRecord
+from compsuite.results.run import Results, RowSeed
 from compsuite.systems import catalogue, registry
 from compsuite.systems.plugins import load_plugins, plugin_files
 from compsuite.tokens.parsing import NO_PARSER, Parser
@@ -35,7 +35,7 @@ _DEFAULT_BUDGETS = {"duc2004": "mean-tokens=13", "gigaword": "mean-tokens=8", "n
 class _Seed(NamedTuple):
     """One run of a row."""
 
-    row: Row
+    row: RowRecord
     seed: int
     answers: list[Answer]
 
@@ -74,14 +74,14 @@ def stored_results(experiment: Experiment) -> Results:
         raise CompsuiteError(
             next(iter(dataset.notes), f"none of these is stored for {dataset.label}; leave it out")
         )
-    cells = {Cell(*row.key, seed): answers for row, seed, answers in seeds}
+    cells = {RowSeed(*row.key, seed): answers for row, seed, answers in seeds}
     rows = [_of_all([seed.row for seed in own]) for _, own in groupby(seeds, lambda seed: seed.row.key)]
     unseen = {cell: cell.seed for cell in cells if cell.system == annotators.NAME}
     inputs = plugin_files(experiment.plugins)
     return replace(assemble(cells, rows, datasets, experiment, metrics, inputs, unseen), copies=copies)
 
 
-def _of_all(seeds: Sequence[Row]) -> Row:
+def _of_all(seeds: Sequence[RowRecord]) -> RowRecord:
     """One row for all its seeds, with the command of each."""
     first = seeds[0]
     commands = dict.fromkeys(filter(None, (each.provenance.get("command") for each in seeds)))

@@ -26,7 +26,7 @@ from compsuite.core.files import replacing
 from compsuite.core.sentence import Example
 from compsuite.core.version import check_version
 from compsuite.matrix.baselines import every_length
-from compsuite.results.manifest import Row
+from compsuite.results.manifest import RowRecord
 
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).with_name("data")
@@ -47,7 +47,7 @@ _STATUSES = ("optimal", "feasible", "heuristic")
 
 @dataclass(frozen=True)
 class Entry:
-    """One run of a system on a test set. `record` has the other fields of its `Row`.
+    """One run of a system on a test set. `record` has the other fields of its `RowRecord`.
 
     `masks` has a bit for each token. `statuses` has a byte for each sentence: twice its status's place, and 1 more if
     it was relaxed. Both are compressed. Under the budget `exact=1..N`, `masks` has both, as `every_length` packs them.
@@ -65,13 +65,13 @@ class Entry:
         """For an entry of every exact length, the last of them. For any other it is 0."""
         return int(self.budget.removeprefix(EVERY_LENGTH)) if self.budget.startswith(EVERY_LENGTH) else 0
 
-    def row(self, corpus: str, budget: str | None = None) -> Row:
+    def row(self, corpus: str, budget: str | None = None) -> RowRecord:
         named = {"corpus": corpus, "budget": budget or self.budget, "name": self.system, "origin": "stored"}
         section, note = (
             ("Stored, trained on restored text", _RESTORED) if SUFFIX in self.system else ("Stored", _STORED)
         )
         labels = {"section": section, "note": _OWN_NOTES.get(self.system, note)}
-        return Row.model_validate(self.record | named | labels)
+        return RowRecord.model_validate(self.record | named | labels)
 
     def answers(
         self, examples: Sequence[Example], lengths: Sequence[int] = (), known: dict[Any, Answer] | None = None

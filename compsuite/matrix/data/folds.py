@@ -9,7 +9,7 @@ from compsuite.core.budget import Budget
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Example
 from compsuite.matrix.data.dataset import Dataset
-from compsuite.results.run import Cell
+from compsuite.results.run import RowSeed
 
 _ONE_DEV_IN = 10
 
@@ -60,9 +60,11 @@ def make_folds(whole: Dataset, count: int) -> list[Fold]:
     return folds
 
 
-def joined_answers(answers: Mapping[Cell, list[Answer]], folds: Iterable[Fold]) -> dict[Cell, list[Answer]]:
+def joined_answers(
+    answers: Mapping[RowSeed, list[Answer]], folds: Iterable[Fold]
+) -> dict[RowSeed, list[Answer]]:
     """The folds' answers as those of their whole corpora, in the order of the sentences."""
-    by_label, placed = {fold.label: fold for fold in folds}, defaultdict[Cell, dict[int, Answer]](dict)
+    by_label, placed = {fold.label: fold for fold in folds}, defaultdict[RowSeed, dict[int, Answer]](dict)
     for cell, own in answers.items():
         fold = by_label[cell.corpus]
         placed[cell._replace(corpus=fold.whole.label)].update(zip(fold.places["test"], own, strict=True))
