@@ -13,7 +13,8 @@ from compsuite.api.given_runs import Source, listed, only_at, open_runs
 from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
 from compsuite.core.files import StrPath, check_spared
 from compsuite.reports.comparison import Comparison, comparisons
-from compsuite.reports.formats import as_bibtex, as_csv, as_html, as_latex, as_markdown, as_text
+from compsuite.reports.formats import as_csv, as_html, as_latex
+from compsuite.reports.formats.registry import FORMATS, RENDERERS
 from compsuite.reports.options import RESAMPLES, Options
 from compsuite.reports.paper.errors import error_table
 from compsuite.reports.paper.layout import PaperLayout, layout_file, read_layout
@@ -29,16 +30,6 @@ from compsuite.reports.tables.scores import ScoreTables
 from compsuite.reports.tables.table import Table
 from compsuite.results.merge import merge
 from compsuite.results.run import Results
-
-_RENDERERS = {
-    "text": as_text,
-    "csv": as_csv,
-    "latex": as_latex,
-    "markdown": as_markdown,
-    "html-table": as_html,
-    "bibtex": as_bibtex,
-}
-FORMATS = (*_RENDERERS, "html", "plots")
 
 
 @refusing_bad_paths()
@@ -126,7 +117,7 @@ def report(
         document.check_size(compared)
         text = document.render(compared, _tables(scored, compared, options), options)
     else:
-        text = _RENDERERS[format].render(_tables(scored, compared, options))
+        text = RENDERERS[format](_tables(scored, compared, options))
     if out is not None:
         report_files.write({Path(out): text.encode()}, opened)
     return text
@@ -158,7 +149,7 @@ def _paper(
         check_spared(Path(out), [file])
         report_files.check_out(Path(out), runs, folder=False)
     table = paper_table(runs, layout, options, shared_sentences, ratings, bold=format not in ("text", "csv"))
-    text = as_html.document([table]) if format == "html" else _RENDERERS[format].render([table])
+    text = as_html.document([table]) if format == "html" else RENDERERS[format]([table])
     if out is not None:
         report_files.write({Path(out): text.encode()}, runs)
     return text
