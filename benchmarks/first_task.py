@@ -20,7 +20,7 @@ import pandas as pd
 
 from benchmarks.common import ROOT, checkout, command_seconds, compile_code
 from compsuite.corpora.google import TEST_SOURCES
-from compsuite.matrix.baselines.shelf import read_shelf
+from compsuite.matrix.baselines.baseline_store import read_store
 
 COMMANDS = [
     "baselines --corpus google --budget free --out b",
@@ -40,7 +40,7 @@ def lend_masks(code: Path) -> None:
         model
         | {name: getattr(entry, name) for name in fields}
         | {"record": model["record"] | {"name": entry.system}}
-        for entry in read_shelf("google").entries
+        for entry in read_store("google").entries
     ]
     file.write_text("".join(json.dumps(line) + "\n" for line in (about, *entries)), encoding="utf-8")
     index = json.loads(file.with_name("index.json").read_bytes())

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import compsuite
 from benchmarks.reporting import cold_seconds
-from compsuite.matrix.baselines.shelf import read_shelf
+from compsuite.matrix.baselines.baseline_store import read_store
 
 MOST = 1.2
 
@@ -22,10 +22,10 @@ MOST = 1.2
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--repeats", type=int, default=3)
-    repeats, shelf = options.parse_args().repeats, read_shelf("google")
-    runs = [(entry.system, entry.seed) for entry in shelf.entries if entry.longest]
+    repeats, store = options.parse_args().repeats, read_store("google")
+    runs = [(entry.system, entry.seed) for entry in store.entries if entry.longest]
     # A system with more seeds under gold would give that budget more to do.
-    more = {entry.system for entry in shelf.entries_at("gold") if (entry.system, entry.seed) not in runs}
+    more = {entry.system for entry in store.entries_at("gold") if (entry.system, entry.seed) not in runs}
     systems = [f"--system={name}" for name in dict(runs) if name not in more]
     with tempfile.TemporaryDirectory() as folder:
         file, examples = Path(folder, "mine.txt"), compsuite.load_corpus("google")

@@ -20,7 +20,7 @@ from compsuite.core.text_files import unpacked
 from compsuite.corpora.forms.memory import read_memory
 from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.matrix.assembly import assemble, check_size
-from compsuite.matrix.baselines.depths import spare_the_parser
+from compsuite.matrix.baselines.stored_parse import use_stored_parse_if_current
 from compsuite.matrix.data import metrics_for, open_dataset
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.repeat import plugin_copies
@@ -92,7 +92,7 @@ def score(
             fingerprint=key,
         )
     if not registry.metrics.added:  # a plug-in metric may read the whole parse
-        spare_the_parser(dataset)
+        use_stored_parse_if_current(dataset)
     results = assemble(cells, rows.values(), [dataset], experiment, metrics, inputs)
     return Run.of(replace(results, copies=copies)).save(out, add=True)
 

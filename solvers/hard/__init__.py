@@ -1,4 +1,4 @@
-"""The hard set: fixed problems for solvers, which `benchmarks/hard_set.py` made from real sentences."""
+"""The hard set: fixed problems for solvers, which `release/hard_set.py` made from real sentences."""
 
 import json
 from collections.abc import Iterator

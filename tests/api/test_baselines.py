@@ -13,7 +13,7 @@ import pytest
 import compsuite
 from compsuite import CompsuiteError, Run
 from compsuite.corpora.google import SLAHAN, TEST_SOURCES, Google
-from compsuite.matrix.baselines import shelf
+from compsuite.matrix.baselines import baseline_store
 from compsuite.matrix.data import Dataset
 from compsuite.metrics.ngrams import positional_f1
 from compsuite.tokens.parsing import Parser
@@ -29,8 +29,8 @@ def rows(*runs, **options):
 
 @pytest.fixture
 def own_store(tmp_path, monkeypatch):
-    monkeypatch.setattr(shelf, "FOLDER", shutil.copytree(shelf.FOLDER, tmp_path / "store"))
-    return shelf.FOLDER
+    monkeypatch.setattr(baseline_store, "FOLDER", shutil.copytree(baseline_store.FOLDER, tmp_path / "store"))
+    return baseline_store.FOLDER
 
 
 @pytest.fixture
@@ -185,20 +185,23 @@ def test_a_run_with_another_parser_and_teacher_merges_and_its_depths_count(mirro
 
 
 def test_score_takes_the_stored_depths_only_from_the_same_parser(mirror, parser, own_store, monkeypatch):
-    file, stored = write(Path("mine.txt"), "\n".join(TEST_SOURCES.lines())), shelf.read_shelf("google")
+    file, stored = (
+        write(Path("mine.txt"), "\n".join(TEST_SOURCES.lines())),
+        baseline_store.read_store("google"),
+    )
     monkeypatch.setattr(Parser, "parse", lambda self, examples: list(examples))
     for identity, deep in [(parser.identity, 410), ("another", 0)]:
-        shelf.write_shelf("google", stored._replace(parser=identity))
+        baseline_store.write_store("google", stored._replace(parser=identity))
         sentences = compsuite.score("google", file).sentences
         assert len(sentences.query("depth >= 8")) == deep
         assert sentences[["tags", "relations"]].notna().all(axis=None) == bool(deep)
 
 
-@pytest.mark.parametrize("corpus", shelf.checksums())
+@pytest.mark.parametrize("corpus", baseline_store.checksums())
 def test_the_stored_tags_and_relations_are_the_parsers(mirror, parser, corpus):
     examples = Dataset(corpus, parser).split("test")
     stored, fresh = (
-        shelf.read_shelf(corpus).labelled(examples)[::40],
+        baseline_store.read_store(corpus).labelled(examples)[::40],
         Dataset(corpus, parser).parser.parse(examples[::40]),
     )
     labels = [[(e.sentence.tags, e.sentence.deps) for e in each] for each in (stored, fresh)]

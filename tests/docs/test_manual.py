@@ -23,7 +23,7 @@ import compsuite
 from compsuite.core.answer import Answer
 from compsuite.corpora.demo import Demo
 from compsuite.corpora.hashes import digest_examples
-from compsuite.matrix.baselines import rows as stored_rows, shelf
+from compsuite.matrix.baselines import baseline_store, rows as stored_rows
 from compsuite.neural.pretrained.llmlingua import LLMLingua2
 from compsuite.neural.pretrained.transformer_ilp import TransformerILP
 from compsuite.results.summary import KEYS
@@ -75,7 +75,7 @@ def small_world(cli, encoder, tmp_path, monkeypatch):
 def store_small_baselines(folder, monkeypatch):
     """In the place of the real ones, and of SLAHAN's: each keeps the budget's or the reference's number of words."""
     monkeypatch.setattr(
-        shelf, "FOLDER", write(folder / "index.json", '{"format_version": 1, "corpora": {}}').parent
+        baseline_store, "FOLDER", write(folder / "index.json", '{"format_version": 1, "corpora": {}}').parent
     )
     monkeypatch.setattr(stored_rows, "releases", lambda corpus, budget: [])
     test, entries, record = Few().test(), [], {"provenance": {"command": ""}}
@@ -88,13 +88,19 @@ def store_small_baselines(folder, monkeypatch):
 
         every = [[answer(e, length) for e in test] for length in range(1, longest + 1)]
         entries += [
-            shelf.Entry(f"exact=1..{longest}", name, 0, record, *shelf.encode_every_length(every)),
-            shelf.Entry("free", name, 0, record, *shelf.encode([answer(e, e.gold_length) for e in test])),
+            baseline_store.Entry(
+                f"exact=1..{longest}", name, 0, record, *baseline_store.encode_every_length(every)
+            ),
+            baseline_store.Entry(
+                "free", name, 0, record, *baseline_store.encode([answer(e, e.gold_length) for e in test])
+            ),
         ]
-    labels = shelf.encode_labels([e.sentence.tags for e in test], [e.sentence.deps for e in test])
-    small = shelf.Shelf(digest_examples(test), "the corpus's own", [8] * len(test), labels, entries)
+    labels = baseline_store.encode_labels([e.sentence.tags for e in test], [e.sentence.deps for e in test])
+    small = baseline_store.CorpusStore(
+        digest_examples(test), "the corpus's own", [8] * len(test), labels, entries
+    )
     for corpus in ("nw", "google", "duc2004"):
-        shelf.write_shelf(corpus, small)
+        baseline_store.write_store(corpus, small)
 
 
 def page_id(page):
@@ -222,7 +228,7 @@ def run_benchmark(name, arguments):
         contextlib.redirect_stdout(io.StringIO()) as printed,
     ):
         assert not module.main()
-    match name.removeprefix("benchmarks."):
+    match name.partition(".")[2]:
         case "store_baselines":
             stored = compsuite.baselines("nw", "gold-max", systems="lead").outputs["keep"]
             assert list(map(sum, stored)) == [example.gold_length for example in few.test()]
@@ -258,7 +264,7 @@ def call(cli, words):
         return out
     assert words[:2] == ["python", "-m"], f"this test cannot run {shlex.join(words)}"
     with mock.patch("sys.argv", words[2:]), mock.patch.dict("os.environ"):
-        if words[2].startswith("benchmarks."):
+        if words[2].startswith(("benchmarks.", "release.")):
             run_benchmark(words[2], words[3:])
         else:
             runpy.run_module(words[2], run_name="__main__", alter_sys=True)
@@ -304,8 +310,8 @@ def test_links_and_benchmarks_exist(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
-    for name in re.findall(r"-m benchmarks\.([a-z_]+)", text):
-        assert (ROOT / "benchmarks" / f"{name}.py").is_file()
+    for folder, name in re.findall(r"\b(benchmarks|release)\.([a-z_]+)", text):
+        assert (ROOT / folder / f"{name}.py").is_file()
 
 
 def test_each_answer_to_reviewers_takes_at_most_three_commands():

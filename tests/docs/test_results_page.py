@@ -1,9 +1,6 @@
-from unittest import mock
-
 import pandas as pd
 
-with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
-    from benchmarks import results_page, stored_meaning
+from release import results_page, stored_meaning
 
 
 def test_the_results_page_and_the_readmes_table_are_those_of_the_store(mirror):
@@ -11,7 +8,7 @@ def test_the_results_page_and_the_readmes_table_are_those_of_the_store(mirror):
     for name in ("transformer-ilp", "transformer-ilp@210k"):
         assert all(f"| `{name}` |" in text for text in pages.values())
     for path, text in pages.items():
-        assert path.read_text(encoding="utf-8") == text, "run python -m benchmarks.results_page"
+        assert path.read_text(encoding="utf-8") == text, "run python -m release.results_page"
 
 
 def test_only_changed_outputs_are_scored_for_meaning_again():

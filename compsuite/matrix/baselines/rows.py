@@ -16,8 +16,8 @@ from compsuite.corpora.hashes import digest_examples
 from compsuite.matrix.assembly import assemble
 from compsuite.matrix.baselines import annotators
 from compsuite.matrix.baselines.authors import released_budgets, releases
-from compsuite.matrix.baselines.depths import take_stored_parse
-from compsuite.matrix.baselines.shelf import EVERY_LENGTH, checksums, read_shelf
+from compsuite.matrix.baselines.baseline_store import EVERY_LENGTH, checksums, read_store
+from compsuite.matrix.baselines.stored_parse import take_stored_parse
 from compsuite.matrix.data import Dataset, metrics_for
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.repeat import plugin_copies
@@ -47,10 +47,10 @@ def listing(corpora: Iterable[str] | None = None, budgets: Sequence[str] = ()) -
     """
     runs = []
     for corpus in checksums() if corpora is None else corpora:
-        shelf = read_shelf(corpus)
-        usual = [_DEFAULT_BUDGETS.get(corpus, "gold"), *shelf.budgets, *released_budgets(corpus)]
+        store = read_store(corpus)
+        usual = [_DEFAULT_BUDGETS.get(corpus, "gold"), *store.budgets, *released_budgets(corpus)]
         for budget in dict.fromkeys(budgets or usual):
-            own = [(entry.system, "stored") for entry in shelf.entries_at(budget)]
+            own = [(entry.system, "stored") for entry in store.entries_at(budget)]
             own += [(name, "authors") for each in releases(corpus, budget) for name, _ in each.runs]
             own += [(annotators.NAME, "authors")] * annotators.COUNTS.get(corpus, 0) if own else []
             runs += [(corpus, budget, *run) for run in own]
@@ -145,17 +145,17 @@ def _require_stored(
 
 def _gather(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str]) -> Iterator[_Seed]:
     """Authors' outputs that cannot be had leave a note on the dataset."""
-    corpus, shelf, examples = dataset.label, read_shelf(dataset.label), dataset.split("test")
-    if (found := digest_examples(examples)) != shelf.hash:
+    corpus, store, examples = dataset.label, read_store(dataset.label), dataset.split("test")
+    if (found := digest_examples(examples)) != store.hash:
         raise CompsuiteError(
-            f"the test set of {corpus} has the hash {found[:12]}, and the stored one is {shelf.hash[:12]}; "
+            f"the test set of {corpus} has the hash {found[:12]}, and the stored one is {store.hash[:12]}; "
             f"install compsuite again, or compute them with `compsuite run full --corpus {corpus}`"
         )
-    take_stored_parse(dataset, shelf)
+    take_stored_parse(dataset, store)
     known: dict[object, Answer] = {}
     for budget in budgets:
         lengths = [limits.max_tokens for limits in dataset.limits(budget)]
-        for entry in (each for each in shelf.entries_at(budget) if not systems or each.system in systems):
+        for entry in (each for each in store.entries_at(budget) if not systems or each.system in systems):
             if 0 < entry.longest < max(lengths):
                 raise CompsuiteError(
                     f"{budget} needs an output of {max(lengths)} tokens, and those of {corpus} are stored up to "

@@ -4,30 +4,31 @@ import json
 import shutil
 from collections import Counter
 from dataclasses import replace
-from unittest import mock
 
 import numpy as np
 import pytest
 
 import compsuite
 from compsuite import CompsuiteError
-from compsuite.matrix.baselines import every_length, shelf
+from compsuite.matrix.baselines import baseline_store, every_length
 from compsuite.reports.paper.layout import layout_file, read_layout
 from compsuite.reports.tables.published import published_names
 from compsuite.systems import catalogue, models
 from compsuite.systems.specs import SystemSpec
-
-with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
-    from benchmarks import recipe, store_baselines
+from release import recipe, store_baselines
 
 BUDGETS = ("exact=1", "exact=2", "free")
-ENTRIES = {(c, e.budget, e.system, e.seed): e for c in shelf.checksums() for e in shelf.read_shelf(c).entries}
+ENTRIES = {
+    (c, e.budget, e.system, e.seed): e
+    for c in baseline_store.checksums()
+    for e in baseline_store.read_store(c).entries
+}
 
 
 def hidden_options(entry):
     """The options that it ran with, and that neither its name nor the defaults give."""
     spec = SystemSpec.parse(entry.system)
-    name, given = spec.name.removesuffix(shelf.SUFFIX), spec.options
+    name, given = spec.name.removesuffix(baseline_store.SUFFIX), spec.options
     if name == spec.name:
         expected = SystemSpec(name, given).plain_values()
     elif name == "transformer-ilp":
@@ -41,7 +42,9 @@ def hidden_options(entry):
 def test_a_rows_name_shows_every_option_that_is_not_the_recipes():
     rows = {(entry.system, json.dumps(entry.record.get("options"))): entry for entry in ENTRIES.values()}
     assert {entry.system: found for entry in rows.values() if (found := hidden_options(entry))} == {}
-    disguised = shelf.Entry("free", "tagger@210k", 0, {"options": {"match_rate": True, "epochs": 1}}, "", "")
+    disguised = baseline_store.Entry(
+        "free", "tagger@210k", 0, {"options": {"match_rate": True, "epochs": 1}}, "", ""
+    )
     assert hidden_options(disguised) == {"match_rate": True, "epochs": 1}
 
 
@@ -49,21 +52,23 @@ def test_the_store_has_only_what_the_recipe_makes_and_the_recipe_has_every_syste
     cells = [cell for step in recipe.steps() for cell in step.cells]
     assert len(cells) == len(set(cells))
     assert {(corpus, name, seed) for corpus, _, name, seed in ENTRIES} <= {(c, n, s) for c, _, n, s in cells}
-    for corpus in shelf.checksums().keys() - {"g1"}:
+    for corpus in baseline_store.checksums().keys() - {"g1"}:
         assert {cell[2] for cell in cells if cell[0] == corpus} >= catalogue.SYSTEMS.keys() - {"llm"}
 
 
 @pytest.mark.parametrize("corpus", ["nw", "google", "broadcast", "bnc"])
 def test_every_system_is_stored_at_gold_and_free_and_those_with_seeds_have_three(corpus):
     for budget in ("gold", "free", *["gold-max"] * (corpus == "nw")):
-        runs = Counter(entry.system for entry in shelf.read_shelf(corpus).entries_at(budget))
+        runs = Counter(entry.system for entry in baseline_store.read_store(corpus).entries_at(budget))
         assert runs.keys() >= catalogue.SYSTEMS.keys() - {"llm"}
         assert {runs[name] for name in ("random", "td-lambda", "mcdonald", "tagger")} == {3}
 
 
 def test_every_published_row_of_kamigaitos_layout_has_ours_from_the_recipe():
     names = read_layout(layout_file("kamigaito")).names
-    ours = [name for name in names if name.endswith(shelf.SUFFIX) or f"{shelf.SUFFIX}:" in name]
+    ours = [
+        name for name in names if name.endswith(baseline_store.SUFFIX) or f"{baseline_store.SUFFIX}:" in name
+    ]
     assert len(ours) == sum(f"{name} (published)" in published_names() for name in names) == 9
     assert {step.name for step in recipe.steps()} >= set(ours)
 
@@ -71,7 +76,7 @@ def test_every_published_row_of_kamigaitos_layout_has_ours_from_the_recipe():
 def test_the_recipes_exact_lengths_reach_the_longest_sentence(mirror):
     for corpus in ("nw", "google"):
         longest = max(len(example.sentence) for example in compsuite.load_corpus(corpus))
-        assert {entry.longest for entry in shelf.read_shelf(corpus).entries} == {0, longest}
+        assert {entry.longest for entry in baseline_store.read_store(corpus).entries} == {0, longest}
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -87,7 +92,7 @@ def test_every_length_comes_back_as_it_was_packed(seed):
 
 
 def test_the_store_is_small_and_each_entry_says_how_it_was_made():
-    assert sum(file.stat().st_size for file in shelf.FOLDER.glob("*.*")) < 14_000_000
+    assert sum(file.stat().st_size for file in baseline_store.FOLDER.glob("*.*")) < 14_000_000
     rows = {cell: entry.row(cell[0]) for cell, entry in ENTRIES.items()}
     keys = ("parser", "hardware", "libraries", "created", "command")
     assert all(row.provenance[key] for row in rows.values() for key in keys)
@@ -102,22 +107,22 @@ def test_the_store_is_small_and_each_entry_says_how_it_was_made():
 
 @pytest.mark.usefixtures("mirror", "parser")
 def test_a_step_replaces_its_own_seed_and_an_earlier_recipes_mean_budgets(tmp_path, monkeypatch):
-    monkeypatch.setattr(shelf, "FOLDER", shutil.copytree(shelf.FOLDER, tmp_path / "store"))
-    before, step = shelf.read_shelf("nw"), recipe.Step("from-nw", "random", 1)
+    monkeypatch.setattr(baseline_store, "FOLDER", shutil.copytree(baseline_store.FOLDER, tmp_path / "store"))
+    before, step = baseline_store.read_store("nw"), recipe.Step("from-nw", "random", 1)
     kept = [entry for entry in before.entries if (entry.system, entry.seed) != ("random", 1)]
-    earlier = shelf.Entry("mean-gold", "random", 2, {"provenance": {"command": "earlier"}}, "", "")
-    shelf.write_shelf("nw", before._replace(entries=[earlier, *kept]))
+    earlier = baseline_store.Entry("mean-gold", "random", 2, {"provenance": {"command": "earlier"}}, "", "")
+    baseline_store.write_store("nw", before._replace(entries=[earlier, *kept]))
     assert step in recipe.missing()
 
     monkeypatch.setitem(recipe.parts(), step.part, replace(recipe.parts()[step.part], budgets=BUDGETS))
     run = compsuite.run(recipe.RECIPE, part=step.part, systems=step.spec, budgets=BUDGETS)
     store_baselines.add(step, run)
     assert step not in recipe.missing()
-    after = [e for e in shelf.read_shelf("nw").entries if (e.system, e.seed) != ("random", 1)]
+    after = [e for e in baseline_store.read_store("nw").entries if (e.system, e.seed) != ("random", 1)]
     assert sorted(map(repr, after)) == sorted(map(repr, kept))
     stored = compsuite.baselines("nw", "exact=2", systems="random").outputs.query("seed == 1")
     assert list(stored["keep"]) == list(run.outputs.query("budget == 'exact=2'")["keep"])
 
-    shelf.write_shelf("nw", before._replace(parser="another"))
+    baseline_store.write_store("nw", before._replace(parser="another"))
     with pytest.raises(CompsuiteError, match="another parser"):
         store_baselines.add(step, run)

@@ -2,22 +2,19 @@
 
 from functools import cache
 from pathlib import Path
-from unittest import mock
 
 import pytest
 
 from compsuite import Budget
 from compsuite.core.budget import BudgetRule
-from compsuite.matrix.baselines import shelf
+from compsuite.matrix.baselines import baseline_store
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.data.training import TrainingSet
 from compsuite.solvers import ILPCompressor
 from compsuite.systems import catalogue, models
 from compsuite.systems.specs import SystemSpec
 from compsuite.tokens.parsing import Parser
-
-with mock.patch.dict("os.environ"):  # the benchmarks set thread counts as they are imported
-    from benchmarks import recipe, results_page
+from release import recipe, results_page
 
 pytestmark = pytest.mark.usefixtures("workspace")
 NETWORKS = {
@@ -69,7 +66,7 @@ def stored_cases(entry, corpus):
 
 def outdated(system, name, corpus):
     """The budget and the id of each sampled sentence whose stored output the system would not give."""
-    entries = [e for e in shelf.read_shelf(corpus).entries if (e.system, e.seed) == (name, 0)]
+    entries = [e for e in baseline_store.read_store(corpus).entries if (e.system, e.seed) == (name, 0)]
     entries = [entry for entry in entries if entry.row(corpus).training.hash is None or corpus == "nw"]
     assert entries or corpus in (*results_page.HEADLINES, "g1")
     for entry in entries:
@@ -98,7 +95,7 @@ def test_a_stored_mask_is_still_the_systems_output_or_another_optimum(name):
         system.pretrain(data.text)
     if data.splits:
         system.fit(*data.splits)
-    for corpus in ["nw"] if "train" in system.needs or name == "llmlingua-2" else shelf.checksums():
+    for corpus in ["nw"] if "train" in system.needs or name == "llmlingua-2" else baseline_store.checksums():
         assert list(outdated(system, name, corpus)) == []
 
 
@@ -107,7 +104,7 @@ def test_thadanis_stored_masks_are_near_its_outputs():
     """Its training cuts each search short, so a processor that rounds otherwise leads it to other weights."""
     system = SystemSpec("thadani").build()
     system.fit(*TrainingSet(dataset("nw")).data(system.needs).splits)
-    entries = [e for e in shelf.read_shelf("nw").entries if (e.system, e.seed) == ("thadani", 0)]
+    entries = [e for e in baseline_store.read_store("nw").entries if (e.system, e.seed) == ("thadani", 0)]
     same = [
         ours == theirs
         for entry in entries
@@ -131,9 +128,11 @@ def test_the_check_of_masks_fails_for_a_system_that_has_changed(monkeypatch):
 def test_a_bundled_model_gives_the_outputs_of_its_stored_row(name):
     system, _, folder = models.construct(SystemSpec(name, {"model": "bundled"}))
     models.restore(system, folder)
-    row = name + shelf.SUFFIX * (models.read_record(folder)["corpus"] == recipe.RESTORED)
+    row = name + baseline_store.SUFFIX * (models.read_record(folder)["corpus"] == recipe.RESTORED)
     [entry] = [
-        e for e in shelf.read_shelf("google").entries if (e.budget, e.system, e.seed) == ("free", row, 0)
+        e
+        for e in baseline_store.read_store("google").entries
+        if (e.budget, e.system, e.seed) == ("free", row, 0)
     ]
     stored = entry.answers(dataset("google").split("test"))[SAMPLE]
     cases = [(example.sentence, BudgetRule("free").resolve(example)) for example in sample("google")]

@@ -1,6 +1,6 @@
 """Score the stored baselines with the model metrics, into docs/tables/meaning.csv, which the results page reads.
 
-    python -m benchmarks.stored_meaning [--sentences 100]
+    python -m release.stored_meaning [--sentences 100]
 
 It takes each system's first seed on sentences spread evenly over the test set: `nw` at `gold`, and `google` at `free`.
 It needs the transformers extra. A figure is kept if its outputs and its model's signature are unchanged: to score
@@ -15,13 +15,13 @@ import numpy as np
 import pandas as pd
 
 import compsuite
-from benchmarks import results_page
-from benchmarks.results_page import MEANING, first_outputs, outputs_key
 from compsuite import Example
 from compsuite.core.answer import Answer
 from compsuite.metrics.definitions import Metric
 from compsuite.metrics.scorer import Scorer
 from compsuite.metrics.selection import open_metrics
+from release import results_page
+from release.results_page import MEANING, first_outputs, outputs_key
 
 METRICS = ["entailment", "fluency", "bertscore"]
 CELLS = {"nw": "gold", "google": "free"}

@@ -1,6 +1,6 @@
 """Write docs/results.md and the README's table from the stored baselines.
 
-    python -m benchmarks.results_page
+    python -m release.results_page
 
 It needs the corpora's test files and the authors' outputs. The text is in `templates/`, and every figure in it that is
 not a published one is worked out here. A test fails if the pages differ from what this writes.
@@ -18,17 +18,17 @@ import jinja2
 import pandas as pd
 
 import compsuite
-from benchmarks.common import ROOT
 from compsuite import CompsuiteError, Run
 from compsuite.core.cache import digest
 from compsuite.core.merit import MERIT
-from compsuite.matrix.baselines.shelf import checksums, read_shelf
+from compsuite.matrix.baselines.baseline_store import checksums, read_store
 from compsuite.metrics.definitions import BUILT_IN
 from compsuite.reports.comparison import Comparison, comparisons, first_seed
 from compsuite.reports.statistics import ENOUGH_RUNS
 from compsuite.reports.tables import published
 from compsuite.results.manifest import RowRecord
 from compsuite.results.merge import merge
+from release import ROOT
 
 MEANING = ROOT / "docs" / "tables" / "meaning.csv"
 GRAMMAR, GRAMMAR_CLAIMS = MEANING.with_name("grammar.csv"), MEANING.with_name("grammar_claims.csv")
@@ -166,7 +166,7 @@ def table(columns: Sequence[Column], names: Sequence[str] = ()) -> str:
 
 
 def at_every_length(corpus: str) -> list[str]:
-    return list(dict.fromkeys(entry.system for entry in read_shelf(corpus).entries if entry.longest))
+    return list(dict.fromkeys(entry.system for entry in read_store(corpus).entries if entry.longest))
 
 
 @cache
@@ -312,7 +312,7 @@ def headline_table(corpus: str, heading: str, metrics: Sequence[str]) -> str:
 @cache
 def provenances() -> list[dict[str, Any]]:
     """What each stored run was made with."""
-    return [entry.record["provenance"] for corpus in checksums() for entry in read_shelf(corpus).entries]
+    return [entry.record["provenance"] for corpus in checksums() for entry in read_store(corpus).entries]
 
 
 def pages() -> dict[Path, str]:

@@ -5,16 +5,17 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from compsuite.core.budget import BudgetRule
-from compsuite.matrix.baselines.shelf import EVERY_LENGTH, SUFFIX, checksums, read_shelf
+from compsuite.matrix.baselines.baseline_store import EVERY_LENGTH, SUFFIX, checksums, read_store
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.experiment_values import load_experiment
 from compsuite.systems.specs import SystemSpec
+from release import ROOT
 
-RECIPE = Path(__file__).with_name("baselines.toml")
+RECIPE = ROOT / "benchmarks" / "baselines.toml"
+"""Every stored row names this path in its command."""
 RESTORED = "google-210k"
 OF_THE_SUFFIX = {"final_pairs": "27968", "model": "bundled"}
 """The options that `@210k` stands for in a name."""
@@ -54,7 +55,7 @@ class Step(NamedTuple):
         """The name of its stored rows, which shows every option that the recipe's other rows do not have."""
         spec = SystemSpec.parse(self.system)
         own = {key: value for key, value in spec.options.items() if OF_THE_SUFFIX.get(key) != value}
-        return str(SystemSpec(spec.name + SUFFIX * (own != spec.options), own))
+        return str(SystemSpec(spec.name if own == spec.options else spec.name + SUFFIX, own))
 
     @property
     def cells(self) -> list[tuple[str, str, str, int]]:
@@ -79,10 +80,10 @@ def steps() -> Iterator[Step]:
     for seed in range(max(part.seeds for part in parts().values())):
         for name, part in parts().items():
             for system in part.members:
-                if _runs_once(system):
-                    yield from [Step(name, system, None)] * (seed == 0)
-                elif seed < part.seeds:
+                if not _runs_once(system) and seed < part.seeds:
                     yield Step(name, system, seed)
+                elif _runs_once(system) and seed == 0:
+                    yield Step(name, system, None)
 
 
 @cache
@@ -96,6 +97,6 @@ def missing() -> list[Step]:
     commands = {
         (corpus, entry.budget, entry.system, entry.seed): entry.record["provenance"]["command"]
         for corpus in checksums()
-        for entry in read_shelf(corpus).entries
+        for entry in read_store(corpus).entries
     }
     return [step for step in steps() if any(commands.get(cell) != step.command for cell in step.cells)]

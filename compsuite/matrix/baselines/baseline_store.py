@@ -110,7 +110,7 @@ def encode_every_length(answers: Sequence[Sequence[Answer]]) -> tuple[str, str]:
 
 
 def encode_labels(tags: Iterable[Sequence[str]], relations: Iterable[Sequence[str]]) -> str:
-    """A shelf's `labels`, from each sentence's tags and relations."""
+    """A store's `labels`, from each sentence's tags and relations."""
     labels = [[list(each) for each in column] for column in (tags, relations)]
     return _pack(np.frombuffer(json.dumps(labels, separators=(",", ":")).encode(), np.uint8))
 
@@ -123,7 +123,7 @@ def _unpack(text: str) -> np.ndarray:
     return np.frombuffer(zlib.decompress(base64.b64decode(text)), np.uint8)
 
 
-class Shelf(NamedTuple):
+class CorpusStore(NamedTuple):
     """All that is stored for one corpus: its test set's hash, what its parser found, and the entries.
 
     `depths` has the depth of each sentence's tree. `labels` has each token's tag and relation, compressed.
@@ -161,7 +161,7 @@ class Shelf(NamedTuple):
 
 
 def checksums() -> dict[str, str]:
-    """The corpora that have a shelf, each with its file's hash."""
+    """The corpora that have a store, each with its file's hash."""
     try:
         index = json.loads((FOLDER / "index.json").read_bytes())
         check_version(index["format_version"], FORMAT_VERSION, FOLDER)
@@ -170,7 +170,7 @@ def checksums() -> dict[str, str]:
         raise _damaged("index.json", describe(error)) from error
 
 
-def read_shelf(corpus: str) -> Shelf:
+def read_store(corpus: str) -> CorpusStore:
     name = f"{corpus}.jsonl"
     try:
         content = (FOLDER / name).read_bytes()
@@ -179,19 +179,19 @@ def read_shelf(corpus: str) -> Shelf:
     if hashlib.sha256(content).hexdigest() != checksums()[corpus]:
         raise _damaged(name, "its hash is not the one in index.json")
     about, *entries = map(json.loads, content.splitlines())
-    return Shelf(**about, entries=[Entry(**entry) for entry in entries])
+    return CorpusStore(**about, entries=[Entry(**entry) for entry in entries])
 
 
-def write_shelf(corpus: str, shelf: Shelf) -> None:
-    about = {name: value for name, value in shelf._asdict().items() if name != "entries"}
-    lines = (json.dumps(line, separators=(",", ":")) + "\n" for line in (about, *map(asdict, shelf.entries)))
+def write_store(corpus: str, store: CorpusStore) -> None:
+    about = {name: value for name, value in store._asdict().items() if name != "entries"}
+    lines = (json.dumps(line, separators=(",", ":")) + "\n" for line in (about, *map(asdict, store.entries)))
     content = "".join(lines).encode()
     index = {
         "format_version": FORMAT_VERSION,
         "corpora": checksums() | {corpus: hashlib.sha256(content).hexdigest()},
     }
-    with replacing(FOLDER / "index.json") as new_index, replacing(FOLDER / f"{corpus}.jsonl") as new_shelf:
-        new_shelf.write_bytes(content)
+    with replacing(FOLDER / "index.json") as new_index, replacing(FOLDER / f"{corpus}.jsonl") as new_store:
+        new_store.write_bytes(content)
         new_index.write_text(json.dumps(index, indent=1) + "\n", encoding="utf-8")
 
 

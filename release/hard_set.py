@@ -1,8 +1,8 @@
 """Make the hard set, and grade it.
 
-    python -m benchmarks.hard_set build
-    python -m benchmarks.hard_set solve --backend native --timeout 40 [--every 1] [--first 0]
-    python -m benchmarks.hard_set grades
+    python -m release.hard_set build
+    python -m release.hard_set solve --backend native --timeout 40 [--every 1] [--first 0]
+    python -m release.hard_set grades
 
 `build` writes the problems from NW, with `thadani`'s scores after training there. Another parser gives other problems,
 which then need solving afresh. `solve` adds a row for each run to docs/tables/hard.csv, and stores any better mask or

@@ -1,6 +1,6 @@
 """Score the stored baselines for grammar, into the two tables in docs/tables/ that the results page reads.
 
-    python -m benchmarks.stored_grammar [CORPUS ...]
+    python -m release.stored_grammar [CORPUS ...]
 
 grammar.csv has each system's first seed: on whole test sets under `gold`, and on a sample of the headline sets.
 grammar_claims.csv has the paired tests, over all seeds. It needs the transformers extra and the parsers. A row is kept
@@ -17,8 +17,14 @@ import numpy as np
 import pandas as pd
 
 import compsuite
-from benchmarks import results_page
-from benchmarks.results_page import (
+from compsuite.core.answer import Answer
+from compsuite.metrics.definitions import Metric
+from compsuite.metrics.scorer import Scorer
+from compsuite.metrics.selection import open_metrics
+from compsuite.tokens.outputs import resolve
+from compsuite.tokens.parsing import Parser
+from release import results_page
+from release.results_page import (
     GRAMMAR,
     GRAMMAR_CLAIMS,
     HEADLINES,
@@ -28,12 +34,6 @@ from benchmarks.results_page import (
     first_texts,
     outputs_key,
 )
-from compsuite.core.answer import Answer
-from compsuite.metrics.definitions import Metric
-from compsuite.metrics.scorer import Scorer
-from compsuite.metrics.selection import open_metrics
-from compsuite.tokens.outputs import resolve
-from compsuite.tokens.parsing import Parser
 
 BOTH, HEADLINE_SENTENCES = ["grammar", "relation_f1"], 200
 # The judge learned from references of `bnc`, and knows no Portuguese.

@@ -1,6 +1,6 @@
 """Run the recipe `baselines.toml`, and put its outputs into the package's stored baselines.
 
-    python -m benchmarks.store_baselines [--part NAME] [--system NAME] [--seed N] [--again] [--list]
+    python -m release.store_baselines [--part NAME] [--system NAME] [--seed N] [--again] [--list]
 
 It runs one system with one seed at a time, and stores each as it ends. It leaves out what the recipe has already
 made, unless you give --again. Several processes may run side by side, on different systems or seeds.
@@ -14,26 +14,26 @@ from typing import Any
 from filelock import FileLock
 
 import compsuite
-from benchmarks import recipe
-from benchmarks.recipe import RECIPE, Step
 from compsuite import CompsuiteError, Run
 from compsuite.core.answer import Answer
 from compsuite.core.cache import cache_folder
 from compsuite.core.sentence import Output
-from compsuite.matrix.baselines.shelf import (
+from compsuite.matrix.baselines.baseline_store import (
     SUFFIX,
+    CorpusStore,
     Entry,
-    Shelf,
     checksums,
     encode,
     encode_every_length,
     encode_labels,
-    read_shelf,
-    write_shelf,
+    read_store,
+    write_store,
 )
 from compsuite.results.manifest import RowRecord
 from compsuite.systems import catalogue
 from compsuite.systems.specs import SystemSpec
+from release import recipe
+from release.recipe import RECIPE, Step
 
 
 def record(step: Step, run: Run, row: RowRecord) -> dict[str, Any]:
@@ -78,24 +78,24 @@ def add(step: Step, run: Run) -> None:
     for corpus, about in run.manifest.corpora.items():
         own = run.sentences[run.sentences["corpus"] == corpus]
         depths, labels = own["depth"].astype(int).tolist(), encode_labels(own["tags"], own["relations"])
-        shelf = (
-            read_shelf(corpus)
+        store = (
+            read_store(corpus)
             if corpus in checksums()
-            else Shelf(about.hash, str(about.parser), depths, labels, [])
+            else CorpusStore(about.hash, str(about.parser), depths, labels, [])
         )
-        if (shelf.hash, shelf.parser) != (about.hash, about.parser):
+        if (store.hash, store.parser) != (about.hash, about.parser):
             raise CompsuiteError(
                 f"{corpus} was stored with other sentences or another parser; "
                 "take it out of index.json, and store all of its rows again"
             )
         kept = [
             entry
-            for entry in shelf.entries
+            for entry in store.entries
             if _system(entry) in systems and not _is_replaced(entry, step, commands)
         ]
         found = [*kept, *entries(step, run, corpus)]
         found.sort(key=lambda e: (SUFFIX in e.system, systems.index(_system(e)), e.system, e.seed, e.budget))
-        write_shelf(corpus, shelf._replace(entries=found))
+        write_store(corpus, store._replace(entries=found))
 
 
 def _is_replaced(entry: Entry, step: Step, commands: Collection[str]) -> bool:

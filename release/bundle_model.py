@@ -1,6 +1,6 @@
 """Make a saved model the package's bundled one for its system, with its weights in half precision.
 
-    python -m benchmarks.bundle_model DIR
+    python -m release.bundle_model DIR
 
 Bring its card in docs/measurements/models.md up to date afterwards.
 """
