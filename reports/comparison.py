@@ -214,6 +214,8 @@ class Comparison:
             trained_on=self.trained_on(system),
             marks=marks.OFF_LENGTH.symbol if all(system in self.off_length(name) for name in slices) else "",
             tuned_by=self.rows[system].tuned_by or "",
+            system=system,
+            note=self.rows[system].note,
         )
 
     def mean(self, system: str, metric: str, slice: str = "all") -> float:

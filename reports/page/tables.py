@@ -52,7 +52,7 @@ def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> li
                 "views": {
                     slice: [
                         _view(table, slice, on, metrics)
-                        for on in ([False, True] if table.on_intervals else [True])
+                        for on in ([False, True] if table.caption_without_intervals else [True])
                     ]
                     for slice in dict.fromkeys(
                         ["", *filter(None, (slice_of(c, metrics) for c in table.columns))]
@@ -122,7 +122,7 @@ def _view(table: Table, slice: str, intervals: bool, metrics: Collection[str]) -
             row, cells=cells if intervals else {c: replace(cell, interval=None) for c, cell in cells.items()}
         )
 
-    caption = table.caption if intervals else table.caption.replace(f" {table.on_intervals}", "")
+    caption = table.caption if intervals else str(table.caption_without_intervals)
     table = replace(
         table,
         caption=caption,

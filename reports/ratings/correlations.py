@@ -37,7 +37,7 @@ def correlation_tables(comparison: Comparison, options: Options) -> list[Table]:
     for scale in scales:
         rated = outputs.dropna(subset=scale)
         for name, label, ranks in [("pearson", "r", False), ("spearman", "ρ", True)]:
-            column = Column(f"{scale}:{name}", label, scale.removeprefix(RATING), scale, slice)
+            column = Column(f"{scale}:{name}", label, scale.removeprefix(RATING), scale, slice, best="high")
             for metric in metrics:
                 pair = rated[[metric, scale]].astype(float)
                 cells[metric][column] = _cell(pair.rank() if ranks else pair, rated["id"], options)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from compsuite.core.compressor import DEFAULT_TIMEOUT, FAILURES, STATUSES
+from compsuite.core.merit import Best
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.contests import Contest, contests
 from compsuite.reports.tables.layouts import significant
@@ -20,6 +21,7 @@ from compsuite.results.claims import REFUTED
 SHIFT = 0.01
 _NAMED = 5
 _METHOD = Column("method", "method")
+_MORE_IS_BETTER: dict[str, Best] = dict.fromkeys(["optimal", "agree", "fastest", "proved"], "high")
 _GAP = (
     "gap: the mean of d / (d + |best|), where d is the distance from the best objective that any back end found, "
     "and 100% with no solution."
@@ -48,16 +50,23 @@ def backend_tables(comparison: Comparison) -> list[Table]:
 def _across_methods(comparison: Comparison, tables: Sequence[Table]) -> Table:
     """A row for each back end. Its figures are those of the methods' own tables."""
     rows: dict[str, dict[Column, Cell]] = defaultdict(dict)
+    systems = defaultdict(list)
     for row in (row for table in tables for row in table.rows):
+        systems[row.label].append(row.system)
         method, cells = row[_METHOD].text, {column.name: cell for column, cell in row.cells.items()}
         for name, label in (("proved", "proved, %"), ("shifted_seconds", "seconds"), ("gap", "gap, %")):
-            rows[row.label][Column(f"{name}:{method}", label, method, method)] = cells[name]
+            rows[row.label][
+                Column(f"{name}:{method}", label, method, method, best=_MORE_IS_BETTER.get(name, "low"))
+            ] = cells[name]
     return replace(
         tables[0],
         name="solvers",
         title=f"{comparison.title}: back ends",
         columns=list(dict.fromkeys(column for cells in rows.values() for column in cells)),
-        rows=[Row(backend, cells) for backend, cells in rows.items()],
+        rows=[
+            Row(name, cells, system="" if systems[name][1:] else systems[name][0])
+            for name, cells in rows.items()
+        ],
         notes=[
             f"proved: the share of sentences proved optimal. {_GAP} seconds: {_SHIFTED}",
             _hardware(comparison),
@@ -100,17 +109,20 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
         "fastest": contest.ratios == 1,
     }
     cells = {
-        Column(name.replace(" ", "_"), name, "sentences", "counts"): {
+        Column(name.replace(" ", "_"), name, "sentences", "counts", best=_MORE_IS_BETTER.get(name, "low")): {
             system: Cell(str(n), n) for system, n in flags.sum().items()
         }
         for name, flags in counts.items()
     }
     for name, label in (("gap", "gap, %"), ("bound_gap", "bound, %"), ("nodes", "nodes")):
-        cells[Column(name, label, "mean", "means")] = _figures(contest.field(name).astype(float).mean())
-    cells[Column("primal_integral", "integral", "mean", "means")] = _figures(contest.primal_integrals(limit))
+        cells[Column(name, label, "mean", "means", best="low")] = _figures(
+            contest.field(name).astype(float).mean()
+        )
+    integral = Column("primal_integral", "integral", "mean", "means", best="low")
+    cells[integral] = _figures(contest.primal_integrals(limit))
     proofs = counts["optimal"].sum()[~counts[REFUTED].any()]
     for name, times in _times(contest.seconds.mask(status.isin([*FAILURES, REFUTED]), limit)):
-        column = Column(f"{name}_seconds", name, "seconds", "times")
+        column = Column(f"{name}_seconds", name, "seconds", "times", best="low")
         merits = ranked(figures := _figures(times), "low", contest.backends)
         cells[column] = mark_best(
             figures, {name: merits[name] for name in merits if proofs.get(name) == proofs.max()}
@@ -130,6 +142,7 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
             Row(
                 backend,
                 {_METHOD: Cell(contest.method)} | {column: own[system] for column, own in cells.items()},
+                system=system,
             )
             for system, backend in contest.backends.items()
         ],

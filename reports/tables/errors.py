@@ -93,10 +93,10 @@ def _table(comparison: Comparison, by: str, slice: str, options: Options) -> Tab
     shares = {s: {name: _cells(100 * wrong[s][name] / words, 1) for name in SHARES} for s in systems}
     headings, notes = _headings(comparison, systems, slice)
     columns = shared | {
-        Column(f"{system}:{name}", label, headings[system], f"of {system}", slice, system=system): shares[
-            system
-        ][name]
-        for system in systems
+        Column(
+            f"{system}:{name}", label, headings[system], f"of {system}", slice, system=system, best="low"
+        ): own[name]
+        for system, own in shares.items()
         for name, label in SHARES.items()
     }
     records = [

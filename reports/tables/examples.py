@@ -25,7 +25,7 @@ def example_tables(comparison: Comparison, options: Options) -> list[Table]:
     ids = list(members[: options.examples])
     metric = options.headline(comparison.run, comparison.corpus)
     label, legend = heading(comparison.run, metric)
-    score = Column(metric, label)
+    score = Column(metric, label, best=comparison.run.manifest.metrics[metric].best)
     outputs, scores = (
         first_seed(frame[frame["id"].isin(ids)]).set_index(["system", "id"])
         for frame in (comparison.outputs, comparison.scores)

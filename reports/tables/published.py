@@ -29,7 +29,7 @@ def published_rows(comparison: Comparison, columns: Sequence[Column]) -> tuple[l
         own = _rows(paper, comparison.corpus, columns) if shares_protocol(paper, comparison) else []
         if own := [row for row in own if not chosen or row.name in chosen]:
             rows += own
-            notes.append(f"Published, not measured here: {paper['citation']}. {paper['note']}")
+            notes.append(own[0].note)
     return rows, notes
 
 
@@ -62,6 +62,8 @@ def _rows(paper: dict[str, Any], corpus: str, columns: Sequence[Column]) -> list
                     f"Published: {paper['short']}",
                     origin="published",
                     trained_on=paper["trained_on"],
+                    system=f"{label} (published)",
+                    note=f"Published, not measured here: {paper['citation']}. {paper['note']}",
                 )
             )
     return rows

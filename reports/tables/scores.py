@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import product
+from itertools import groupby, product
 
 from compsuite.core.merit import MERIT, OF_SOLVERS
 from compsuite.reports import statistics
@@ -83,8 +83,9 @@ class ScoreTables:
         return "" if self.slices == ["all"] else f"{slice} ({len(self.comparison.slices[slice]):,})"
 
     def _columns(self, slice: str) -> list[Column]:
+        records = self.comparison.run.manifest.metrics
         return [
-            Column(name, label, self._group(slice), legend, slice)
+            Column(name, label, self._group(slice), legend, slice, best=records[name].best)
             for name, (label, legend) in self.headings.items()
         ]
 
@@ -111,7 +112,15 @@ class ScoreTables:
         comparison = self.comparison
         cells = {column: self._mean_cells(column) for column in self.columns}
         counted = [
-            Column(flag, _FLAGS[flag].partition(":")[0], self._group(slice), COUNTS, slice, sparse=True)
+            Column(
+                flag,
+                _FLAGS[flag].partition(":")[0],
+                self._group(slice),
+                COUNTS,
+                slice,
+                sparse=True,
+                best="low",
+            )
             for slice in self.slices
             for flag in _FLAGS
             if flag in comparison.scores
@@ -138,25 +147,47 @@ class ScoreTables:
         cited = [published_names()[row.name]["short"] for row in published]
         cites = cited_by_table(comparison, self.metrics, cited)
         columns = sorted([*self.columns, *flagged], key=lambda column: self.slices.index(column.slice))
-        return replace(table, columns=columns, notes=notes, cites=cites, on_intervals=self._on_intervals)
+        caption = " ".join([table.caption, *self._leads(cells)])
+        table = replace(table, caption=caption, columns=columns, notes=notes, cites=cites)
+        if not self.options.intervals:
+            return table
+        return replace(table, caption=f"{caption} {self._on_intervals}", caption_without_intervals=caption)
+
+    def _merits(self, cells: Mapping[str, Cell], column: Column) -> dict[str, float]:
+        return ranked(cells, column.best, self.comparison.contenders(column.name, column.slice))
+
+    def _lead(self, cells: Mapping[str, Cell], column: Column) -> dict[str, Verdict]:
+        """The test of a column's best system against the runner-up, if there is one."""
+        order = list(self._merits(cells, column))
+        return self._tests.lead(order[0], order[1], column) if order else {}
+
+    def _leads(self, cells: Mapping[Column, Mapping[str, Cell]]) -> list[str]:
+        """Sentences on where the best leads the runner-up, for a table whose marks are about a baseline."""
+        if self.options.baseline is None:
+            return []
+        tested = {c: each for c, own in cells.items() for each in self._lead(own, c).values()}
+
+        def where(mark: marks.Mark) -> str:
+            found = [column for column, each in tested.items() if marks.test_mark(each) == mark.symbol]
+            return "; ".join(
+                ", ".join(column.label for column in own) + (f" ({slice})" if self._group(slice) else "")
+                for slice, own in groupby(found, lambda column: column.slice)
+            )
+
+        firm, few_runs = where(marks.SIGNIFICANT), where(marks.FEW_RUNS)
+        places = filter(None, [firm and f"in {firm}", few_runs and f"for these runs only in {few_runs}"])
+        scope = ", and ".join(places) or "in no column"
+        return [f"The best figure leads the runner-up at p < {statistics.ALPHA} {scope}."] if tested else []
 
     def _mean_cells(self, column: Column) -> dict[str, Cell]:
         comparison = self.comparison
         cells = {system: self._mean_cell(system, column) for system in comparison.systems}
-        merits = ranked(
-            cells,
-            comparison.run.manifest.metrics[column.name].best,
-            comparison.contenders(column.name, column.slice),
-        )
-        verdicts = self._verdicts[column]
-        if self.options.baseline is None and merits:
-            best, runner_up, *_ = merits
-            verdicts = self._tests.lead(best, runner_up, column)
+        verdicts = self._lead(cells, column) if self.options.baseline is None else self._verdicts[column]
         tested = {
             name: replace(cells[name], p=each.p, mark=marks.test_mark(each))
             for name, each in verdicts.items()
         }
-        return mark_best(cells | tested, merits)
+        return mark_best(cells | tested, self._merits(cells, column))
 
     def _mean_cell(self, system: str, column: Column) -> Cell:
         if math.isnan(mean := self.comparison.mean(system, column.name, column.slice)):
@@ -240,12 +271,10 @@ class ScoreTables:
         if runs:
             parts.append(f"± is the standard deviation over {' or '.join(map(str, runs))} seeds.")
         parts += filter(None, [self.rating_caption])
-        return " ".join([*parts, self._on_intervals]).strip()
+        return " ".join(parts)
 
     @property
     def _on_intervals(self) -> str:
-        if not self.options.intervals:
-            return ""
         seeds = ", and over seeds where ± is given" if self.comparison.summary["runs"].max() > 1 else ""
         return f"Brackets hold 95% intervals over sentences{seeds}."
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal, NamedTuple, Self
 
+from compsuite.core.merit import Best
+
 Kind = Literal["system", "own-lengths", "off-budget", "oracle", "published", "given"]
 LETTERS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
 # Controls and line separators, and the marks that would reverse the figures beside a name.
@@ -47,6 +49,8 @@ class Column:
     """A block that has only such columns leaves out its rows of zeros."""
     system: str = ""
     """Whose figures it has, in a table whose rows are not systems."""
+    best: Best = "none"
+    """Which of its figures are the better ones."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,10 @@ class Row:
     marks: str = ""
     tuned_by: str = ""
     """The metric by which it was chosen on dev."""
+    system: str = ""
+    """Whose figures it has, if they are those of one system."""
+    note: str = ""
+    """The one of its table's notes that is about it."""
 
     @property
     def heading(self) -> str:
@@ -138,8 +146,8 @@ class Table:
     """The keys of the works that its corpora, rows and metrics come from."""
     bold: str = "The best"
     """What its bold figures are, for the caption."""
-    on_intervals: str = ""
-    """If its intervals may be left out, the caption's sentence on them."""
+    caption_without_intervals: str | None = None
+    """Given if a reader may leave its intervals out."""
 
     @property
     def small_print(self) -> list[str]:
