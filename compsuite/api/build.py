@@ -12,6 +12,7 @@ from compsuite.api.given_runs import only_at, open_runs
 from compsuite.api.paper_file import COMMANDS, Paper, Section, read_paper
 from compsuite.api.report import paper_table
 from compsuite.api.report_files import check_out, write
+from compsuite.core.budget import like_file
 from compsuite.core.cache import digest, digest_files
 from compsuite.core.errors import CompsuiteError, refusing_bad_paths, within
 from compsuite.core.files import StrPath
@@ -106,7 +107,7 @@ def _key(section: Section) -> str:
     named = _texts(
         [keys.get(key) for key in ("corpus", "corpora", "train_corpus", "files", "budget", "budgets")]
     )
-    paths = [Path(name.removeprefix("like=")).expanduser() for name in named if name not in catalogue.CORPORA]
+    paths = [Path(like_file(name) or name).expanduser() for name in named if name not in catalogue.CORPORA]
     return digest(keys, plugin_copies(plugins), list(map(digest_files, paths)))
 
 

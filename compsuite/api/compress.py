@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from io import IOBase
 from os import PathLike
 
+from compsuite.core.budget import BudgetRule
 from compsuite.core.compressor import Compressor
 from compsuite.core.errors import CompsuiteError, describe, unknown
 from compsuite.systems import models
@@ -17,7 +18,6 @@ from compsuite.systems.specs import SystemSpec
 from compsuite.text.guards.basic import Protected
 from compsuite.text.guards.deletable import Leeway
 from compsuite.text.layouts import FORMATS, Piece, SubtitleFile, pieces, whole_text
-from compsuite.text.limits import TextBudget
 from compsuite.text.passage import Span, TextCompressor
 from compsuite.text.subtitles import check_nothing_lost
 from compsuite.tokens.parsing import DEFAULT_PARSER, Parser
@@ -109,7 +109,7 @@ def compress_lines(
             raise unknown(kind, name, known)
     if strict and force:
         raise CompsuiteError("--strict lets no guard give way, and --force any; give one of them")
-    rule = TextBudget.parse(str(budget))
+    rule = BudgetRule.parse(str(budget), raw_text=True)
     protected = Protected([keep] if isinstance(keep, str) else keep)
     load_plugins(plugins)
     compressor = _open(system, rule)
@@ -126,7 +126,7 @@ def compress_lines(
 
 
 def _results(
-    parts: Iterable[Piece | SubtitleFile], shortener: TextCompressor, rule: TextBudget
+    parts: Iterable[Piece | SubtitleFile], shortener: TextCompressor, rule: BudgetRule
 ) -> Iterator[Line]:
     """No cue is given out until all of its file has been checked."""
     is_intact = True
@@ -151,7 +151,7 @@ def _results(
         yield from lines
 
 
-def _result(piece: Piece, shortener: TextCompressor, rule: TextBudget) -> Line:
+def _result(piece: Piece, shortener: TextCompressor, rule: BudgetRule) -> Line:
     if not isinstance(piece.text, str):
         return Line(piece.number, "", (), f"it is {type(piece.text).__name__}, not str")
     unchanged = Line(piece.number, piece.text, ((0, len(piece.text)),) if piece.text else ())
@@ -182,7 +182,7 @@ def _with_unmatched(results: Iterator[Line], protected: Protected, streaming: bo
         yield from lines
 
 
-def _open(typed: str, rule: TextBudget) -> Compressor:
+def _open(typed: str, rule: BudgetRule) -> Compressor:
     spec = SystemSpec.parse(typed)
     system, _, saved = models.construct(spec)
     if not system.honours_guards or "references" in system.needs:

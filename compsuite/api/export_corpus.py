@@ -56,7 +56,7 @@ def export_corpus(
 
     `lengths.txt` has the token count that `budget` gives each sentence, or under a ceiling the most that it allows.
     """
-    if BudgetRule.parse(budget).kind in ("free", "chars"):
+    if (rule := BudgetRule.parse(budget)).kind == "free" or rule.in_characters:
         raise CompsuiteError(f"{budget} sets no token counts; give another budget, such as gold")
     folder, dataset = Path(out).expanduser(), _open(corpus, split, settings)
     lengths = [limits.max_tokens for limits in dataset.limits(budget)]

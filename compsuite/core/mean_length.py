@@ -1,20 +1,19 @@
 """Mean budgets: the exact length that each sentence gets, so that all together have the mean."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import fmean
+
+from compsuite.core.sentence import SentenceSize
 
 MEAN_TOLERANCE = 0.02
 """The share by which outputs with lengths of their own may miss the mean."""
 
 
-@dataclass(frozen=True)
 class MeanLength:
-    """A target for the mean over sentences of `sizes` tokens: a number of tokens, or else a share of each one's."""
+    """A target for the sentences' mean length. It is a token rate, or with `in_tokens` a number of tokens."""
 
-    target: float
-    sizes: Sequence[int]
-    in_tokens: bool = False
+    def __init__(self, target: float, sizes: Sequence[SentenceSize], in_tokens: bool = False) -> None:
+        self.target, self.sizes, self.in_tokens = target, [size.tokens for size in sizes], in_tokens
 
     def is_met(self, lengths: Sequence[int]) -> bool:
         return abs(self._excess(lengths)) <= MEAN_TOLERANCE * self.target + 1e-12

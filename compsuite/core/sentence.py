@@ -192,6 +192,21 @@ def _depths(heads: Sequence[int]) -> tuple[int, ...]:
     return tuple(depths[:n])
 
 
+class SentenceSize(NamedTuple):
+    """The token counts of a sentence and of its references, which are all that a budget's lengths depend on."""
+
+    tokens: int
+    references: Sequence[int] = ()
+
+    @property
+    def gold_length(self) -> int:
+        return median_low([min(count, self.tokens) for count in self.references])
+
+    @property
+    def gold_rate(self) -> float:
+        return fmean([min(count, self.tokens) for count in self.references]) / self.tokens
+
+
 @dataclass(frozen=True)
 class Example:
     """A sentence and its reference compressions, each a keep-mask.
@@ -225,16 +240,16 @@ class Example:
         return tuple(map(self.printed, self.targets))
 
     @property
-    def _lengths(self) -> list[int]:
-        lengths = [len(each.words) for each in self.written] or map(sum, self.references)
-        return [min(length, len(self.sentence)) for length in lengths]
+    def size(self) -> SentenceSize:
+        counts = [len(each.words) for each in self.written] or list(map(sum, self.references))
+        return SentenceSize(len(self.sentence), counts)
 
     @property
     def gold_length(self) -> int:
         """The reference's token count, or the source's if that is less; of several, the lower median."""
-        return median_low(self._lengths)
+        return self.size.gold_length
 
     @property
     def gold_rate(self) -> float:
         """The mean of those counts, as a share of the source's."""
-        return fmean(self._lengths) / len(self.sentence)
+        return self.size.gold_rate

@@ -128,9 +128,8 @@ def _off_budget(
     rule, lengths = BudgetRule.parse(budget), [len(answer.output.words) for answer in answers]
     cases = zip(answers, dataset.limits(budget), lengths, texts, strict=True)
     off = [not (answer.failed or limits.fits(length, len(text))) for answer, limits, length, text in cases]
-    if any(off) and rule.is_mean and not was_given and rule.mean_of(dataset.examples).is_met(lengths):
-        return [False] * len(off)
-    return off
+    mean = rule.mean_length([e.size for e in dataset.examples]) if any(off) and not was_given else None
+    return [False] * len(off) if mean and mean.is_met(lengths) else off
 
 
 def _as_deletion(answer: Answer, example: Example) -> Answer:

@@ -12,6 +12,7 @@ from typing import Any
 
 import pydantic
 
+from compsuite.core.budget import like_file
 from compsuite.core.errors import CompsuiteError, suggestion, unknown
 from compsuite.core.spec import OF_BACKEND, Spec
 from compsuite.core.version import check_version
@@ -211,10 +212,7 @@ def _read(path: Path, part: str | None) -> dict[str, Any]:
         values[key] = beside(values[key])
 
     def like_beside(budgets: Any) -> list[Any]:
-        kinds = [(budget, *str(budget).partition("=")) for budget in _listed(budgets)]
-        return [
-            f"like={beside(file.strip())}" if kind.strip() == "like" else own for own, kind, _, file in kinds
-        ]
+        return [f"like={beside(file)}" if (file := like_file(str(own))) else own for own in _listed(budgets)]
 
     if isinstance(budgets := values.get("budgets"), dict):
         values["budgets"] = {beside(corpus): like_beside(own) for corpus, own in budgets.items()}

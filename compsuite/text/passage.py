@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import compress, pairwise
 from typing import Any, cast
 
-from compsuite.core.budget import Budget
+from compsuite.core.budget import Budget, BudgetRule
 from compsuite.core.compressor import FAILURES, Compression, Compressor
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Mask, Sentence
@@ -17,7 +17,7 @@ from compsuite.text.guards.named import NamedGuards
 from compsuite.text.importance import links, word_values
 from compsuite.text.knapsack import Group, best_choice, least_room
 from compsuite.text.layouts import MAX_WHOLE, Piece
-from compsuite.text.limits import Limit, TextBudget
+from compsuite.text.limits import Limit, text_limit
 from compsuite.text.outputs import Outputs
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.sentences import line_tokens, sentences
@@ -48,7 +48,7 @@ class TextCompressor:
     leeway: Leeway = Leeway.SLIGHT
     tidy: bool = False
 
-    def compress(self, piece: Piece, budget: TextBudget) -> Shortened:
+    def compress(self, piece: Piece, budget: BudgetRule) -> Shortened:
         text = piece.text
         if len(text) > (MAX_WHOLE if piece.is_whole else MAX_LINE):
             raise CompsuiteError(
@@ -57,7 +57,7 @@ class TextCompressor:
         if "\0" in text or (not text.isascii() and any("\ud800" <= each <= "\udfff" for each in text)):
             raise CompsuiteError("it is not text in UTF-8; save the input in that encoding")
         tokens = line_tokens(text, lambda word: small_parser().knows(word))
-        protected, limit = self.protected.places(text), budget.limit(len(tokens), piece.seconds)
+        protected, limit = self.protected.places(text), text_limit(budget, len(tokens), piece.seconds)
         if limit and (limit.length(text) if limit.length else len(tokens)) <= limit.most:
             return Shortened(text, ((0, len(text)),) if text else ())
         parts = [RawSentence.of(text, part) for part in sentences(text, tokens, piece.breaks)]

@@ -50,7 +50,7 @@ def test_bad_lines_are_reported_by_number_and_the_rest_go_on(piped):
         ("--budget gold", "needs a reference"),
         ("--budget mean-gold", "a mean over a corpus"),
         ("--budget 30", "use free, rate=R, tokens=N, words=N or chars=N, as in chars=80"),
-        ("--budget words=0", "as in words=200"),
+        ("--budget words=0", "as in words=20"),
         ("--strict --force", "give one of them"),
         ("--system copy", "cannot honour the guards"),
         ("--system td-lambda", "cannot honour the guards"),

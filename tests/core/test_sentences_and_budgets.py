@@ -38,6 +38,12 @@ def test_impossible_budgets_are_refused(rule):
         BudgetRule.parse(rule)
 
 
+@pytest.mark.parametrize("rule", ["gold=3", "like=", "like", "words=5", "cps=17", "A+B"])
+def test_a_run_knows_no_other_budgets(rule):
+    with pytest.raises(CompsuiteError, match="unknown budget"):
+        BudgetRule.parse(rule)
+
+
 def test_characters_are_code_points_of_the_printed_output():
     sentence = Sentence(("Ça", "va", "!"), spaces=(True, False, False))
     assert Budget(0, 3, 6).allows(sentence, [True] * 3)

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import example, given, settings, strategies as st
 
 import compsuite
+from compsuite.core.budget import BudgetRule
 from compsuite.neural.compact.features import hashes
 from compsuite.systems.specs import SystemSpec
 from compsuite.text.guards.basic import Protected
 from compsuite.text.guards.models import small_parser
 from compsuite.text.layouts import Piece
-from compsuite.text.limits import TextBudget, count_words
+from compsuite.text.limits import count_words
 from compsuite.text.outputs import Leeway
 from compsuite.text.passage import TextCompressor
 from compsuite.text.sentences import line_tokens
@@ -72,13 +73,13 @@ def is_deletion(output, source):
 def test_the_output_is_a_deletion_within_its_budget(system, line, budget, named, leeway):
     if system != "compact" and budget == "free":
         return
-    rule, tokens = TextBudget.parse(budget), line_tokens(line, small_parser().knows)
+    rule, tokens = BudgetRule.parse(budget, raw_text=True), line_tokens(line, small_parser().knows)
     compressor = TextCompressor(SYSTEMS[system], None, Protected([]), named, leeway)
     try:
         found = compressor.compress(Piece(1, line), rule)
     except compsuite.CompsuiteError as error:
-        rule = TextBudget.parse(str(error).partition("the least that would do is ")[2])
-        assert rule.amount > TextBudget.parse(budget).amount > 0
+        rule = BudgetRule.parse(str(error).partition("the least that would do is ")[2], raw_text=True)
+        assert rule.amount > BudgetRule.parse(budget, raw_text=True).amount > 0
         found = compressor.compress(Piece(1, line), rule)
     kept = [token for token in tokens if any(start <= token.start < end for start, end in found.spans)]
     sizes = {"chars": len(found.text), "words": count_words(found.text), "tokens": len(kept), "free": 0}
