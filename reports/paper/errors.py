@@ -7,7 +7,7 @@ from compsuite.reports.comparison import comparisons
 from compsuite.reports.options import Options
 from compsuite.reports.paper.layout import PaperLayout, points
 from compsuite.reports.paper.table import full_caption
-from compsuite.reports.rows import labelled, trained_on
+from compsuite.reports.rows import only_labelled, only_trained_on
 from compsuite.reports.tables.errors import error_tables
 from compsuite.reports.tables.table import Float, Table
 from compsuite.results.run import Results
@@ -19,7 +19,7 @@ def error_table(run: Results, layout: PaperLayout, options: Options) -> Table:
     labels = {entry.name: entry.label or entry.name for rows in layout.rows for entry in rows.systems}
     if baseline and baseline not in labels:
         raise CompsuiteError(f"the baseline {baseline} is not among the rows; add it to them")
-    run = labelled(trained_on(run, group.train), labels)
+    run = only_labelled(only_trained_on(run, group.train), labels)
     options = Options((), [group.slice], baseline and labels[baseline], errors=layout.errors, top=layout.top)
     options.check(run)
     [table] = error_tables(comparisons(run, run.manifest.systems), options)

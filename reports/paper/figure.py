@@ -7,7 +7,7 @@ from compsuite.reports.options import Options
 from compsuite.reports.paper.layout import FigureLayout, points
 from compsuite.reports.plots import charts
 from compsuite.reports.plots.errors import error_plots
-from compsuite.reports.rows import labelled
+from compsuite.reports.rows import only_labelled
 from compsuite.reports.tables.errors import SHARES, error_tables
 from compsuite.results.run import Results
 
@@ -23,7 +23,7 @@ def paper_figure(run: Results, layout: FigureLayout) -> tuple[bytes, list[str]]:
         labels = {
             name: label for name, label in labels.items() if all(row.called != name for row in sized)
         } | {row.system: labels[row.called] for row in sized}
-    run = labelled(run, labels)
+    run = only_labelled(run, labels)
     compared = comparisons(run, run.manifest.systems)
     if kind == "errors":
         if metric not in SHARES:

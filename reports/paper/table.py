@@ -14,7 +14,7 @@ from compsuite.reports.formats.latex_text import citation, escape
 from compsuite.reports.options import Options
 from compsuite.reports.paper.layout import ColumnGroup, Entry, PaperLayout, points
 from compsuite.reports.ratings.agreement import rating_caption
-from compsuite.reports.rows import only_systems, resolve, trained_on, with_winners
+from compsuite.reports.rows import only_systems, only_trained_on, resolve, with_tuned_rows
 from compsuite.reports.tables import marks as table_marks
 from compsuite.reports.tables.layouts import heading
 from compsuite.reports.tables.published import published_names, shares_protocol
@@ -51,7 +51,7 @@ class PaperTable:
         """Each note that bears on the rows, with a corpus that it is for."""
         baseline = options.baseline or layout.baseline
         views = {
-            train: with_winners(trained_on(run, train), [*layout.names, baseline or ""])
+            train: with_tuned_rows(only_trained_on(run, train), [*layout.names, baseline or ""])
             for train in dict.fromkeys(group.train for group in layout.columns)
         }
         run = reduce(join, views.values())
