@@ -7,17 +7,16 @@ apart and in the ratio `with stating`. On `thadani`, `lagrangian` joins them. It
 corpus and the parser. It exits 1 if optima differ, or if a ratio with stating is under its target.
 """
 
-import argparse
 import gc
 import resource
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import pandas as pd
 
-from benchmarks.common import parsed_test, trained
+from benchmarks import harness
+from benchmarks.fitted_systems import parsed_test, trained
 from benchmarks.memory import peak_gigabytes
 from compsuite import Budget, Compressor, Example
 from compsuite.core.budget import BudgetRule
@@ -86,31 +85,30 @@ def compare(rows: pd.DataFrame, native: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--system", action="append")
-    options.add_argument("--budget", action="append")
-    options.add_argument("--backend", action="append")
-    options.add_argument("--sentences", type=int, default=100)
-    options.add_argument("--timeout", type=float, default=20)
-    arguments = options.parse_args()
-    test, general, missed = parsed_test("nw"), arguments.backend or GENERAL, False
+def main(
+    system: list[str] = SYSTEMS,
+    budget: list[str] = BUDGETS,
+    backend: list[str] = GENERAL,
+    sentences: int = 100,
+    timeout: float = 20,
+) -> bool:
+    test, missed = parsed_test("nw"), False
     examples, others = (
-        test[: arguments.sentences],
+        test[:sentences],
         sorted(test[-100:], key=lambda example: len(example.sentence)),
     )
-    for name in arguments.system or SYSTEMS:
-        system = trained(name, "nw")
+    for name in system:
+        fitted = trained(name, "nw")
         gc.freeze()  # or a look through the corpus for cycles would land on one sentence
-        for typed in arguments.budget or BUDGETS:
+        for typed in budget:
             found, rule = {}, BudgetRule.parse(typed)
-            for backend in ["native", *["lagrangian"] * (name == "thadani"), *general]:
+            for solver in ["native", "lagrangian", *backend] if name == "thadani" else ["native", *backend]:
                 # Other sentences go first, untimed, so that no back end pays for its start.
                 for own in (others[::5], examples):
                     limits = [rule.resolve(example) for example in own]
-                    found[backend] = measure(methods(system, own), limits, backend, arguments.timeout)
+                    found[solver] = measure(methods(fitted, own), limits, solver, timeout)
             table = pd.DataFrame({b: compare(rows, found["native"]) for b, rows in found.items()}).T
-            ratio = table["with stating"][general].min()
+            ratio = table["with stating"][backend].min()
             print(f"\n{name} at {typed}\n{table.to_string(float_format='{:.5g}'.format)}")
             print(
                 f"with stating, native is {ratio:,.0f} times as fast as the fastest general back end",
@@ -119,8 +117,8 @@ def main() -> None:
             missed |= table["objective gap"].max() > TOLERANCE or ratio < TARGETS.get(name, 0)
     peak = peak_gigabytes() + peak_gigabytes(resource.RUSAGE_CHILDREN)
     print(f"\npeak memory, this process and its largest child: {peak:.2f} GB")
-    sys.exit(int(missed))
+    return not missed
 
 
 if __name__ == "__main__":
-    main()
+    harness.run(main)

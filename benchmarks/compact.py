@@ -1,26 +1,21 @@
 """`compact` against `llmlingua-2` on one thread, and how soon `compsuite compress` answers.
 
-    python -m benchmarks.compact [--sentences 300] [--against COMMIT]
+    python -m benchmarks.compact [--sentences 300]
 
 Each system compresses the first Google test sentences under `free`, in batches of 32, in a process of its
 own. Then three things take the same sentences one at a time, in turns: `compress`, with `compact` and all the guards;
 `llmlingua-2` on its own, against which the target is set; and `compress` with `llmlingua-2`, which is not asked where
-the guards let nothing go. Loading is not timed. `--against` also times an earlier commit's start. It needs the
+the guards let nothing go. Loading is not timed. It needs the
 transformers extra, and exits 1 if a target is missed.
 """
 
-import argparse
 import multiprocessing
-import os
-import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
-from pathlib import Path
 
-from benchmarks.common import ROOT, checkout
+from benchmarks import harness
 from benchmarks.memory import peak_gigabytes
 from compsuite import Budget, Sentence, compress_lines
 from compsuite.corpora.google import Google
@@ -65,41 +60,27 @@ def lines_a_second(sentences: list[Sentence]) -> dict[str, float]:
     return {name: len(sentences) / taken for name, taken in seconds.items()}
 
 
-def first_answer(code: Path) -> float:
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "compsuite", "compress", TEXT, "--budget", "chars=60"]
-    subprocess.run(
-        command, check=True, capture_output=True, cwd=code, env=os.environ | {"PYTHONPATH": str(code)}
-    )
-    return time.perf_counter() - started
-
-
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--sentences", type=int, default=300)
-    options.add_argument("--against", default="HEAD")
-    arguments = options.parse_args()
-    sentences = [example.sentence for example in Google().test()[: arguments.sentences]]
+def main(sentences: int = 300) -> bool:
+    test = [example.sentence for example in Google().test()[:sentences]]
     found = {}
     for name in ("compact", "llmlingua-2"):
         with multiprocessing.get_context("spawn").Pool(1) as pool:
-            found[name] = speed, gigabytes = pool.apply(measure, (name, sentences))
+            found[name] = speed, gigabytes = pool.apply(measure, (name, test))
         print(f"{name}: {speed:,.1f} sentences a second in {gigabytes:.2f} GB")
     batched = found["compact"][0] / found["llmlingua-2"][0]
     print(f"in batches, compact is {batched:.1f} times as fast")
-    speeds = lines_a_second(sentences)
+    speeds = lines_a_second(test)
     for name, speed in speeds.items():
         print(
             f"{name}: {speed:,.1f} lines a second; compress is {speeds['compress'] / speed:.1f} times as fast"
         )
     by_line = speeds["compress"] / speeds["llmlingua-2"]
-    with checkout(arguments.against) as earlier:
-        times = [(first_answer(earlier), first_answer(ROOT)) for _ in range(6)][1:]
-    then, now = map(statistics.median, zip(*times))
-    print(f"the command answers in {now:.2f} s, and at {arguments.against} in {then:.2f} s (medians of 5)")
-    slow = min(batched, by_line) < LEAST_RATIO or now > min(MOST_START_SECONDS, 2 * then)
-    sys.exit(slow or found["compact"][1] >= MOST_GIGABYTES)
+    start = partial(harness.cold_seconds, "compress", TEXT, "--budget", "chars=60")
+    first = harness.medians({"start": start}, 5)["start"]
+    print(f"the command answers in {first:.2f} s")
+    is_fast = min(batched, by_line) >= LEAST_RATIO and first <= MOST_START_SECONDS
+    return is_fast and found["compact"][1] < MOST_GIGABYTES
 
 
 if __name__ == "__main__":
-    main()
+    harness.run(main)

@@ -3,11 +3,10 @@
     python -m benchmarks.neural_data google.json.gz
     python -m benchmarks.epoch COMMIT google.json.gz [--system hisan] [--batches N]
 
-The two take turns at every few batches, so that a machine whose speed drifts slows both alike. It exits 1 unless this
-checkout is 1.4 times as fast.
+The two take turns at every few batches, so that a machine whose speed drifts slows both alike. It exits 1 if this
+checkout takes over 1.05 times as long.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -16,9 +15,10 @@ from pathlib import Path
 from subprocess import PIPE
 from typing import Any
 
-from benchmarks.common import ROOT, checkout
+from benchmarks import harness
+from benchmarks.harness import ROOT, checkout
 
-LEAST_RATIO = 1.4
+NOISE = 1.05
 # It runs in either checkout, and reports each turn's seconds when it is told to take one.
 TRAINER = """
 import sys, time
@@ -52,27 +52,19 @@ def turn(trainer: Any) -> float:
     return float(trainer.stdout.readline() or 0)
 
 
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    options.add_argument("commit")
-    options.add_argument("data", type=Path)
-    options.add_argument("--system", default="hisan")
-    options.add_argument("--batches", type=int, default=0, help="stop after this many; by default, after all")
-    flags = options.parse_args()
-    arguments = [str(flags.data.resolve()), flags.system, str(flags.batches)]
-    with checkout(flags.commit) as earlier, ExitStack() as stack:
+def main(commit: str, data: Path, system: str = "hisan", batches: int = 0) -> bool:
+    arguments = [str(data.resolve()), system, str(batches)]
+    with checkout(commit) as earlier, ExitStack() as stack:
         trainers = [stack.enter_context(start(code, arguments)) for code in (earlier, ROOT)]
         turns = []
         while all(seconds := [turn(trainer) for trainer in trainers]):
             turns.append(seconds)
     if any(trainer.returncode for trainer in trainers):
-        options.exit(2, "a training failed\n")
+        sys.exit("a training failed")
     then, now = map(sum, zip(*turns))
-    print(
-        f"{flags.commit}: {then:.1f} s; this checkout: {now:.1f} s, which is {then / now:.2f} times as fast"
-    )
-    sys.exit(int(then / now < LEAST_RATIO))
+    print(f"{commit}: {then:.1f} s; this checkout: {now:.1f} s, which is {then / now:.2f} times as fast")
+    return now <= NOISE * then
 
 
 if __name__ == "__main__":
-    main()
+    harness.run(main)

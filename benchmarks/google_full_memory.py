@@ -1,6 +1,5 @@
 """Peak memory while reading generated `google-full` records, and then while training on them."""
 
-import argparse
 import gzip
 import json
 import os
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import harness
 from benchmarks.memory import peak_gigabytes
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google_full import GoogleFull, git_blob_id
@@ -46,18 +46,12 @@ def generate(path: Path, count: int, seed: int) -> RemoteFile:
     return RemoteFile(path.name, git_blob_id(path), git_blob_id)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--records", type=int, default=200_000)
-    parser.add_argument("--updates", type=int, default=300, help="batches of hisan's training to run")
-    args = parser.parse_args()
+def main(records: int = 200_000, updates: int = 300) -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["COMPSUITE_MIRROR"] = os.environ["COMPSUITE_CACHE"] = folder
         corpus = GoogleFull()
         corpus.evaluation_file = generate(Path(folder, "eval.gz"), 2 * corpus.held_out, FILES)
-        corpus.training_files = [
-            generate(Path(folder, f"{n}.gz"), args.records // FILES, n) for n in range(FILES)
-        ]
+        corpus.training_files = [generate(Path(folder, f"{n}.gz"), records // FILES, n) for n in range(FILES)]
         start = time.process_time()
         train, dev = corpus.train(), corpus.dev()
         seconds = time.process_time() - start
@@ -69,10 +63,10 @@ def main() -> None:
     training, _ = HiSAN().begin_training(train, dev)
     groups = training.train.groups(training.batch, np.random.default_rng(0))
     costliest = max(groups, key=lambda rows: len(rows) * training.train.lengths[rows].max() ** 2)
-    for rows in [*groups[: args.updates], costliest]:
+    for rows in [*groups[:updates], costliest]:
         training.update(rows, 1e-3)
-    print(f"after {args.updates} batches of hisan and its largest batch: peak {peak_gigabytes():.2f} GB")
+    print(f"after {updates} batches of hisan and its largest batch: peak {peak_gigabytes():.2f} GB")
 
 
 if __name__ == "__main__":
-    main()
+    harness.run(main)

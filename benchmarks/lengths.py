@@ -7,9 +7,7 @@ is compressed at `free`, and to exactly half its length, which needs the largest
 gets a new process. It needs the nw corpus and the parser, and exits 1 if a process takes 2 GB or more.
 """
 
-import argparse
 import multiprocessing
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,7 +15,8 @@ from statistics import median
 
 import pandas as pd
 
-from benchmarks.common import EXACT_SYSTEMS, fitted, is_native_proof, parsed_test
+from benchmarks import harness
+from benchmarks.fitted_systems import EXACT_SYSTEMS, fitted, is_native_proof, parsed_test
 from benchmarks.memory import peak_gigabytes
 from compsuite import Budget, Example, Sentence
 from compsuite.core.sentence import MAX_TOKENS
@@ -55,21 +54,19 @@ def measure(name: str, model: Path, sentences: list[Sentence]) -> dict[str, floa
     return {"problems": len(seconds), "proved": proved, **times, "GB": peak_gigabytes()}
 
 
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--sentences", type=int, default=3)
-    count, rows = options.parse_args().sentences, {}
+def main(sentences: int = 3) -> bool:
+    rows = {}
     # A child's peak starts from its parent's memory, so the children come from a small server process.
     with multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as pool:
         for name in EXACT_SYSTEMS:
             with tempfile.TemporaryDirectory() as folder:
                 fitted(SystemSpec(name).build(), "nw").save(Path(folder))
                 for length in LENGTHS:
-                    rows[name, length] = pool.apply(measure, (name, Path(folder), joined(length, count)))
+                    rows[name, length] = pool.apply(measure, (name, Path(folder), joined(length, sentences)))
     table = pd.DataFrame.from_dict(rows, orient="index")
     print(table.round(2).to_string())
-    sys.exit(int(table["GB"].max() >= MOST_GIGABYTES))
+    return table["GB"].max() < MOST_GIGABYTES
 
 
 if __name__ == "__main__":
-    main()
+    harness.run(main)

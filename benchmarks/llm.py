@@ -8,13 +8,13 @@ unless 8 are 6 times as fast.
 
 import json
 import os
-import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
 import compsuite
+from benchmarks import harness
 from benchmarks.chat_server import Reply, serving
 
 SENTENCES, DELAY, LEAST_RATIO = 200, 0.2, 6
@@ -25,7 +25,7 @@ def answer(request: dict[str, Any]) -> Reply:
     return Reply(" ".join(request["sentence"].split()[:5]))
 
 
-def main() -> int:
+def main() -> bool:
     os.environ.update(NO_PROXY="127.0.0.1")
     examples, seconds = compsuite.load_corpus("demo", "train")[:SENTENCES], {}
     with tempfile.TemporaryDirectory() as scratch, serving(answer) as url:
@@ -41,10 +41,10 @@ def main() -> int:
                 f"parallel={parallel}: {len(run.outputs)} sentences in {seconds[parallel]:.1f} s, {run.failed} failed"
             )
             if run.failed:
-                return 1
+                return False
     print(f"8 are {seconds[1] / seconds[8]:.2f} times as fast")
-    return int(seconds[1] / seconds[8] < LEAST_RATIO)
+    return seconds[1] / seconds[8] >= LEAST_RATIO
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    harness.run(main)

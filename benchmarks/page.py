@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import compsuite
+from benchmarks import harness
 from benchmarks.browser import open_browser
 
 QUERIES = ["the", "don't", "police said", "$", "540", "gov*", "no-such-word"]
@@ -23,7 +24,7 @@ return performance.now() - start;
 """
 
 
-def main() -> int:
+def main() -> bool:
     with tempfile.TemporaryDirectory() as scratch, open_browser() or sys.exit("needs Chromium") as browser:
         run, page = compsuite.baselines("google"), Path(scratch, "page.html")
         compsuite.report(run, format="html", baseline="lead", out=page)
@@ -34,8 +35,8 @@ def main() -> int:
     print(
         f"first load {load:.0f} ms; slowest of {len(QUERIES)} searches {slowest:.0f} ms, {slowest / load:.2f} of it"
     )
-    return int(size >= 10_000_000 or slowest > load)
+    return size < 10_000_000 and slowest <= load
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    harness.run(main)

@@ -6,19 +6,19 @@ Each system is trained on the corpus that it is tested on. A time covers stating
 It needs both corpora and the parser, and exits 1 if a share is under 99.9%.
 """
 
-import sys
 import time
 
 import pandas as pd
 
-from benchmarks.common import EXACT_SYSTEMS, fitted, is_native_proof, parsed_test
+from benchmarks import harness
+from benchmarks.fitted_systems import EXACT_SYSTEMS, fitted, is_native_proof, parsed_test
 from compsuite.core.budget import BudgetRule
 from compsuite.systems.specs import SystemSpec
 
 TARGET_SHARE = 0.999
 
 
-def main() -> None:
+def main() -> bool:
     rows = []
     for corpus in ("nw", "google"):
         examples = parsed_test(corpus)
@@ -36,8 +36,8 @@ def main() -> None:
     )
     table = groups["proved"].agg(sentences="size", proved="sum")
     print(table.join(groups["ms"].agg(["mean", "median", "max"]).round(2).add_suffix(" ms")).to_string())
-    sys.exit(int(groups["proved"].mean().min() < TARGET_SHARE))
+    return groups["proved"].mean().min() >= TARGET_SHARE
 
 
 if __name__ == "__main__":
-    main()
+    harness.run(main)

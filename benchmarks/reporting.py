@@ -8,18 +8,15 @@ and its start-up is not timed. Set COMPSUITE_MIRROR, so that no download is. It 
 as its loop, and `baselines` faster than its own.
 """
 
-import argparse
 import shutil
-import statistics
-import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
 from rouge_score.rouge_scorer import RougeScorer
 
-from benchmarks.common import ROOT, command_seconds
+from benchmarks import harness
+from benchmarks.harness import cold_seconds
 from compsuite import Run
 from compsuite.corpora.google import TEST_REFERENCES
 from compsuite.matrix.baselines.authors import releases
@@ -27,23 +24,14 @@ from compsuite.matrix.baselines.authors import releases
 LEAST_RATIOS = {"score": 2, "baselines": 1}
 
 
-def cold_seconds(*arguments: str) -> float:
-    with tempfile.TemporaryDirectory() as scratch:
-        return command_seconds(ROOT, arguments, Path(scratch))
-
-
-def loop_seconds(pairs: list[tuple[str, str]]) -> float:
-    started = time.perf_counter()
+def rouge_loop(pairs: list[tuple[str, str]]) -> None:
     scorer = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
     for reference, output in pairs:
         scorer.score(reference, output)
-    return time.perf_counter() - started
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--repeats", type=int, default=3, help="each time is the median of this many")
-    repeats, references, missed = parser.parse_args().repeats, TEST_REFERENCES.lines(), False
+def main(repeats: int = 3) -> bool:
+    references, missed = TEST_REFERENCES.lines(), False
     with tempfile.TemporaryDirectory() as scratch:
         released = [file for [file] in releases("google", "free")[0].runs.values()]
         files = [str(shutil.copy(file.fetch(), Path(scratch, Path(file.path).name))) for file in released]
@@ -53,8 +41,8 @@ def main() -> int:
             call()
             outputs = Run.load(out).outputs
             pairs = [(references[int(id) - 1], text) for id, text in zip(outputs["id"], outputs["text"])]
-            turns = [(call(), loop_seconds(pairs)) for _ in range(repeats)]
-            ours, loop = map(statistics.median, zip(*turns))
+            sides = {"ours": call, "loop": partial(harness.seconds, partial(rouge_loop, pairs))}
+            ours, loop = harness.medians(sides, repeats).values()
             print(
                 f"compsuite {name}: {outputs['system'].nunique()} systems, {len(pairs):,} outputs in {ours:.1f} s; "
                 f"the loop takes {loop:.1f} s, {loop / ours:.2f} times as long"
@@ -62,8 +50,8 @@ def main() -> int:
             missed |= loop / ours < LEAST_RATIOS[name]
         test = ["report", f"{scratch}/score", "--baseline", "base", "--intervals"]
         print(f"compsuite report, with tests and intervals for the first: {cold_seconds(*test):.1f} s")
-    return int(missed)
+    return not missed
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    harness.run(main)

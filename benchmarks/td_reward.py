@@ -6,14 +6,14 @@ It prints the mean reward and n-gram F1 of td-lambda, of the best of 100 random 
 length, and of the exact optimum. It needs the corpus and the parser.
 """
 
-import argparse
 from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import fitted
+from benchmarks import harness
+from benchmarks.fitted_systems import fitted
 from compsuite import Budget, Sentence
 from compsuite.core.budget import BudgetRule
 from compsuite.core.progress import track
@@ -33,16 +33,11 @@ def masked(
     return system.compress(sentence, budget).keep
 
 
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--seeds", type=int, default=5)
-    options.add_argument("--corpus", default="nw")
-    options.add_argument("--split", default="test")
-    options.add_argument("--sentences", type=int)
-    arguments, rows = options.parse_args(), []
-    system = fitted(TDLambda(), arguments.corpus)
-    test = Dataset(arguments.corpus, Parser()).split(arguments.split, parsed=True)[: arguments.sentences]
-    for seed in track(range(arguments.seeds), "seeds"):
+def main(seeds: int = 5, corpus: str = "nw", split: str = "test", sentences: int | None = None) -> None:
+    rows = []
+    system = fitted(TDLambda(), corpus)
+    test = Dataset(corpus, Parser()).split(split, parsed=True)[:sentences]
+    for seed in track(range(seeds), "seeds"):
         system.seed, generator = seed, np.random.default_rng(seed)
         for example in test:
             sentence, budget = example.sentence, BudgetRule("gold-max").resolve(example)
@@ -68,4 +63,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    harness.run(main)

@@ -7,15 +7,14 @@ The two take turns on each sentence, with 100 episodes and the same random numbe
 td-lambda is under 20 times as fast.
 """
 
-import argparse
-import sys
 import time
 from unittest import mock
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.common import fitted, parsed_test
+from benchmarks import harness
+from benchmarks.fitted_systems import fitted, parsed_test
 from compsuite.core.budget import BudgetRule
 from compsuite.core.progress import track
 from compsuite.solvers.methods import td_lambda
@@ -60,10 +59,8 @@ def plain_search(task: Task, settings: SearchSettings, seed: int) -> NDArray[np.
     return max(episodes if settings.keep_best else episodes[-1:], key=lambda episode: episode[0])[1]
 
 
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--sentences", type=int)
-    examples = parsed_test("nw")[: options.parse_args().sentences]
+def main(sentences: int | None = None) -> bool:
+    examples = parsed_test("nw")[:sentences]
     system = fitted(TDLambda(), "nw")
     searches = {"td-lambda": td_lambda.search, "plain NumPy": plain_search}
     seconds, same = dict.fromkeys(searches, 0.0), 0
@@ -79,8 +76,8 @@ def main() -> None:
         print(f"{name:<12}{1000 * total / len(examples):8.2f} ms a sentence")
     ratio = seconds["plain NumPy"] / seconds["td-lambda"]
     print(f"td-lambda is {ratio:.0f} times as fast; {same} of {len(examples)} outputs are the same")
-    sys.exit(ratio < TARGET_RATIO)
+    return ratio >= TARGET_RATIO
 
 
 if __name__ == "__main__":
-    main()
+    harness.run(main)

@@ -6,8 +6,6 @@ It needs no corpus. It exits 1 if optima differ, or if `native` fails to prove a
 three times the time of `highs`, plus 0.1 s. Times are CPU times.
 """
 
-import argparse
-import sys
 import time
 from itertools import combinations
 
@@ -15,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from benchmarks import harness
 from compsuite.core.progress import track
 from compsuite.solvers import Constraint, Problem, solve
 
@@ -104,18 +103,13 @@ def measure(problem: Problem, timeout: float) -> dict[str, object]:
     return row | {"handed over": found.backend != "native"}
 
 
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--each", type=int, default=40)
-    options.add_argument("--seed", type=int, default=0)
-    options.add_argument("--timeout", type=float, default=5)
-    arguments = options.parse_args()
+def main(each: int = 40, seed: int = 0, timeout: float = 5) -> bool:
     for kind in KINDS:  # so that no problem pays for the compiler
         measure(kind(np.random.default_rng(0), 0), 60 if kind is side_rows else 0.1)
     rows = []
-    for kind, number in track([(kind, k) for kind in KINDS for k in range(arguments.each)], "solving"):
-        problem = kind(np.random.default_rng([arguments.seed, number]), number)
-        rows.append({"kind": kind.__name__, "number": number} | measure(problem, arguments.timeout))
+    for kind, number in track([(kind, k) for kind in KINDS for k in range(each)], "solving"):
+        problem = kind(np.random.default_rng([seed, number]), number)
+        rows.append({"kind": kind.__name__, "number": number} | measure(problem, timeout))
     found = pd.DataFrame(rows)
     found["share of allowed"] = (found["native s"] / (FACTOR * found["highs s"] + ALLOWANCE)).where(
         found["highs proved"]
@@ -125,8 +119,8 @@ def main() -> None:
     sums = dict.fromkeys(["highs proved", "native proved", "handed over", "highs s", "native s"], "sum")
     print(found.groupby("kind", sort=False).agg(sums | {"share of allowed": "max"}).round(2).to_string())
     print(found[missed].to_string() if missed.any() else "native kept up on every problem")
-    sys.exit(int(missed.any()))
+    return not missed.any()
 
 
 if __name__ == "__main__":
-    main()
+    harness.run(main)

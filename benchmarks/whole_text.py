@@ -7,13 +7,13 @@ then read in their places, where one that makes its neighbour mislead counts as 
 timed are the first five articles, and all ten five times over. It exits 1 if a target is missed.
 """
 
-import argparse
 import sys
 import time
 from collections.abc import Iterator
 
 import pandas as pd
 
+from benchmarks import harness
 from benchmarks.faithfulness import FOLDER, labelled
 from compsuite import compress_lines
 from compsuite.api.compress import Line
@@ -48,10 +48,7 @@ def seconds(text: str) -> float:
     return time.process_time() - started
 
 
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--show", action="store_true", help="Print the outputs.")
-    show = options.parse_args().show
+def main(show: bool = False) -> bool:
     texts = [file.read_text(encoding="utf-8") for file in sorted((FOLDER / "articles").glob("*.txt"))]
     lines = list(map(third, texts))
     pairs = [pair for text, line in zip(texts, lines) for pair in kept_sentences(text, line)]
@@ -70,8 +67,8 @@ def main() -> None:
         f"or {lengthy / brief:.1f} times as long"
     )
     fills = min(used) >= LEAST_USED and max(used) <= 100
-    sys.exit(bool(not fills or 100 * true < LEAST_TRUE * len(rows) or lengthy > MOST_GROWTH * brief))
+    return fills and 100 * true >= LEAST_TRUE * len(rows) and lengthy <= MOST_GROWTH * brief
 
 
 if __name__ == "__main__":
-    main()
+    harness.run(main)

@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import ROOT, trained
+from benchmarks.fitted_systems import trained
 from compsuite import Budget, Sentence
 from compsuite.corpora.hard import BEST_KNOWN
 from compsuite.matrix.data import Dataset
@@ -29,6 +29,7 @@ from compsuite.solvers import Problem, solve
 from compsuite.solvers.hard import FILE, FORBIDDEN, LEVELS, Hard, hard_problems
 from compsuite.solvers.problem import Scores
 from compsuite.tokens.parsing import Parser
+from release import ROOT
 
 RUNS = ROOT / "docs" / "tables" / "hard.csv"
 UNITS, HEADS, LONGEST_STEP, SINGLE_SENTENCES = 16, 8, 15, 10
