@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from compsuite.api.finished_run import Run
-from compsuite.api.given_runs import only_at, open_runs
+from compsuite.api.given_runs import only_rows, open_runs
+from compsuite.api.out_files import check_out, write
 from compsuite.api.paper_file import COMMANDS, Paper, Section, read_paper
 from compsuite.api.report import paper_table
-from compsuite.api.report_files import check_out, write
+from compsuite.api.settings import ReportSettings
 from compsuite.core.budget import like_file
 from compsuite.core.cache import digest, digest_files
 from compsuite.core.errors import CompsuiteError, refusing_bad_paths, within
@@ -19,13 +20,14 @@ from compsuite.core.files import StrPath
 from compsuite.matrix.experiment_values import runnable, validate
 from compsuite.matrix.repeat import plugin_copies
 from compsuite.matrix.runner import execute, staged
-from compsuite.reports.formats import as_bibtex, as_csv, as_latex
-from compsuite.reports.options import Options
+from compsuite.reports.formats import as_bibtex
+from compsuite.reports.formats.registry import RENDERERS
 from compsuite.results.folder import check_destination, holds_run
 from compsuite.results.merge import merge
 from compsuite.systems import catalogue
 
 REFERENCES, WRITTEN = "references.bib", "written.txt"
+_TABLE_FORMATS = {"tex": "latex", "csv": "csv"}
 
 
 @refusing_bad_paths()
@@ -39,7 +41,7 @@ def build(paper: StrPath, *, out: StrPath, run: bool = True) -> dict[str, Run]:
     path, folder = Path(paper).expanduser(), Path(out).expanduser().absolute()
     plan = read_paper(path)
     check_out(folder, [], folder=True)
-    names = [f"{name}.{suffix}" for name in plan.tables for suffix in ("tex", "csv")]
+    names = [f"{name}.{suffix}" for name in plan.tables for suffix in _TABLE_FORMATS]
     files = [folder / name for name in (*names, *(f"{name}.pdf" for name in plan.figures), REFERENCES)]
     _check_own(files, folder)
     runs = {}
@@ -124,9 +126,9 @@ def _contents(paper: Paper, made: Sequence[Run]) -> Iterator[tuple[str, bytes]]:
     runs, cited = open_runs(made), list[str]()
     for name, layout in paper.tables.items():
         with within(f"[tables.{name}]"):
-            for suffix, format in {"tex": as_latex, "csv": as_csv}.items():
-                table = paper_table(runs, layout, Options(), bold=format is as_latex)
-                yield f"{name}.{suffix}", format.render([table]).encode()
+            for suffix, format in _TABLE_FORMATS.items():
+                table = paper_table(runs, layout, ReportSettings(format=format))
+                yield f"{name}.{suffix}", RENDERERS[format]([table]).encode()
             cited += table.cites
     for name, figure in paper.figures.items():
         from compsuite.reports.paper.figure import (
@@ -134,14 +136,14 @@ def _contents(paper: Paper, made: Sequence[Run]) -> Iterator[tuple[str, bytes]]:
         )  # it loads matplotlib, which tables do without
 
         with within(f"[figures.{name}]"):
-            own = only_at(runs, "corpus", [figure.corpus])
+            own = only_rows(runs, corpus=figure.corpus)
             there = dict.fromkeys(row.budget for each in own for row in each.manifest.rows)
             budgets = [
                 b
                 for given in figure.budget
                 for b in [b for b in there if b.startswith(f"{given}=")] or [given]
             ]
-            pdf, cites = paper_figure(merge(only_at(own, "budget", budgets)), figure)
+            pdf, cites = paper_figure(merge(only_rows(own, budget=budgets)), figure)
             cited += cites
             yield f"{name}.pdf", pdf
     yield REFERENCES, as_bibtex.entries(cited).encode()

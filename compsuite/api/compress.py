@@ -1,13 +1,13 @@
 """`compsuite.compress`: raw text in, and a deletion of it out, line by line."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from io import IOBase
-from os import PathLike
+from typing import Any
 
+from compsuite.api.keywords import takes_settings
+from compsuite.api.settings import CompressSettings
 from compsuite.core.budget import BudgetRule
 from compsuite.core.compressor import Compressor
 from compsuite.core.errors import CompsuiteError, describe, unknown
@@ -20,7 +20,7 @@ from compsuite.text.guards.deletable import Leeway
 from compsuite.text.layouts import FORMATS, Piece, SubtitleFile, pieces, whole_text
 from compsuite.text.passage import Span, TextCompressor
 from compsuite.text.subtitles import check_nothing_lost
-from compsuite.tokens.parsing import DEFAULT_PARSER, Parser
+from compsuite.tokens.parsing import Parser
 
 GUARDS = ("full", "basic")
 
@@ -36,22 +36,8 @@ class Line:
     warnings: tuple[str, ...] = ()
 
 
-def compress(
-    text: str,
-    budget: str = "free",
-    system: str = DEFAULT_FOR_TEXT,
-    keep: Sequence[str] | str = (),
-    *,
-    guards: str = "full",
-    strict: bool = False,
-    force: bool = False,
-    whole: bool = False,
-    tidy: bool = False,
-    paragraphs: bool = False,
-    format: str | None = None,
-    parser: str = DEFAULT_PARSER,
-    plugins: Sequence[str | PathLike[str]] = (),
-) -> str:
+@takes_settings("compress")
+def compress(text: str, *arguments: Any, **settings: Any) -> str:
     """Shorten each line of a text to the budget, and give the new text.
 
     A line that cannot be shortened safely raises `CompsuiteError`. Warnings go to Python's `warnings`.
@@ -59,21 +45,7 @@ def compress(
     if not isinstance(text, str):
         raise CompsuiteError("compress takes one text; give several lines to compress_lines")
     outputs = []
-    for line in compress_lines(
-        text,
-        budget,
-        system,
-        keep,
-        guards=guards,
-        strict=strict,
-        force=force,
-        whole=whole,
-        tidy=tidy,
-        paragraphs=paragraphs,
-        format=format,
-        parser=parser,
-        plugins=plugins,
-    ):
+    for line in compress_lines(text, *arguments, **settings):
         if line.error:
             raise CompsuiteError(f"line {line.number}: {line.error}")
         for warning in line.warnings:
@@ -82,53 +54,46 @@ def compress(
     return "\n".join(outputs)
 
 
-def compress_lines(
-    lines: Iterable[str],
-    budget: str = "free",
-    system: str = DEFAULT_FOR_TEXT,
-    keep: Sequence[str] | str = (),
-    *,
-    guards: str = "full",
-    strict: bool = False,
-    force: bool = False,
-    whole: bool = False,
-    tidy: bool = False,
-    paragraphs: bool = False,
-    format: str | None = None,
-    parser: str = DEFAULT_PARSER,
-    plugins: Sequence[str | PathLike[str]] = (),
-) -> Iterator[Line]:
+@takes_settings("compress")
+def compress_lines(lines: Iterable[str], *arguments: Any, **settings: Any) -> Iterator[Line]:
     """Shorten lines as they are read, and give a result for each line, paragraph or subtitle cue.
 
     A result has `number`, `text`, `spans`, `warnings`, and an `error` if it failed. With `whole` there is one
     result, for all of the input.
     """
-    format = format and format.lower()
-    for kind, name, known in (("guards", guards, GUARDS), ("format", format or "text", FORMATS)):
-        if name not in known:
-            raise unknown(kind, name, known)
-    if strict and force:
+    asked = CompressSettings(*arguments, **settings)
+    format = asked.format and asked.format.lower()
+    if asked.guards not in GUARDS:
+        raise unknown("guards", asked.guards, GUARDS)
+    if format and format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    if asked.strict and asked.force:
         raise CompsuiteError("--strict lets no guard give way, and --force any; give one of them")
-    rule = BudgetRule.parse(str(budget), raw_text=True)
-    protected = Protected([keep] if isinstance(keep, str) else keep)
-    load_plugins(plugins)
-    compressor = _open(system, rule)
-    reader = Parser(parser) if "parse" in compressor.needs else None
-    if reader:
-        reader.identity  # noqa: B018 - a missing parser is refused now
+    rule = BudgetRule.parse(str(asked.budget), raw_text=True)
+    compressor = _text_compressor(asked, rule)
     lines = lines.split("\n") if isinstance(lines, str) else lines
-    leeway = Leeway.NONE if strict else Leeway.ANY if force else Leeway.SLIGHT
-    shortener = TextCompressor(compressor, reader, protected, guards == "full", leeway, tidy)
     is_at_hand = isinstance(lines, Sequence) or (isinstance(lines, IOBase) and lines.seekable())
-    parts = pieces(lines, format, paragraphs, may_wait=is_at_hand or whole or rule.kind == "cps")
-    results = _results([whole_text(parts)] if whole else parts, shortener, rule)
-    return _with_unmatched(results, protected, streaming=not (whole or isinstance(lines, Sequence)))
+    parts = pieces(lines, format, asked.paragraphs, may_wait=is_at_hand or asked.whole or rule.kind == "cps")
+    results = _results([whole_text(parts)] if asked.whole else parts, compressor, rule)
+    is_stream = not (asked.whole or isinstance(lines, Sequence))
+    return _warning_of_unmatched(results, compressor.protected, is_stream)
+
+
+def _text_compressor(asked: CompressSettings, rule: BudgetRule) -> TextCompressor:
+    protected = Protected([asked.keep] if isinstance(asked.keep, str) else asked.keep)
+    load_plugins(asked.plugins)
+    system = _load_system(asked.system, rule)
+    parser = Parser(asked.parser) if "parse" in system.needs else None
+    if parser:
+        parser.identity  # noqa: B018 - a missing parser is refused now
+    leeway = Leeway.NONE if asked.strict else Leeway.ANY if asked.force else Leeway.SLIGHT
+    return TextCompressor(system, parser, protected, asked.guards == "full", leeway, asked.tidy)
 
 
 def _results(
-    parts: Iterable[Piece | SubtitleFile], shortener: TextCompressor, rule: BudgetRule
+    parts: Iterable[Piece | SubtitleFile], compressor: TextCompressor, rule: BudgetRule
 ) -> Iterator[Line]:
-    """No cue is given out until all of its file has been checked."""
+    """Yield each piece's result. A subtitle file is checked whole before any of its cues is yielded."""
     is_intact = True
     for part in parts:
         if isinstance(part, Piece):
@@ -136,7 +101,7 @@ def _results(
                 raise CompsuiteError(
                     "the budget cps=N is for subtitles; give SRT or WebVTT in UTF-8, or use chars=N"
                 )
-            line = _result(part, shortener, rule)
+            line = _result(part, compressor, rule)
             is_intact = is_intact and line.text == part.text and not line.error
             yield line
             continue
@@ -145,13 +110,13 @@ def _results(
                 f"line {part.first + 1}: subtitles begin here, below lines that were taken for text; "
                 f"give --format {part.format}"
             )
-        lines = [_result(piece, shortener, rule) for piece in list(part.pieces())]
+        lines = [_result(piece, compressor, rule) for piece in list(part.pieces())]
         output = [*part.lines[: part.first], *(each for line in lines for each in line.text.split("\n"))]
         check_nothing_lost(part.lines, output, part.format)
         yield from lines
 
 
-def _result(piece: Piece, shortener: TextCompressor, rule: BudgetRule) -> Line:
+def _result(piece: Piece, compressor: TextCompressor, rule: BudgetRule) -> Line:
     if not isinstance(piece.text, str):
         return Line(piece.number, "", (), f"it is {type(piece.text).__name__}, not str")
     unchanged = Line(piece.number, piece.text, ((0, len(piece.text)),) if piece.text else ())
@@ -161,19 +126,22 @@ def _result(piece: Piece, shortener: TextCompressor, rule: BudgetRule) -> Line:
         return unchanged
     cue = "" if piece.cue is None else f"cue {piece.cue}: "
     try:
-        found = shortener.compress(piece, rule)
+        found = compressor.compress(piece, rule)
     except Exception as error:
         return replace(unchanged, error=cue + describe(error))
     return Line(piece.number, found.text, found.spans, warnings=tuple(cue + each for each in found.warnings))
 
 
-def _with_unmatched(results: Iterator[Line], protected: Protected, streaming: bool) -> Iterator[Line]:
-    """Only the end of the input shows that a phrase is nowhere. A stream's lines are gone by then."""
+def _warning_of_unmatched(results: Iterator[Line], protected: Protected, is_stream: bool) -> Iterator[Line]:
+    """Yield the results, and warn of each phrase to keep that the input lacks.
+
+    The warning goes on the first result. A stream's has been given out by then, so it gets a Python warning.
+    """
 
     def unmatched() -> list[str]:
         return [f"{phrase!r} is to be kept, but is not in the text" for phrase in protected.unmatched]
 
-    if streaming or not protected.unmatched:
+    if is_stream or not protected.unmatched:
         yield from results
         for warning in unmatched():
             warnings.warn(warning, stacklevel=2)
@@ -182,7 +150,7 @@ def _with_unmatched(results: Iterator[Line], protected: Protected, streaming: bo
         yield from lines
 
 
-def _open(typed: str, rule: BudgetRule) -> Compressor:
+def _load_system(typed: str, rule: BudgetRule) -> Compressor:
     spec = SystemSpec.parse(typed)
     system, _, saved = models.construct(spec)
     if not system.honours_guards or "references" in system.needs:

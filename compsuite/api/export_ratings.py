@@ -1,15 +1,16 @@
 """`compsuite.export_ratings`: blind sheets for people to rate outputs on, and their key."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from compsuite.api.given_runs import Source, listed, only_at, open_runs
+from compsuite.api.given_runs import Source, listed, only_rows, open_runs
+from compsuite.api.keywords import takes_settings
 from compsuite.api.rating_files import HIGHEST, KEY, KEY_COLUMNS, LOWEST, MAX_ROWS, SCALES
-from compsuite.core.errors import CompsuiteError, refusing_bad_paths
+from compsuite.api.settings import RatingSettings
+from compsuite.core.errors import CompsuiteError
 from compsuite.core.files import StrPath, check_folder, replacing
 from compsuite.reports.comparison import comparisons
 from compsuite.reports.options import check_count
@@ -28,40 +29,36 @@ _INSTRUCTIONS = [
 ]
 
 
-@refusing_bad_paths()
-def export_ratings(
-    *runs: Source | Sequence[Source],
-    out: StrPath,
-    systems: Sequence[str] | None = None,
-    sample: int = 100,
-    raters: int = 3,
-    seed: int = 0,
-    corpora: Sequence[str] | None = None,
-    budgets: Sequence[str] | None = None,
-) -> list[Path]:
+@takes_settings("export-ratings")
+def export_ratings(*runs: Source | Sequence[Source], out: StrPath, **settings: Any) -> list[Path]:
     """Write a sheet for each rater and a key into a new folder, and give the paths of the files, the key's last.
 
     A sheet has the outputs of each system's first seed, and the reference, for `sample` sentences of each corpus.
     `seed` draws the sentences and the orders. `report(..., ratings=out)` reads the filled sheets.
     """
-    check_count("--sample", sample, 1, MAX_ROWS)
-    check_count("--raters", raters, 1, MAX_RATERS)
-    check_count("--seed", seed, 0, 2**32)
+    asked = RatingSettings(**settings)
+    check_count("--sample", asked.sample, 1, MAX_ROWS)
+    check_count("--raters", asked.raters, 1, MAX_RATERS)
+    check_count("--seed", asked.seed, 0, 2**32)
     check_folder(folder := Path(out).expanduser(), (), "a new set of sheets")
-    run = merge(only_at(only_at(open_runs(runs), "corpus", listed(corpora)), "budget", listed(budgets)))
-    chosen = [resolve(name, run) for name in listed(systems)]
-    for name in (name for name in chosen if name not in run.manifest.systems):
-        raise CompsuiteError(f"{name} has figures, but no outputs to rate; leave it out")
+    run = merge(only_rows(open_runs(runs), corpus=asked.corpora, budget=asked.budgets))
+    chosen = [resolve(name, run) for name in listed(asked.systems)]
+    for name in chosen:
+        if name not in run.manifest.systems:
+            raise CompsuiteError(f"{name} has figures, but no outputs to rate; leave it out")
     compared = comparisons(only_systems(run, chosen, None) if chosen else run, chosen)
-    rows = raters * sum((len(each.rows) + 1) * min(sample, len(each.sentences)) for each in compared)
+    rows = asked.raters * sum(
+        (len(each.rows) + 1) * min(asked.sample, len(each.sentences)) for each in compared
+    )
     if rows > MAX_ROWS:
         raise CompsuiteError(
             f"the sheets would have up to {rows:,} rows, and the limit is {MAX_ROWS:,}; "
             "give a smaller --sample, or fewer systems or raters"
         )
-    sampled = items.sample(compared, sample, seed)
+    sampled = items.sample(compared, asked.sample, asked.seed)
     files = {
-        f"rater{n}.csv": _sheet(items.shuffled(sampled, seed, n), f"rater{n}") for n in range(1, raters + 1)
+        f"rater{n}.csv": _sheet(items.shuffled(sampled, asked.seed, n), f"rater{n}")
+        for n in range(1, asked.raters + 1)
     }
     files[KEY] = sampled[KEY_COLUMNS]
     with replacing(folder, own=()) as new:
@@ -75,7 +72,7 @@ def export_ratings(
 
 
 def _sheet(shown: pd.DataFrame, rater: str) -> pd.DataFrame:
-    """The instructions are a column, so that the sheet is still a plain table."""
+    """One rater's sheet. The instructions are a column, so that it is still a plain table."""
     sheet = shown.assign(**dict.fromkeys([*SCALES, "comment"], "")).reset_index(drop=True)
     sheet.insert(1, "rater", rater)
     lines = _INSTRUCTIONS if len(sheet) >= len(_INSTRUCTIONS) else [" ".join(_INSTRUCTIONS)]

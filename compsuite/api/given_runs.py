@@ -1,7 +1,5 @@
 """The runs, folders and names that a caller gives to `report` or `export_ratings`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -15,7 +13,7 @@ Source = Results | str | PathLike[str]
 
 
 def open_runs(sources: Iterable[Source | Sequence[Source]], budgets: Sequence[str] = ()) -> list[Results]:
-    """The runs. Where `like=` budgets are one, a name among `budgets` stands for them."""
+    """Open runs and folders. `like=` budgets that give the same lengths get one name, from `budgets` if it is there."""
     runs = []
     for source in (
         each for given in sources for each in (given if isinstance(given, list | tuple) else [given])
@@ -32,17 +30,20 @@ def open_runs(sources: Iterable[Source | Sequence[Source]], budgets: Sequence[st
     return with_like_budgets_matched(runs, budgets)
 
 
-def only_at(runs: Sequence[Results], field: str, wanted: Sequence[str]) -> list[Results]:
-    """Rows of another `budget` or `corpus` are left out before the merge, so that their names clash with none."""
-    known = list(dict.fromkeys(getattr(row, field) for run in runs for row in run.manifest.rows))
-    for name in (name for name in wanted if name not in known):
-        raise unknown(field, name, known)
-    kept = [
-        run.only([row for row in run.manifest.rows if getattr(row, field) in (wanted or known)])
-        for run in runs
-    ]
-    return [run for run in kept if run.manifest.rows]
+def only_rows(runs: Sequence[Results], **wanted: Sequence[str]) -> list[Results]:
+    """The runs with only the rows of each `corpus` and `budget` that is wanted. No names means all.
+
+    This comes before a merge, so that no name clashes with that of a row which is left out.
+    """
+    for field, names in wanted.items():
+        known = list(dict.fromkeys(getattr(row, field) for run in runs for row in run.manifest.rows))
+        for name in (chosen := listed(names) or known):
+            if name not in known:
+                raise unknown(field, name, known)
+        runs = [run.only([row for row in run.manifest.rows if getattr(row, field) in chosen]) for run in runs]
+    return [run for run in runs if run.manifest.rows]
 
 
-def listed(given: Sequence[str] | None) -> list[str]:
-    return [given] if isinstance(given, str) else list(dict.fromkeys(given or ()))
+def listed(names: Sequence[str] | str) -> list[str]:
+    """One name or several, as a list with no repeats."""
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))

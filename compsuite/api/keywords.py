@@ -1,10 +1,12 @@
-"""The settings of `Experiment` as the keywords of a public function."""
+"""A command's settings as the keywords of its public function."""
 
 import inspect
 from collections.abc import Callable
 from functools import wraps
+from inspect import Parameter
 from typing import Any, TypeVar, cast
 
+from compsuite.api.settings import OWN_SETTINGS
 from compsuite.core.errors import refusing_bad_paths, suggestion
 from compsuite.matrix.experiment import settings_of
 
@@ -12,23 +14,32 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def takes_settings(command: str) -> Callable[[F], F]:
-    """Let a function's `**settings` be that command's, and list them in its signature."""
+    """Show a command's settings in a function's signature, in the place of `*arguments` and `**settings`.
+
+    The function is called with no unknown keyword, and with no setting that is None.
+    """
+    if command in OWN_SETTINGS:
+        settings = dict(inspect.signature(OWN_SETTINGS[command]).parameters)
+    else:
+        settings = {
+            s.name: Parameter(s.name, Parameter.KEYWORD_ONLY, default=None) for s in settings_of(command)
+        }
 
     def decorate(function: F) -> F:
         signature = inspect.signature(function)
-        *own, _ = signature.parameters.values()
-        kind = inspect.Parameter.KEYWORD_ONLY
-        own += [inspect.Parameter(each.name, kind, default=None) for each in settings_of(command)]
-        names = [parameter.name for parameter in own]
+        own = {name: p for name, p in signature.parameters.items() if name not in ("arguments", "settings")}
+        known = own | settings
 
         @wraps(function)
         def checked(*arguments: Any, **keywords: Any) -> Any:
-            for key in (key for key in keywords if key not in names):
-                raise TypeError(f"{function.__name__}() has no keyword {key!r}{suggestion(key, names)}")
+            for key in keywords:
+                if key not in known:
+                    raise TypeError(f"{function.__name__}() has no keyword {key!r}{suggestion(key, known)}")
+            given = {key: value for key, value in keywords.items() if key in own or value is not None}
             with refusing_bad_paths():
-                return function(*arguments, **keywords)
+                return function(*arguments, **given)
 
-        checked.__signature__ = signature.replace(parameters=own)  # type: ignore[attr-defined]
+        checked.__signature__ = signature.replace(parameters=list(known.values()))  # type: ignore[attr-defined]
         return cast(F, checked)
 
     return decorate

@@ -1,16 +1,17 @@
 """`report`: from runs to tables, and from tables to a format."""
 
-from __future__ import annotations
-
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from os import PathLike
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from compsuite.api import report_files
-from compsuite.api.given_runs import Source, listed, only_at, open_runs
-from compsuite.core.errors import CompsuiteError, refusing_bad_paths, unknown
+from compsuite.api import out_files
+from compsuite.api.given_runs import Source, listed, only_rows, open_runs
+from compsuite.api.keywords import takes_settings
+from compsuite.api.settings import ReportSettings
+from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.files import StrPath, check_spared
 from compsuite.reports.comparison import Comparison, comparisons
 from compsuite.reports.formats import as_csv, as_html, as_latex
@@ -32,95 +33,78 @@ from compsuite.results.merge import merge
 from compsuite.results.run import Results
 
 
-@refusing_bad_paths()
-def report(
-    *runs: Source | Sequence[Source],
-    format: str = "text",
-    metrics: Sequence[str] | None = None,
-    baseline: str | None = None,
-    examples: int = 0,
-    out: str | PathLike[str] | None = None,
-    slices: Sequence[str] | None = None,
-    intervals: bool = False,
-    resamples: int = RESAMPLES,
-    budgets: Sequence[str] | None = None,
-    systems: Sequence[str] | None = None,
-    layout: str | PathLike[str] | None = None,
-    shared_sentences: bool = False,
-    errors: str | None = None,
-    top: int | None = None,
-    ratings: StrPath | None = None,
-) -> str:
+@takes_settings("report")
+def report(*runs: Source | Sequence[Source], **settings: Any) -> str:
     """Report on runs or their folders, merged into one table for each corpus and budget.
 
     Returns the report, and also writes it to `out` if that is given. The format `plots` needs a folder as
-    `out`, and returns the paths that it wrote, one to a line. `systems` chooses and orders the rows. With
-    `layout` the report is one table for a paper, of the stored baselines if no runs are given.
-    `shared_sentences` lets a run with a limit cut the layout's other rows to its own sentences. `errors` adds
-    a table of wrong drops and keeps by `tag` or by `relation`, with `top` rows, or 12. `ratings` is a folder of
-    filled sheets, or a CSV of ratings, whose scales become the metrics `rating:NAME`.
+    `out`, and returns the paths that it wrote, one to a line.
     """
-    if format not in FORMATS:
-        raise unknown("format", format, FORMATS)
-    ratings = None if ratings is None else Path(ratings).expanduser()
-    if out is not None and ratings is not None:
-        check_spared(Path(out), [ratings])
-    if layout is not None:
-        if (
-            format == "plots"
-            or metrics
-            or slices
-            or budgets
-            or systems
-            or examples
-            or (errors, top) != (None, None)
-        ):
-            raise CompsuiteError(
-                "a layout gives one table and chooses its rows and columns; "
-                "leave out --metric, --slice, --budget, --system, --examples, --errors, --top and --format plots"
-            )
-        options = Options((), (), baseline, intervals, resamples)
-        return _paper(runs, layout, format, options, out, shared_sentences, ratings)
-    if format == "plots" and out is None:
+    asked = ReportSettings(**settings)
+    _check_settings(asked)
+    inputs = [] if asked.ratings is None else [Path(asked.ratings).expanduser()]
+    if asked.layout is None:
+        layout, opened = None, open_runs(runs, listed(asked.budgets))
+    else:
+        inputs.append(layout_file(asked.layout))
+        layout = read_layout(inputs[-1])
+        opened = _runs_for_layout(runs, layout)
+    if asked.out is not None:
+        check_spared(Path(asked.out), inputs)
+        out_files.check_out(Path(asked.out), opened, folder=asked.format == "plots")
+    if layout is None:
+        result = _report_on_runs(opened, asked)
+    else:
+        table = paper_table(opened, layout, asked)
+        result = as_html.document([table]) if asked.format == "html" else RENDERERS[asked.format]([table])
+    if asked.out is not None and asked.format != "plots":
+        out_files.write({Path(asked.out): result.encode()}, opened)
+    return result
+
+
+def _check_settings(asked: ReportSettings) -> None:
+    if asked.format not in FORMATS:
+        raise unknown("format", asked.format, FORMATS)
+    chooses = any([asked.metrics, asked.slices, asked.budgets, asked.systems])
+    adds = asked.examples or asked.errors is not None or asked.top is not None
+    if asked.layout is not None and (chooses or adds or asked.format == "plots"):
+        raise CompsuiteError(
+            "a layout gives one table and chooses its rows and columns; "
+            "leave out --metric, --slice, --budget, --system, --examples, --errors, --top and --format plots"
+        )
+    if asked.format == "plots" and asked.out is None:
         raise CompsuiteError("plots are written as files; give --out a folder for them")
-    opened = open_runs(runs, listed(budgets))
-    if out is not None:
-        report_files.check_out(Path(out), opened, folder=format == "plots")
-    run = _rated(merge(only_at(opened, "budget", listed(budgets))), ratings)
-    chosen, baseline = (
-        [resolve(name, run) for name in listed(systems)],
-        baseline and resolve(baseline, run, "baseline"),
-    )
-    run = only_systems(run, chosen, baseline) if chosen else run
-    options = Options(
-        listed(metrics),
-        listed(slices),
-        baseline,
-        intervals or format == "html",
-        resamples,
-        examples,
-        errors=errors,
-        top=top,
-    )
+
+
+def _options(asked: ReportSettings) -> Options:
+    resamples = RESAMPLES if asked.resamples is None else asked.resamples
+    chosen = listed(asked.metrics), listed(asked.slices), asked.baseline
+    return Options(*chosen, asked.intervals, resamples, asked.examples, errors=asked.errors, top=asked.top)
+
+
+def _report_on_runs(runs: Sequence[Results], asked: ReportSettings) -> str:
+    """The report that has no layout. Plots are written here, and their paths returned."""
+    run = _with_ratings(merge(only_rows(runs, budget=asked.budgets)), asked.ratings)
+    chosen = [resolve(name, run) for name in listed(asked.systems)]
+    baseline = asked.baseline and resolve(asked.baseline, run, "baseline")
+    if chosen:
+        run = only_systems(run, chosen, baseline)
+    options = replace(_options(asked), baseline=baseline, intervals=asked.intervals or asked.format == "html")
     options.check(run)
     if not (made := without_reference(run)).manifest.rows:
         raise CompsuiteError("the only row is the reference; name a system of the runs too")
     compared = comparisons(made, chosen)
+    if asked.format == "plots":
+        return _write_plots(compared, options, Path(asked.out or ""), runs)
     # A rated reference has no outputs and no other figure, so it stands only in tables of ratings.
     shows_ratings = not options.metrics or any(map(compared[0].is_rating, options.metrics))
     scored = comparisons(run, chosen) if shows_ratings and run is not made else compared
-    if format == "plots":
-        return _write_plots(compared, options, Path(out or ""), opened)
-    if format == "html":
+    if asked.format == "html":
         from compsuite.reports.page import document  # it loads matplotlib, which tables do without
 
         document.check_size(compared)
-        text = document.render(compared, _tables(scored, compared, options), options)
-    else:
-        text = RENDERERS[format](_tables(scored, compared, options))
-    if out is not None:
-        report_files.write({Path(out): text.encode()}, opened)
-    return text
+        return document.render(compared, _tables(scored, compared, options), options)
+    return RENDERERS[asked.format](_tables(scored, compared, options))
 
 
 def folder_tables(run: Results) -> dict[str, str]:
@@ -130,66 +114,41 @@ def folder_tables(run: Results) -> dict[str, str]:
     return {"table.csv": as_csv.render(tables), "table.tex": as_latex.render(tables)}
 
 
-def _paper(
-    sources: Sequence[Source | Sequence[Source]],
-    source: str | PathLike[str],
-    format: str,
-    options: Options,
-    out: str | PathLike[str] | None,
-    shared_sentences: bool,
-    ratings: Path | None,
-) -> str:
-    layout = read_layout(file := layout_file(source))
-    if any(each not in ([], ()) for each in sources):
-        runs = open_runs(sources, [group.budget for group in layout.columns])
-    else:
-        cells = dict.fromkeys((group.corpus, group.budget) for group in layout.columns)
-        runs = [_stored(*cell, layout.names) for cell in cells]
-    if out is not None:
-        check_spared(Path(out), [file])
-        report_files.check_out(Path(out), runs, folder=False)
-    table = paper_table(runs, layout, options, shared_sentences, ratings, bold=format not in ("text", "csv"))
-    text = as_html.document([table]) if format == "html" else RENDERERS[format]([table])
-    if out is not None:
-        report_files.write({Path(out): text.encode()}, runs)
-    return text
-
-
-def paper_table(
-    runs: Sequence[Results],
-    layout: PaperLayout,
-    options: Options,
-    shared_sentences: bool = False,
-    ratings: Path | None = None,
-    *,
-    bold: bool,
-) -> Table:
-    """A layout's table. `bold` says whether the format shows the best figure in bold."""
-    shown = only_at(runs, "corpus", [group.corpus for group in layout.columns])
-    shown = only_at(shown, "budget", [group.budget for group in layout.columns])
-    for corpus in () if shared_sentences else {group.corpus for group in layout.columns}:
+def paper_table(runs: Sequence[Results], layout: PaperLayout, asked: ReportSettings) -> Table:
+    """A layout's table, for the format that is asked for."""
+    corpora, budgets = [group.corpus for group in layout.columns], [group.budget for group in layout.columns]
+    shown = only_rows(runs, corpus=corpora, budget=budgets)
+    for corpus in () if asked.shared_sentences else corpora:
         records = [run.manifest.corpora[corpus] for run in shown if corpus in run.manifest.corpora]
-        if len(sizes := {record.sentences for record in records}) > 1 and any(
-            each.limited for each in records
-        ):
+        sizes = {record.sentences for record in records}
+        if len(sizes) > 1 and any(record.limited for record in records):
             raise CompsuiteError(
                 f"a run has only the first {min(sizes):,} of {max(sizes):,} {corpus} sentences, and would change every "
                 "other row; run it with no --limit, or give --shared-sentences to cut all rows to those"
             )
     if layout.errors:
-        return error_table(merge(shown), layout, options)
-    return PaperTable(_rated(merge(shown), ratings), layout, options, bold=bold).table()
+        return error_table(merge(shown), layout, _options(asked))
+    run = _with_ratings(merge(shown), asked.ratings)
+    return PaperTable(run, layout, _options(asked), bold=asked.format not in ("text", "csv")).table()
 
 
-def _rated(run: Results, ratings: Path | None) -> Results:
+def _with_ratings(run: Results, ratings: StrPath | None) -> Results:
     if ratings is None:
         return run
     from compsuite.api.rating_files import read_ratings  # a report on folders needs no corpus code
 
-    return with_ratings(run, read_ratings(ratings))
+    return with_ratings(run, read_ratings(Path(ratings).expanduser()))
 
 
-def _stored(corpus: str, budget: str, names: Sequence[str]) -> Results:
+def _runs_for_layout(sources: Sequence[Source | Sequence[Source]], layout: PaperLayout) -> list[Results]:
+    """The runs that were given, or with none the stored baselines that the layout names."""
+    if any(each not in ([], ()) for each in sources):
+        return open_runs(sources, [group.budget for group in layout.columns])
+    groups = dict.fromkeys((group.corpus, group.budget) for group in layout.columns)
+    return [_stored_baselines(corpus, budget, layout.names) for corpus, budget in groups]
+
+
+def _stored_baselines(corpus: str, budget: str, names: Sequence[str]) -> Results:
     from compsuite.matrix.baselines.rows import (  # a report on folders needs no corpus code
         listing,
         stored_results,
@@ -208,7 +167,7 @@ def _stored(corpus: str, budget: str, names: Sequence[str]) -> Results:
 
 
 def _tables(scored: Sequence[Comparison], compared: Sequence[Comparison], options: Options) -> list[Table]:
-    """The tables of each corpus and budget stay together, and that of back ends across methods leads them."""
+    """All of a report's tables, by corpus and budget. Within each, that of back ends across methods comes first."""
     tables = [
         *(table for comparison in scored for table in ScoreTables(comparison, options).tables()),
         *(table for comparison in compared for table in correlation_tables(comparison, options)),
@@ -219,11 +178,9 @@ def _tables(scored: Sequence[Comparison], compared: Sequence[Comparison], option
     order = [(comparison.corpus, comparison.budget) for comparison in scored]
     tables.sort(key=lambda table: (order.index((table.corpus, table.budget)), table.name != "solvers"))
     shown = {row.name for table in tables for row in table.rows if table.stub == "system"}
-    for name in (name for name in compared[0].chosen if name not in shown):
-        warnings.warn(
-            f"{name.removesuffix(' (published)')} has no figure for these corpora, budgets and metrics",
-            stacklevel=1,
-        )
+    for name in compared[0].chosen:
+        if name not in shown:
+            warnings.warn(f"{name} has no figure for these corpora, budgets and metrics", stacklevel=1)
     return tables
 
 
@@ -240,16 +197,14 @@ def _write_plots(
         stems[plot.stem] += 1
         stem = plot.stem if stems[plot.stem] == 1 else f"{plot.stem}__{stems[plot.stem]}"
         files |= {folder / f"{stem}.{kind}": plot.encode(kind) for kind in ("pdf", "png")}
-    beside = {
-        "profile": [table for comparison in compared for table in backend_tables(comparison)],
-        "correlations": [
-            table for comparison in compared for table in correlation_tables(comparison, options)
-        ],
-        "errors": errors,
-    }
-    for stem, tables in (each for each in beside.items() if each[1]):
-        curves = [table for comparison in compared if stem == "profile" for table in curve_tables(comparison)]
-        files[folder / f"{stem}.csv"] = as_csv.render([*tables, *curves]).encode()
-        files[folder / f"{stem}.tex"] = as_latex.render(tables).encode()
-    report_files.write(files, runs)
+    profiles = [table for comparison in compared for table in backend_tables(comparison)]
+    curves = [table for comparison in compared for table in curve_tables(comparison)]
+    correlations = [table for comparison in compared for table in correlation_tables(comparison, options)]
+    for stem, tables in {"profile": profiles, "correlations": correlations, "errors": errors}.items():
+        if tables:
+            files[folder / f"{stem}.csv"] = as_csv.render(
+                tables + curves if stem == "profile" else tables
+            ).encode()
+            files[folder / f"{stem}.tex"] = as_latex.render(tables).encode()
+    out_files.write(files, runs)
     return "".join(f"{path}\n" for path in files)

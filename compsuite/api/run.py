@@ -35,17 +35,16 @@ def run(
     `part` names one part of a file that has parts. The run is written to a folder only if `out` is given. Bad input
     raises `CompsuiteError`. Failed sentences do not: see `Run.failed`.
     """
-    given = {key: value for key, value in settings.items() if value is not None}
-    if isinstance(given.get("corpora"), pd.DataFrame):
+    if isinstance(settings.get("corpora"), pd.DataFrame):
         raise CompsuiteError(
             "run takes corpora by name or path; save the DataFrame with to_csv, and give that file"
         )
-    if experiment == "demo" and given.keys().isdisjoint(("systems", "corpora", "jobs")):
+    if experiment == "demo" and settings.keys().isdisjoint(("systems", "corpora", "jobs")):
         # A first run is mostly compiling and training, which can go side by side.
-        given["jobs"] = min(2, os.cpu_count() or 1)
+        settings["jobs"] = min(2, os.cpu_count() or 1)
     own_file = [] if experiment in catalogue.EXPERIMENTS else [Path(experiment).expanduser()]
-    with registered(given.get("systems")) as named:
-        chosen = load_experiment(experiment, given | {"systems": named}, part)
+    with registered(settings.get("systems")) as named:
+        chosen = load_experiment(experiment, settings | {"systems": named}, part)
         chosen = chosen.without([without] if isinstance(without, str) else without)
         if out is not None:
             check_destination(Path(out), own_file)

@@ -3,8 +3,10 @@
 import io
 import os
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated, Any
 
 import typer
@@ -18,7 +20,7 @@ from compsuite.core.version import VERSION
 
 class _Command(TyperCommand):
     def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
-        """Typer would keep the last of a flag that is given twice, and drop the first."""
+        """Refuse a flag that takes one value and is given twice. Typer would drop the first value."""
         *_, given = self.make_parser(context).parse_args(list(arguments))
         for flag, count in Counter(given).items():
             if count > 1 and not (flag.multiple or getattr(flag, "is_flag", False)):
@@ -66,7 +68,9 @@ def call(arguments: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        with refusing_bad_paths():
+        with refusing_bad_paths(), warnings.catch_warnings(action="always", category=UserWarning):
+            warn_once = cache(lambda text: print(f"compsuite: warning: {text}", file=sys.stderr))
+            warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
             code = app(arguments, prog_name="compsuite", standalone_mode=False) or 0
             sys.stdout.flush()
         return code

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from compsuite.cli.flags import RUNS, with_settings
-from compsuite.cli.printout import show
+from compsuite.cli.printout import show_run
 
 
 @with_settings("baselines")
@@ -38,7 +38,7 @@ def baselines(
     from compsuite.api.baselines import baselines
 
     if corpus or budget or system or out or settings:
-        return show(
+        return show_run(
             baselines(corpus or (), budget, systems=system, out=out or RUNS / "baselines", **settings)
         )
     wrapper = textwrap.TextWrapper(100, "    ", "    ", break_on_hyphens=False)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from compsuite.cli.printout import show_failures, showing_warnings
+from compsuite.cli.printout import show_failures
 
 
 def build(
@@ -23,8 +23,7 @@ def build(
     """
     from compsuite.api.build import build
 
-    with showing_warnings():
-        runs = build(paper, out=out, run=not no_run).values()
+    runs = build(paper, out=out, run=not no_run).values()
     print(f"The tables and figures are in {out}", file=sys.stderr)
     for run in runs:
         show_failures(run)

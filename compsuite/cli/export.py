@@ -55,21 +55,11 @@ def problems(
         raise Exit(1)
 
 
+@with_settings("export-ratings")
 def ratings(
     folders: Annotated[list[Path], Argument(metavar="RUN...", help="The run folders that hold the outputs.")],
     out: Folder,
-    system: Annotated[
-        list[str] | None, Option(metavar="S", help="A system to rate. By default, all are. Repeatable.")
-    ] = None,
-    sample: Annotated[int, Option(metavar="N", help="How many sentences of each corpus to draw.")] = 100,
-    raters: Annotated[int, Option(metavar="N", help="How many sheets to write.")] = 3,
-    seed: Annotated[int, Option(metavar="N", help="The seed for drawing and shuffling.")] = 0,
-    corpus: Annotated[
-        list[str] | None, Option(metavar="C", help="Rate only this corpus. Repeatable.")
-    ] = None,
-    budget: Annotated[
-        list[str] | None, Option(metavar="B", help="Rate only this budget. Repeatable.")
-    ] = None,
+    **settings: Any,
 ) -> None:
     """Write sheets of outputs for people to rate.
 
@@ -78,15 +68,6 @@ def ratings(
     """
     from compsuite.api.export_ratings import export_ratings
 
-    files = export_ratings(
-        folders,
-        out=out,
-        systems=system,
-        sample=sample,
-        raters=raters,
-        seed=seed,
-        corpora=corpus,
-        budgets=budget,
-    )
+    files = export_ratings(folders, out=out, **settings)
     print(*files, sep="\n")
     print(f"Send each rater one sheet, and keep {files[-1]} to yourself.", file=sys.stderr)

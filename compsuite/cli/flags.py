@@ -1,14 +1,15 @@
-"""The flags that several commands take. Those of an experiment's settings are made from `Experiment`."""
+"""The flags that several commands take. A setting's flag is made from its dataclass field."""
 
 import inspect
 from collections.abc import Callable
-from dataclasses import Field
+from dataclasses import Field, fields
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
+from compsuite.api.settings import OWN_SETTINGS
 from compsuite.matrix.experiment import settings_of
 
 RUNS = Path("runs")
@@ -20,7 +21,8 @@ def with_settings(command: str) -> Callable[[Command], Command]:
     """Give a command the flag of each setting that it takes. Its `**settings` gets those that were given."""
 
     def decorate(function: Command) -> Command:
-        settings = {each.name: each for each in settings_of(command)}
+        declared = fields(OWN_SETTINGS[command]) if command in OWN_SETTINGS else settings_of(command)
+        settings = {each.name: each for each in declared}
         *own, _ = inspect.signature(function).parameters.values()
 
         @wraps(function)
@@ -38,13 +40,15 @@ def with_settings(command: str) -> Callable[[Command], Command]:
 
 
 def _parameter(setting: Field) -> inspect.Parameter:
-    """Values stay text here, and are checked with the rest of the experiment."""
+    """A setting as a parameter for Typer. Unless it is a plain `int`, it stays text, for the function to check."""
     name, metavar, text, _ = setting.metadata["flag"]
-    kind: Any = str | None if metavar else bool | None
-    if isinstance(setting.default, tuple):
+    kind: Any = int | None if setting.type in (int, int | None) else str | None
+    if not metavar:
+        kind = bool | None
+    elif isinstance(setting.default, tuple):
         kind, text = list[str] | None, f"{text} Repeatable."
-    elif metavar and setting.default is not None:
-        text += f" The default is {format(setting.default, 'g' * isinstance(setting.default, float))}."
+    elif setting.default is not None:
+        text += f" The default is {setting.default:{'g' if isinstance(setting.default, float) else ''}}."
     annotation = Annotated[kind, Option(name, metavar=metavar, help=text)]
     return inspect.Parameter(
         setting.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation

@@ -59,6 +59,7 @@ def _print_options(system: str) -> None:
     print(f"\nSet its options as {system}:key=value,key=value.\n" if options else "\nIt has no options.")
     for option in options:
         default = option.default if option.default == "required" else f"default: {option.default}"
-        print(f"  {option.name} ({default}{'; needs no new training' * option.decodes})")
+        note = "; needs no new training" if option.decodes else ""
+        print(f"  {option.name} ({default}{note})")
         for line in textwrap.wrap(option.meaning, 94, break_on_hyphens=False):
             print(f"      {line}")

@@ -1,9 +1,6 @@
 """What a command prints about the run that it made."""
 
 import sys
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from typer import Exit
@@ -14,16 +11,8 @@ if TYPE_CHECKING:
 _FAILURES_TO_SHOW = 10
 
 
-@contextmanager
-def showing_warnings() -> Iterator[None]:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        yield
-    for message in dict.fromkeys(str(warning.message) for warning in caught):
-        print(f"compsuite: warning: {message}", file=sys.stderr)
-
-
-def show(result: "Run") -> None:
+def show_run(result: "Run") -> None:
+    """Print a run's tables and failures, and exit 1 if it has failures."""
     from compsuite.api.report import report
 
     print(report(result, slices=["all"]).rstrip("\n"), flush=True)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from compsuite.cli.flags import RUNS, with_settings
-from compsuite.cli.printout import show
+from compsuite.cli.printout import show_run
 from compsuite.systems import catalogue
 
 
@@ -36,6 +36,6 @@ def run(
     """
     from compsuite.api.run import run
 
-    name = [Path(experiment).stem, part, "dev" * (settings.get("split") == "dev")]
+    name = [Path(experiment).stem, part, "dev" if settings.get("split") == "dev" else None]
     out = out or RUNS / "-".join(filter(None, name))
-    show(run(experiment, part=part, without=without or (), scheduler=scheduler, out=out, **settings))
+    show_run(run(experiment, part=part, without=without or (), scheduler=scheduler, out=out, **settings))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from compsuite.cli.flags import RUNS, Corpus, with_settings
-from compsuite.cli.printout import show
+from compsuite.cli.printout import show_run
 
 
 @with_settings("score")
@@ -37,7 +37,7 @@ def score(
     from compsuite.api.score import score
 
     out = out or RUNS / ("score-dev" if settings.get("split") == "dev" else "score")
-    show(
+    show_run(
         score(
             corpus,
             files,

@@ -25,7 +25,8 @@ class Flag(NamedTuple):
     commands: list[str]
 
 
-def _setting(default: Any, usage: str, help: str, commands: str = "run") -> Any:
+def setting(default: Any, usage: str, help: str, commands: str = "run") -> Any:
+    """A dataclass field that is also a flag. `commands` are those that take a field of `Experiment`."""
     name, _, metavar = usage.partition(" ")
     return field(default=default, metadata={"flag": Flag(name, metavar or None, help, commands.split())})
 
@@ -42,99 +43,99 @@ class Experiment:
     """A matrix to run, with its settings. Each entry of `systems` is one system, or the members of a grid."""
 
     name: str = ""
-    corpora: Names = _setting(("demo",), "--corpus C", "A corpus's name or path.")
-    systems: tuple[Names, ...] = _setting(
+    corpora: Names = setting(("demo",), "--corpus C", "A corpus's name or path.")
+    systems: tuple[Names, ...] = setting(
         (), "--system S", "A system, as NAME or NAME:key=value,key=value. The key `as` names its row."
     )
-    budgets: Names | dict[str, Names] = _setting(
+    budgets: Names | dict[str, Names] = setting(
         ("gold",), "--budget B", f"A length limit: {', '.join(BUDGETS)}."
     )
-    metrics: Names = _setting(
+    metrics: Names = setting(
         (), "--metric M", "Show this metric, and compute it if it runs a model.", "run score baselines"
     )
-    train_corpus: Names | dict[str, str] = _setting(
+    train_corpus: Names | dict[str, str] = setting(
         (), "--train-corpus C", "Train the systems on this corpus instead.", "run export-problems"
     )
-    train_size: tuple[Count, ...] = _setting(
+    train_size: tuple[Count, ...] = setting(
         (), "--train-size N", "Train the systems on a sample of N training pairs."
     )
-    folds: Annotated[int, Within(ge=2, le=100)] | None = _setting(
+    folds: Annotated[int, Within(ge=2, le=100)] | None = setting(
         None, "--folds K", "Train and test on a corpus that is one file, by cross-validation in K folds."
     )
-    seeds: Count = _setting(1, "--seeds N", "Run each system with the seeds 0 to N - 1.")
-    split: Literal["dev", "test"] = _setting(
+    seeds: Count = setting(1, "--seeds N", "Run each system with the seeds 0 to N - 1.")
+    split: Literal["dev", "test"] = setting(
         "test", "--split dev|test", "The sentences to score.", "run score export-problems"
     )
-    tune: str | None = _setting(
+    tune: str | None = setting(
         None,
         "--tune METRIC",
         "Try all settings of a system on dev, and run only the best by this metric on test.",
     )
-    limit: Count | None = _setting(
+    limit: Count | None = setting(
         None, "--limit N", "Take only the first N sentences.", "run score export-problems"
     )
-    jobs: Annotated[int, Within(ge=1, le=256)] = _setting(1, "--jobs N", "The number of worker processes.")
-    timeout: Seconds = _setting(
+    jobs: Annotated[int, Within(ge=1, le=256)] = setting(1, "--jobs N", "The number of worker processes.")
+    timeout: Seconds = setting(
         DEFAULT_TIMEOUT, "--timeout SECONDS", "The time limit for each sentence.", "run export-problems"
     )
-    fit_timeout: Seconds = _setting(
+    fit_timeout: Seconds = setting(
         4 * 3600,
         "--fit-timeout SECONDS",
         "How long loading or training may go without progress.",
         "run train",
     )
-    device: Literal["auto", "cpu", "cuda", "mps"] = _setting(
+    device: Literal["auto", "cpu", "cuda", "mps"] = setting(
         "auto", "--device D", "Where networks run: auto, cpu, cuda or mps.", "run score baselines train"
     )
-    repair: bool = _setting(
+    repair: bool = setting(
         False,
         "--repair",
         "If an output adds or changes words, score the nearest deletion instead.",
         "run score",
     )
-    source_column: str | None = _setting(
+    source_column: str | None = setting(
         None, "--source-column NAME", "The corpus's column or key that has the sources.", _READERS
     )
-    reference_column: Names = _setting(
+    reference_column: Names = setting(
         (), "--reference-column NAME", "A column or key of the corpus that has references.", _READERS
     )
-    fields: Names = _setting(
+    fields: Names = setting(
         (),
         "--field NAME",
         "A column or key of the corpus that systems get, as sentence.fields[NAME].",
         "run train export-corpus export-problems",
     )
-    skip_bad: bool = _setting(
+    skip_bad: bool = setting(
         False, "--skip-bad", "Leave out and count rows with a bad source or reference.", _READERS
     )
-    abstractive: bool = _setting(
+    abstractive: bool = setting(
         False, "--abstractive", "The corpus's references are any text, not only deletions.", _READERS
     )
-    tokenised: bool | None = _setting(
+    tokenised: bool | None = setting(
         None,
         "--tokenised/--no-tokenised",
         "Whether spaces part the tokens of the corpus's sources. By default, each file's text decides.",
         f"{_READERS} export-problems",
     )
-    language: str | None = _setting(
+    language: str | None = setting(
         None,
         "--language CODE",
         "The language of your corpus, such as pt. The default is en.",
         f"{_READERS} export-problems",
     )
-    parser: str | None = _setting(
+    parser: str | None = setting(
         None,
         "--parser NAME|PATH",
         "A spaCy pipeline, or none. The default is the language's: en_core_web_sm for English.",
-        f"{_READERS} export-problems compress",
+        f"{_READERS} export-problems",
     )
-    plugins: Names = _setting(
+    plugins: Names = setting(
         (),
         "--plugin FILE",
         "A Python file that registers your own systems, back ends, metrics or corpora.",
-        f"{_READERS} baselines export-problems check compress list",
+        f"{_READERS} baselines export-problems check list",
     )
-    cache: bool = _setting(
+    cache: bool = setting(
         True, "--no-cache", "Neither use nor store trained models and outputs.", "run train"
     )
 

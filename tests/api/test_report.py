@@ -117,4 +117,4 @@ def test_the_command_prints_or_writes_what_report_returns(folder):
 def test_tables_load_no_plotting_library(folder):
     code = "import sys, compsuite; compsuite.report(sys.argv[1], format='latex'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code, folder], text=True).split()
-    assert not {"matplotlib", "jinja2", "torch", "compsuite.matrix"} & set(modules)
+    assert not {"matplotlib", "jinja2", "torch", "compsuite.corpora"} & set(modules)

@@ -1,4 +1,4 @@
-"""Writing a report where --out says, without harm to a run or to its inputs."""
+"""Writing files where --out says, without harm to a run, a model or their inputs."""
 
 from __future__ import annotations
 
