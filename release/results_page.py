@@ -142,7 +142,7 @@ def table(columns: Sequence[Column], names: Sequence[str] = ()) -> str:
     def cell(name: str, corpus: str, budget: str, metric: str) -> str:
         text = figures(corpus, budget, name, [metric])
         if is_off_length(corpus, budget, name):
-            return text + " ↕" * (metric == "delta_c")
+            return f"{text} ↕" if metric == "delta_c" else text
         if metric == "delta_c" or is_apart(corpus, budget, name):
             return text
         return (
@@ -160,7 +160,7 @@ def table(columns: Sequence[Column], names: Sequence[str] = ()) -> str:
         ]
         counts = dict.fromkeys(str(runs(*place, name)) for place in own)
         data = dict.fromkeys(trained_on(*place, name) for place in own)
-        label = f"`{name}`" + ", set apart" * is_apart(*own[0], name)
+        label = f"`{name}`, set apart" if is_apart(*own[0], name) else f"`{name}`"
         rows.append([label, ", ".join(filter(None, data)), ", ".join(counts), *cells])
     return markdown(rows, 2)
 

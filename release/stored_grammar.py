@@ -48,10 +48,10 @@ CLAIMS = {
     },
     "google": {"tagger-ilp": "tagger", "tagger-ilp@210k": "tagger@210k"},
 }
-Row = dict[Any, Any]
+CsvRow = dict[Any, Any]
 
 
-def still_true(table: Path, labels: Row) -> list[Row]:
+def still_true(table: Path, labels: CsvRow) -> list[CsvRow]:
     """The table's rows that have these labels."""
     rows = results_page.read_table(table).to_dict("records") if table.exists() else []
     return [row for row in rows if labels.items() <= row.items()]
@@ -66,7 +66,7 @@ def _is_shown(corpus: str, system: str) -> bool:
     return system in ON_HEADLINES or "/" in system if corpus in HEADLINES else system != "annotator"
 
 
-def scores(corpus: str, metrics: Mapping[str, Metric]) -> Iterator[Row]:
+def scores(corpus: str, metrics: Mapping[str, Metric]) -> Iterator[CsvRow]:
     examples = compsuite.load_corpus(corpus)
     count = HEADLINE_SENTENCES if corpus in HEADLINES else len(examples)
     places = np.linspace(0, len(examples) - 1, count).round().astype(int).tolist()
@@ -104,21 +104,21 @@ def scores(corpus: str, metrics: Mapping[str, Metric]) -> Iterator[Row]:
     return (rows[key] for key in labels)
 
 
-def claims(corpus: str, metrics: Mapping[str, Metric]) -> Iterator[Row]:
+def claims(corpus: str, metrics: Mapping[str, Metric]) -> Iterator[CsvRow]:
     for winner, loser in CLAIMS.get(corpus, {}).items():
         labels = {"corpus": corpus, "winner": winner, "loser": loser, "models": _signature(metrics)}
         labels["outputs"] = all_outputs_key(corpus, "gold", [winner, loser])
         yield from still_true(GRAMMAR_CLAIMS, labels) or [labels | _tested(corpus, winner, loser)]
 
 
-def _tested(corpus: str, winner: str, loser: str) -> Row:
+def _tested(corpus: str, winner: str, loser: str) -> CsvRow:
     run = compsuite.baselines(corpus, "gold", systems=[loser, winner], metrics=BOTH)
     sheet = compsuite.report(run, format="csv", baseline=loser, metrics=BOTH, slices=["all"])
     [found] = pd.read_csv(io.StringIO(sheet)).query("table == 'differences'").to_dict("records")
     return {column: found[column] for name in BOTH for column in (name, f"{name}:p")}
 
 
-def _replace(table: Path, corpus: str, rows: Sequence[Row]) -> None:
+def _replace(table: Path, corpus: str, rows: Sequence[CsvRow]) -> None:
     others = [row for row in still_true(table, {}) if row["corpus"] != corpus]
     ordered = sorted([*others, *rows], key=lambda row: list(METRICS).index(row["corpus"]))
     pd.DataFrame(ordered).to_csv(table, index=False, float_format="%.6g", lineterminator="\n")

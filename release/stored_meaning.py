@@ -26,11 +26,11 @@ from release.results_page import MEANING, first_outputs, outputs_key
 METRICS = ["entailment", "fluency", "bertscore"]
 CELLS = {"nw": "gold", "google": "free"}
 COLUMNS = ["corpus", "budget", "system", "sentences", *METRICS, "outputs", "models"]
-Row = dict[Any, Any]
+CsvRow = dict[Any, Any]
 Masks = list[Sequence[int]]
 
 
-def still_true(labels: dict[str, Row], metric: str, model: str) -> dict[str, float]:
+def still_true(labels: dict[str, CsvRow], metric: str, model: str) -> dict[str, float]:
     """The table's figures of this metric, in the rows that have these labels and were scored by this model."""
     table = pd.read_csv(MEANING, dtype={"outputs": str}).to_dict("records") if MEANING.exists() else []
     return {
@@ -55,7 +55,7 @@ def measured(name: str, metric: Metric, examples: list[Example], masks: dict[str
     return dict(zip(masks, means))
 
 
-def rows(corpus: str, count: int, metrics: dict[str, Metric]) -> Iterator[Row]:
+def rows(corpus: str, count: int, metrics: dict[str, Metric]) -> Iterator[CsvRow]:
     everything, outputs = compsuite.load_corpus(corpus), first_outputs(corpus, CELLS[corpus])
     places = np.linspace(0, len(everything) - 1, count).round().astype(int).tolist()
     examples = [everything[place] for place in places]
@@ -66,7 +66,7 @@ def rows(corpus: str, count: int, metrics: dict[str, Metric]) -> Iterator[Row]:
         | {"outputs": outputs_key(outputs.get(name, []))}
         for name in masks
     }
-    figures: dict[str, Row] = {system: {} for system in labels}
+    figures: dict[str, CsvRow] = {system: {} for system in labels}
     for name, metric in metrics.items():
         kept = still_true(labels, name, str(metric.model))
         fresh = measured(name, metric, examples, {s: own for s, own in masks.items() if s not in kept})

@@ -66,7 +66,7 @@ def released_budgets(corpus: str) -> list[str]:
 
 
 def _releases() -> dict[str, dict[str, list[Release]]]:
-    """By corpus, and by the budget that the authors held their outputs to."""
+    """All releases, by corpus and by the budget that the authors held their outputs to."""
     return {
         "google": {"free": [_kamigaito("google"), _puzikov()]},
         "broadcast": {"free": [_kamigaito("bcn")]},
@@ -108,7 +108,7 @@ def _puzikov() -> Release:
 
 
 def _read_puzikov(reader: OutputReader, masks: Path, texts: Path) -> list[Output]:
-    """His tokens differ from the corpus's in two sentences, which are taken from his texts instead."""
+    """Read Puzikov's masks. His tokens differ from the corpus's in two sentences, which are taken from his texts."""
     printed = dict(
         re.findall(r"^posid: (\d+)\n.*\npred: (.*)", texts.read_text(encoding="utf-8"), re.MULTILINE)
     )
@@ -124,7 +124,7 @@ def _read_puzikov(reader: OutputReader, masks: Path, texts: Path) -> list[Output
 
 
 def _unsupervised(system: str, short: str, folder: str, licence: str, ending: str = "") -> Release:
-    """One run, in those of the paper's files whose names have this ending."""
+    """An unsupervised system's single run, in those of the paper's files whose names have this ending."""
     paper, repository = system.partition("/")[0], "/".join(folder.split("/")[:2])
     files = [RemoteFile(f"{folder}/{n}", h) for n, h in _checksums()[paper].items() if n.endswith(ending)]
     credit = (
@@ -151,7 +151,7 @@ def _naus() -> Release:
 
 
 def _read_naus(reader: OutputReader, texts: Path, index: Path) -> list[Output]:
-    """The lines are sorted by their sources' lengths, and the index lists the source of each."""
+    """Read NAUS's outputs. They are sorted by their sources' lengths, and the index lists the source of each."""
     places = json.loads("[" + index.read_text(encoding="utf-8").partition("[")[2])
     lines = sorted(zip(places, texts.read_text(encoding="utf-8").splitlines(), strict=True))
     return [reader.resolve(place, line) for place, line in lines]

@@ -62,7 +62,7 @@ class Entry:
 
     @property
     def longest(self) -> int:
-        """For an entry of every exact length, the last of them. For any other it is 0."""
+        """The greatest stored length of an entry that has every exact length, and 0 for any other entry."""
         return int(self.budget.removeprefix(EVERY_LENGTH)) if self.budget.startswith(EVERY_LENGTH) else 0
 
     def row(self, corpus: str, budget: str | None = None) -> RowRecord:
@@ -76,7 +76,10 @@ class Entry:
     def answers(
         self, examples: Sequence[Example], lengths: Sequence[int] = (), known: dict[Any, Answer] | None = None
     ) -> list[Answer]:
-        """An entry of every length needs `lengths`. Entries may share `known`, so that an answer is made once."""
+        """Decode the answers. An entry of every length needs `lengths`.
+
+        Entries may share `known`, so that an answer that several systems gave is made once.
+        """
         sizes, known = [len(example.sentence.words) for example in examples], {} if known is None else known
         if self.longest:
             bits, codes = every_length.unpack(base64.b64decode(self.masks), sizes, self.longest, lengths)
@@ -97,20 +100,20 @@ def _codes(answers: Sequence[Answer]) -> list[int]:
 
 
 def encode(answers: Sequence[Answer]) -> tuple[str, str]:
-    """An entry's statuses and masks."""
+    """Encode answers as an entry's statuses and masks."""
     bits = np.packbits(list(chain.from_iterable(answer.output.keep or () for answer in answers)))
     return _pack(np.array(_codes(answers), np.uint8)), _pack(bits)
 
 
 def encode_every_length(answers: Sequence[Sequence[Answer]]) -> tuple[str, str]:
-    """The same from all answers at the length 1, all at 2, and so on."""
+    """Encode all answers at the length 1, all at 2, and so on, as an entry's statuses and masks."""
     by_sentence = [own[: len(own[0].output.keep or ())] for own in zip(*answers)]
     masks = [[answer.output.keep or () for answer in own] for own in by_sentence]
     return "", base64.b64encode(every_length.pack(masks, list(map(_codes, by_sentence)))).decode()
 
 
 def encode_labels(tags: Iterable[Sequence[str]], relations: Iterable[Sequence[str]]) -> str:
-    """A store's `labels`, from each sentence's tags and relations."""
+    """Encode each sentence's tags and relations as a store's `labels`."""
     labels = [[list(each) for each in column] for column in (tags, relations)]
     return _pack(np.frombuffer(json.dumps(labels, separators=(",", ":")).encode(), np.uint8))
 
@@ -149,9 +152,9 @@ class CorpusStore(NamedTuple):
         return list(dict.fromkeys(entry.budget for entry in self.entries))
 
     def entries_at(self, budget: str) -> list[Entry]:
-        """Those that were made under this budget, and for other runs those of every length, if it fixes lengths."""
-        own = {(entry.system, entry.seed) for entry in self.entries if entry.budget == budget}
+        """The entries that answer a budget: those made under it and, if it fixes lengths, those of every length."""
         is_fixed = not budget.startswith(EVERY_LENGTH) and BudgetRule.parse(budget).fixes_lengths
+        own = {(entry.system, entry.seed) for entry in self.entries if entry.budget == budget}
         return [
             entry
             for entry in self.entries

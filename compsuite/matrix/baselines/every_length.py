@@ -7,12 +7,13 @@ import numpy as np
 
 
 def pack(masks: Sequence[Sequence[Sequence[int]]], codes: Sequence[Sequence[int]]) -> bytes:
-    """From each sentence's masks and status codes at the lengths 1, 2 and so on. A sentence has under 256 tokens.
+    """Pack each sentence's masks and status codes at the lengths 1, 2 and so on. A sentence has under 256 tokens.
 
     The bytes are the codes, the number of flips at each length, and then each flip's distance from the one before.
     """
-    flips = np.concatenate([np.argwhere(np.diff(own, axis=0, prepend=0))[:, 1] for own in masks])
-    counts = np.concatenate([np.count_nonzero(np.diff(own, axis=0, prepend=0), axis=1) for own in masks])
+    changes = [np.diff(own, axis=0, prepend=0) for own in masks]
+    flips = np.concatenate([np.argwhere(own)[:, 1] for own in changes])
+    counts = np.concatenate([np.count_nonzero(own, axis=1) for own in changes])
     if max(len(own[0]) for own in masks) > 255:
         raise ValueError("a sentence of over 255 tokens cannot be stored at every length")
     parts = np.concatenate([*codes, counts, np.diff(flips, prepend=0)]).astype(np.uint8)

@@ -6,12 +6,13 @@ from compsuite.matrix.data import Dataset
 
 
 def take_stored_parse(dataset: Dataset, store: CorpusStore) -> None:
+    """Give the test sentences their stored depths, tags and relations."""
     dataset.take_depths(store.depths, store.parser)
     dataset.examples = store.labelled(dataset.examples)
 
 
 def use_stored_parse_if_current(dataset: Dataset) -> None:
-    """Let a dataset take the stored parse, if its own parser made it from the same sentences."""
+    """Take the stored parse if it was made from the same sentences by the dataset's own parser."""
     if dataset.label in checksums() and dataset.parser.installed:
         store = read_store(dataset.label)
         if (store.parser, store.hash) == (
