@@ -16,10 +16,10 @@ import pandas as pd
 from benchmarks import harness
 from benchmarks.faithfulness import FOLDER, labelled
 from compsuite import compress_lines
-from compsuite.api.compress import Line
 from compsuite.text.guards.models import small_parser
-from compsuite.text.layouts import Piece, whole_text
 from compsuite.text.limits import count_words
+from compsuite.text.passage import Line
+from compsuite.text.pieces import Piece, whole_text
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.text.sentences import line_tokens, sentences
 

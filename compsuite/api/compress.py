@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from io import IOBase
 from typing import Any
 
@@ -17,23 +17,12 @@ from compsuite.systems.plugins import load_plugins
 from compsuite.systems.specs import SystemSpec
 from compsuite.text.guards.basic import Protected
 from compsuite.text.guards.deletable import Leeway
-from compsuite.text.layouts import FORMATS, Piece, SubtitleFile, pieces, whole_text
-from compsuite.text.passage import Span, TextCompressor
+from compsuite.text.passage import Line, TextCompressor, unchanged
+from compsuite.text.pieces import FORMATS, Piece, SubtitleFile, pieces, whole_text
 from compsuite.text.subtitles import check_nothing_lost
 from compsuite.tokens.parsing import Parser
 
 GUARDS = ("full", "basic")
-
-
-@dataclass(frozen=True)
-class Line:
-    """One line's result. `spans` are the kept stretches of the source, as (start, end) in code points."""
-
-    number: int
-    text: str
-    spans: tuple[Span, ...]
-    error: str | None = None
-    warnings: tuple[str, ...] = ()
 
 
 @takes_settings("compress")
@@ -119,17 +108,16 @@ def _results(
 def _result(piece: Piece, compressor: TextCompressor, rule: BudgetRule) -> Line:
     if not isinstance(piece.text, str):
         return Line(piece.number, "", (), f"it is {type(piece.text).__name__}, not str")
-    unchanged = Line(piece.number, piece.text, ((0, len(piece.text)),) if piece.text else ())
     if piece.is_stray:
-        return replace(unchanged, warnings=("it is in no cue, so it is left as it is",))
+        return unchanged(piece, warnings=("it is in no cue, so it is left as it is",))
     if piece.fixed or (rule.kind == "cps" and piece.cue is None):
-        return unchanged
+        return unchanged(piece)
     cue = "" if piece.cue is None else f"cue {piece.cue}: "
     try:
         found = compressor.compress(piece, rule)
     except Exception as error:
-        return replace(unchanged, error=cue + describe(error))
-    return Line(piece.number, found.text, found.spans, warnings=tuple(cue + each for each in found.warnings))
+        return unchanged(piece, error=cue + describe(error))
+    return replace(found, warnings=tuple(cue + each for each in found.warnings))
 
 
 def _warning_of_unmatched(results: Iterator[Line], protected: Protected, is_stream: bool) -> Iterator[Line]:

@@ -26,7 +26,7 @@ _OPENING, _FIRST_IN_PARAGRAPH = 3.0, 1.2
 
 
 def word_values(sentences: Sequence[RawSentence], opens_a_paragraph: Sequence[bool]) -> list[list[float]]:
-    """A word is worth more the more sentences have it, if the opening has it, and the earlier its sentence is."""
+    """Return each word's value. It is higher if the word is repeated, is in the opening, or is in an early sentence."""
     stems = [[_stem(word) for word in sentence.words] for sentence in sentences]
     counts = Counter(stem for own in stems for stem in set(own) if stem)
     # A title may come before the opening sentence.
@@ -41,18 +41,20 @@ def word_values(sentences: Sequence[RawSentence], opens_a_paragraph: Sequence[bo
 
 
 def _stem(word: str) -> str:
-    """Empty for a mark, or a word that any text has."""
+    """A word's stem, or an empty text for a mark or a word that any text has."""
     word = word.lower()
     return "" if word in _EMPTY or not word[0].isalnum() else word.removesuffix("s")[:6]
 
 
 def _words(sentence: RawSentence) -> list[str]:
     return [
-        sentence.words[token].lower().replace("’", "'") for token in sentence.plain if sentence.is_word(token)
+        sentence.words[token].lower().replace("’", "'")
+        for token in sentence.spoken
+        if sentence.is_word(token)
     ] or [""]
 
 
-def links(sentences: Sequence[RawSentence]) -> list[tuple[bool, bool]]:
+def sentence_links(sentences: Sequence[RawSentence]) -> list[tuple[bool, bool]]:
     """For each sentence, whether it needs the one before, and whether that needs it.
 
     A heading needs its first sentence, and a list stays whole with the words that lead into it.
@@ -71,7 +73,7 @@ def _leans_back(sentence: RawSentence) -> bool:
     """Whether it carries on ("But…"), points back ("She…"), disputes, or is a quotation that names no speaker."""
     words = _words(sentence)
     names = (at for at, word in enumerate(sentence.words[1:], 1) if word[0].isupper())
-    is_quoted = (0, len(sentence) - 1) in sentence.pairs and 0 not in sentence.frame
+    is_quoted = (0, len(sentence) - 1) in sentence.pairs and 0 not in sentence.unspoken
     says = len(words) > 1 and words[-2] in _POINTS_BACK and words[-1] in known.SAYING
     early = words[: min(next(names, 4), 4)]
     answers = not known.ANSWERS.isdisjoint(words)

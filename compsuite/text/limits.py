@@ -10,21 +10,24 @@ from fractions import Fraction
 from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import SentenceSize
-from compsuite.text.markup import shown
+from compsuite.text.markup import visible_text
 from compsuite.tokens.treebank import is_word
 
 
 def count_words(text: str) -> int:
-    """As an editor counts: "isn't" is one word, and a mark or a tag is none."""
-    return sum(map(is_word, re.split(r"\s+|—|--", shown(text))))
+    """Count words as an editor does: "isn't" is one word, and a mark or a tag is none."""
+    return sum(map(is_word, re.split(r"\s+|—|--", visible_text(text))))
 
 
 @dataclass(frozen=True)
 class Limit:
-    """At most `most`, of tokens if there is no `length` to measure a text by. `typed` spells a size as a budget."""
+    """The largest size that a text may have. `length` measures a text, and without it the size is in tokens.
+
+    `as_budget` gives the budget that would allow a size, for a message.
+    """
 
     most: int
-    typed: Callable[[int], str]
+    as_budget: Callable[[int], str]
     length: Callable[[str], int] | None = None
 
     @property
@@ -48,5 +51,5 @@ def text_limit(rule: BudgetRule, tokens: int, seconds: Fraction | None) -> Limit
         case "cps":
             if seconds is None or (most := math.floor(rule.amount * seconds)) < 1:
                 raise CompsuiteError("it is shown for too short a time to read anything; correct its times")
-            return Limit(most, lambda size: typed(math.ceil(size / seconds)), lambda t: len(shown(t)))
+            return Limit(most, lambda size: typed(math.ceil(size / seconds)), lambda t: len(visible_text(t)))
     return None

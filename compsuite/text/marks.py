@@ -3,22 +3,22 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from compsuite.text.markup import ends, is_markup
+from compsuite.text.markup import is_markup, markup_role
 from compsuite.tokens.treebank import Token
 
 BRACKETS = {"(": ")", "[": "]", "{": "}", "（": "）", "「": "」"}
 _CLOSED_BY = BRACKETS | {"“": '”"', '"': '"”', "„": "“”", "«": "»", "‹": "›", "‘": "’'", "'": "'’"}
 _MARKS = frozenset("".join([*_CLOSED_BY, *_CLOSED_BY.values()]))
-Pair = tuple[int, int]
+TokenPair = tuple[int, int]
 
 
-def paired_marks(tokens: Sequence[Token]) -> list[Pair]:
+def paired_marks(tokens: Sequence[Token]) -> list[TokenPair]:
     """The tokens that hold the two ends of each pair. A single quote counts only at the edge of a word."""
     waiting: dict[str, list[int]] = {mark: [] for mark in _CLOSED_BY}
     pairs, marked = [], defaultdict[str, list[int]](list)
     for index, token in enumerate(tokens):
         if token.text in ("``", "''") or is_markup(token.text):
-            name, may_open, may_close = ends(token.text)
+            name, may_open, may_close = markup_role(token.text)
             if may_close and marked[name]:
                 pairs.append((marked[name].pop(), index))
             elif may_open:

@@ -21,12 +21,12 @@ _MARKUP = regex.compile(f"{TAG}|{_EMPHASIS}")
 _NAME = regex.compile(r"</?([A-Za-z]\w*)")
 
 
-def shown(text: str) -> str:
-    """What a viewer sees."""
+def visible_text(text: str) -> str:
+    """The text as a viewer sees it: with no tags, and a character for each reference such as `&amp;`."""
     return html.unescape(_TAG.sub("", text))
 
 
-def decoded(line: str) -> tuple[str, list[int]]:
+def decode_references(line: str) -> tuple[str, list[int]]:
     """The line with a character for each reference such as `&apos;`, and where each place in that lies in the line.
 
     `&lt;` opens no tag, so it becomes a look-alike.
@@ -40,8 +40,8 @@ def decoded(line: str) -> tuple[str, list[int]]:
     return text + line[done:], [*places, *range(done, len(line) + 1)]
 
 
-def marked_tokens(line: str) -> tuple[list[Token], str]:
-    """Those tokens, and the line with spaces in their place."""
+def markup_tokens(line: str) -> tuple[list[Token], str]:
+    """Return a line's tokens of markup, and the line with spaces in their place."""
     tokens: list[Token] = []
 
     def blank(found: regex.Match) -> str:
@@ -61,8 +61,8 @@ def is_markup(word: str) -> bool:
     return word[0] in "<{*_~" and bool(_MARKUP.fullmatch(word))
 
 
-def ends(word: str) -> tuple[str, bool, bool]:
-    """For markup or a Treebank quote: what it shares with its other end, and whether it may open and may close."""
+def markup_role(word: str) -> tuple[str, bool, bool]:
+    """Return a name that a tag, emphasis or Treebank quote shares with its partner, and if it may open and close."""
     if name := _NAME.match(word):
         return name[1].lower(), word[1] != "/", word[1] == "/"
     return ("``", word == "``", True) if word in ("``", "''") else (word, True, True)

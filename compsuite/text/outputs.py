@@ -17,7 +17,7 @@ _STEPS = 4
 
 
 @dataclass(frozen=True)
-class Outputs:
+class SentenceOutputs:
     """A sentence's possible outputs. `basic` has the guards that never give way, and `ask` asks the system."""
 
     sentence: RawSentence
@@ -38,11 +38,12 @@ class Outputs:
         return (True,) * len(self.sentence)
 
     def free(self) -> Mask:
-        return self._punctuated(self._choice(self._guards[Leeway.NONE], None) or self.whole, None)
+        return self._punctuated(self._system_output(self._guards[Leeway.NONE], None) or self.whole, None)
 
     def shortest(self, leeway: Leeway) -> Mask:
         guards = self._guards[leeway]
-        return min((self._mask(guards.needed_with([word])) for word in self._seeds(guards)), key=self.size)
+        masks = (self._mask(guards.needed_with([word])) for word in self._anchor_tokens(guards))
+        return min(masks, key=self.size)
 
     def within(self, room: int, leeway: Leeway) -> Mask | None:
         """Return the output of at most this size that gives up the least, or None if there is none."""
@@ -50,12 +51,14 @@ class Outputs:
             return self.whole
         for needed in (each for each in Leeway if each <= leeway):
             if self.size(shortest := self.shortest(needed)) <= room:
-                guards = self._fitted(self.named, room, needed) if self.named else self.basic
-                keep = self._choice(guards, room) or shortest
-                return self._punctuated(self._filled(keep, guards, room) if self.named else keep, room)
+                guards = self._guards_that_fit(self.named, room, needed) if self.named else self.basic
+                keep = self._system_output(guards, room) or shortest
+                if self.named:
+                    keep = self._with_phrases_restored(keep, guards, room)
+                return self._punctuated(keep, room)
         return None
 
-    def ladder(self, leeway: Leeway) -> list[Mask]:
+    def candidates(self, leeway: Leeway) -> list[Mask]:
         """Return outputs from the whole sentence down to the shortest, at about even steps."""
         found, shortest = [self.whole], self.shortest(leeway)
         most, least = self.size(self.whole), self.size(shortest)
@@ -71,7 +74,7 @@ class Outputs:
     def _mask(self, tokens: Iterable[int]) -> Mask:
         return tuple(map(set(tokens).__contains__, range(len(self.sentence))))
 
-    def _seeds(self, guards: Budget) -> Sequence[int]:
+    def _anchor_tokens(self, guards: Budget) -> Sequence[int]:
         """Return the tokens of which an output has at least one."""
         tokens = range(len(self.sentence))
         return guards.keep[:1] or list(filter(self.sentence.is_word, tokens)) or tokens
@@ -91,7 +94,7 @@ class Outputs:
             Leeway.ANY: self.basic,
         }
 
-    def _fitted(self, named: NamedGuards, room: int, leeway: Leeway) -> Budget:
+    def _guards_that_fit(self, named: NamedGuards, room: int, leeway: Leeway) -> Budget:
         """Return as many guards as leave an output, taken from the gravest down."""
         guards = self._guards[leeway]
 
@@ -100,7 +103,7 @@ class Outputs:
 
         if leeway == Leeway.ANY and not fits(guards := replace(guards, keep=(*guards.keep, *named.keep))):
             return self.basic
-        for name in ((), SLIGHT, NAMES)[leeway]:
+        for name in {Leeway.NONE: (), Leeway.SLIGHT: SLIGHT, Leeway.ANY: NAMES}[leeway]:
             if fits(trial := replace(guards, requires=(*guards.requires, *named.pairs[name]))):
                 guards = trial
                 continue
@@ -109,9 +112,9 @@ class Outputs:
                     guards = trial
         return guards
 
-    def _choice(self, guards: Budget, room: int | None) -> Mask | None:
+    def _system_output(self, guards: Budget, room: int | None) -> Mask | None:
         """Return the system's output, if it has one of this size."""
-        for word in self._seeds(guards):
+        for word in self._anchor_tokens(guards):
             least = self._mask(guards.needed_with([word]))
             if room is None or self.size(least) <= room:
                 break
@@ -124,12 +127,12 @@ class Outputs:
         if not budget.fits(len(needed), sum(self.sentence.widths[token] for token in needed) - 1):
             budget = self._budget(replace(guards, keep=(word,)), least, room)
         keep = self.ask(budget)
-        if not any(keep[token] for token in self._seeds(guards)):
+        if not any(keep[token] for token in self._anchor_tokens(guards)):
             keep = self.ask(self._budget(replace(guards, keep=(word,)), least, room))
         return tuple(keep) if room is None or self.size(tuple(keep)) <= room else least
 
     def _budget(self, guards: Budget, least: Mask, room: int | None) -> Budget:
-        """A system counts tokens or printed characters. It gets what `least` takes of those, and the room left."""
+        """Return the system's budget, in tokens or printed characters: what `least` takes, and the room left."""
         if room is None or self.limit is None:
             return guards
         left = room - self.size(least)
@@ -145,7 +148,7 @@ class Outputs:
 
         return tuple(punctuated(self.sentence, keep, allows))
 
-    def _filled(self, keep: Mask, guards: Budget, room: int) -> Mask:
+    def _with_phrases_restored(self, keep: Mask, guards: Budget, room: int) -> Mask:
         """Put back each deleted phrase that there is room for, the longest first."""
         kept = {token for token, flag in enumerate(keep) if flag}
         gone = (token for token in range(len(keep)) if token not in kept and self.sentence.is_word(token))

@@ -5,7 +5,7 @@ from itertools import compress, pairwise
 
 from compsuite.text.guards.negation import AUXILIARIES
 from compsuite.text.raw_sentence import RawSentence
-from compsuite.text.sentences import closes
+from compsuite.text.sentences import is_closing_mark
 from compsuite.tokens.treebank import PAUSES, STOPS, is_word
 
 _DASHES = "-–—"
@@ -53,9 +53,9 @@ def _idle_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[i
 
 
 def _missing_marks(sentence: RawSentence, keep: Sequence[bool]) -> Iterator[tuple[int, ...]]:
-    """The closing stop, a mark whose two neighbours are kept, and the quotes of words that are all kept."""
+    """Yield what to restore: the closing stop, a mark between kept neighbours, and the quotes of kept words."""
     words, kept = sentence.words, sentence.kept(keep)
-    last = next((word for word in reversed(kept) if not closes(word)), ".")
+    last = next((word for word in reversed(kept) if not is_closing_mark(word)), ".")
     if sentence.stop is not None and last[-1] not in STOPS:
         yield (sentence.stop,)
     for opening, closing in sentence.pairs:

@@ -7,9 +7,9 @@ from itertools import accumulate, compress, pairwise
 from typing import Self
 
 from compsuite.core.sentence import Sentence
-from compsuite.text.marks import Pair, paired_marks
-from compsuite.text.markup import ends, is_markup, shown
-from compsuite.text.sentences import DASHES, closes, speaker
+from compsuite.text.marks import TokenPair, paired_marks
+from compsuite.text.markup import is_markup, markup_role, visible_text
+from compsuite.text.sentences import DASHES, is_closing_mark, speaker_tokens
 from compsuite.tokens.treebank import STOPS, Token, is_word
 
 _OPENING = frozenset("([{“‘„«‹¿¡\"'$£€¥" + DASHES)
@@ -17,8 +17,9 @@ _OPENING = frozenset("([{“‘„«‹¿¡\"'$£€¥" + DASHES)
 
 @dataclass(frozen=True)
 class RawSentence(Sentence):
-    """`gaps[i]` is what parts token i from the one before: white space, a dash between words, or nothing.
+    """A sentence of raw text, with the place of each token in its line.
 
+    `gaps[i]` is what parts token i from the one before: white space, a dash between words, or nothing.
     `spellings` are the words as the line has them, with character references.
     """
 
@@ -34,51 +35,52 @@ class RawSentence(Sentence):
         return cls(words, (*map(bool, gaps[1:]), True), tokens=tuple(tokens), gaps=gaps, spellings=spellings)
 
     @cached_property
-    def pairs(self) -> list[Pair]:
+    def pairs(self) -> list[TokenPair]:
         return paired_marks(self.tokens)
 
     @cached_property
-    def frame(self) -> frozenset[int]:
+    def unspoken(self) -> frozenset[int]:
         """The tokens that are no part of what is said: markup, and who speaks."""
         found = {token for token, word in enumerate(self.words) if is_markup(word)}
         starts = [0, *(token for token, gap in enumerate(self.gaps) if "\n" in gap)]
-        return frozenset(found | {start + at for start in starts for at in speaker(self.tokens[start:])})
+        return frozenset(
+            found | {start + at for start in starts for at in speaker_tokens(self.tokens[start:])}
+        )
 
     @cached_property
     def opens_a_turn(self) -> bool:
-        return bool(speaker(self.tokens)) or self.words[0].startswith(("<v ", "<v."))
+        return bool(speaker_tokens(self.tokens)) or self.words[0].startswith(("<v ", "<v."))
 
     @cached_property
-    def plain(self) -> list[int]:
-        return [token for token in range(len(self)) if token not in self.frame]
+    def spoken(self) -> list[int]:
+        return [token for token in range(len(self)) if token not in self.unspoken]
 
     @cached_property
     def stop(self) -> int | None:
         """The closing stop, which only closing marks follow."""
-        last = next((token for token in reversed(range(len(self))) if not closes(self.words[token])), 0)
+        last = next(
+            (token for token in reversed(range(len(self))) if not is_closing_mark(self.words[token])), 0
+        )
         return None if self.words[last].strip(STOPS) else last
 
     def is_word(self, token: int) -> bool:
-        return token not in self.frame and is_word(self.words[token])
+        return token not in self.unspoken and is_word(self.words[token])
 
     @cached_property
     def openers(self) -> frozenset[int]:
-        """The marks that lean on the token after them."""
+        """The marks that are written with no space before the next token, as an opening bracket is."""
         found: set[int] = set()
         for token in range(len(self) - 1):
             leads = token == 0 or self.gaps[token] or token - 1 in found
             word = self.words[token]
-            if (
-                leads
-                and not self.gaps[token + 1]
-                and (word in _OPENING or word == "``" or (is_markup(word) and ends(word)[1]))
-            ):
+            opens = word in _OPENING or word == "``" or (is_markup(word) and markup_role(word)[1])
+            if leads and opens and not self.gaps[token + 1]:
                 found.add(token)
         return frozenset(found)
 
     @cached_property
     def closers(self) -> frozenset[int]:
-        """The marks and clitics that lean on the token before them."""
+        """The marks and clitics that are written with no space after the token before them."""
         return frozenset(t for t in range(1, len(self)) if not self.gaps[t] and t - 1 not in self.openers)
 
     @cached_property
@@ -112,7 +114,9 @@ class RawSentence(Sentence):
 
     def quoted(self, tokens: Iterable[int]) -> str:
         """A stretch of the sentence for a message, without the commas at its ends."""
-        phrase = " ".join(shown(self.text(list(map(set(tokens).__contains__, range(len(self)))))).split())
+        phrase = " ".join(
+            visible_text(self.text(list(map(set(tokens).__contains__, range(len(self)))))).split()
+        )
         return repr(phrase.strip(" ," + DASHES) or phrase)
 
     def _between(self, left: int, right: int) -> str:

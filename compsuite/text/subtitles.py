@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from compsuite.core.errors import CompsuiteError
-from compsuite.text.markup import shown
+from compsuite.text.markup import visible_text
 
 MAX_LINES = 500_000
 _STAMP = r"(?:(\d{1,4}):)?(\d{1,4}):(\d{1,2})(?:[.,](\d{1,9})|:(\d{3}))?"
@@ -20,7 +20,7 @@ _BLOCK = re.compile(r"\ufeff?(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
 
 @dataclass(frozen=True)
 class Cue:
-    """`lines` has the places of its text in the file, and `times` that of its line of times."""
+    """One subtitle. `lines` has the places of its text in the file, and `times` that of its line of times."""
 
     name: str
     times: int
@@ -33,7 +33,7 @@ def looks_like_times(line: str) -> bool:
     """Whether a line is meant as a cue's times, readable or not. "10:30 -> 11:15 is the slot" is not."""
     if found := _TIMES.fullmatch(line):
         return ("->" in found[6] and bool(found[1] or "-->" in found[6])) or bool(_EXACT_STAMP.search(line))
-    bare = shown(line)
+    bare = visible_text(line)
     stamps = len(_EXACT_STAMP.findall(bare))
     has_words = bool(re.search(r"[^\W\d]{2}", bare))
     is_first = bool(re.match(r"[\W\d]*\d:\d", bare))
@@ -68,7 +68,7 @@ def _seconds(
 
 
 def _timed_lines(lines: Sequence[str], format: str) -> list[int]:
-    """Where a cue may begin, less is needed to take a line for its times than in a cue's text."""
+    """Return the places of the lines of times. A line in a cue's text must look more like one to count."""
     timed: list[int] = []
     in_note = False
     for at, line in enumerate(lines):
@@ -101,7 +101,8 @@ def _text(lines: Sequence[str], times: int, end: int, format: str) -> range:
     """Return a cue's text: the first run of lines after its times, without the next cue's number or name."""
     if end < len(lines) and end - 1 > times:
         is_name = format == "vtt" and end - 2 > times and re.fullmatch(r"[\w-]+", lines[end - 1])
-        end -= bool(is_name or _NUMBER.fullmatch(lines[end - 1]))
+        if is_name or _NUMBER.fullmatch(lines[end - 1]):
+            end -= 1
     first = times + 1
     while first < end and not lines[first].strip() and (lines[first] or format == "srt"):
         first += 1
@@ -112,8 +113,8 @@ def _text(lines: Sequence[str], times: int, end: int, format: str) -> range:
 
 
 def refuse_rolling(lines: Sequence[str], cues: Sequence[Cue]) -> None:
-    """In rolling captions a cue begins with the line that ended the one before, so its length says nothing."""
-    texts = [[shown(lines[at]).strip() for at in cue.lines] for cue in cues]
+    """Refuse rolling captions, in which a cue begins with the line that ended the one before."""
+    texts = [[visible_text(lines[at]).strip() for at in cue.lines] for cue in cues]
     repeats = [
         (cue, len(text) > 1)
         for (before, said), (cue, text) in pairwise(zip(cues, texts))
@@ -127,7 +128,7 @@ def refuse_rolling(lines: Sequence[str], cues: Sequence[Cue]) -> None:
 
 
 def check_nothing_lost(source: Sequence[str], output: Sequence[str], format: str) -> None:
-    """Read the output as a file of its own. All but its cues' words must be the source's."""
+    """Refuse an output that, read as a file of its own, differs from the source in more than its cues' words."""
 
     def outline(lines: Sequence[str]) -> list[str | None]:
         found: list[str | None] = []

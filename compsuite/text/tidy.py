@@ -17,17 +17,13 @@ _TAKES_AN = regex.compile(
 def tidied(sentence: RawSentence, keep: Sequence[bool]) -> str:
     """The text, with a capital on a new first word, and "a" or "an" to suit a new neighbour."""
     words = list(sentence.spellings)
-    own = [token for token in sentence.plain if sentence.is_word(token)]
+    own = [token for token in sentence.spoken if sentence.is_word(token)]
     kept = [token for token in own if keep[token]]
     for token, following in pairwise(kept):
         is_article = words[token] in ("a", "an") or (token == own[0] and words[token] in ("A", "An"))
         if is_article and not all(keep[token:following]):
-            words[token] = words[token][0] + "n" * bool(_TAKES_AN.match(words[following]))
-    if (
-        kept
-        and kept[0] != own[0]
-        and not words[own[0]].islower()
-        and regex.fullmatch(r"[\p{Ll}'’-]+", words[kept[0]])
-    ):
+            words[token] = words[token][0] + ("n" if _TAKES_AN.match(words[following]) else "")
+    lost_capital = kept and kept[0] != own[0] and not words[own[0]].islower()
+    if lost_capital and regex.fullmatch(r"[\p{Ll}'’-]+", words[kept[0]]):
         words[kept[0]] = words[kept[0]][0].upper() + words[kept[0]][1:]
     return replace(sentence, spellings=tuple(words)).text(keep)

@@ -10,10 +10,10 @@ from compsuite.neural.compact.features import hashes
 from compsuite.systems.specs import SystemSpec
 from compsuite.text.guards.basic import Protected
 from compsuite.text.guards.models import small_parser
-from compsuite.text.layouts import Piece
 from compsuite.text.limits import count_words
 from compsuite.text.outputs import Leeway
 from compsuite.text.passage import TextCompressor
+from compsuite.text.pieces import Piece
 from compsuite.text.sentences import line_tokens
 
 PIECES = [

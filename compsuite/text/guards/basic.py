@@ -1,7 +1,6 @@
 """The basic guards, which need no parse and never give way, as the `keep` and `requires` of a budget."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -27,7 +26,7 @@ _INSIDE_A_NUMBER = regex.compile(
 
 
 def basic_guards(sentence: RawSentence, protected: set[int], *, closed: bool) -> Budget:
-    """`protected` has the places of characters that must stay. A `closed` sentence keeps its stop."""
+    """Return a sentence's basic guards. The characters at `protected` stay, and so does its stop if it is `closed`."""
     tokens = enumerate(sentence.tokens if protected else ())
     keep = tuple(index for index, token in tokens if not protected.isdisjoint(range(token.start, token.end)))
     stop = sentence.stop if closed else None
@@ -36,36 +35,38 @@ def basic_guards(sentence: RawSentence, protected: set[int], *, closed: bool) ->
 
 
 def _requirements(sentence: RawSentence) -> tuple[tuple[int, int], ...]:
-    """Pairs (a, b): token a may stay only with token b."""
-    pairs, plain = sentence.pairs, sentence.plain
-    paired, words = {token for pair in pairs for token in pair}, [sentence.words[token] for token in plain]
+    """Return the pairs (a, b) in which token a may stay only with token b."""
+    pairs, spoken = sentence.pairs, sentence.spoken
+    paired, words = {token for pair in pairs for token in pair}, [sentence.words[token] for token in spoken]
     flags = _number_flags(words)
-    numbers = [(plain[a], plain[b]) for a, b in pairwise(range(len(words))) if flags[a] and flags[b]]
-    together = [*pairs, *_whole_words(sentence, paired | sentence.frame), *numbers]
+    numbers = [(spoken[a], spoken[b]) for a, b in pairwise(range(len(words))) if flags[a] and flags[b]]
+    together = [*pairs, *_whole_words(sentence, paired | sentence.unspoken), *numbers]
     brackets = [
-        (plain.index(a), plain.index(b))
+        (spoken.index(a), spoken.index(b))
         for a, b in pairs
-        if sentence.words[a] in BRACKETS and {a, b}.isdisjoint(sentence.frame)
+        if sentence.words[a] in BRACKETS and {a, b}.isdisjoint(sentence.unspoken)
     ]
     found = [*together, *((b, a) for a, b in together)]
-    found += [(plain[a], plain[b]) for a, b in negation_guards(words, brackets)]
-    enclosing = [(a, b) for a, b in pairs if sentence.words[a] in BRACKETS or a in sentence.frame]
+    found += [(spoken[a], spoken[b]) for a, b in negation_guards(words, brackets)]
+    enclosing = [(a, b) for a, b in pairs if sentence.words[a] in BRACKETS or a in sentence.unspoken]
     found += [(token, opening) for opening, closing in enclosing for token in range(opening + 1, closing)]
-    lone = [token for token in sentence.frame if token not in paired or not is_markup(sentence.words[token])]
-    found += [(token, other) for other in lone for token in plain]
+    lone = [
+        token for token in sentence.unspoken if token not in paired or not is_markup(sentence.words[token])
+    ]
+    found += [(token, other) for other in lone for token in spoken]
     found += [(token, token - 1) for token in sentence.closers if sentence.words[token] in ";:"]
     return tuple(sorted(set(found)))
 
 
 def _whole_words(sentence: RawSentence, paired: set[int]) -> Iterator[tuple[int, int]]:
-    """A clitic, an apostrophe or a sign goes with the word that it leans on."""
+    """Yield the pairs of tokens that make one word: a clitic, an apostrophe or a sign, and the word beside it."""
     for token in sentence.openers - paired:
         yield token, token + 1
     for token in sentence.closers - paired:
         if sentence.words[token].strip(STOPS + ",;:"):
             yield token - 1, token
     # A tag may lie inside a word.
-    for left, right in pairwise(sentence.plain if sentence.frame else ()):
+    for left, right in pairwise(sentence.spoken if sentence.unspoken else ()):
         if (
             sentence.is_word(left)
             and sentence.is_word(right)
@@ -74,17 +75,12 @@ def _whole_words(sentence: RawSentence, paired: set[int]) -> Iterator[tuple[int,
             yield left, right
 
 
-@lru_cache(maxsize=2**14)
-def _is_number(word: str) -> bool:
-    return bool(_NUMBER.fullmatch(word))
-
-
 def _number_flags(words: Sequence[str]) -> list[bool]:
     """Return True at the parts of "$ 3.5 million", "two hundred and six", "3 - 1" or "4 per cent"."""
-    found = list(map(_is_number, words))
-    for start in (
-        start for start in range(len(words)) if found[start] or words[start].lower() in ("per", "and")
-    ):
+    found = [bool(_NUMBER.fullmatch(word)) for word in words]
+    for start, word in enumerate(words):
+        if not (found[start] or word.lower() in ("per", "and")):
+            continue
         for end in (start + 2, start + 3, start + 4):
             if _INSIDE_A_NUMBER.fullmatch(" ".join(words[start:end])):
                 found[start:end] = [True] * len(words[start:end])

@@ -8,13 +8,13 @@ from compsuite.text.guards.claims import Claim, claims_of
 from compsuite.text.guards.structure import structure_guards
 from compsuite.text.guards.titles import is_title, title_guards
 from compsuite.text.guards.tree import PAUSES, Guard, Tree
-from compsuite.text.marks import BRACKETS, Pair
+from compsuite.text.marks import BRACKETS, TokenPair
 from compsuite.text.raw_sentence import RawSentence
 from compsuite.tokens.treebank import STOPS, is_word
 
 SLIGHT = ("article", "modifier")
 NAMES = ("grammar", "number", "hedge", "limit", "condition", "attribution", "restriction", *SLIGHT)
-"""The last gives way first."""
+"""The named guards, from the gravest down. The last gives way first."""
 _MENDED = PAUSES | {"."}  # `punctuation` drops these where they are idle, and nothing is lost
 
 
@@ -22,14 +22,14 @@ class NamedGuards:
     """A sentence's guards. `pairs` has each one's (a, b): a may stay only with b. Those in `keep` must stay."""
 
     def __init__(self, sentence: RawSentence, *, articles: bool, may_be_part: bool) -> None:
-        """A sentence that `may_be_part` of a longer one, as in a cue, keeps the ends at which it runs on."""
+        """Find the guards. A sentence that `may_be_part` of a longer one, as in a cue, keeps its open ends."""
         self._sentence = sentence
         self.is_sentence = False  # a dateline or a greeting is none
-        self.pairs: dict[str, list[Pair]] = {name: [] for name in NAMES}
+        self.pairs: dict[str, list[TokenPair]] = {name: [] for name in NAMES}
         mains, brackets, openers = [], _brackets(sentence), _openers(sentence)
         hidden = {token for first, last in (*brackets, *openers) for token in range(first, last + 1)}
         for places in _statements(sentence, hidden):
-            main, guards = self._read(places, may_be_part)
+            main, guards = self._statement_guards(places, may_be_part)
             mains.append(places[main])
             for name, a, b in guards:
                 if a != b and (articles or name != "article"):
@@ -43,16 +43,17 @@ class NamedGuards:
             for a, b in pairwise(range(first, comma + 1)):
                 self.pairs["grammar"] += [(a, b), (b, a), *((a, main) for main in self.keep)]
 
-    def _read(self, places: list[int], may_be_part: bool) -> tuple[int, list[Guard]]:
+    def _statement_guards(self, places: list[int], may_be_part: bool) -> tuple[int, list[Guard]]:
+        """Return a statement's main word and its guards, as positions within `places`."""
         words = [self._sentence.words[token] for token in places]
         if is_title(words) and not may_be_part:
             return 0, list(title_guards(words))
         tree = Tree(words)
         self.is_sentence |= tree.is_sentence
-        quotes = [(a, b) for a, b in self._sentence.pairs if a not in self._sentence.frame]
+        quotes = [(a, b) for a, b in self._sentence.pairs if a not in self._sentence.unspoken]
         doubted = {at for at, token in enumerate(places) for a, b in quotes if a < token < b}
         claims, guards = claims_of(tree), list[Guard]()
-        if may_be_part and self._sentence.words[self._sentence.plain[0]][0].islower():
+        if may_be_part and self._sentence.words[self._sentence.spoken[0]][0].islower():
             claims = [max(claim, Claim.PLAN) for claim in claims]
             guards.append(("restriction", tree.main, 0))
         if may_be_part and is_word(words[-1]):
@@ -74,11 +75,11 @@ class NamedGuards:
         return found
 
 
-def _openers(sentence: RawSentence) -> list[Pair]:
+def _openers(sentence: RawSentence) -> list[TokenPair]:
     """Return each "Well," or "By the way," that begins the sentence. The parser does better without them."""
-    found: list[Pair] = []
-    first = sentence.plain[0] if sentence.plain else 0
-    for comma in (token for token in sentence.plain if sentence.words[token] == ","):
+    found: list[TokenPair] = []
+    first = sentence.spoken[0] if sentence.spoken else 0
+    for comma in (token for token in sentence.spoken if sentence.words[token] == ","):
         phrase = " ".join(sentence.words[first:comma]).lower()
         if phrase not in known.OPENERS or not any(map(sentence.is_word, range(comma, len(sentence)))):
             break
@@ -87,20 +88,20 @@ def _openers(sentence: RawSentence) -> list[Pair]:
     return found
 
 
-def _brackets(sentence: RawSentence) -> list[Pair]:
+def _brackets(sentence: RawSentence) -> list[TokenPair]:
     """Return the outermost brackets that follow a word. The parser does better without them."""
-    first = next((token for token in sentence.plain if sentence.is_word(token)), len(sentence))
-    found: list[Pair] = []
+    first = next((token for token in sentence.spoken if sentence.is_word(token)), len(sentence))
+    found: list[TokenPair] = []
     for opening, closing in sorted(sentence.pairs):
         if sentence.words[opening] in BRACKETS and opening > (found[-1][1] if found else first):
             found.append((opening, closing))
     return found
 
 
-def _bracket_guards(sentence: RawSentence, brackets: list[Pair]) -> Iterator[Guard]:
-    """What is in brackets goes whole. It is a mere modifier if it is a name, an abbreviation or a year."""
+def _bracket_guards(sentence: RawSentence, brackets: list[TokenPair]) -> Iterator[Guard]:
+    """Yield the guards by which brackets go whole. A name, an abbreviation or a year in them is a mere modifier."""
     for opening, closing in brackets:
-        before = max(token for token in sentence.plain if token < opening and sentence.is_word(token))
+        before = max(token for token in sentence.spoken if token < opening and sentence.is_word(token))
         inside = [word for word in sentence.words[opening + 1 : closing] if is_word(word)]
         is_name = all(word[0].isupper() or (len(word) == 4 and word.isdecimal()) for word in inside)
         qualifies = not known.QUALIFIES_A_NAME.isdisjoint(map(str.lower, inside))
@@ -113,7 +114,7 @@ def _bracket_guards(sentence: RawSentence, brackets: list[Pair]) -> Iterator[Gua
 def _statements(sentence: RawSentence, hidden: set[int]) -> Iterator[list[int]]:
     """Yield the tokens that a parser should see together."""
     places: list[int] = []
-    for token in (token for token in sentence.plain if token not in hidden):
+    for token in (token for token in sentence.spoken if token not in hidden):
         is_stopped = places and not sentence.words[places[-1]].strip(STOPS)
         if is_stopped and sentence.words[token][0].isupper() and any(map(sentence.is_word, places)):
             yield places

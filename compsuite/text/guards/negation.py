@@ -7,7 +7,7 @@ auxiliary and the first word that it denies, so that it is never left on its own
 from collections.abc import Iterator, Sequence
 
 from compsuite.text.guards.vocabulary import word_set
-from compsuite.text.marks import Pair
+from compsuite.text.marks import TokenPair
 from compsuite.tokens.treebank import is_word
 
 _APOSTROPHES, _EMPHASIS = str.maketrans("’ʼ‘`´", "'''''"), "*_~"
@@ -36,8 +36,8 @@ _BEGINS_NO_VERB = (_PRONOUNS | _NEW_CLAUSE) | word_set(
 _LONGEST_LIST = 12
 
 
-def negation_guards(words: Sequence[str], brackets: Sequence[Pair]) -> Iterator[tuple[int, int]]:
-    """Pairs (a, b): token a may stay only with token b. A clause is read across the brackets inside it."""
+def negation_guards(words: Sequence[str], brackets: Sequence[TokenPair]) -> Iterator[tuple[int, int]]:
+    """Yield pairs (a, b): token a may stay only with token b. A clause is read across the brackets inside it."""
     words = [word.lower().translate(_APOSTROPHES).strip(_EMPHASIS) or word for word in words]
     for negation, word in enumerate(words):
         if _denies_a_verb(word) or word in _OF_NOUNS:
@@ -51,7 +51,7 @@ def negation_guards(words: Sequence[str], brackets: Sequence[Pair]) -> Iterator[
 
 
 def _guards_of(words: Sequence[str], negation: int) -> Iterator[tuple[int, int]]:
-    denied, ahead = _first_denied(words, negation), _ahead(words, negation)
+    denied, ahead = _first_denied(words, negation), _verb_before(words, negation)
     yield from ((token, negation) for token in ahead)
     yield from ((negation, token) for token in ahead if words[token] in AUXILIARIES)
     if denied:
@@ -67,7 +67,7 @@ def _denies_a_verb(word: str) -> bool:
     return word in _OF_VERBS or "n't" in word
 
 
-def _ahead(words: Sequence[str], negation: int) -> list[int]:
+def _verb_before(words: Sequence[str], negation: int) -> list[int]:
     """The verb before the negation, as in "will probably not", "did he not" and "found no"."""
     token = negation - 1
     while token > 0 and (words[token] in _ADVERBS | _PRONOUNS or words[token].endswith("ly")):
@@ -115,7 +115,7 @@ def _links(words: Sequence[str], negation: int, denied: int) -> Iterator[int]:
 
 
 def _clause_end(words: Sequence[str], start: int, past_commas: bool) -> int:
-    """A comma ends the clause, unless it is in a list with "or" or opens an aside before the verb."""
+    """Return where a clause ends. A comma ends it, unless that is in a list with "or" or opens an aside."""
     token = start + 1
     while token < len(words) and words[token] not in _NEW_CLAUSE:
         following = words[token + 1 : token + _LONGEST_LIST]

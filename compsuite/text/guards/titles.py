@@ -19,7 +19,7 @@ def is_title(words: Sequence[str]) -> bool:
 
 
 def title_guards(words: Sequence[str]) -> Iterator[Guard]:
-    """Its first part stays. A later one, after a comma, a dash or "with", goes whole and with a warning."""
+    """Yield a title's guards. Its first part stays, and one after a comma, a dash or "with" may go whole."""
     lower = [word.lower() for word in words]
     parts = [word in PAUSES or word in ("|", "with") for word in lower]
     starts = [0, *(at for at in range(2, len(words)) if parts[at] and not parts[at - 1])]

@@ -82,7 +82,7 @@ LIMITS = word_set(
     "each until till before between above below under beyond outside"
 )
 SPANS = word_set("for after during over through throughout")
-"""A plan holds only within what one of these names."""
+"""Prepositions that name the period within which a plan holds."""
 CONDITIONS = word_set(
     "if unless provided providing assuming supposing whether otherwise when whenever where wherever subject depending "
     "contingent pending barring permitting"
@@ -108,11 +108,11 @@ QUALIFIES = (
     | CONTRASTS
     | word_set("only without excluding until instead rather unconfirmed unproven unverified")
 )
-"""A phrase with one of these limits a claim, denies it or takes it back."""
+"""Words by which a phrase limits a claim, denies it or takes it back."""
 _NOT_AS_NAMED = word_set(
     "refurbished renewed used pre-owned second-hand damaged faulty broken parts spares replica copy imitation faux "
     "toy model miniature compatible fits for replacement refill sample empty separately extra sold required requires "
     "locked expired untested contain contains warning pack set case cover box"
 )
 QUALIFIES_A_NAME = QUALIFIES | HEDGES | _NOT_AS_NAMED
-"""In a product's title or in brackets, these say that a thing is not just what its name says."""
+"""Words that say, in a product's title or in brackets, that a thing is not just what its name says."""

@@ -1,4 +1,4 @@
-"""What is shortened as one text: a line, a paragraph, a subtitle's cue, or all of the input."""
+"""Cutting the input into pieces, each of which is shortened as one text: a line, a paragraph, a cue or all of it."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,9 +18,9 @@ _OPENS_AN_ITEM = re.compile(r"\s*(?:[-*•#>]+|\d\d?[.)]|\([a-z\d]+\))\s")
 
 @dataclass(frozen=True)
 class Piece:
-    """`number` is that of its first line. A cue has a name and `seconds`, and what lies between cues is `fixed`.
+    """A text that has one limit. `number` is that of its first line, and no sentence runs across one of its `breaks`.
 
-    No sentence runs across one of the `breaks`, which are places in the text.
+    A subtitle has its name in `cue`, and `seconds`. What lies between cues is `fixed`, and `is_stray` if it has words.
     """
 
     number: int
@@ -39,7 +39,7 @@ class Piece:
 
 @dataclass(frozen=True)
 class SubtitleFile:
-    """Its lines before `first` have been answered as text."""
+    """All the lines of an input that holds subtitles. Those before `first` have already been shortened as text."""
 
     lines: Sequence[str]
     format: str
@@ -64,7 +64,10 @@ class SubtitleFile:
 def pieces(
     lines: Iterable[str], format: str | None, paragraphs: bool, may_wait: bool
 ) -> Iterator[Piece | SubtitleFile]:
-    """Subtitles may begin below a title. Unless it `may_wait`, no line waits for the next to show that."""
+    """Yield the input's lines or paragraphs, or all of it as a subtitle file.
+
+    Subtitles may begin below a title. With `may_wait` it reads ahead for them, and otherwise no line waits.
+    """
     numbered = ((number, _bare(line, number)) for number, line in enumerate(lines, 1))
     ahead = list(islice(numbered, _LOOK_AHEAD if may_wait or format in ("srt", "vtt") else 0))
     seen = next(filter(None, (_format_of(line) for _, line in ahead)), None)
@@ -104,13 +107,15 @@ def _format_of(line: str) -> str | None:
 
 
 def _bare(line: str, number: int) -> str:
+    """The line without its line end or a byte order mark."""
     if not isinstance(line, str):  # that line fails alone
         return line
-    return line.removeprefix("\ufeff" * (number == 1)).removesuffix("\n").removesuffix("\r")
+    line = line.removesuffix("\n").removesuffix("\r")
+    return line.removeprefix("\ufeff") if number == 1 else line
 
 
 def _paragraphs(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
-    """A blank line or a heading ends a paragraph, and an item of a list begins one."""
+    """Join lines into paragraphs. A blank line or a heading ends one, and an item of a list begins one."""
     first, held = 0, list[str]()
     for number, line in chain(lines, [(0, "")]):
         is_text = isinstance(line, str) and bool(line.strip())
@@ -125,6 +130,7 @@ def _paragraphs(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
 
 
 def whole_text(parts: Iterable[Piece | SubtitleFile]) -> Piece:
+    """Join all of the input into one piece, for `--whole`."""
     lines, size = [], 0
     for part in parts:
         if isinstance(part, SubtitleFile):
