@@ -4,7 +4,7 @@ import math
 import queue
 import threading
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Future
 from copy import copy
 from dataclasses import replace
@@ -19,11 +19,12 @@ from compsuite.matrix.cache import Outputs, read_model, write_model
 from compsuite.matrix.plan import Job
 from compsuite.matrix.workers import tasks
 from compsuite.matrix.workers.job import fit
-from compsuite.matrix.workers.messages import Item, System, WorkerError
+from compsuite.matrix.workers.messages import Conditions, Item, System, WorkerError
 from compsuite.matrix.workers.pools import DaskPool, LocalPool, Pool
 from compsuite.results.claims import split_backend
 from compsuite.results.run import RowSeed
 from compsuite.systems.models import Model
+from compsuite.tokens.parsing import Batch, Parse
 
 _CHUNKS_PER_SLOT, _LARGEST_CHUNK, _LARGEST_SCORED_CHUNK = 8, 200, 4096
 
@@ -68,8 +69,9 @@ class Dispatcher:
         if unfinished := [member for member in members if member.missing]:
             yield from fit_or_load(job, self._pool_for(job.learner or unfinished[0].system))
         for member, keys, future in [task for each in unfinished for task in self._decode(job, each)]:
+            yield future
             try:
-                answers = yield from _result(future)
+                answers = _result(future)
             except WorkerError as error:
                 if error.kind == "bad input":
                     self.refused |= dict.fromkeys(member.keys, error.message)
@@ -126,22 +128,34 @@ def fit_or_load(job: Job, pool: Pool) -> Iterator[Future]:
     """Give the job its learner's model, or else the error that fitting it met."""
     job.model = read_model(job.learner) if job.learner else None
     if job.learner and not job.model:
+        yield (future := pool.submit(tasks.call, job.prepared(job.learner), function=fit))
         try:
-            job.model = yield from _result(pool.submit(tasks.call, job.prepared(job.learner), function=fit))
+            job.model = _result(future)
             write_model(job.learner, job.model)
         except WorkerError as error:
             job.error = error
 
 
-def _result(future: Future) -> Generator[Future, None, Any]:
-    yield future
+def parse_in_workers(conditions: Conditions, pool: Pool, batches: list[Batch]) -> Iterator[list[Parse]]:
+    """Yield each batch's parses. All are queued at once, so every slot takes some as soon as it is free."""
+    system = System(conditions, "the parser")
+    for future in [pool.submit(tasks.parse, system, batch=each) for each in batches]:
+        try:
+            yield _result(future)
+        except WorkerError as error:
+            cause = error.message if error.kind == "bad input" else f"the parser failed: {error.message}"
+            raise CompsuiteError(cause) from None
+
+
+def _result(future: Future) -> Any:
+    """A task's result. A fault of the cluster's own is raised as one of ours."""
     try:
         return future.result()
     except CancelledError as error:
         raise StopRunError("the Dask scheduler was lost; run the same command again to resume") from error
+    except (WorkerError, CompsuiteError):
+        raise
     except Exception as error:
-        if isinstance(future, Future) or isinstance(
-            error, WorkerError | CompsuiteError
-        ):  # Dask's are no `Future`
+        if isinstance(future, Future):  # Dask's futures are of another class
             raise
         raise WorkerError("error", f"the cluster could not run it: {describe(error)}") from error

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
@@ -19,9 +19,9 @@ from compsuite.core.errors import CompsuiteError
 from compsuite.matrix.assembly import assemble, check_size
 from compsuite.matrix.data import Dataset, metrics_for, open_datasets
 from compsuite.matrix.data.folds import joined_answers, make_folds
-from compsuite.matrix.data.opening import dev_dataset
+from compsuite.matrix.data.opening import ask_for_entities, dev_dataset
 from compsuite.matrix.data.training import TrainingSet
-from compsuite.matrix.dispatch import Dispatcher, fit_or_load
+from compsuite.matrix.dispatch import Dispatcher, fit_or_load, parse_in_workers
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.plan import Job, plan_jobs, seeds_of
 from compsuite.matrix.repeat import experiment_copy
@@ -94,6 +94,11 @@ def staged(experiment: Experiment, scheduler: str | None = None, split: str | No
         systems = inspect_systems(experiment.members, conditions, local, device)
         if experiment.device not in ("auto", "cpu"):
             device()
+        for dataset, system in product(datasets, systems):
+            ask_for_entities(dataset, system)
+        for parser in {each.parser for dataset in datasets for each in (dataset, dataset.teacher)}:
+            # A pipeline's folder is here, and perhaps nowhere else.
+            parser.parse_batches = partial(parse_in_workers, conditions, local if parser.is_path else pool)
         uncacheable = dict.fromkeys(name for each in systems for name in each.traits.uncacheable_plugins)
         if uncacheable and experiment.cache:
             print(

@@ -33,6 +33,7 @@ def f1(output: Relations, reference: Relations) -> float:
 def relation_f1(parsers: Mapping[str, Parser], pairs: Sequence[Pair]) -> list[float]:
     """For pairs of one language. `parsers` has each language's."""
     texts = list(dict.fromkeys(words for pair in pairs for words in (pair.output, pair.reference) if words))
-    parsed = parsers[pairs[0].source.language].parse_many([Sentence(words[:MAX_TOKENS]) for words in texts])
+    sentences = [Sentence(words[:MAX_TOKENS]) for words in texts]
+    parsed = parsers[pairs[0].source.language].parse_many(sentences, entities=False)
     found = dict(zip(texts, map(relations, parsed))) | {(): Relations()}
     return [f1(found[pair.output], found[pair.reference]) for pair in pairs]

@@ -58,6 +58,10 @@ HARD_SET = {"hard": ("compsuite.solvers.hard:Hard", "the hard set's stored probl
 # A system that loads the fitted model of another, which learns all that it needs.
 FITTED_AS = {"tagger": "tagger-ilp", "td-lambda-exact": "td-lambda"}
 
+# These read a parse but not its entities, which take much of the parser's time.
+_LSTMS = ("tagger", "tagger-ilp", "bilstm", "bilstm-dep", "attn", "base", "hisan", "slahan")
+IGNORE_ENTITIES = ("clarke-lapata", "oracle-tree", "transformer-ilp", *_LSTMS)
+
 # The package with a saved model for each of these systems, which `model=bundled` opens.
 BUNDLED_PACKAGE, BUNDLED = "compsuite.neural.bundled", ("hisan", "transformer-ilp")
 

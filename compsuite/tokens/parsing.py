@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import json
+import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from importlib import metadata, util
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from compsuite.core.cache import cache_folder, cached_json, digest, digest_files
+from compsuite.core.cache import cache_folder, digest, digest_files
 from compsuite.core.errors import CompsuiteError, describe
+from compsuite.core.files import replacing
 from compsuite.core.progress import track
 from compsuite.core.sentence import ENGLISH, ROOT, Example, Sentence
 from compsuite.tokens.languages import MULTILINGUAL, parser_names
@@ -24,9 +26,51 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 DEFAULT_PARSER, NO_PARSER = "en_core_web_sm", "none"
-_SENTENCES_PER_ENTRY = 250
-_ENGLISH_ENTRY_VERSION, _UNIVERSAL_ENTRY_VERSION = 3, 4
+_BATCH_SIZE = 250
+_CACHE_VERSION = 5
 S = TypeVar("S", bound=Sentence)
+
+
+class Parse(NamedTuple):
+    """One sentence's parse, with its tokens' share of its batch's time. That leaves out the time for entities."""
+
+    tags: list[str]
+    heads: list[int]
+    deps: list[str]
+    entities: list[str] | None
+    seconds: float
+
+    def added_to(self, sentence: S, *, entities: bool) -> S:
+        # Shared strings make a corpus several times smaller, in memory and on its way to a worker.
+        tags, deps = tuple(map(sys.intern, self.tags)), tuple(map(sys.intern, self.deps))
+        types = tuple(map(sys.intern, self.entities or ())) if entities else ()
+        return replace(sentence, tags=tags, heads=tuple(self.heads), deps=deps, entities=types)
+
+
+class Batch(NamedTuple):
+    """Sentences for the pipeline of this name and identity to parse, in this process or in a worker."""
+
+    parser: str
+    identity: str
+    sentences: Sequence[Sentence]
+    entities: bool
+
+    def parse(self) -> list[Parse]:
+        from spacy.tokens import Doc
+
+        pipeline = _load(self.parser, self.identity)
+        # An earlier component could be needed by those that follow it.
+        optional = ["ner"] if pipeline.pipe_names[-1] == "ner" else []
+        started = time.perf_counter()
+        docs = [
+            Doc(pipeline.vocab, list(s.words), list(s.spaces), sent_starts=[t == 0 for t in range(len(s))])
+            for s in self.sentences
+        ]
+        docs = list(pipeline.pipe(docs, disable=optional))
+        per_token = (time.perf_counter() - started) / sum(map(len, docs))
+        if self.entities and optional:
+            docs = list(pipeline.pipe(docs, disable=pipeline.pipe_names[:-1]))
+        return [_parse_of(doc, self.entities, per_token * len(doc)) for doc in docs]
 
 
 class Parser:
@@ -42,7 +86,9 @@ class Parser:
         self.name = name if name is not None else next(at_hand, next(iter(self._defaults), NO_PARSER))
         self._kin = {language: self}
         self.seconds: dict[tuple[str, ...], float] = {}
-        """The time that each sentence took when it was parsed: its tokens' share of its batch's."""
+        """The time that each sentence took when it was parsed."""
+        self.parse_batches: Callable[[list[Batch]], Iterable[list[Parse]]] = partial(map, Batch.parse)
+        """How `parse` gets what the cache lacks. The runner replaces this, to use its workers."""
 
     def for_language(self, language: str) -> Parser:
         """The same pipeline if it was named, and otherwise that language's default."""
@@ -57,6 +103,10 @@ class Parser:
         spec = util.find_spec(self.name) if self.name.isidentifier() else None
         folder = Path(spec.origin).parent if spec and spec.origin else Path(self.name)
         return folder if (folder / "meta.json").is_file() else None
+
+    @property
+    def is_path(self) -> bool:
+        return Path(self.name, "meta.json").is_file()
 
     @property
     def installed(self) -> bool:
@@ -114,74 +164,95 @@ class Parser:
             )
         return f"{self._folder.name}#{digest_files(self._folder)[:8]} (spaCy {metadata.version('spacy')})"
 
-    @cached_property
-    def _pipeline(self) -> Language:
-        import spacy
-        from thinc.api import use_ops
+    def parse(
+        self, examples: Sequence[Example], places: Iterable[int] | None = None, *, entities: bool = True
+    ) -> list[Example]:
+        """The examples, or only those at `places`, each with a parse. One that came parsed keeps its own.
 
-        try:
-            with use_ops("numpy", use_blis=False):  # BLIS knows few CPUs, and is half as fast on the others
-                pipeline = spacy.load(self.name, exclude=["lemmatizer"])
-        except (OSError, ValueError) as error:
-            raise CompsuiteError(f"cannot load the parser {self.name!r}: {describe(error)}") from error
-        if not pipeline.has_pipe("parser"):
-            raise CompsuiteError(f"{self.name!r} has no dependency parser; use one such as {DEFAULT_PARSER}")
-        return pipeline
-
-    def parse(self, examples: Sequence[Example]) -> list[Example]:
-        """The examples, each with a parse. One that came parsed keeps its own."""
-        sentences = [example.sentence for example in examples if not example.sentence.parsed]
-        parses, version = [], _ENGLISH_ENTRY_VERSION if self.language == ENGLISH else _UNIVERSAL_ENTRY_VERSION
-        for start in track(range(0, len(sentences), _SENTENCES_PER_ENTRY), "parsing"):
-            batch = sentences[start : start + _SENTENCES_PER_ENTRY]
-            key = digest(version, self.identity, [(s.words, s.spaces) for s in batch])
-            found, seconds = cached_json(cache_folder("parses") / f"{key}.json", partial(self._timed, batch))
-            parses += found
-            self.seconds |= {sentence.words: seconds * len(sentence) for sentence in batch}
-        fields = iter(parses)
-        return [
-            old if old.sentence.parsed else replace(old, sentence=replace(old.sentence, **next(fields)))
-            for old in examples
+        The cache has a file for each batch of `examples`, with a gap for any sentence that was never asked for.
+        """
+        places = range(len(examples)) if places is None else list(places)
+        wanted = {place for place in places if not examples[place].sentence.parsed}
+        parses: dict[int, Parse] = {}
+        unfinished = []
+        for start in sorted({place - place % _BATCH_SIZE for place in wanted}):
+            span = range(start, min(start + _BATCH_SIZE, len(examples)))
+            file = self._cache_file([examples[place].sentence for place in span])
+            parses |= {place: Parse(*row) for place, row in zip(span, _read_rows(file)) if row}
+            done = {p for p in span if p in parses and (parses[p].entities or not entities)}
+            if missing := sorted(wanted.intersection(span) - done):
+                unfinished.append((file, span, missing))
+        batches = [
+            Batch(self.name, self.identity, [examples[p].sentence for p in own], entities)
+            for *_, own in unfinished
         ]
+        # A single batch takes less time than a worker needs to load spaCy.
+        results = self.parse_batches(batches) if len(batches) > 1 else map(Batch.parse, batches)
+        for (file, span, missing), found in zip(track(unfinished, "parsing"), results):
+            parses.update(zip(missing, found, strict=True))
+            with replacing(file) as scratch:
+                scratch.write_text(json.dumps(list(map(parses.get, span))), encoding="utf-8")
+        parsed = list(examples)
+        for place in wanted:
+            sentence = parses[place].added_to(examples[place].sentence, entities=entities)
+            parsed[place], self.seconds[sentence.words] = (
+                replace(parsed[place], sentence=sentence),
+                parses[place].seconds,
+            )
+        return [parsed[place] for place in places]
 
-    def parse_one(self, sentence: S) -> S:
-        """The sentence with a parse. Nothing of it is written to the cache."""
-        return self.parse_many([sentence])[0]
+    def _cache_file(self, sentences: Sequence[Sentence]) -> Path:
+        key = digest(_CACHE_VERSION, self.identity, [(each.words, each.spaces) for each in sentences])
+        return cache_folder("parses") / f"{key}.json"
 
-    def parse_many(self, sentences: Sequence[S]) -> list[S]:
-        """As `parse_one`, in batches."""
-        return [replace(each, **fields) for each, fields in zip(sentences, self._annotate(sentences))]
-
-    def _timed(self, sentences: Sequence[Sentence]) -> tuple[list[dict[str, Any]], float]:
-        """The parses, and the seconds for each token."""
-        self._annotate(sentences[:1])  # loads the pipeline, which no sentence pays for
-        started = time.perf_counter()
-        return self._annotate(sentences), (time.perf_counter() - started) / sum(map(len, sentences))
-
-    def _annotate(self, sentences: Sequence[Sentence]) -> list[dict[str, Any]]:
-        from spacy.tokens import Doc
-
-        vocab = self._pipeline.vocab
-        docs = (
-            Doc(vocab, list(s.words), list(s.spaces), sent_starts=[token == 0 for token in range(len(s))])
-            for s in sentences
+    def parse_many(self, sentences: Sequence[S], *, entities: bool = True) -> list[S]:
+        """The sentences, each with a parse. They are parsed in this process, and nothing is written to the cache."""
+        starts = range(0, len(sentences), _BATCH_SIZE)
+        batches = (
+            Batch(self.name, self.identity, sentences[start : start + _BATCH_SIZE], entities)
+            for start in starts
         )
-        return [_fields(doc) for doc in self._pipeline.pipe(docs)]
+        parses = (parse for batch in batches for parse in batch.parse())
+        return [parse.added_to(sentence, entities=entities) for sentence, parse in zip(sentences, parses)]
+
+    def parse_one(self, sentence: S, *, entities: bool = True) -> S:
+        return self.parse_many([sentence], entities=entities)[0]
 
 
-def _fields(doc: Doc) -> dict[str, Any]:
+@cache
+def _load(name: str, identity: str) -> Language:
+    import spacy
+    from thinc.api import use_ops
+
+    if Parser(name).identity != identity:
+        raise CompsuiteError(f"a worker's parser is not {identity}; install the same one on every machine")
+    try:
+        with use_ops("numpy", use_blis=False):  # BLIS knows few CPUs, and is half as fast on the others
+            pipeline = spacy.load(name, exclude=["lemmatizer"])
+    except (OSError, ValueError) as error:
+        raise CompsuiteError(f"cannot load the parser {name!r}: {describe(error)}") from error
+    if not pipeline.has_pipe("parser"):
+        raise CompsuiteError(f"{name!r} has no dependency parser; use one such as {DEFAULT_PARSER}")
+    pipeline("Ready")  # so that no batch's time has the set-up of a first call
+    return pipeline
+
+
+def _read_rows(file: Path) -> list[Any]:
+    """The rows of a cache file, or none if it is absent or damaged."""
+    try:
+        return json.loads(file.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return []
+
+
+def _parse_of(doc: Doc, entities: bool, seconds: float) -> Parse:
     heads = [token.head.i for token in doc]
     tags, deps = [token.tag_ for token in doc], [token.dep_ for token in doc]
     if doc.lang_ != ENGLISH:
         labels = [tag_and_relation(t.pos_ or t.tag_, t.dep_, t.morph.to_dict()) for t in doc]
         tags, deps = map(list, zip(*labels))
-    root, *strays = [token.i for token in doc if token.head.i == token.i]
+    root, *strays = [token for token, head in enumerate(heads) if head == token]
     heads[root] = ROOT
     for stray in strays:
         heads[stray], deps[stray] = root, "dep"
-    return {
-        "tags": tags,
-        "heads": heads,
-        "deps": deps,
-        "entities": [t.ent_type_ for t in doc],
-    }
+    return Parse(tags, heads, deps, [token.ent_type_ for token in doc] if entities else None, seconds)

@@ -74,16 +74,15 @@ def test_registration_refuses_built_in_names_and_other_classes():
         compsuite.register("mine")(dict)
 
 
-def test_parsing_keeps_the_tokens_has_one_root_and_is_cached(parser):
+def test_parsing_keeps_the_tokens_has_one_root_and_is_cached(parser, monkeypatch):
     words = ("The", "mill", "shut", ".", "Nobody", "was", "well-paid", ".")
     examples = [Example("1", Sentence(words), ((True,) * 8,))]
     [first] = parser.parse(examples)
     assert first.sentence.words == words
     assert first.sentence.heads.count(-1) == 1
     assert first.sentence.tags[:2] == ("DT", "NN")
-    again = Parser()
-    assert again.parse(examples) == [first]
-    assert "_pipeline" not in vars(again)
+    monkeypatch.delattr("compsuite.tokens.parsing._load")
+    assert Parser().parse(examples) == [first]
 
 
 def test_a_parser_can_be_a_path(parser, demo):

@@ -1,6 +1,4 @@
-from itertools import count
 from pathlib import Path
-from unittest.mock import Mock
 
 import pytest
 
@@ -62,22 +60,6 @@ def test_an_export_has_the_lengths_that_systems_get(cli):
     run = compsuite.run(systems="lead", budgets="mean-rate=0.4")
     assert list(map(int, Path("x/lengths.txt").read_text().split())) == list(run.outputs["keep"].map(sum))
     assert cli("export", "corpus", "--corpus", "demo", "--budget", "free", "--out", "y")[0] == 2
-
-
-@pytest.mark.usefixtures("parser")
-def test_the_time_of_a_system_that_needs_the_parse_includes_it(monkeypatch):
-    def plain(sentence, budget):
-        return sentence.words[0]
-
-    def parsing(sentence, budget):
-        return sentence.words[0]
-
-    parsing.needs = {"parse"}
-    monkeypatch.setattr("compsuite.tokens.parsing.time", Mock(perf_counter=count(step=500).__next__))
-    corpus = write(Path("c.tsv"), "source\treference\nTimed rain fell today\train\nIt ended\tended\n")
-    for _ in ("parsed now", "from the cache"):
-        seconds = compsuite.run(corpora=corpus, systems=[plain, parsing]).outputs["seconds"]
-        assert list(seconds) == pytest.approx([0, 0, 500 * 4 / 6, 500 * 2 / 6], abs=5)
 
 
 @pytest.mark.parametrize(("kept", "off"), [(51, 0), (52, 1), (48, 1)])

@@ -21,7 +21,8 @@ class GivenTrees:
         "./0/ROOT",
     )
 
-    def parse_many(self, sentences):
+    def parse_many(self, sentences, entities):
+        assert not entities
         known = {}
         for tree in self.TREES:
             words, heads, deps = zip(*(token.split("/") for token in tree.split()))

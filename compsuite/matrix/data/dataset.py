@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -62,6 +62,7 @@ class Dataset:
         limit: int | None = None,
         scored: str = "test",
         choices: Choices | None = None,
+        with_entities: Collection[str] = ("train", "dev", "test"),
     ) -> None:
         self.limit, self.scored, self.choices = limit, scored, choices or Choices()
         if not self.choices.language and parser.language not in (None, ENGLISH, MULTILINGUAL):
@@ -78,11 +79,17 @@ class Dataset:
         self.language = (not self._knows_its_language and self.choices.language) or self.corpus.language
         self.parser = parser.for_language(self.language)
         # The limit is not for the dev sentences that systems learn from.
-        self.teacher = Dataset(source, parser, choices=choices) if limit and scored == "dev" else self
+        self.teacher = (
+            Dataset(source, parser, None, "test", choices, with_entities)
+            if limit and scored == "dev"
+            else self
+        )
         self.orders: list[list[str]] = []
         """The ids of the scored split before the limit, and before bad rows were skipped."""
         self._splits: dict[str, list[Example]] = {}
-        self._parsed: dict[str, list[Example]] = {}
+        self._parsed: dict[tuple, list[Example]] = {}
+        self.with_entities = set(with_entities)
+        """The splits whose parses must have entities."""
         self._keys: dict[str, str] = {}
         self._limits: dict[BudgetRule, list[Budget]] = {}
         self.parsed_by: str | None = None
@@ -90,23 +97,27 @@ class Dataset:
         self.notes: list[str] = []
         """What else a reader of its tables must know."""
 
-    def split(self, name: str, *, parsed: bool = False) -> list[Example]:
+    def split(
+        self, name: str, *, parsed: bool = False, places: tuple[int, ...] | None = None
+    ) -> list[Example]:
+        """A split's examples, or only those at `places`."""
         if name not in self._splits:
             examples = self._splits[name] = self._read(name)
             if name == self.scored:
-                self._splits[name], self.orders = (
-                    examples[: self.limit],
-                    [[example.id for example in examples]],
-                )
+                self._splits[name] = examples[: self.limit]
+                self.orders = [[example.id for example in examples]]
                 self.orders += [reading.ids for split, (_, reading) in self.readings.items() if split == name]
+        examples = self._splits[name]
         if not parsed:
-            return self._splits[name]
-        if name not in self._parsed:
+            return examples if places is None else [examples[place] for place in places]
+        if (name, places) not in self._parsed:
             if not self.has_parses(name):
                 self.parsed_by = self.parser.identity
                 self.require_language(f"the parser {self.parser.name}", self.parser.language, name)
-            self._parsed[name] = self.parser.parse(self._splits[name])
-        return self._parsed[name]
+            self._parsed[name, places] = self.parser.parse(
+                examples, places, entities=name in self.with_entities
+            )
+        return self._parsed[name, places]
 
     def _read(self, name: str) -> list[Example]:
         with _reading(self.label):
@@ -150,7 +161,7 @@ class Dataset:
         corpora = (self.corpus, self.teacher.corpus)
         found = [file for corpus in corpora if isinstance(corpus, FileCorpus) for file in corpus.files()]
         found += [rule.file for rule in self._limits if rule.file]
-        return found + [Path(self.parser.name)] * Path(self.parser.name, "meta.json").is_file()
+        return [*found, Path(self.parser.name)] if self.parser.is_path else found
 
     def limits(self, budget: str, column: str | None = None) -> list[Budget]:
         """Each scored sentence's limits, which are the same for every system. `column` is that of a `like=` table."""
@@ -188,7 +199,10 @@ class Dataset:
 
     @cached_property
     def sentence_keys(self) -> list[str]:
-        return sentence_keys(self.examples)
+        """A key for each scored sentence with its parse. It is the same whether or not entities were asked for."""
+        is_parsed_here = self.parser.expected and not self.has_parses(self.scored)
+        parser = digest(is_parsed_here and self.parser.identity)
+        return [key + parser for key in sentence_keys(self.split(self.scored))]
 
     @cached_property
     def text(self) -> list[tuple[str, ...]]:

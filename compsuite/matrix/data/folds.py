@@ -22,9 +22,12 @@ class Fold(Dataset):
         self.label, self.notes = label, whole.notes
         self.whole, self.places = whole, places
 
-    def split(self, name: str, *, parsed: bool = False) -> list[Example]:
+    def split(
+        self, name: str, *, parsed: bool = False, places: tuple[int, ...] | None = None
+    ) -> list[Example]:
         examples = self.whole.split("test", parsed=parsed)
-        return [examples[place] for place in self.places[name]]
+        own = [examples[place] for place in self.places[name]]
+        return own if places is None else [own[place] for place in places]
 
     def limits(self, budget: str, column: str | None = None) -> list[Budget]:
         """A mean budget holds over the whole corpus."""

@@ -8,21 +8,26 @@ import pandas as pd
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.files import StrPath
+from compsuite.core.spec import Spec
 from compsuite.corpora.files import FileCorpus
 from compsuite.corpora.forms.columns import Choices
 from compsuite.matrix.data.checks import require_unseen
 from compsuite.matrix.data.dataset import Dataset
 from compsuite.matrix.experiment import Experiment
+from compsuite.matrix.workers.messages import System
 from compsuite.metrics import relations
 from compsuite.metrics.definitions import Metric
 from compsuite.metrics.selection import open_metrics
+from compsuite.systems import catalogue, registry
 from compsuite.tokens.languages import language_code
 from compsuite.tokens.parsing import Parser
 
 
 def open_dataset(source: StrPath | pd.DataFrame, experiment: Experiment, scored: str) -> Dataset:
     """One corpus that no system learns from."""
-    dataset = Dataset(source, Parser(experiment.parser), experiment.limit, scored, _choices(experiment))
+    dataset = Dataset(
+        source, Parser(experiment.parser), experiment.limit, scored, _choices(experiment), with_entities=()
+    )
     _require_use_for_choices([dataset], experiment)
     return dataset
 
@@ -30,8 +35,11 @@ def open_dataset(source: StrPath | pd.DataFrame, experiment: Experiment, scored:
 def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
     """The experiment's corpora. Those that learn from the same one share it."""
     parser, choices = Parser(experiment.parser), _choices(experiment)
-    teachers = cache(lambda label: Dataset(label, parser, choices=choices))
-    datasets = [Dataset(label, parser, experiment.limit, scored, choices) for label in experiment.corpora]
+    teachers = cache(lambda label: Dataset(label, parser, choices=choices, with_entities=()))
+    datasets = [
+        Dataset(label, parser, experiment.limit, scored, choices, with_entities=())
+        for label in experiment.corpora
+    ]
     for dataset in datasets:
         if teacher := experiment.teacher_of(dataset.label) or dataset.corpus.trains_on:
             require_unseen(dataset, teacher)
@@ -43,7 +51,8 @@ def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
 def dev_dataset(dataset: Dataset) -> Dataset:
     """What a corpus is tuned on, under its own name: its dev split, or else that of the corpus that it learns from."""
     source = dataset if dataset.split("dev") else dataset.teacher
-    dev = Dataset(source.label, source.parser, dataset.limit, "dev", dataset.choices)
+    with_entities = ["dev"] if dataset.scored in dataset.with_entities else []
+    dev = Dataset(source.label, source.parser, dataset.limit, "dev", dataset.choices, with_entities)
     dev.split("dev")  # refuses a corpus that has none, while it has its own name
     dev.label, dev.teacher = dataset.label, dataset.teacher
     if source is not dataset:
@@ -59,7 +68,19 @@ def metrics_for(datasets: Sequence[Dataset], experiment: Experiment) -> dict[str
     for dataset, (name, metric) in product(datasets, metrics.items()):
         known = parsers[dataset.language].language if name == relations.NAME else metric.language
         dataset.require_language(f"the metric {name}", known, dataset.scored)
+        if name in registry.metrics.added:  # it gets the source, and may read any part of its parse
+            dataset.with_entities.add(dataset.scored)
     return metrics
+
+
+def ask_for_entities(dataset: Dataset, system: System) -> None:
+    """Have entities found in the splits whose entities the system may read."""
+    name, needs = Spec.parse(system.name).name, system.traits.needs
+    reads_them = "parse" in needs and name not in catalogue.IGNORE_ENTITIES
+    if reads_them or name in registry.systems.added:
+        dataset.with_entities.add(dataset.scored)
+    if reads_them and needs & {"train", "train-if-free", "dev"}:
+        dataset.teacher.with_entities |= {"train", "dev"}
 
 
 def _choices(experiment: Experiment) -> Choices:

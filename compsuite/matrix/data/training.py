@@ -25,15 +25,15 @@ class TrainingSet:
                 raise CompsuiteError(
                     f"{dataset.label} has {count:,} training pairs; give --train-size at most that"
                 )
-            self._places = sorted(random.Random(seed).sample(range(count), count)[:size])
+            self._places = tuple(sorted(random.Random(seed).sample(range(count), count)[:size]))
 
     def data(self, needs: Collection[str]) -> TrainingData:
         """The arguments of `pretrain` and `fit`, for a system with these needs."""
         text = self.dataset.text if "text" in needs else None
         if "train" not in needs:
             return TrainingData(text)
-        train, dev = (self.dataset.split(name, parsed="parse" in needs) for name in ("train", "dev"))
-        train = train if self._places is None else [train[place] for place in self._places]
+        train = self.dataset.split("train", parsed="parse" in needs, places=self._places)
+        dev = self.dataset.split("dev", parsed="parse" in needs)
         return TrainingData(text, (_teachable(train), _teachable(dev)))
 
     def calibration(self, needs: Collection[str]) -> tuple[Example, ...]:
