@@ -63,10 +63,10 @@ def plan_jobs(
 ) -> tuple[list[Job], list[RowSeed]]:
     """The jobs in the order to start them, and all cells in table order.
 
-    First seeds go first, so that an interrupted run has the most rows. Networks' other seeds follow, so that a run
-    does not end with one long fit beside idle slots.
+    First seeds go first, so that an interrupted run has the most rows. Of those, networks go first, and those with
+    the most training pairs before the others, so that a run does not end with one long fit beside idle slots.
     """
-    ranks: dict[Job, int] = {}
+    ranks: dict[Job, tuple[bool, int]] = {}
     jobs: dict[object, Job] = {}
     members: dict[tuple[str, str], System] = {}
     cells, training_set = [], cache(TrainingSet)
@@ -77,7 +77,8 @@ def plan_jobs(
             job, keyed = job_for(system, training_set(dataset.teacher, pairs, seed), rule, seed)
             keyed = members.setdefault((keyed.name, keyed.key), keyed)
             job = jobs.setdefault(job.learner.key if job.learner else keyed, job)
-            ranks.setdefault(job, 0 if place == 0 else 1 if system.traits.uses_torch else 2)
+            trains_network = system.traits.uses_torch and "train" in job.needs
+            ranks.setdefault(job, (place > 0, -len(dataset.teacher.split("train")) if trains_network else 0))
             cells.append(RowSeed(dataset.label, budget, system.name, seed))
             job.systems.setdefault(keyed, {})[cells[-1]] = dataset
         dataset.split(dataset.scored, parsed="parse" in system.needs(rule))  # a missing parser is refused now

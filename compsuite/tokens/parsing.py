@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cache, cached_property, partial
 from importlib import metadata, util
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from compsuite.core.cache import cache_folder, digest, digest_files
 from compsuite.core.errors import CompsuiteError, describe
@@ -23,6 +23,7 @@ from compsuite.tokens.universal import tag_and_relation
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.pipeline import AttributeRuler
     from spacy.tokens import Doc
 
 DEFAULT_PARSER, NO_PARSER = "en_core_web_sm", "none"
@@ -233,6 +234,12 @@ def _load(name: str, identity: str) -> Language:
         raise CompsuiteError(f"cannot load the parser {name!r}: {describe(error)}") from error
     if not pipeline.has_pipe("parser"):
         raise CompsuiteError(f"{name!r} has no dependency parser; use one such as {DEFAULT_PARSER}")
+    if name == DEFAULT_PARSER:
+        # All but two of its 179 rules only set what we never read, and they take a fifth of the time.
+        ruler = cast("AttributeRuler", pipeline.get_pipe("attribute_ruler"))
+        rules = [rule for rule in ruler.patterns if {"TAG", "DEP"} & set(rule["attrs"])]
+        ruler.clear()
+        ruler.add_patterns(rules)
     pipeline("Ready")  # so that no batch's time has the set-up of a first call
     return pipeline
 
