@@ -51,7 +51,7 @@ def build(paper: StrPath, *, out: StrPath, run: bool = True) -> dict[str, Run]:
         for section in plan.runs:
             with within(section):
                 place = folder / section.kind / section.name
-                runs[f"{section.kind}.{section.name}"] = (_made if run else _kept)(section, place)
+                runs[f"{section.kind}.{section.name}"] = (_run_section if run else _saved_run)(section, place)
         contents = dict(_contents(plan, list(runs.values())))
     known = _check_own(files, folder)
     hashes = sorted(known | {hashlib.sha256(content).hexdigest() for content in contents.values()})
@@ -62,12 +62,9 @@ def build(paper: StrPath, *, out: StrPath, run: bool = True) -> dict[str, Run]:
 
 def _check_own(files: Iterable[Path], folder: Path) -> set[str]:
     """Refuse to replace a file that `build` did not write just so. Returns the hashes of all that it has written."""
-    known = (
-        set((folder / WRITTEN).read_text("ascii", "replace").split())
-        if (folder / WRITTEN).exists()
-        else set()
-    )
-    foreign = [folder / WRITTEN] if any(len(each) != 64 for each in known) else []
+    record = folder / WRITTEN
+    known = set(record.read_text("ascii", "replace").split()) if record.exists() else set()
+    foreign = [record] if any(len(each) != 64 for each in known) else []
     foreign += [f for f in files if f.exists() and hashlib.sha256(f.read_bytes()).hexdigest() not in known]
     if foreign:
         raise CompsuiteError(
@@ -76,8 +73,8 @@ def _check_own(files: Iterable[Path], folder: Path) -> set[str]:
     return known
 
 
-def _made(section: Section, place: Path) -> Run:
-    """The cache decides what is computed again."""
+def _run_section(section: Section, place: Path) -> Run:
+    """Run a section, and save it. The cache decides what is computed again."""
     key = _key(section)
     if section.kind == "runs":
         with staged(runnable({"name": section.name} | section.keys)) as stage:
@@ -88,7 +85,7 @@ def _made(section: Section, place: Path) -> Run:
     return replace(made, manifest=made.manifest.but(built_from=key)).save(place)
 
 
-def _kept(section: Section, place: Path) -> Run:
+def _saved_run(section: Section, place: Path) -> Run:
     if not holds_run(place):
         raise CompsuiteError(f"{place} holds no run; build without --no-run")
     if (kept := Run.load(place)).manifest.built_from != _key(section):
@@ -114,6 +111,7 @@ def _key(section: Section) -> str:
 
 
 def _texts(value: Any) -> Iterator[str]:
+    """Yield each text in a TOML value, however deep it lies."""
     if isinstance(value, list | Mapping):
         for each in value.values() if isinstance(value, Mapping) else value:
             yield from _texts(each)
@@ -122,7 +120,7 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _contents(paper: Paper, made: Sequence[Run]) -> Iterator[tuple[str, bytes]]:
-    """Each file's name and bytes."""
+    """Yield the name and the bytes of each table, figure and bibliography."""
     runs, cited = open_runs(made), list[str]()
     for name, layout in paper.tables.items():
         with within(f"[tables.{name}]"):
@@ -131,18 +129,14 @@ def _contents(paper: Paper, made: Sequence[Run]) -> Iterator[tuple[str, bytes]]:
                 yield f"{name}.{suffix}", RENDERERS[format]([table]).encode()
             cited += table.cites
     for name, figure in paper.figures.items():
-        from compsuite.reports.paper.figure import (
-            paper_figure,
-        )  # it loads matplotlib, which tables do without
+        from compsuite.reports.paper.figure import paper_figure  # tables do without its matplotlib
 
         with within(f"[figures.{name}]"):
             own = only_rows(runs, corpus=figure.corpus)
             there = dict.fromkeys(row.budget for each in own for row in each.manifest.rows)
-            budgets = [
-                b
-                for given in figure.budget
-                for b in [b for b in there if b.startswith(f"{given}=")] or [given]
-            ]
+            budgets = []
+            for given in figure.budget:  # a bare kind, such as mean-rate, stands for all its amounts
+                budgets += [each for each in there if each.startswith(f"{given}=")] or [given]
             pdf, cites = paper_figure(merge(only_rows(own, budget=budgets)), figure)
             cited += cites
             yield f"{name}.pdf", pdf

@@ -1,7 +1,5 @@
 """`compsuite.check`: try a system against the interface and the budgets, on the demo corpus."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -41,6 +39,14 @@ class Finding(NamedTuple):
     problem: str | None = None
 
 
+class _Outcome(NamedTuple):
+    """A check's result before errors are grouped, with the sentence that it failed on, if there is one."""
+
+    check: str
+    problem: str | None = None
+    sentence: str | None = None
+
+
 @takes_settings("check")
 def check(system: str, *, timeout: float = 10, **settings: Any) -> list[Finding]:
     """Look for faults in a system or a back end, and give a `(check, problem)` pair for each check.
@@ -61,27 +67,31 @@ def check(system: str, *, timeout: float = 10, **settings: Any) -> list[Finding]
     with staged(replace(experiment, systems=((system,),))) as stage:
         # One thread owns one worker, so the whole check runs on one.
         try:
-            findings = stage.local.submit(lambda: list(_Checker(stage).findings(is_backend))).result()
+            outcomes = stage.local.submit(lambda: list(_Checker(stage).outcomes(is_backend))).result()
         except WorkerError as error:
-            findings = [Finding("loads and fits", error.message)]
-    return _each_error_once(findings)
+            outcomes = [_Outcome("loads and fits", error.message)]
+    return _each_error_once(outcomes)
 
 
-def _each_error_once(findings: Sequence[Finding]) -> list[Finding]:
-    """Errors are the same if they differ only in their sentence and their numbers."""
-    groups: dict[object, list[Finding]] = {}
-    for finding in findings:
-        error = finding.problem and re.sub(r"^on (['\"]).*?\1: |(?<!line )\b\d+", "", finding.problem)
-        groups.setdefault(error or finding, []).append(finding)
-    return [
-        first._replace(problem=f"{first.problem} (also in: {', '.join(each.check for each in more)})")
-        if more
-        else first
-        for first, *more in groups.values()
-    ]
+def _each_error_once(outcomes: Sequence[_Outcome]) -> list[Finding]:
+    """Report each error under the first check that met it. Errors that differ only in their numbers are one."""
+    groups: dict[object, list[_Outcome]] = {}
+    for outcome in outcomes:
+        error = outcome.problem and re.sub(r"(?<!line )\b\d+", "", outcome.problem)
+        groups.setdefault(error or outcome, []).append(outcome)
+    findings = []
+    for (name, problem, sentence), *more in groups.values():
+        if sentence is not None:
+            problem = f"on {sentence[:50]!r}: {problem}"
+        if more:
+            problem = f"{problem} (also in: {', '.join(each.check for each in more)})"
+        findings.append(Finding(name, problem))
+    return findings
 
 
 class _Checker:
+    """Runs the checks on one system, in their order."""
+
     def __init__(self, stage: Stage) -> None:
         [self._system], [demo] = stage.systems, stage.datasets
         needs = self._system.needs(BudgetRule("free"))
@@ -91,22 +101,21 @@ class _Checker:
         self._examples = demo.examples[:_SENTENCES]
         self._hung = False
 
-    def findings(self, of_backend: bool) -> Iterator[Finding]:
+    def outcomes(self, of_backend: bool) -> Iterator[_Outcome]:
         traits = self._system.traits
         prepared = self._prepare("first", 0)
-        yield Finding("loads and fits")
+        yield _Outcome("loads and fits")
         has_answered = False
         for budget in track(_BUDGETS, "checking budgets"):
-            yield (finding := Finding(f"budget {budget}", self._try(prepared, self._examples, budget)))
-            has_answered |= finding.problem is None
+            yield (outcome := self._try(f"budget {budget}", prepared, self._examples, budget))
+            has_answered |= outcome.problem is None
             if self._hung:
                 return
-        if has_answered and (
-            of_backend or not registry.backends.added.keys().isdisjoint(traits.backends[:1])
-        ):
-            yield Finding("its claims agree with brute force", self._false_claim(prepared))
+        has_plugin_backend = any(name in registry.backends.added for name in traits.backends[:1])
+        if has_answered and (of_backend or has_plugin_backend):
+            yield _Outcome("its claims agree with brute force", self._false_claim(prepared))
         for name, words in track(_AWKWARD.items(), "checking awkward sentences"):
-            yield Finding(f"a sentence of {name}", self._try(prepared, [_awkward(words)], "rate=0.5"))
+            yield self._try(f"a sentence of {name}", prepared, [_awkward(words)], "rate=0.5")
             if self._hung:
                 return
 
@@ -115,9 +124,9 @@ class _Checker:
             return
         expected = _masks(self._prepare("reference", 0), items)
 
-        def compare(check: str, advice: str, other: System, *, step: int = 1) -> Finding:
+        def compare(check: str, advice: str, other: System, *, step: int = 1) -> _Outcome:
             differing = sum(a != b for a, b in zip(expected, _masks(other, items[::step])[::step]))
-            return Finding(
+            return _Outcome(
                 check, f"{differing} of {len(items)} outputs differ; {advice}" if differing else None
             )
 
@@ -143,7 +152,7 @@ class _Checker:
                 restored = replace(self._prepare("restored", 0), model=model, training=TrainingData())
                 yield compare("load restores what save wrote", "save all that fit learns", restored)
             except WorkerError as error:
-                yield Finding("load restores what save wrote", error.message)
+                yield _Outcome("load restores what save wrote", error.message)
 
     def _false_claim(self, prepared: System) -> str | None:
         """The first claim of the back end that brute force refutes."""
@@ -163,33 +172,31 @@ class _Checker:
         )
 
     def _items(self, examples: Sequence[Example], budget: str) -> list[Item]:
-        """Without the need `parse` a system gets no parse here, as on a machine with no parser."""
+        """The system's inputs. They have no parse unless it needs one, as on a machine with no parser."""
         given = self._system.items("demo", budget, examples, BudgetRule.parse(budget).limits(examples))
-        items = [item._replace(keep_attention=False) for item in given]
-        bare = (
-            item._replace(sentence=Sentence(item.sentence.words, document=item.sentence.document))
-            for item in items
-        )
-        return items if self._parsed else list(bare)
+        items = []
+        for item in given:
+            bare = Sentence(item.sentence.words, document=item.sentence.document)
+            items.append(
+                item._replace(keep_attention=False, sentence=item.sentence if self._parsed else bare)
+            )
+        return items
 
-    def _try(self, prepared: System, examples: Sequence[Example], budget: str) -> str | None:
-        """The first thing that goes wrong under this budget."""
+    def _try(self, check: str, prepared: System, examples: Sequence[Example], budget: str) -> _Outcome:
+        """Compress the examples under a budget, until something goes wrong."""
         for item in self._items(examples, budget):
             [output] = tasks.compress(prepared, [item])
             self._hung = output.status == "timeout"
             if problem := self._problem(item, output):
-                return f"on {item.sentence.text()[:50]!r}: {problem}"
-        return None
+                return _Outcome(check, problem, item.sentence.text())
+        return _Outcome(check)
 
     def _problem(self, item: Item, answer: Answer) -> str | None:
         if answer.error:
             unparsed = not self._parsed and ("IndexError" in answer.error or "keep has 0" in answer.error)
             return answer.error + ('; if it reads the parse, declare needs = {"parse"}' if unparsed else "")
-        budget, tokens, chars = (
-            item.budget,
-            len(answer.output.words),
-            len(item.sentence.printed(answer.output)),
-        )
+        budget, tokens = item.budget, len(answer.output.words)
+        chars = len(item.sentence.printed(answer.output))
         if budget.fits(tokens, chars) or not self._system.traits.honours_budget:
             return None
         if tokens > budget.max_tokens:

@@ -9,10 +9,11 @@ from typing import Any
 
 import pandas as pd
 
+from compsuite.api import out_files
 from compsuite.api.keywords import takes_settings
 from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError, unknown
-from compsuite.core.files import StrPath, replacing
+from compsuite.core.files import StrPath
 from compsuite.core.sentence import Example, Output
 from compsuite.matrix.data import Dataset, open_dataset
 from compsuite.matrix.data.record import skipped_lines
@@ -24,8 +25,10 @@ SPLITS = ("train", "dev", "test")
 
 @takes_settings("export-corpus")
 def load_corpus(name_or_path: StrPath | pd.DataFrame, split: str = "test", **settings: Any) -> list[Example]:
-    """Give a split's examples, in the order in which `score` expects outputs. They have a parse only if the corpus
-    comes with one."""
+    """Give a split's examples, in the order in which `score` expects outputs.
+
+    They have a parse only if the corpus comes with one.
+    """
     return _open(name_or_path, split, settings).split(split)
 
 
@@ -38,7 +41,7 @@ def _open(corpus: StrPath | pd.DataFrame, split: str, settings: dict[str, Any]) 
     if not dataset.split(split):
         raise CompsuiteError(f"{dataset.label} has no {split} split; choose another")
     if skipped := skipped_lines(dataset):
-        lines = ", ".join(str(row.line) for row in skipped[:20]) + ", …" * (len(skipped) > 20)
+        lines = ", ".join(str(row.line) for row in skipped[:20]) + (", …" if len(skipped) > 20 else "")
         print(f"Skipped {len(skipped):,} row(s) of {skipped[0].file}, at line(s) {lines}", file=sys.stderr)
     return dataset
 
@@ -66,14 +69,11 @@ def export_corpus(
     }
     if isinstance(corpus, str | os.PathLike) and Path(corpus).expanduser().resolve() == folder.resolve():
         raise CompsuiteError(f"{out} is the corpus itself, or would take its name; choose another --out")
-    if folder.is_file():
-        raise CompsuiteError(f"{out} is a file; give --out a folder")
+    out_files.check_out(folder, [], folder=True)
     for path, content in files.items():
         if path.exists() and path.read_bytes() != content:
             raise CompsuiteError(f"{path} exists, and is left as it is; remove it, or choose another --out")
-    for path, content in files.items():
-        with replacing(path) as new:
-            new.write_bytes(content)
+    out_files.write(files, [])
     return list(files)
 
 

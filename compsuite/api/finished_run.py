@@ -36,9 +36,21 @@ class Run(Results):
             return self
         with run_folder.locked(Path(folder)) as earlier:
             whole = Run.of(added_to(earlier, self)) if add and earlier else self
-            run_folder.write(whole, Path(folder), folder_tables(whole), earlier)
+            tables = folder_tables(whole)
+            if earlier and _has_edited_table(Path(folder), tables, earlier):
+                earlier = None  # so the folder is moved aside, and not replaced
+            run_folder.write(whole, Path(folder), tables, earlier)
         whole.folder = Path(folder)
         return whole
 
     def _repr_html_(self) -> str:
         return report(self, format="html-table", slices=["all"])
+
+
+def _has_edited_table(folder: Path, new_tables: dict[str, str], earlier: Results) -> bool:
+    """Whether a table in the folder is neither the new run's nor the one that the earlier run gives."""
+    files = [folder / name for name in new_tables if (folder / name).is_file()]
+    found = {file.name: file.read_text("utf-8", "replace").rstrip() for file in files}
+    changed = [name for name, text in found.items() if text != new_tables[name].rstrip()]
+    old_tables = folder_tables(Run.of(earlier)) if changed else {}
+    return any(found[name] != old_tables[name].rstrip() for name in changed)

@@ -6,7 +6,7 @@ from functools import wraps
 from inspect import Parameter
 from typing import Any, TypeVar, cast
 
-from compsuite.api.settings import OWN_SETTINGS
+from compsuite.api.settings import own_settings
 from compsuite.core.errors import refusing_bad_paths, suggestion
 from compsuite.matrix.experiment import settings_of
 
@@ -18,12 +18,12 @@ def takes_settings(command: str) -> Callable[[F], F]:
 
     The function is called with no unknown keyword, and with no setting that is None.
     """
-    if command in OWN_SETTINGS:
-        settings = dict(inspect.signature(OWN_SETTINGS[command]).parameters)
-    else:
-        settings = {
-            s.name: Parameter(s.name, Parameter.KEYWORD_ONLY, default=None) for s in settings_of(command)
-        }
+    settings = {}
+    for each in own_settings(command):
+        kind = Parameter.KEYWORD_ONLY if each.kw_only else Parameter.POSITIONAL_OR_KEYWORD
+        settings[each.name] = Parameter(each.name, kind, default=each.default, annotation=each.type)
+    for each in settings_of(command):
+        settings[each.name] = Parameter(each.name, Parameter.KEYWORD_ONLY, default=None)
 
     def decorate(function: F) -> F:
         signature = inspect.signature(function)

@@ -14,7 +14,7 @@ from compsuite.systems.models import is_model_file
 
 
 def check_out(out: Path, runs: Sequence[Results], *, folder: bool) -> None:
-    """Refuse before the work is done."""
+    """Refuse, before the work is done, a file or a `folder` that cannot be written or would do harm."""
     target = out.resolve()
     if out.exists() and not (out.is_dir() if folder else out.is_file()):
         wanted = "a folder" if folder else "an ordinary file"
@@ -36,7 +36,7 @@ def _check_file(out: Path, runs: Sequence[Results]) -> None:
 
 
 def write(files: Mapping[Path, bytes], runs: Sequence[Results]) -> None:
-    """Each file is replaced whole or not at all."""
+    """Write the files, each whole or not at all. None is written if any would do harm."""
     for path in files:
         _check_file(path, runs)
     for path, content in files.items():

@@ -20,6 +20,8 @@ _KINDS = ("runs", *COMMANDS, "tables", "figures")
 
 
 class Section(NamedTuple):
+    """One `[kind.name]` of the file, with its keys."""
+
     kind: str
     name: str
     keys: dict[str, Any]
@@ -29,7 +31,7 @@ class Section(NamedTuple):
 
 
 class Paper(NamedTuple):
-    """`runs` has the sections that each make a run folder. The layouts are by their sections' names."""
+    """A paper's checked file: the sections that each make a run folder, and the layouts by their names."""
 
     runs: list[Section]
     tables: dict[str, PaperLayout]
@@ -37,7 +39,7 @@ class Paper(NamedTuple):
 
 
 def read_paper(path: Path) -> Paper:
-    """All keys are checked now, so that no slip waits for the training to end."""
+    """Read a paper's file, and check all its keys, so that no slip waits for the training to end."""
     paper = Paper([], {}, {})
     for section in _sections(path):
         kind, name, keys = section
@@ -46,8 +48,11 @@ def read_paper(path: Path) -> Paper:
                 paper.tables[name] = checked_layout(PaperLayout, keys)
             elif kind == "figures":
                 paper.figures[name] = checked_layout(FigureLayout, keys)
+            elif kind == "runs":
+                runnable(keys)
+                paper.runs.append(section)
             else:
-                runnable(keys) if kind == "runs" else _check_keywords(COMMANDS[kind], keys)
+                _check_keywords(COMMANDS[kind], keys)
                 paper.runs.append(section)
     if not paper.runs:
         raise CompsuiteError(
@@ -73,7 +78,7 @@ def _sections(path: Path) -> Iterator[Section]:
 
 
 def _check_keywords(command: Callable[..., Any], keys: dict[str, Any]) -> None:
-    """The command checks the values of an experiment's settings, which have no annotation."""
+    """Check keys against a function's signature. Those with no annotation are an experiment's, and checked later."""
     known = {name: each for name, each in inspect.signature(command).parameters.items() if name != "out"}
     for key, value in keys.items():
         if key not in known:

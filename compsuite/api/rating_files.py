@@ -1,10 +1,9 @@
 """Reading ratings: filled sheets with their key, or any table that has an id, a system and scales."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -19,7 +18,7 @@ from compsuite.results.summary import KEYS
 
 KEY, KEY_COLUMNS = "key.csv", ["item", *KEYS, "output"]
 SCALES, LOWEST, HIGHEST = ("grammar", "meaning"), 1, 5
-"""Those of the sheets."""
+"""The scales of the exported sheets, and their range."""
 MAX_ROWS, MAX_SCALES = 500_000, 20
 _ROLES = {
     "id": ID_NAMES,
@@ -76,15 +75,15 @@ def _columns(names: list[str], where: str) -> dict[str, int] | None:
             places.setdefault(role or f":{scale}", []).append(place)
     if not ({"id", "system"} <= places.keys() or ("item" in places and len(places) > 1)):
         return None
-    for role, own in (each for each in places.items() if len(each[1]) > 1):
-        raise CompsuiteError(
-            f"{where}: {each_of(names[place] for place in own)} could be the {role.lstrip(':')}; rename all but one"
-        )
+    for role, own in places.items():
+        if len(own) > 1:
+            rivals = each_of(names[place] for place in own)
+            raise CompsuiteError(f"{where}: {rivals} could be the {role.lstrip(':')}; rename all but one")
     return {role: own[0] for role, own in places.items()}
 
 
 def _table(path: Path) -> pd.DataFrame:
-    """As text, with `where` for each row."""
+    """Read a file's columns as text, with the file and line of each row in `where`."""
     if not (found := find_sheet(text := read_text(path), path, _columns)):
         raise CompsuiteError(
             f"{path}: no column item, and no id and system, among {listed(first_names(text, path))}; "
@@ -120,9 +119,13 @@ def _numbers(cells: pd.DataFrame) -> pd.DataFrame:
     values = texts.where(texts.str.fullmatch(_NUMBER)).astype(float)
     cells = cells.assign(value=values, rater=cells["rater"].str.casefold(), item=cells["item"].str.casefold())
     for faulty, fault in _faults(cells, of_sheet):
-        for cell in cells[faulty & is_scale].head(1).itertuples():
+        if cell := _first(cells[faulty & is_scale]):
             raise CompsuiteError(f"{cell.where}: the {cell.scale} rating {cell.cell[:50]!r} {fault}")
     return cells[is_scale]
+
+
+def _first(rows: pd.DataFrame) -> Any:
+    return next(rows.itertuples(), None)
 
 
 def _faults(cells: pd.DataFrame, of_sheet: pd.Series) -> Iterator[tuple[pd.Series, str]]:
@@ -147,12 +150,12 @@ def _unblinded(ratings: pd.DataFrame, path: Path) -> pd.DataFrame:
             f"{path} has no column {min(missing)}; put back the key that came with the sheets"
         )
     expected = ratings["item"].map(dict(zip(key["item"], key["output"].map(letters))))
-    for cell in ratings[expected.isna()].head(1).itertuples():
+    if cell := _first(ratings[expected.isna()]):
         raise CompsuiteError(
             f"{cell.where}: the item {cell.item[:50]!r} is not in {path}; use the key that came with this sheet"
         )
     changed = (ratings["output"] != "") & (ratings["output"].map(letters) != expected)
-    for cell in ratings[changed].head(1).itertuples():
+    if cell := _first(ratings[changed]):
         raise CompsuiteError(
             f"{cell.where}: the output is not that of the item {cell.item}; undo the change, and sort only whole rows"
         )

@@ -22,7 +22,7 @@ from compsuite.reports.paper.layout import PaperLayout, layout_file, read_layout
 from compsuite.reports.paper.table import PaperTable
 from compsuite.reports.ratings.correlations import correlation_tables
 from compsuite.reports.ratings.rated import with_ratings, without_reference
-from compsuite.reports.rows import only_systems, resolve
+from compsuite.reports.rows import only_systems, resolve, split_origin
 from compsuite.reports.tables.backends import backend_tables, curve_tables
 from compsuite.reports.tables.errors import error_tables
 from compsuite.reports.tables.examples import example_tables
@@ -149,18 +149,17 @@ def _runs_for_layout(sources: Sequence[Source | Sequence[Source]], layout: Paper
 
 
 def _stored_baselines(corpus: str, budget: str, names: Sequence[str]) -> Results:
-    from compsuite.matrix.baselines.rows import (  # a report on folders needs no corpus code
-        listing,
-        stored_results,
-    )
+    # These are imported here, since a report on folders needs no corpus code.
+    from compsuite.matrix.baselines.rows import listing, stored_results
     from compsuite.matrix.experiment_values import validate
 
-    rows, names = listing(), [name.removesuffix(" (stored)").removesuffix(" (authors)") for name in names]
-    known = [*rows["system"].unique(), *(name.removesuffix(" (published)") for name in published_names())]
-    for name in (name for name in names if name.removesuffix(" (published)") not in known):
-        raise unknown("stored baseline", name, known)
+    rows, typed = listing(), list(map(split_origin, names))
+    known = [*rows["system"].unique(), *(split_origin(name)[0] for name in published_names())]
+    for name, _ in typed:
+        if name not in known:
+            raise unknown("stored baseline", name, known)
     there = set(listing([corpus], [budget])["system"]) if corpus in set(rows["corpus"]) else set()
-    systems = [name for name in names if name in there]
+    systems = [name for name, origin in typed if name in there and origin != "published"]
     return stored_results(
         validate({"name": "baselines", "corpora": corpus, "budgets": budget, "systems": systems})
     )

@@ -2,14 +2,15 @@
 
 import os
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from compsuite.api.finished_run import Run
+from compsuite.api.given_runs import listed
 from compsuite.api.keywords import takes_settings
+from compsuite.api.settings import RunSettings, take
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.files import StrPath
 from compsuite.matrix.experiment_values import load_experiment
@@ -21,20 +22,13 @@ from compsuite.systems.specs import SystemSpec
 
 
 @takes_settings("run")
-def run(
-    experiment: StrPath = "demo",
-    *,
-    part: str | None = None,
-    without: Sequence[str] | str = (),
-    scheduler: str | None = None,
-    out: StrPath | None = None,
-    **settings: Any,
-) -> Run:
+def run(experiment: StrPath = "demo", *, out: StrPath | None = None, **settings: Any) -> Run:
     """Run a built-in experiment or a TOML file; the keywords override its keys, as the command's flags do.
 
     `part` names one part of a file that has parts. The run is written to a folder only if `out` is given. Bad input
     raises `CompsuiteError`. Failed sentences do not: see `Run.failed`.
     """
+    asked = take(RunSettings, settings)
     if isinstance(settings.get("corpora"), pd.DataFrame):
         raise CompsuiteError(
             "run takes corpora by name or path; save the DataFrame with to_csv, and give that file"
@@ -44,14 +38,14 @@ def run(
         settings["jobs"] = min(2, os.cpu_count() or 1)
     own_file = [] if experiment in catalogue.EXPERIMENTS else [Path(experiment).expanduser()]
     with registered(settings.get("systems")) as named:
-        chosen = load_experiment(experiment, settings | {"systems": named}, part)
-        chosen = chosen.without([without] if isinstance(without, str) else without)
+        chosen = load_experiment(experiment, settings | {"systems": named}, asked.part)
+        chosen = chosen.without(listed(asked.without))
         if out is not None:
             check_destination(Path(out), own_file)
         # A built-in experiment runs without the systems that lack their extra. One that the user names is refused.
         optional = [] if own_file or named else chosen.members
         left_out = {name: advice for name in optional if (advice := SystemSpec.parse(name).missing_extra())}
-        with staged(chosen.without(left_out), scheduler) as stage:
+        with staged(chosen.without(left_out), asked.scheduler) as stage:
             if out is not None:
                 check_destination(Path(out), stage.inputs)
             for advice in left_out.values():

@@ -11,6 +11,7 @@ import pandas as pd
 
 from compsuite.api.finished_run import Run
 from compsuite.api.keywords import takes_settings
+from compsuite.api.settings import ScoreSettings, take
 from compsuite.core.answer import Answer
 from compsuite.core.budget import BudgetRule
 from compsuite.core.cache import digest
@@ -32,7 +33,7 @@ from compsuite.systems.plugins import load_plugins, plugin_files
 
 
 class _Name(NamedTuple):
-    """`numbered` says that the outputs were given as one of the system's runs."""
+    """Whose outputs a file holds. `numbered` says that they were given as one of the system's runs."""
 
     system: str
     seed: int
@@ -44,10 +45,6 @@ def score(
     corpus: StrPath | pd.DataFrame,
     files: Sequence[StrPath] | StrPath | Mapping[str, Any],
     *,
-    runs: bool = False,
-    budget: str = "free",
-    output_column: str | None = None,
-    trained_on: str | None = None,
     out: StrPath | None = None,
     **settings: Any,
 ) -> Run:
@@ -57,26 +54,26 @@ def score(
     under: they are checked against it, and tables group them with it. `trained_on` says what the systems learned
     from. If `out` holds a run of the same sentences, the systems are added to it, and the whole is returned.
     """
-    given = _named(files, runs)
+    asked = take(ScoreSettings, settings)
+    given, budget = _named(files, asked.runs), asked.budget
     paths = [value for value in given.values() if isinstance(value, Path)]
-    if output_column is not None and not paths:
+    if asked.output_column is not None and not paths:
         raise CompsuiteError("output_column is for files; give that column itself")
-    BudgetRule.parse(budget)
+    rule = BudgetRule.parse(budget)
     experiment = validate({"name": "score", "budgets": budget} | settings)
     load_plugins(experiment.plugins)
     copies = plugin_copies(experiment.plugins)
     dataset = open_dataset(corpus, experiment, experiment.split)
     metrics = metrics_for([dataset], experiment)
-    dataset.limits(
-        budget, output_column if BudgetRule.parse(budget).file in paths else None
-    )  # reads any like= file
+    dataset.limits(budget, asked.output_column if rule.file in paths else None)  # reads any like= file
     inputs = [*paths, *dataset.files, *plugin_files(experiment.plugins)]
     if out is not None:
         check_destination(Path(out), inputs)
     examples = dataset.split(dataset.scored)
     check_size(len(given) * len(examples))
-    reader = OutputReader(examples, dataset.scored, dataset.orders, output_column)
-    training = Training(data=trained_on.strip()) if trained_on and trained_on.strip() else UNKNOWN
+    reader = OutputReader(examples, dataset.scored, dataset.orders, asked.output_column)
+    trained_on = (asked.trained_on or "").strip()
+    training = Training(data=trained_on) if trained_on else UNKNOWN
     cells, rows = {}, {}
     for (name, seed, numbered), value in given.items():
         found = reader.read(value) if isinstance(value, Path) else read_memory(name, value, reader, corpus)

@@ -1,16 +1,37 @@
-"""The settings of `compress`, `report` and `export ratings`. Each field gives a keyword, a flag and its reference.
+"""The commands' settings, beside those in `Experiment`. Each field gives a keyword, a flag and its reference.
 
-The other commands take theirs from `Experiment`. This file imports nothing heavy, so that `--help` is quick.
+This file imports nothing heavy, so that `--help` is quick.
 """
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, Field, dataclass, fields
+from typing import Any, TypeVar
 
 from compsuite.core.files import StrPath
 from compsuite.matrix.experiment import setting
 from compsuite.systems.catalogue import DEFAULT_FOR_TEXT
 
+T = TypeVar("T")
 Names = Sequence[str] | str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings:
+    part: str | None = setting(None, "--part NAME", "The part to run, of an experiment file that has parts.")
+    without: Names = setting((), "--without S", "Leave this system out of the experiment.")
+    scheduler: str | None = setting(None, "--scheduler ADDRESS", "Run on the Dask cluster at this address.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreSettings:
+    runs: bool = setting(False, "--runs", "Take NAME_0, NAME_1, ... as runs of one system.")
+    budget: str = setting("free", "--budget B", "The budget that the outputs were made under.")
+    output_column: str | None = setting(
+        None, "--output-column NAME", "The files' column or key that has the outputs."
+    )
+    trained_on: str | None = setting(
+        None, "--trained-on TEXT", "What the systems learned from, such as google, or none."
+    )
 
 
 @dataclass(frozen=True)
@@ -95,4 +116,19 @@ class RatingSettings:
     budgets: Names = setting((), "--budget B", "Rate only this budget.")
 
 
-OWN_SETTINGS = {"compress": CompressSettings, "report": ReportSettings, "export-ratings": RatingSettings}
+_BY_COMMAND: dict[str, Any] = {
+    "run": RunSettings,
+    "score": ScoreSettings,
+    "compress": CompressSettings,
+    "report": ReportSettings,
+    "export-ratings": RatingSettings,
+}
+
+
+def own_settings(command: str) -> tuple[Field, ...]:
+    return fields(_BY_COMMAND[command]) if command in _BY_COMMAND else ()
+
+
+def take(kind: type[T], settings: dict[str, Any]) -> T:
+    """Take one class's settings out of a function's `**settings`, which leaves those of the experiment."""
+    return kind(**{name: settings.pop(name) for name in kind.__annotations__ if name in settings})

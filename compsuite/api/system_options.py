@@ -17,7 +17,7 @@ from compsuite.systems.specs import parameters
 
 
 class SystemOption(NamedTuple):
-    """`default` is written as on the command line, or is "unset" or "required".
+    """One option of a system. `default` is written as on the command line, or is "unset" or "required".
 
     `decodes` is true if the option plays no part in training, so that all its values share one trained model.
     """
@@ -53,13 +53,14 @@ def system_options(system: str, **settings: Any) -> list[SystemOption]:
         options.append(SystemOption(shown, _as_typed(default), meaning, name in decoding))
     if cls.load is not Compressor.load and "model" not in known:
         meaning = "A folder that `compsuite train` wrote, to use in place of training."
-        meaning += " `bundled` is the model in the package." * (system in catalogue.BUNDLED)
+        if system in catalogue.BUNDLED:
+            meaning += " `bundled` is the model in the package."
         options.append(SystemOption("model", _as_typed(None), meaning, False))
     return options
 
 
 def field_meanings(cls: type) -> dict[str, str]:
-    """A field with no docstring of its own has that of its nearest base class."""
+    """The docstring of each field of a class, or else that of the field in its nearest base class."""
     return {name: text for base in cls.__mro__[::-1] for name, text in field_docstrings(base).items()}
 
 

@@ -2,14 +2,14 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import Field, fields
+from dataclasses import Field
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from compsuite.api.settings import OWN_SETTINGS
+from compsuite.api.settings import own_settings
 from compsuite.matrix.experiment import settings_of
 
 RUNS = Path("runs")
@@ -21,8 +21,7 @@ def with_settings(command: str) -> Callable[[Command], Command]:
     """Give a command the flag of each setting that it takes. Its `**settings` gets those that were given."""
 
     def decorate(function: Command) -> Command:
-        declared = fields(OWN_SETTINGS[command]) if command in OWN_SETTINGS else settings_of(command)
-        settings = {each.name: each for each in declared}
+        settings = {each.name: each for each in (*own_settings(command), *settings_of(command))}
         *own, _ = inspect.signature(function).parameters.values()
 
         @wraps(function)

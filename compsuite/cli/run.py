@@ -15,15 +15,6 @@ def run(
     experiment: Annotated[
         str, Argument(help=f"A TOML file, or one of {', '.join(catalogue.EXPERIMENTS)}.")
     ] = "demo",
-    part: Annotated[
-        str | None, Option(metavar="NAME", help="The part to run, of an experiment file that has parts.")
-    ] = None,
-    without: Annotated[
-        list[str] | None, Option(metavar="S", help="Leave this system out of the experiment. Repeatable.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
-    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. The default is runs/EXPERIMENT.")
     ] = None,
@@ -36,6 +27,6 @@ def run(
     """
     from compsuite.api.run import run
 
-    name = [Path(experiment).stem, part, "dev" if settings.get("split") == "dev" else None]
+    name = [Path(experiment).stem, settings.get("part"), "dev" if settings.get("split") == "dev" else None]
     out = out or RUNS / "-".join(filter(None, name))
-    show_run(run(experiment, part=part, without=without or (), scheduler=scheduler, out=out, **settings))
+    show_run(run(experiment, out=out, **settings))

@@ -16,14 +16,6 @@ def score(
         Argument(metavar="FILE...", help="The outputs, as lines of text, 0/1 masks, JSONL, CSV or TSV."),
     ],
     corpus: Corpus,
-    runs: Annotated[bool, Option("--runs", help="Take NAME_0, NAME_1, ... as runs of one system.")] = False,
-    budget: Annotated[str, Option(metavar="B", help="The budget that the outputs were made under.")] = "free",
-    output_column: Annotated[
-        str | None, Option(metavar="NAME", help="The files' column or key that has the outputs.")
-    ] = None,
-    trained_on: Annotated[
-        str | None, Option(metavar="TEXT", help="What the systems learned from, such as google, or none.")
-    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. The default is runs/score.")
     ] = None,
@@ -37,15 +29,4 @@ def score(
     from compsuite.api.score import score
 
     out = out or RUNS / ("score-dev" if settings.get("split") == "dev" else "score")
-    show_run(
-        score(
-            corpus,
-            files,
-            runs=runs,
-            budget=budget,
-            output_column=output_column,
-            trained_on=trained_on,
-            out=out,
-            **settings,
-        )
-    )
+    show_run(score(corpus, files, out=out, **settings))

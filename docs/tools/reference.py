@@ -68,7 +68,9 @@ def commands(group: Any, prefix: str = "compsuite") -> Iterator[Command]:
                 )
                 usage += [spelling] * each.required
             has_default = not (each.required or each.default is None or each.default is False)
-            rows.append((spelling, each.help + f" The default is `{each.default}`." * has_default))
+            rows.append(
+                (spelling, f"{each.help} The default is {each.default}." if has_default else each.help)
+            )
         yield Command(name, " ".join([*usage, "[FLAGS]"]), inspect.cleandoc(command.help), rows)
 
 

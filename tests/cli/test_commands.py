@@ -3,9 +3,11 @@ import subprocess
 import sys
 
 import pytest
+import typer
 
 import compsuite
 from compsuite import Run
+from compsuite.cli.app import app
 from compsuite.matrix.experiment import Experiment, settings_of
 from compsuite.systems import catalogue
 from tests.helpers import means, write
@@ -127,3 +129,23 @@ def test_a_setting_is_a_flag_a_keyword_and_a_key(cli):
         compsuite.run(seed=1)
     with pytest.raises(TypeError, match="no keyword 'jobs'"):
         compsuite.score("demo", "a.txt", jobs=2)
+
+
+@pytest.mark.parametrize(
+    "name",
+    "run baselines score report compress train check export_corpus export_problems export_ratings".split(),
+)
+def test_a_command_has_the_keywords_and_defaults_of_its_function(name):
+    command = typer.main.get_command(app)
+    for word in name.split("_"):
+        command = command.commands[word]
+    flags = {each.name: each.default for each in command.params}
+    keywords = inspect.signature(getattr(compsuite, name)).parameters.values()
+    for keyword in keywords:
+        if keyword.default is not keyword.empty and (name, keyword.name) != ("baselines", "systems"):
+            assert flags[keyword.name] in (None, keyword.default)
+
+
+def test_none_stands_for_a_settings_default():
+    text = "Well, the mayor opened a new bridge."
+    assert compsuite.compress(text, guards=None, keep=None) == compsuite.compress(text) != text
