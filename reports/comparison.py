@@ -302,7 +302,11 @@ class Comparison:
             f"budget {self.budget}",
             metrics and f"metrics {', '.join(metrics)}",
             *{f"ratings #{each.identity:.12}" for each in records.values() if each.kind == "rating"},
-            *(f"{name} by {each.identity}" for name, each in records.items() if each.kind == "model"),
+            *(
+                f"{name} by {each.parsers.get(record.language, each.identity)}"
+                for name, each in records.items()
+                if each.kind == "model"
+            ),
             any(name.startswith("rouge") for name in metrics)
             and f"ROUGE {'stemmed' if record.language == 'en' else 'unstemmed'}, {record.rouge_tokens} tokens",
             f"parser {record.parser or 'none'}",

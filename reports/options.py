@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.reports.comparison import RATING
-from compsuite.reports.tables.layouts import default_metrics, defined_on, layout
+from compsuite.reports.tables.layouts import default_metrics, default_table, defined_on
 from compsuite.results.run import Results
 from compsuite.results.summary import slices
 
@@ -45,7 +45,7 @@ class Options:
         """The one metric of plots and examples: the first asked for that measures the quality of every output."""
         named = defined_on(run, corpus, self.metrics)
         wanted = [n for n in named if n not in ("rate", "seconds") and not n.startswith(RATING)]
-        return wanted[0] if wanted else layout(run, corpus).headline
+        return wanted[0] if wanted else default_table(run, corpus).headline
 
     def check(self, run: Results) -> None:
         members, records = slices(run.sentences), run.manifest.metrics

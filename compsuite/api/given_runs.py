@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
+from compsuite.api.display import attach_display
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.results import folder as run_folder
 from compsuite.results.like import with_like_budgets_matched
@@ -27,7 +28,7 @@ def open_runs(sources: Iterable[Source | Sequence[Source]], budgets: Sequence[st
         raise CompsuiteError(
             "there is nothing to report; give a folder that `compsuite run` or `score` wrote"
         )
-    return with_like_budgets_matched(runs, budgets)
+    return with_like_budgets_matched(list(map(attach_display, runs)), budgets)
 
 
 def only_rows(runs: Sequence[Results], **wanted: Sequence[str]) -> list[Results]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from compsuite.api import out_files
+from compsuite.api.display import attach_display
 from compsuite.api.given_runs import Source, listed, only_rows, open_runs
 from compsuite.api.keywords import takes_settings
 from compsuite.api.settings import ReportSettings
@@ -109,7 +110,7 @@ def _report_on_runs(runs: Sequence[Results], asked: ReportSettings) -> str:
 
 def folder_tables(run: Results) -> dict[str, str]:
     """The tables of a run's folder, by file name. They are built once for both formats."""
-    compared = comparisons(merge([run]), [])
+    compared = comparisons(merge([attach_display(run)]), [])
     tables = _tables(compared, compared, Options())
     return {"table.csv": as_csv.render(tables), "table.tex": as_latex.render(tables)}
 

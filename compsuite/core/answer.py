@@ -24,7 +24,7 @@ class Answer(NamedTuple):
     def failure(
         cls, sentence: Sentence, error: str, seconds: float | None = None, status: str = "error"
     ) -> Answer:
-        """A failed sentence is scored as an empty output."""
+        """The answer for a sentence that failed. Its output is empty, and is scored so."""
         return cls(sentence.output((False,) * len(sentence)), status, seconds=seconds, error=error)
 
     @property

@@ -15,11 +15,12 @@ _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 def is_litter(path: Path) -> bool:
-    """Whether Python or a file browser left this, as they do in any folder."""
+    """Whether this is a file that Python or a file browser leaves in any folder."""
     return "__pycache__" in path.parts or path.name in _LITTER or path.name.startswith("._")
 
 
 def names_in(folder: Path) -> set[str]:
+    """The names in a folder, without litter. There are none if it is not a folder."""
     paths = folder.iterdir() if folder.is_dir() else ()
     return {path.name for path in paths if not is_litter(Path(path.name))}
 
@@ -60,8 +61,9 @@ def replacing(path: Path, own: Collection[str] | None = None, aside: Path | None
     try:
         with _scratch_beside(target) as scratch:
             yield (new := scratch / "new")
-            for name in () if own is None or aside else names_in(target) - set(own):
-                _carry_over(path / name, new / name)
+            if own is not None and not aside:
+                for name in names_in(target) - set(own):
+                    _carry_over(path / name, new / name)
             old = aside or scratch / "old"
             try:
                 if new.is_dir() and target.exists():
@@ -86,7 +88,7 @@ def _carry_over(old: Path, new: Path) -> None:
 
 @contextmanager
 def _scratch_beside(target: Path) -> Iterator[Path]:
-    """A hidden folder for what is new and what is old. Those that killed writes left are cleared first."""
+    """Yield a hidden folder beside the target. Any that a killed write left is undone and removed first."""
     from filelock import FileLock
 
     prefix = f".{target.name[:50]}."

@@ -7,11 +7,11 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 LONGEST_WAIT = 600
-"""Seconds. A command that is asked to wait longer stops, and says so."""
+"""The most seconds to wait. A command that is asked to wait longer stops, and says so."""
 
 
 def asked_wait(headers: Mapping[str, str]) -> float | None:
-    """Seconds, from `Retry-After` as a number or a date, or from OpenAI's `Retry-After-Ms`."""
+    """The seconds to wait, from `Retry-After` as a number or a date, or from OpenAI's `Retry-After-Ms`."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
             if math.isfinite(seconds := unit * float(headers[name])):

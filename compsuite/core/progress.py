@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_LOG_LINES = 10.0
 
 
 class _Bars:
-    """A bar for each unfinished piece of work. A log file gets a line now and then instead."""
+    """The display: a bar for each unfinished piece of work. A log file gets a line now and then instead."""
 
     def __init__(self) -> None:
         self._display: Progress | None = None

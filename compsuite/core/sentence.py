@@ -116,7 +116,7 @@ class Sentence:
     @cached_property
     def depths(self) -> tuple[int, ...]:
         """Each token's depth in the tree, with the root word at 1."""
-        depths = _depths(self.heads)
+        depths = tree_depths(self.heads)
         if not depths:
             raise CompsuiteError(
                 f"the heads {self.heads} are not a tree; give 0-based positions, and -1 for the root"
@@ -176,8 +176,8 @@ class Sentence:
         return not leans and any(self.spaces[left:right])
 
 
-def _depths(heads: Sequence[int]) -> tuple[int, ...]:
-    """Empty if a head is out of range, or in a cycle."""
+def tree_depths(heads: Sequence[int]) -> tuple[int, ...]:
+    """Each token's depth in the tree. There are none if a head is out of range, or in a cycle."""
     n = len(heads)
     if not n or min(heads) < ROOT or max(heads) >= n:
         return ()

@@ -12,7 +12,7 @@ OF_BACKEND = "backend."
 
 @dataclass(frozen=True)
 class Spec:
-    """The options are text, as they were typed."""
+    """A name and its options. The options' values are text, as they were typed."""
 
     name: str
     options: dict[str, str] = field(default_factory=dict)

@@ -11,6 +11,7 @@ from typing import Any
 from compsuite.core.errors import CompsuiteError
 
 MAX_FILE_BYTES = 200 * 2**20
+JSONL_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _NOT_TEXT = {
     (".xlsx", ".xlsm", ".xls"): "an Excel workbook; save its sheet as CSV",
     (".ods", ".numbers"): "a spreadsheet; save its sheet as CSV",

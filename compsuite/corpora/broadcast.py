@@ -6,6 +6,7 @@ from compsuite.core.sentence import Example
 from compsuite.corpora.corpus import Corpus, tokenised_example
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google import SLAHAN
+from compsuite.corpora.nw import THADANI_TABLE
 
 FILES = [
     RemoteFile(f"{SLAHAN}/bcn/{name}", checksum)
@@ -22,6 +23,7 @@ class Broadcast(Corpus):
     """Clarke and Lapata's (2008) broadcast news: 1,370 test sentences, each compressed by three annotators."""
 
     ascii_rouge = True
+    default_table = THADANI_TABLE
 
     def test(self) -> Sequence[Example]:
         rows = zip(*(file.lines() for file in FILES), strict=True)

@@ -73,7 +73,7 @@ def _copy(source: str, target: Path) -> None:
 
 
 def _download(url: str, target: Path) -> None:
-    """A server that limits its rate is asked again, after the wait that it names."""
+    """Download a file. A server that limits its rate is asked again, after the wait that it names."""
     import pooch
     import requests
 

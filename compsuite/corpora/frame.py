@@ -6,17 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from compsuite.core.sentence import Example
 from compsuite.corpora.files import FileCorpus
-from compsuite.corpora.forms.columns import Choices, find_columns, no_columns
-from compsuite.corpora.forms.examples import to_examples
-from compsuite.corpora.forms.records import named_records
+from compsuite.corpora.forms.columns import Choices, require_columns
+from compsuite.corpora.forms.records import RawExample, named_records
 
 LABEL = "DataFrame"
 
 
 class FrameCorpus(FileCorpus):
-    """Messages number its rows from 1, as lines."""
+    """A test set in a DataFrame. Messages number its rows from 1, as lines."""
 
     def __init__(self, frame: pd.DataFrame, choices: Choices) -> None:
         super().__init__(Path(LABEL), choices)
@@ -25,23 +23,15 @@ class FrameCorpus(FileCorpus):
     def files(self) -> list[Path]:
         return []
 
-    def _read(self, split: str) -> list[Example]:
-        if split != "test":
-            return []
-        frame = (
-            self._frame.reset_index() if self._frame.index.name not in (None, *self._frame) else self._frame
-        )
-        names = list(map(str, frame.columns))
-        if not (columns := find_columns(names, LABEL, self._choices)):
-            raise no_columns(LABEL, names, self._choices)
-        rows = (
-            (n, columns, list(map(as_plain, row))) for n, row in enumerate(frame.itertuples(index=False), 1)
-        )
-        self.readings[split] = (
-            self._path,
-            to_examples(list(named_records(rows, LABEL)), self._path, self._choices),
-        )
-        return self.readings[split][1].examples
+    def _file(self, split: str) -> Path | None:
+        return self._path if split == "test" else None
+
+    def _raw_examples(self, path: Path) -> list[RawExample]:
+        has_named_index = self._frame.index.name not in (None, *self._frame)
+        frame = self._frame.reset_index() if has_named_index else self._frame
+        columns = require_columns(list(map(str, frame.columns)), LABEL, self._choices)
+        rows = ((n, columns, as_plain(row)) for n, row in enumerate(frame.itertuples(index=False), 1))
+        return list(named_records(rows, LABEL))
 
 
 def as_plain(value: Any) -> Any:

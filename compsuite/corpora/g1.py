@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from compsuite.core.sentence import Example, Sentence
-from compsuite.corpora.corpus import Corpus
+from compsuite.corpora.corpus import SplitCorpus, words_and_spaces
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google import sentence_key
 from compsuite.tokens.alignment import align_text
@@ -24,7 +24,7 @@ _DEAL = ("test", "dev", *["train"] * 8)
 _JOINED = re.compile(r"((?<=\w)-(?=\w)|(?<=.)'(?!\w))")
 
 
-class G1(Corpus):
+class G1(SplitCorpus):
     """Portuguese news with its headlines, from
     github.com/fernandoasevedo/Sentence-Compression-for-Portuguese-Language.
 
@@ -37,15 +37,6 @@ class G1(Corpus):
 
     def __init__(self) -> None:
         self._left_out: dict[str, str] = {}
-
-    def train(self) -> Sequence[Example]:
-        return self._read("train")
-
-    def dev(self) -> Sequence[Example]:
-        return self._read("dev")
-
-    def test(self) -> Sequence[Example]:
-        return self._read("test")
 
     def notes(self) -> Sequence[str]:
         return [
@@ -66,18 +57,12 @@ class G1(Corpus):
             splits[dealt[key]].append((str(number), row["original_sent"], row["reduced_sent"]))
         return splits
 
-    def _read(self, split: str) -> list[Example]:
+    def read(self, split: str) -> list[Example]:
         examples, rows = [], self._rows[split]
         for id, source, headline in rows:
-            sentence = self._sentence(source)
+            cut = words_and_spaces(list(filter(None, _JOINED.split(run))) for run in source.split())
+            sentence = Sentence(*detach_marks(*cut), language=self.language)
             if mask := align_text(sentence, headline, ignore_case=True):
                 examples.append(Example(id, sentence, (mask,)))
         self._left_out[split] = f"{len(rows) - len(examples)} of {len(rows):,} {split} pairs"
         return examples
-
-    def _sentence(self, source: str) -> Sentence:
-        words, spaces = list[str](), list[bool]()
-        for chunk in source.split():
-            words += (pieces := list(filter(None, _JOINED.split(chunk))))
-            spaces += [False] * (len(pieces) - 1) + [True]
-        return Sentence(*detach_marks(words, spaces), language=self.language)

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from compsuite.core.cache import cache_folder, cached_json, digest, digest_files
+from compsuite.core.display import NGRAMS, DefaultTable
 from compsuite.core.progress import track
 from compsuite.core.sentence import Example, Sentence
-from compsuite.corpora.corpus import Corpus, tokenised_example
+from compsuite.corpora.corpus import SplitCorpus, parse_bits, tokenised_example
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google_labels import label, nltk_words
 
@@ -30,9 +31,14 @@ TRAINING_PAIRS = RemoteFile(
     "5b427448f2168af5e97f33c8da42ffec5358db587a5650deefea69745cf99ea1",
 )
 TEST_ROWS, DEV_ROWS = slice(0, 1000), slice(9000, 10000)
+KAMIGAITO_TABLE = DefaultTable(
+    ("token_f1_micro", "rouge1_r", "rouge2_r", "rougeL_r", "delta_c", "token_f1_membership", *NGRAMS),
+    "token_f1_membership",
+    decimals=1,
+)
 
 
-class Google(Corpus):
+class Google(SplitCorpus):
     """Filippova and Altun's (2013) news sentences, compressed to match their headlines.
 
     The test set is the first 1,000 evaluation records, in the tokens and labels that Kamigaito and Okumura (2020)
@@ -51,16 +57,17 @@ class Google(Corpus):
     """
 
     ascii_rouge = True
+    default_table = KAMIGAITO_TABLE
 
-    def train(self) -> Sequence[Example]:
-        return self._examples("train")
-
-    def dev(self) -> Sequence[Example]:
-        return self._examples("dev")
-
-    def test(self) -> Sequence[Example]:
-        pairs = zip(TEST_SOURCES.lines(), TEST_REFERENCES.lines(), strict=True)
-        return [tokenised_example(str(row), source, [gold]) for row, (source, gold) in enumerate(pairs, 1)]
+    def read(self, split: str) -> list[Example]:
+        if split == "test":
+            pairs = zip(TEST_SOURCES.lines(), TEST_REFERENCES.lines(), strict=True)
+            return [tokenised_example(str(n), source, [gold]) for n, (source, gold) in enumerate(pairs, 1)]
+        return [
+            Example(id, Sentence(tuple(text.split())), (parse_bits(bits),))
+            for id, text, bits in self._labelled[split]
+            if bits is not None
+        ]
 
     def training_sentences(self) -> list[list[str]]:
         """The words of every training sentence, those without a usable compression too."""
@@ -74,13 +81,6 @@ class Google(Corpus):
             for split, rows in self._labelled.items()
         ]
         return [f"Left out because they could not be aligned: {' and '.join(counts)}."]
-
-    def _examples(self, split: str) -> list[Example]:
-        return [
-            Example(id, Sentence(tuple(text.split())), (tuple(bit == "1" for bit in bits),))
-            for id, text, bits in self._labelled[split]
-            if bits is not None
-        ]
 
     @cached_property
     def _labelled(self) -> dict[str, list[Any]]:
@@ -110,7 +110,7 @@ def _unescape(line: str) -> str:
 
 
 def sentence_key(text: str) -> str:
-    """What two copies of a sentence share, however each is tokenised."""
+    """A key that is equal for two copies of a sentence, however each is tokenised."""
     return re.sub(r"\W+", "", text).casefold()
 
 

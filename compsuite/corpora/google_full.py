@@ -16,10 +16,10 @@ from typing import Any, TextIO
 from compsuite.core.cache import cache_folder, cached_json, digest, digest_files
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.progress import track
-from compsuite.core.sentence import MAX_TOKENS, ROOT, Example, Sentence
+from compsuite.core.sentence import MAX_TOKENS, ROOT, Example, Sentence, tree_depths
 from compsuite.corpora.corpus import Corpus
 from compsuite.corpora.download import RemoteFile
-from compsuite.corpora.google import sentence_key
+from compsuite.corpora.google import KAMIGAITO_TABLE, sentence_key
 
 _DATA = "google-research-datasets/sentence-compression/f03882c806888835822ed9ac57c117b80d17e932/data"
 _EVALUATION_BLOB = "6a79130ff719fff00742df93498ff0542aa96928"
@@ -39,6 +39,7 @@ _CHUNK, _LONGEST_RECORD = 1 << 20, 1 << 24
 _SPACE = re.compile(r"\s*")
 _CLOSING_MARKS = (".", ",")
 CachedPair = dict[str, Any]
+"""The words, parse and reference of one record, as the cache holds them."""
 
 
 def git_blob_id(path: Path) -> str:
@@ -60,6 +61,7 @@ class GoogleFull(Corpus):
     """
 
     ascii_rouge = True
+    default_table = KAMIGAITO_TABLE
     held_out = 1000
     evaluation_file = RemoteFile(f"{_DATA}/comp-data.eval.json.gz", _EVALUATION_BLOB, git_blob_id)
     training_files: Sequence[RemoteFile] = tuple(
@@ -73,8 +75,8 @@ class GoogleFull(Corpus):
     def train(self) -> Sequence[Example]:
         seen = {_key(example) for example in (*self.dev(), *self.test())}
         files = track(self.training_files, "reading google-full")
-        rows = (row for file in files for row in _rows(file, keep_closing_mark=True))
-        return self._split("train", [_example(f"train-{n}", row) for n, row in enumerate(rows, 1)], seen)
+        pairs = (pair for file in files for pair in _pairs(file, keep_closing_mark=True))
+        return self._split("train", [_example(f"train-{n}", pair) for n, pair in enumerate(pairs, 1)], seen)
 
     def dev(self) -> Sequence[Example]:
         return self._split("dev", self._evaluation[-self.held_out :], set(map(_key, self.test())))
@@ -89,8 +91,8 @@ class GoogleFull(Corpus):
 
     @cached_property
     def _evaluation(self) -> list[Example | None]:
-        rows = _rows(self.evaluation_file, keep_closing_mark=False)
-        return [_example(str(number), row) for number, row in enumerate(rows, 1)]
+        pairs = _pairs(self.evaluation_file, keep_closing_mark=False)
+        return [_example(str(number), pair) for number, pair in enumerate(pairs, 1)]
 
     def _split(self, name: str, examples: Sequence[Example | None], seen: set[str]) -> list[Example]:
         usable = [example for example in examples if example and _key(example) not in seen]
@@ -102,17 +104,17 @@ def _key(example: Example) -> str:
     return sentence_key("".join(example.sentence.words))
 
 
-def _example(id: str, row: CachedPair | None) -> Example | None:
-    if row is None:
+def _example(id: str, pair: CachedPair | None) -> Example | None:
+    if pair is None:
         return None
     # One copy of each distinct string keeps 200,000 sentences in well under a gigabyte.
     words, tags, deps, entities = (
-        tuple(map(sys.intern, row[key])) for key in ("words", "tags", "deps", "entities")
+        tuple(map(sys.intern, pair[key])) for key in ("words", "tags", "deps", "entities")
     )
-    return Example(id, Sentence(words, (), tags, row["heads"], deps, entities), (row["keep"],))
+    return Example(id, Sentence(words, (), tags, pair["heads"], deps, entities), (pair["keep"],))
 
 
-def _rows(file: RemoteFile, *, keep_closing_mark: bool) -> list[CachedPair | None]:
+def _pairs(file: RemoteFile, *, keep_closing_mark: bool) -> list[CachedPair | None]:
     def read() -> list[CachedPair | None]:
         try:
             with gzip.open(file.fetch(), "rt", encoding="utf-8") as stream:
@@ -175,15 +177,13 @@ def read_record(record: dict[str, Any], keep_closing_mark: bool = False) -> Cach
         if id in roots[1:] or id not in arcs or arcs[id][0] not in position
     }
     heads = [position[arcs[id][0]] for id in ids]
-    if _has_cycle(heads):
+    if not tree_depths(heads):
         return None
 
-    forms = [words[id]["form"] for id in ids]
     compression = record["compression_untransformed"]
     kept = [edge["child_id"] for edge in compression.get("edge", ())]
     if keep_closing_mark and kept and (mark := compression.get("text", "")[-1:]) in _CLOSING_MARKS:
         kept += [id for id in ids if id >= kept[-1] and words[id]["form"] == mark][-1:]
-    keep = [int(id in kept) for id in ids]
     entities = {
         id: mention["type"]
         for mention in tree.get("entity_mention", ())
@@ -191,18 +191,10 @@ def read_record(record: dict[str, Any], keep_closing_mark: bool = False) -> Cach
         for id in range(mention["start"], mention["end"] + 1)
     }
     return {
-        "words": forms,
+        "words": [words[id]["form"] for id in ids],
         "tags": [words[id]["tag"] for id in ids],
         "heads": heads,
         "deps": [arcs[id][1] for id in ids],
         "entities": [entities.get(id, "") for id in ids],
-        "keep": keep,
+        "keep": [int(id in kept) for id in ids],
     }
-
-
-def _has_cycle(heads: list[int]) -> bool:
-    # Doubling the step each round takes every token of a tree to the root.
-    ancestors = [*heads, ROOT]
-    for _ in range(len(heads).bit_length()):
-        ancestors = [ancestors[ancestor] for ancestor in ancestors]
-    return max(ancestors) != ROOT

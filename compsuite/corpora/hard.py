@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from compsuite.core.sentence import Example, Sentence
-from compsuite.corpora.corpus import Corpus
+from compsuite.corpora.corpus import Corpus, parse_bits
 
 BEST_KNOWN = Path(__file__).with_name("data") / "hard.json"
 
@@ -20,7 +20,7 @@ class HardSet(Corpus):
     def test(self) -> Sequence[Example]:
         examples = []
         for id, known in json.loads(BEST_KNOWN.read_bytes()).items():
-            keep = tuple(bit == "1" for bit in known.pop("keep"))
+            keep = parse_bits(known.pop("keep"))
             n, words = len(keep), tuple(f"{id}/{token}" for token in range(len(keep)))
             # With a tree of its own, it is never sent to a parser.
             sentence = Sentence(words, tags=("X",) * n, heads=(-1,) * n, deps=("dep",) * n, fields=known)

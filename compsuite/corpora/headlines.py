@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from compsuite.core.display import ROUGE_F, DefaultTable
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Example, Sentence
-from compsuite.corpora.corpus import Corpus
+from compsuite.corpora.corpus import Corpus, SplitCorpus, words_and_spaces
 from compsuite.corpora.download import RemoteFile
 from compsuite.tokens.alignment import align_text
 from compsuite.tokens.references import abstractive_example
@@ -23,7 +24,7 @@ _NEAR = 0.5
 _DEV_SHARE = 0.1
 
 
-class Headlined(NamedTuple):
+class HeadlineFolder(NamedTuple):
     """A folder of lower-case, tokenised sources and their headlines, with each file's hash.
 
     DUC's headlines are `raw` and cased, and Gigaword's are written as its sources are.
@@ -48,7 +49,7 @@ class Headlined(NamedTuple):
         return abstractive_example(id, sentence, texts, lambda text, _: text.split())
 
 
-DUC_2004 = Headlined(
+DUC_2004 = HeadlineFolder(
     f"{MSRP}/data/eval/DUC2004",
     [
         "842c7548af61d58c3c56f426ff40cb2afe66d52a78fb355cda0b78f4035e90cc",
@@ -59,7 +60,7 @@ DUC_2004 = Headlined(
     ],
     raw=True,
 )
-DUC_2003 = Headlined(
+DUC_2003 = HeadlineFolder(
     f"{SEQ3}/DUC2003",
     [
         "de9734713dcd07a184db0b5962769c44ccfce42271166aadd69ae4ded761934c",
@@ -70,7 +71,7 @@ DUC_2003 = Headlined(
     ],
     raw=True,
 )
-GIGAWORD_TEST = Headlined(
+GIGAWORD_TEST = HeadlineFolder(
     f"{MSRP}/data/eval/Giga",
     [
         "578b33eaffe7bf9cab2d84d6f1399fd6f38c1778d194a9877ba66c15232b183c",
@@ -78,7 +79,7 @@ GIGAWORD_TEST = Headlined(
     ],
     raw=False,
 )
-GIGAWORD_VALIDATION = Headlined(
+GIGAWORD_VALIDATION = HeadlineFolder(
     f"{MSRP}/data/vld",
     [
         "1a21a511c073c83738c19891cee41c5700fae462b34415089ae440374b93d06e",
@@ -97,6 +98,8 @@ class DUC2004(Corpus):
 
     ascii_rouge = True
     trains_on = "google"
+    default_table = DefaultTable(("rouge1_r_75", "rouge2_r_75", "rougeL_r_75", "delta_c"), "rouge1_r_75", 2)
+    default_budget = "mean-tokens=13"
 
     def test(self) -> Sequence[Example]:
         return DUC_2004.examples()
@@ -107,6 +110,7 @@ class Gigaword(Corpus):
 
     ascii_rouge = True
     trains_on = "google"
+    default_budget = "mean-tokens=8"
 
     def test(self) -> Sequence[Example]:
         return GIGAWORD_TEST.examples()
@@ -118,22 +122,23 @@ class Newsroom(Corpus):
 
     ascii_rouge = True
     trains_on = "google"
+    default_table = DefaultTable((*ROUGE_F, "ngram1_f1", "delta_c"), "ngram1_f1", decimals=2)
+    default_budget = "mean-gold"
 
     def test(self) -> Sequence[Example]:
-        return [_deletions(**json.loads(line)) for line in NEWSROOM.lines()]
+        return [_newsroom_example(**json.loads(line)) for line in NEWSROOM.lines()]
 
 
-def _deletions(id: str, text: str, summaries: Sequence[str]) -> Example:
-    """The text is cut by our own rules, so that no version of spaCy can change the test set."""
-    words, spaces = list[str](), list[bool]()
-    for chunk in text.split():
-        words += (own := [token.text for part in _JOINER.split(chunk) for token in locate_tokens(part)])
-        spaces += [False] * (len(own) - 1) + [True]
-    sentence = Sentence(tuple(words), tuple(spaces))
+def _newsroom_example(id: str, text: str, summaries: Sequence[str]) -> Example:
+    """Cut the text by our own rules, so that no version of spaCy can change the test set."""
+    cut = (
+        [token.text for part in _JOINER.split(run) for token in locate_tokens(part)] for run in text.split()
+    )
+    sentence = Sentence(*words_and_spaces(cut))
     return Example(id, sentence, tuple(align_text(sentence, s, ignore_case=True) or () for s in summaries))
 
 
-class Headlines(Corpus):
+class Headlines(SplitCorpus):
     """DUC 2003 and Gigaword's validation pairs, to train on for `duc2004` and `gigaword`.
 
     It has 954 training and 106 dev pairs, and no test set. The last tenth of each of its two parts is dev. DUC 2003
@@ -143,19 +148,15 @@ class Headlines(Corpus):
 
     ascii_rouge = True
 
-    def train(self) -> Sequence[Example]:
-        return self._splits[0]
-
-    def dev(self) -> Sequence[Example]:
-        return self._splits[1]
-
-    def test(self) -> Sequence[Example]:
-        raise CompsuiteError(
-            "headlines has no test set; give it to --train-corpus, or score it with --split dev"
-        )
+    def read(self, split: str) -> list[Example]:
+        if split == "test":
+            raise CompsuiteError(
+                "headlines has no test set; give it to --train-corpus, or score it with --split dev"
+            )
+        return self._splits[split]
 
     @cached_property
-    def _splits(self) -> tuple[list[Example], list[Example]]:
+    def _splits(self) -> dict[str, list[Example]]:
         train, dev, tested = list[Example](), list[Example](), [*DUC_2004.sources(), *GIGAWORD_TEST.sources()]
         # DUC's stories come by topic, so a block of them keeps dev's topics out of training.
         for prefix, part in {"duc2003-": DUC_2003, "gigaword-": GIGAWORD_VALIDATION}.items():
@@ -163,7 +164,7 @@ class Headlines(Corpus):
             cut = round((1 - _DEV_SHARE) * len(examples))
             train += examples[:cut]
             dev += examples[cut:]
-        return _far_from([example.sentence.text() for example in dev], train), dev
+        return {"train": _far_from([example.sentence.text() for example in dev], train), "dev": dev}
 
 
 def _far_from(sources: Iterable[str], examples: Iterable[Example]) -> list[Example]:
@@ -182,6 +183,6 @@ def _far_from(sources: Iterable[str], examples: Iterable[Example]) -> list[Examp
 
 
 def _trigrams(text: str) -> set[tuple[str, ...]]:
-    """Gigaword writes # for a digit. A text of under three words is its own trigram."""
+    """A text's word trigrams, with # for each digit as in Gigaword. A shorter text is its own trigram."""
     words = re.findall(r"[a-z#]+", re.sub(r"\d", "#", text.lower()))
     return set(zip(words, words[1:], words[2:])) or {tuple(words)}

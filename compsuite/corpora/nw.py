@@ -4,10 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from importlib import resources
+from pathlib import Path
 
+from compsuite.core.display import NGRAMS, DefaultTable
 from compsuite.core.sentence import Document, Example
-from compsuite.corpora.corpus import Corpus, tokenised_example
+from compsuite.corpora.corpus import Corpus, SplitCorpus, tokenised_example
 from compsuite.corpora.download import RemoteFile
 from compsuite.corpora.google import Google
 
@@ -18,9 +19,12 @@ FILE = RemoteFile(
 # Thadani's filter, which leaves the papers' 1,619 sentences.
 _LONGEST_SOURCE = 110
 _SHORTEST_REFERENCE = 2
+THADANI_TABLE = DefaultTable(
+    (*NGRAMS, *(f"{name}_set" for name in NGRAMS), "delta_c"), "ngram1_f1", decimals=2
+)
 
 
-class NW(Corpus):
+class NW(SplitCorpus):
     """Clarke and Lapata's (2008) written news, compressed by one annotator, in the corpus's own tokens.
 
     It has 953 training, 63 dev and 603 test sentences. Dropping sources over 110 tokens and references under 2
@@ -29,15 +33,14 @@ class NW(Corpus):
     """
 
     ascii_rouge = True
+    default_table = THADANI_TABLE
 
-    def train(self) -> Sequence[Example]:
-        return self._split("train")
-
-    def dev(self) -> Sequence[Example]:
-        return self._split("dev")
-
-    def test(self) -> Sequence[Example]:
-        return self._split("test")
+    def read(self, split: str) -> list[Example]:
+        names = json.loads((Path(__file__).with_name("data") / "nw-split.json").read_bytes())[split]
+        examples = [example for name in sorted(names) for example in self._documents[name]]
+        return [
+            e for e in examples if len(e.sentence) <= _LONGEST_SOURCE and e.gold_length >= _SHORTEST_REFERENCE
+        ]
 
     def text(self) -> Sequence[Sequence[str]]:
         return Google().training_sentences()
@@ -51,23 +54,17 @@ class NW(Corpus):
     def _documents(self) -> dict[str, list[Example]]:
         return _read_documents()
 
-    def _split(self, split: str) -> list[Example]:
-        names = json.loads(resources.files("compsuite.corpora.data").joinpath("nw-split.json").read_bytes())
-        examples = [example for name in sorted(names[split]) for example in self._documents[name]]
-        return [
-            e for e in examples if len(e.sentence) <= _LONGEST_SOURCE and e.gold_length >= _SHORTEST_REFERENCE
-        ]
-
 
 class BNC(Corpus):
     """All 1,629 sentences of Clarke and Lapata's written news as a test set, as recent papers use them."""
 
     ascii_rouge = True
+    default_table = THADANI_TABLE
     trains_on = "google"
     overlaps = ("nw",)
 
     def test(self) -> Sequence[Example]:
-        """In the order of the public file, which outputs made elsewhere follow."""
+        """The sentences in the order of the public file, which outputs made elsewhere follow."""
         by_id = {example.id: example for examples in _read_documents().values() for example in examples}
         return [by_id[json.loads(line)["id"]] for line in FILE.lines()]
 

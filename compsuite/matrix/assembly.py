@@ -102,11 +102,13 @@ def _without(example: Example, number: int) -> Example:
 
 def _record(name: str, metric: Metric) -> MetricRecord:
     is_plugin = name not in BUILT_IN and not metric.model
+    model = None if metric.parsers else metric.model
     return MetricRecord(
         kind="plug-in" if is_plugin else "model" if metric.model else "built-in",
         best=metric.best,
         summary=metric.summary,
-        identity=source_key(registry.metrics, name) if is_plugin else metric.model,
+        identity=source_key(registry.metrics, name) if is_plugin else model,
+        parsers={language: parser.identity for language, parser in metric.parsers.items()},
         opt_in=metric.opt_in,
         needs_mask=metric.needs_mask,
     )

@@ -29,12 +29,15 @@ class _Shared(NamedTuple):
 
 
 def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    """0 where the part is."""
+    """Divide each part by its whole. A part of 0 gives 0, whatever the whole."""
     return np.divide(part, whole, out=np.zeros(len(part)), where=part > 0)
 
 
 class Overlap:
-    """Every result has a value for each pair, and a score is from 0 to 1. `split` gives a word's tokens."""
+    """The n-grams that outputs share with their references. `split` gives a word's tokens.
+
+    Every method gives a value for each pair, and scores are from 0 to 1.
+    """
 
     def __init__(
         self,
@@ -98,10 +101,10 @@ class Overlap:
 
     @cached_property
     def _subsequences(self) -> np.ndarray:
-        """The usual table, a row for each token of the references, with all pairs' rows end to end.
+        """The length of each pair's longest common subsequence, by the usual table with all pairs' rows end to end.
 
-        Pairs with longer references come first, so that those still at work are a prefix. Each counts on from a
-        higher floor than the one before, so that one running maximum serves them all.
+        Pairs with longer references come first, so that the unfinished ones are a prefix of the row. Each counts on
+        from a higher floor than the one before, so that one running maximum serves them all.
         """
         order = np.argsort(-self.reference_lengths[self._ours.owners], kind="stable")
         tokens, owners = self._ours.tokens[order], self._ours.owners[order]
@@ -121,7 +124,7 @@ class Overlap:
 def _side(
     texts: Sequence[Words], mark: int, split: Callable[[str], Sequence[str]], ids: dict[str, int]
 ) -> _Side:
-    """New tokens are added to `ids`. Each distinct word is split once."""
+    """Number the texts' tokens, adding new ones to `ids`. Each distinct word is split once."""
     words = list(chain.from_iterable((None, *text) for text in texts))
     numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
     pieces = [

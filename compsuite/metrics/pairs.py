@@ -12,6 +12,7 @@ from compsuite.metrics import rouge
 from compsuite.metrics.overlap import Overlap, Words
 
 Cut = Callable[["Pairs"], tuple[Sequence[Words], Sequence[Words]]]
+"""A function that gives the words that ROUGE reads, of the outputs and of the references."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,10 @@ class Pair:
 
 
 class Pairs:
-    """Each distinct output of some runs, once for each of its references. With `timed`, its time tells it apart too."""
+    """Each distinct output of some runs, paired with each of its references.
+
+    With `timed`, equal outputs that took different times are distinct.
+    """
 
     def __init__(
         self, examples: Sequence[Example], runs: Sequence[Sequence[Answer]], ascii_rouge: bool, timed: bool
@@ -60,7 +64,7 @@ class Pairs:
         return len(self._owners)
 
     def sums(self, values: np.ndarray) -> np.ndarray:
-        """From a value for each pair to the sum over each output's references, by run and sentence."""
+        """Sum the pairs' values over each output's references. The result is by run and sentence."""
         return np.bincount(self._owners, values)[self._numbers]
 
     def listed(self) -> list[Pair]:
@@ -72,16 +76,16 @@ class Pairs:
 
     @cached_property
     def words(self) -> tuple[list[Words], list[Words]]:
-        """The outputs' and the references'."""
+        """The words of the outputs, and those of the references."""
         return [each.words for each in self.outputs], [each.words for each in self.references]
 
     @cached_property
     def overlap(self) -> Overlap:
-        """Of the words as they are."""
+        """The overlap of the words as they are."""
         return Overlap(*self.words)
 
     def rouge(self, cut: Cut) -> Overlap:
-        """Of ROUGE's tokens, in the words that `cut` gives."""
+        """The overlap of ROUGE's tokens, in the words that `cut` gives."""
         if cut not in self._rouge:
             self._rouge[cut] = Overlap(
                 *cut(self), rouge.tokeniser(self._ascii_rouge, self.sources[0].language)

@@ -16,7 +16,7 @@ _WORD = regex.compile(r"[\p{L}\p{N}\p{Sc}%&]")
 
 
 def relations(sentence: Sentence) -> Relations:
-    """Each (relation, head word, dependent word) in lower case, less punctuation. The root's head word is empty."""
+    """Count (relation, head word, dependent word) in lower case, without punctuation. The root's head is ""."""
     words = [word.casefold() for word in sentence.words]
     return Counter(
         (relation, "" if head == ROOT else words[head], word)
@@ -31,7 +31,7 @@ def f1(output: Relations, reference: Relations) -> float:
 
 
 def relation_f1(parsers: Mapping[str, Parser], pairs: Sequence[Pair]) -> list[float]:
-    """For pairs of one language. `parsers` has each language's."""
+    """Score pairs that are all in one language. `parsers` has the parser for each language."""
     texts = list(dict.fromkeys(words for pair in pairs for words in (pair.output, pair.reference) if words))
     sentences = [Sentence(words[:MAX_TOKENS]) for words in texts]
     parsed = parsers[pairs[0].source.language].parse_many(sentences, entities=False)

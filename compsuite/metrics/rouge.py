@@ -12,13 +12,12 @@ from rouge_score.tokenize import tokenize
 from compsuite.core.sentence import ENGLISH, UNSPACED
 from compsuite.tokens.spelling import lower
 
-KINDS = {"rouge1": 1, "rouge2": 2, "rougeL": None}
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 
 
 @cache
 def _stemmer() -> Any:
-    """NLTK's own, as rouge-score has it."""
+    """The stemmer that rouge-score uses."""
     from nltk.stem.porter import PorterStemmer
 
     return PorterStemmer()
@@ -30,27 +29,27 @@ def _ascii_tokens(word: str) -> list[str]:
 
 
 def _unstemmed_tokens(word: str, language: str) -> list[str]:
-    """As in rouge-score, marks are dropped and part a word. A word of a script without spaces stays whole."""
+    """Split a word at its marks and drop them, as rouge-score does. In a script without spaces it stays whole."""
     pieces = _WORD.findall(lower(word, language))
     return ["".join(pieces)] if pieces and UNSPACED.search(word) else pieces
 
 
 @lru_cache(maxsize=200_000)
 def _unicode_tokens(word: str) -> list[str]:
-    """rouge-score keeps only a-z and 0-9. This keeps every script, and stems only plain English words."""
+    """A word's tokens in any script, where rouge-score keeps only a-z and 0-9. Only ASCII ones are stemmed."""
     pieces = _unstemmed_tokens(word, ENGLISH)
     return [token for piece in pieces for token in (_ascii_tokens(piece) if piece.isascii() else [piece])]
 
 
 def tokeniser(ascii_only: bool, language: str) -> Callable[[str], list[str]]:
-    """What gives a word's tokens. Only English is stemmed."""
+    """The function that gives a word's tokens. Only English is stemmed."""
     if language != ENGLISH:
         return partial(_unstemmed_tokens, language=language)
     return _ascii_tokens if ascii_only else _unicode_tokens
 
 
 def token_kind(ascii_only: bool, words: Iterable[str]) -> str:
-    """What is counted in a corpus with these words, for the signature."""
+    """Name the tokens that ROUGE counts in a corpus with these words, for the signature."""
     if ascii_only:
         return "ascii"
     longest = max((len(word) for word in set(words) if UNSPACED.search(word)), default=0)

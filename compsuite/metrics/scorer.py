@@ -18,7 +18,7 @@ OUTPUTS_AT_ONCE, PAIRS_IN_A_BATCH = 30_000, 256
 
 
 class Scorer:
-    """`columns` names the values of `score_corpus`: the metrics, and then the weights of the pooled ones."""
+    """Scores outputs. `columns` names its values: the metrics, and then the weights of the pooled ones."""
 
     def __init__(self, ascii_rouge: bool = False, metrics: Mapping[str, Metric] | None = None) -> None:
         self.metrics = open_metrics() if metrics is None else metrics
@@ -54,7 +54,7 @@ class Scorer:
         for name, metric in self.metrics.items():
             pairs = kinds[timed[name]]
             values = np.asarray(
-                metric.score(pairs) if name in BUILT_IN else self._of_others(name, pairs), float
+                metric.score(pairs) if name in BUILT_IN else self._score_in_batches(name, pairs), float
             )
             found[name] = pairs.sums(values) / [len(example.targets) for example in examples]
             if metric.weight:
@@ -62,8 +62,8 @@ class Scorer:
                 np.divide(pairs.sums(values * weights), total, out=found[name], where=total > 0)
         return found | {"seconds": np.array([[answer.seconds for answer in run] for run in runs], float)}
 
-    def _of_others(self, name: str, pairs: Pairs) -> np.ndarray:
-        """A plug-in or a model that fails must not cost the run its other figures."""
+    def _score_in_batches(self, name: str, pairs: Pairs) -> np.ndarray:
+        """Score with a plug-in or a model. A batch that fails is NaN and noted, and costs no other figure."""
         metric, listed, values = self.metrics[name], pairs.listed(), np.full(len(pairs), math.nan)
         size = PAIRS_IN_A_BATCH if metric.batched else 1
         for first in track(range(0, len(listed), size), name):

@@ -32,31 +32,31 @@ def open_metrics(
     cache: bool = True,
     parsers: Mapping[str, Parser] | None = None,
 ) -> dict[str, Metric]:
-    """A model is loaded now, so that a missing one is refused before any work. `parsers` has each language's."""
+    """The metrics of a run that has these `names`. Models are loaded now, so that a missing one is refused early."""
     known, names = all_metrics(), list(dict.fromkeys(names))
     if relations.NAME in names:
         known[relations.NAME] = _open_relation_f1(parsers or {ENGLISH: Parser()})
     models = {name: SystemSpec.parse(name) for name in names if name not in known and name not in OF_SOLVERS}
-    for name in (name for name, spec in models.items() if spec.name not in catalogue.MODEL_METRICS):
-        raise unknown("metric", name, summaries())
+    if bad := [name for name, spec in models.items() if spec.name not in catalogue.MODEL_METRICS]:
+        raise unknown("metric", bad[0], summaries())
     chosen = {name: metric for name, metric in known.items() if name in names or not metric.opt_in}
-    return chosen | {name: _open(spec, device, cache) for name, spec in models.items()}
+    return chosen | {name: _open_model_metric(spec, device, cache) for name, spec in models.items()}
 
 
 def _open_relation_f1(parsers: Mapping[str, Parser]) -> Metric:
     identity = " and ".join(sorted({parser.identity for parser in parsers.values()}))
-    score, summary = partial(relations.relation_f1, parsers), f"{relations.SUMMARY}, by {identity}"
-    return Metric(score, summary, batched=True, opt_in=True, model=identity)
+    score = partial(relations.relation_f1, parsers)
+    return Metric(score, relations.SUMMARY, batched=True, opt_in=True, model=identity, parsers=parsers)
 
 
-def _open(spec: SystemSpec, device: str, cache: bool) -> Metric:
+def _open_model_metric(spec: SystemSpec, device: str, cache: bool) -> Metric:
     target, default, summary = catalogue.MODEL_METRICS[spec.name]
     if advice := advice_for_extra(spec.name, "transformers"):
         raise CompsuiteError(advice)
     kind = pkgutil.resolve_name(target)
     known = [name for name in inspect.signature(kind).parameters if name != "options"]
-    for key in (key for key in spec.options if key not in known):
-        raise unknown(f"{spec.name} option", key, known)
+    if bad := [key for key in spec.options if key not in known]:
+        raise unknown(f"{spec.name} option", bad[0], known)
     options = spec.options | {"model": os.path.expanduser(spec.options.get("model", default))}  # noqa: PTH111
     judge = kind(**options, device=device, cache=cache)
     summary = f"{summary}, by {judge.identity}"

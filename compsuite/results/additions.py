@@ -1,4 +1,4 @@
-"""`score --out` into a run of the same sentences adds to it."""
+"""Adding scored outputs to an earlier run of the same sentences, as `score --out` does."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from compsuite.results.summary import KEYS, ROW
 
 
 def added_to(old: Results, new: Results) -> Results:
-    """The earlier run with the new rows. A seed replaces that seed, and any other scored file its whole row."""
+    """Add the new rows to the old run. A new seed replaces that seed, and a changed row replaces the whole row."""
     [record] = new.manifest.corpora.values()
     # The same file may have been given by another path.
     label = next((name for name, own in old.manifest.corpora.items() if own.hash == record.hash), None)

@@ -1,4 +1,4 @@
-"""What back ends said of their problems, held against the solutions that any of them found."""
+"""Checking back ends' claims (optimal, infeasible, a bound) against the solutions that any of them found."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def method_and_backend(row: RowRecord) -> tuple[str, str]:
 
 
 def split_backend(system: str) -> tuple[str, str]:
-    """A system without its back end, and that back end with its options. Its name is "" if it is not given."""
+    """Split a system into its method and its back end, each with its options. A back end that is not given is ""."""
     spec = Spec.parse(system)
     own = {k: v for k, v in spec.options.items() if k.partition(".")[0] in ("backend", "warm_start")}
     method = Spec(spec.name, {key: value for key, value in sorted(spec.options.items()) if key not in own})
@@ -43,7 +43,7 @@ def distance(higher: Any, lower: Any, best: Any) -> Any:
 
 
 def problems_of(row: RowRecord) -> Hashable:
-    """What rows that met the same problems have in common."""
+    """A key that is equal for rows whose back ends were given the same problems."""
     return row.corpus, row.budget, method_and_backend(row)[0], row.training
 
 

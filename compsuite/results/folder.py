@@ -30,7 +30,7 @@ _RECORDS = {"sentences": SENTENCE_COLUMNS, "outputs": OUTPUT_COLUMNS, "attention
 _SHEET_TEXTS = {"scores": [*ROW, "id"], "tuning": [*ROW, "metric", "train_corpus"]}
 _ALWAYS = {"scores.csv", "summary.csv", *(f"{name}.jsonl" for name in _RECORDS)}
 _FILES = {MANIFEST, REPEAT, "table.csv", "table.tex", "tuning.csv", "skipped.csv", *_ALWAYS}
-# Settings that decide no result, and those of which more shows in the results themselves.
+# Settings that decide no result, and then those whose effect is compared in the results themselves.
 _MAY_DIFFER = {"name", "jobs", "cache", "plugins", "fit_timeout"}
 _MAY_DIFFER |= {"corpora", "systems", "budgets", "metrics", "seeds", "limit", "train_size", "timeout"}
 
@@ -50,9 +50,8 @@ def read(folder: Path) -> Results:
         moved = [str((folder / path).resolve()) for path in stored["inputs_from_folder"]]
         manifest = Manifest.model_validate(stored | {"inputs": sorted({*stored["inputs"], *moved})})
         listed = set(frames["scores"][ROW].drop_duplicates().itertuples(index=False))
-        if listed != {row.key for row in manifest.rows} or not {*FLAGS, *manifest.metrics} <= {
-            *frames["scores"]
-        }:
+        has_columns = {*FLAGS, *manifest.metrics} <= set(frames["scores"])
+        if listed != {row.key for row in manifest.rows} or not has_columns:
             raise ValueError("scores.csv does not have the systems and metrics that its manifest lists")
     except CompsuiteError:
         raise
@@ -90,7 +89,10 @@ def _lock(folder: Path) -> FileLock:
 
 
 def write(run: Results, folder: Path, tables: Mapping[str, str], earlier: Results | None) -> None:
-    """While it is `locked`, write the run with `tables` by file name. An earlier one that has more is moved aside."""
+    """Write a run, and `tables` by file name, into a `locked` folder.
+
+    What the folder held is moved aside, unless it is the run `earlier` and the new one has all its results.
+    """
     _check(folder, map(Path, run.manifest.inputs))
     aside = None
     if names_in(folder) and not (earlier and _holds_all(run, earlier)):
@@ -118,14 +120,18 @@ def write(run: Results, folder: Path, tables: Mapping[str, str], earlier: Result
             (into / REPEAT / name).write_bytes(content)
     if aside:
         shown = aside if folder.is_absolute() or folder.is_symlink() else folder.parent / aside.name
-        print(f"{folder} held other results, which were moved to {shown}", file=sys.stderr)
+        print(f"{folder} held other results or an edited table, and was moved to {shown}", file=sys.stderr)
 
 
 def _holds_all(new: Results, old: Results) -> bool:
     """Whether the new run has the old one's settings or more, and every result in it."""
     if not old.copies.keys() <= new.copies.keys():
         return False
-    return _has_settings(new.manifest, old.manifest) and _facts(old) <= _facts(new) and _has_scores(new, old)
+    return (
+        _has_settings(new.manifest, old.manifest)
+        and _results_in(old) <= _results_in(new)
+        and _has_scores(new, old)
+    )
 
 
 def _has_settings(new: Manifest, old: Manifest) -> bool:
@@ -134,7 +140,7 @@ def _has_settings(new: Manifest, old: Manifest) -> bool:
     return same and (new.timeout or 0) >= (old.timeout or 0)
 
 
-def _facts(run: Results) -> set[tuple]:
+def _results_in(run: Results) -> set[tuple]:
     """A run's rows, metrics, references, outputs and tuning figures. An output that failed is no result."""
     manifest, outputs = run.manifest, run.outputs[run.outputs["error"].isna()]
     # A back end's time is a result, where any other system's is only a by-product.
@@ -144,14 +150,18 @@ def _facts(run: Results) -> set[tuple]:
         tables.append(run.tuning[[*ROW, "metric", "mean"]].round(9))
     return {
         *((*row.key, row.origin, row.training, manifest.corpora[row.corpus].split) for row in manifest.rows),
-        *((name, metric.identity) for name, metric in manifest.metrics.items() if metric.kind != "solver"),
+        *(
+            (name, m.identity, *m.parsers.items())
+            for name, m in manifest.metrics.items()
+            if m.kind != "solver"
+        ),
         *((each.corpus, each.id, *each.reference_texts) for each in run.sentences.itertuples()),
         *(line for table in tables for line in zip(*(printed(table[name], lambda v: v) for name in table))),
     }
 
 
 def _has_scores(new: Results, old: Results) -> bool:
-    """A metric with the same code can give other figures, if it reads a file."""
+    """Whether plug-in and model metrics gave the old figures. The same code can give others, if it reads a file."""
     names = [name for name, metric in old.manifest.metrics.items() if metric.kind in ("plug-in", "model")]
     theirs = old.scores[old.scores["failed"] == 0].set_index(KEYS)[names]
     ours = new.scores.set_index(KEYS).reindex(theirs.index)[names]
@@ -175,7 +185,7 @@ def is_run_file(path: Path) -> bool:
 
 
 def holds_run(folder: Path) -> bool:
-    """A damaged run has lost its manifest or some other file, and is known by what is left."""
+    """Whether the folder holds a run, even a damaged one. Without its manifest, it is known by its other files."""
     try:
         return "compsuite" in json.loads((folder / MANIFEST).read_bytes())["libraries"]
     except (OSError, ValueError, KeyError, TypeError):

@@ -1,4 +1,4 @@
-"""`like=` budgets in several runs are known by their lengths, and not by their files' names."""
+"""Matching the `like=` budgets of several runs by their lengths, and not by their files' names."""
 
 from collections.abc import Collection, Sequence
 from itertools import count
@@ -9,7 +9,10 @@ from compsuite.results.run import Results
 
 
 def with_like_budgets_matched(runs: Sequence[Results], wanted: Collection[str] = ()) -> list[Results]:
-    """Equal lengths take a `wanted` name of theirs, or else their first. Others under a taken name get a number."""
+    """Give budgets of equal lengths one name: a `wanted` one, or else the first.
+
+    A budget that shares only its name with an earlier one gets a number after it.
+    """
     known = {
         (corpus, budget): lengths
         for run in reversed(runs)

@@ -11,7 +11,7 @@ from compsuite.results.run import Results
 
 
 def on_common_sentences(runs: Sequence[Results]) -> list[Results]:
-    """A run whose first sentences are not those of the shortest is left as it is, and will not merge."""
+    """Cut each run to the sentences of the shortest. One that begins with others is left, and will not merge."""
     runs = list(runs)
     for corpus in dict.fromkeys(corpus for run in runs for corpus in run.manifest.corpora):
         holders = [run for run in runs if corpus in run.manifest.corpora]

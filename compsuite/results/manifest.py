@@ -4,6 +4,7 @@ from typing import Any, Literal, Self
 
 import pydantic
 
+from compsuite.core.display import DefaultTable, Heading
 from compsuite.core.merit import Best
 
 Origin = Literal["run", "scored", "stored", "authors"]
@@ -11,6 +12,8 @@ Origin = Literal["run", "scored", "stored", "authors"]
 
 
 class FrozenModel(pydantic.BaseModel, frozen=True):
+    """A part of the manifest. `but` gives a copy with other values."""
+
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
@@ -28,7 +31,7 @@ UNTRAINED, UNKNOWN = Training(data="none"), Training(data="unknown")
 
 
 class RowRecord(FrozenModel, frozen=True):
-    """One system on one corpus at one budget, with all its seeds: a row of a table."""
+    """What is known of one row of a table: one system on one corpus at one budget, with all its seeds."""
 
     corpus: str
     budget: str
@@ -39,7 +42,7 @@ class RowRecord(FrozenModel, frozen=True):
     origin: Origin
     training: Training = UNKNOWN
     fingerprint: str = ""
-    """Rows that share it are runs of one system, and their seeds may join."""
+    """A key for the system. Rows that share it may have their seeds joined."""
     code: dict[str, str] = {}
     """A key for the source of each plug-in that made its outputs."""
     variant: str = ""
@@ -67,7 +70,7 @@ class RowRecord(FrozenModel, frozen=True):
 
     @property
     def title(self) -> str:
-        """As in `hisan@google:beam=4`."""
+        """Its name with its variant, as in `hisan@google:beam=4`."""
         name, colon, options = self.called.partition(":")
         return f"{name}@{self.variant}{colon}{options}" if self.variant else self.called
 
@@ -116,6 +119,8 @@ class CorpusRecord(FrozenModel, frozen=True):
     """For the hard set: each problem's best known objective and bound."""
     skipped: list[SkippedLine] = []
     notes: list[str] = []
+    default_table: DefaultTable | None = pydantic.Field(default=None, exclude=True)
+    """A built-in corpus's own. It is not stored, but attached for each report."""
 
     @property
     def extent(self) -> str:
@@ -126,19 +131,26 @@ class CorpusRecord(FrozenModel, frozen=True):
 
 
 class MetricRecord(FrozenModel, frozen=True):
+    """A metric that the run computed."""
+
     kind: Literal["built-in", "plug-in", "model", "solver", "rating"]
     best: Best
     summary: str
     identity: str | None = None
     """A key for a plug-in's code, or the model that the metric runs."""
+    parsers: dict[str, str] = {}
+    """For a metric that parses, the parser for each language. It then has no `identity`."""
     opt_in: bool = False
     needs_mask: bool = False
+    heading: Heading | None = pydantic.Field(default=None, exclude=True)
+    digits: int | None = pydantic.Field(default=None, exclude=True)
+    """These two are a built-in metric's own. They are not stored, but attached for each report."""
 
 
 class Manifest(FrozenModel, frozen=True):
     name: str
     version: str
-    """Of compsuite. After a merge it may be several."""
+    """The version of compsuite. After a merge it may be several."""
     created: str = ""
     settings: dict[str, Any] = {}
     """The experiment's keys, or the keywords of `score` or `baselines`."""
@@ -152,7 +164,7 @@ class Manifest(FrozenModel, frozen=True):
     """The user's files that the run read."""
     libraries: dict[str, str]
     hardware: dict[str, Any] | None
-    """None after a merge of runs from different machines."""
+    """The machine, or None after a merge of runs from different ones."""
     outputs_from_cache: int = 0
     built_from: str | None = None
     """After `build`, a key for its section of the file, and for the plug-ins and files that the section names."""

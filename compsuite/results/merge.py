@@ -1,4 +1,4 @@
-"""Several runs as one, if their figures can be compared. Systems that only share a name stay apart."""
+"""Merging runs whose figures can be compared. Systems that only share a name stay apart."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,10 @@ from compsuite.results.summary import KEYS, REPAIRED
 
 
 def merge(runs: Sequence[Results]) -> Results:
-    """A system that recurs is listed once. Two that share a name get their training data, origin or folder after it."""
+    """Join runs into one, in which a system that recurs is listed once.
+
+    Two systems that share a name get their training data, origin or folder after it.
+    """
     runs = on_common_sentences(with_like_budgets_matched(runs))
     places = [str(run.folder) if run.folder else f"run {number}" for number, run in enumerate(runs, 1)]
     for (a, first), (b, second) in combinations(zip(runs, places), 2):
@@ -31,12 +34,9 @@ def merge(runs: Sequence[Results]) -> Results:
             raise CompsuiteError(
                 f"cannot merge {first} and {second}: {'; '.join(other)}; report them separately, or run them alike"
             )
-    merged = reduce(join, _told_apart(_with_variants(runs), places))
-    return (
-        merged
-        if len(runs) == 1 and OF_SOLVERS.keys() <= merged.manifest.metrics.keys()
-        else with_verdicts(merged)
-    )
+    merged = reduce(join, _with_unique_labels(_with_variants(runs), places))
+    is_judged = len(runs) == 1 and OF_SOLVERS.keys() <= merged.manifest.metrics.keys()
+    return merged if is_judged else with_verdicts(merged)
 
 
 def _settings(manifest: Manifest) -> dict[str, str]:
@@ -51,8 +51,12 @@ def _settings(manifest: Manifest) -> dict[str, str]:
         if record.parser and not record.stored_depths:
             settings[f"the parser for {corpus}"] = record.parser
     for name, metric in manifest.metrics.items():
-        if metric.kind in ("plug-in", "model"):
-            settings[f"the metric {name}"] = f"{metric.summary!r} (best: {metric.best})"
+        is_ours = metric.kind not in ("plug-in", "model")
+        settings[f"the metric {name}"] = (
+            metric.kind if is_ours else f"{metric.summary!r} (best: {metric.best})"
+        )
+        for language, parser in metric.parsers.items():
+            settings[f"the parser of {name} for the language {language}"] = parser
         if metric.kind == "plug-in":
             settings[f"the code of the metric {name}"] = (
                 f"#{metric.identity[:8]}" if metric.identity else "unknown"
@@ -61,7 +65,7 @@ def _settings(manifest: Manifest) -> dict[str, str]:
 
 
 @dataclass(eq=False)
-class _Part:
+class _SystemInRun:
     """All that one run has of one system. `place` is what the run is called."""
 
     run: Results
@@ -77,19 +81,17 @@ class _Part:
     @cached_property
     def seeds(self) -> dict[tuple[str, str], dict[int, tuple[str, ...]]]:
         """The texts of each seed, by corpus and budget."""
-        own, seeds = (
-            self.run.outputs[self.run.outputs["system"] == self.row.system],
-            defaultdict[tuple, dict](dict),
-        )
+        own = self.run.outputs[self.run.outputs["system"] == self.row.system]
+        seeds: dict[tuple, dict] = defaultdict(dict)
         for (corpus, budget, seed), texts in own.groupby(["corpus", "budget", "seed"])["text"]:
             seeds[corpus, budget][seed] = tuple(texts)
         return seeds
 
-    def is_within(self, other: "_Part", table: tuple[str, str]) -> bool:
+    def is_within(self, other: "_SystemInRun", table: tuple[str, str]) -> bool:
         return self.seeds[table].items() <= other.seeds[table].items()
 
-    def agrees_with(self, other: "_Part") -> bool:
-        """In each table that they share, one repeats the other, or they are seeds of one system."""
+    def agrees_with(self, other: "_SystemInRun") -> bool:
+        """Whether they are one system: in each shared table, one repeats the other or they are its seeds."""
 
         def agree(table: tuple[str, str]) -> bool:
             ours, theirs, a, b = self.seeds[table], other.seeds[table], self.rows[table], other.rows[table]
@@ -104,7 +106,7 @@ class _Part:
 
 
 def _with_variants(runs: Sequence[Results]) -> list[Results]:
-    """A system that one table has from several training corpora is called `NAME@CORPUS`, in all tables."""
+    """Call a system `NAME@CORPUS` in all tables, if one table has it from several training corpora."""
     trained = [row for run in runs for row in run.manifest.rows if row.training not in (UNKNOWN, UNTRAINED)]
     corpora = defaultdict(set)
     for row in trained:
@@ -119,9 +121,9 @@ def _with_variants(runs: Sequence[Results]) -> list[Results]:
     return [run.relabelled(list(map(named, run.manifest.rows))) if varied else run for run in runs]
 
 
-def _told_apart(runs: Sequence[Results], places: Sequence[str]) -> Iterator[Results]:
+def _with_unique_labels(runs: Sequence[Results], places: Sequence[str]) -> Iterator[Results]:
     """The runs, with one label for each system and one system for each label."""
-    namesakes: dict[str, list[_Part]] = defaultdict(list)
+    namesakes: dict[str, list[_SystemInRun]] = defaultdict(list)
     versions = Counter(
         name for name, _ in {p for run in runs for row in run.manifest.rows for p in row.code.items()}
     )
@@ -129,12 +131,12 @@ def _told_apart(runs: Sequence[Results], places: Sequence[str]) -> Iterator[Resu
         for system in run.manifest.systems:
             rows = {row.key[:2]: row for row in run.manifest.rows if row.system == system}
             keys = [key for name, key in next(iter(rows.values())).code.items() if versions[name] > 1]
-            part = _Part(run, place, rows, f"code {digest(keys)[:6]}" if keys else "")
+            part = _SystemInRun(run, place, rows, f"code {digest(keys)[:6]}" if keys else "")
             namesakes[part.row.title].append(part)
     qualifiers = {
         (id(part.run), part.row.system): qualifier
         for parts in namesakes.values()
-        for part, qualifier in _qualified(_systems(parts))
+        for part, qualifier in _qualifiers(_grouped_by_system(parts))
     }
     for run in runs:
         kept = run.only([row for row in run.manifest.rows if (id(run), row.system) in qualifiers])
@@ -143,10 +145,10 @@ def _told_apart(runs: Sequence[Results], places: Sequence[str]) -> Iterator[Resu
         )
 
 
-def _systems(parts: Sequence[_Part]) -> list[list[_Part]]:
-    """The parts of one name, by system. Stored outputs that were all made again give way to the fresh ones."""
+def _grouped_by_system(parts: Sequence[_SystemInRun]) -> list[list[_SystemInRun]]:
+    """Group namesakes by system. Stored outputs that were all made again give way to the fresh ones."""
     fresh = [part for part in parts if part.row.origin == "run"]
-    systems: list[list[_Part]] = []
+    systems: list[list[_SystemInRun]] = []
     for part in parts:
         if part.row.origin == "stored" and all(any(part.is_within(f, t) for f in fresh) for t in part.rows):
             continue
@@ -157,23 +159,16 @@ def _systems(parts: Sequence[_Part]) -> list[list[_Part]]:
     return systems
 
 
-def _qualified(systems: Sequence[Sequence[_Part]]) -> Iterator[tuple[_Part, str]]:
-    """Each part with the first of these that its system alone has: nothing, its origin, its folder's name or path.
+def _qualifiers(systems: Sequence[Sequence[_SystemInRun]]) -> Iterator[tuple[_SystemInRun, str]]:
+    """Give each part the words that tell its system from its namesakes.
 
-    A plug-in's version comes before any of them.
+    They are any plug-in's version, and the first of these that is unique: nothing, origin, folder name, path.
     """
-    choices = [
-        [
-            ", ".join(filter(None, [first.version, choice]))
-            for choice in (
-                "",
-                first.row.origin,
-                first.run.folder.name if first.run.folder else first.place,
-                first.place,
-            )
-        ]
-        for first, *_ in systems
-    ]
+    choices = []
+    for first, *_ in systems:
+        folder = first.run.folder.name if first.run.folder else first.place
+        own = ["", first.row.origin, folder, first.place]
+        choices.append([", ".join(filter(None, [first.version, choice])) for choice in own])
     counts = Counter(choice for own in choices for choice in set(own))
     for number, (system, own) in enumerate(zip(systems, choices), 1):
         qualifier = next((choice for choice in own if counts[choice] == 1), f"{own[-1]} {number}")
@@ -181,7 +176,7 @@ def _qualified(systems: Sequence[Sequence[_Part]]) -> Iterator[tuple[_Part, str]
 
 
 def join(a: Results, b: Results) -> Results:
-    """Two runs whose labels already mean the same."""
+    """Concatenate two runs in which equal labels already mean the same system."""
     frames = {name: _stack([getattr(a, name), getattr(b, name)]) for name in PER_OUTPUT}
     if {row.key for row in a.manifest.rows} & {row.key for row in b.manifest.rows}:
         frames = {name: frame.drop_duplicates(KEYS, ignore_index=True) for name, frame in frames.items()}
@@ -222,7 +217,10 @@ def _join_manifests(a: Manifest, b: Manifest) -> Manifest:
         columns=list(dict.fromkeys(a.columns + b.columns)) if a.columns and b.columns else [],
         timeout=max(a.timeout or 0, b.timeout or 0) or None,
         rows=[*a.rows, *(row for row in b.rows if row.key not in known)],
-        metrics=a.metrics | b.metrics,
+        metrics={
+            name: metric.but(parsers=a.metrics.get(name, metric).parsers | metric.parsers)
+            for name, metric in (a.metrics | b.metrics).items()
+        },
         inputs=sorted({*a.inputs, *b.inputs}),
         version=" and ".join(versions),
         hardware=a.hardware if a.hardware == b.hardware else None,

@@ -23,7 +23,7 @@ _CAME_TRAINED = {"compact": "google", "llmlingua-2": "MeetingBank", "copy": "non
 
 
 def from_format_1(old: Stored, frames: dict[str, pd.DataFrame]) -> tuple[Stored, dict]:
-    """The manifest and the tables. Format 1 had an entry for each system, and no origin or training data."""
+    """Convert a manifest and its tables. Format 1 had an entry for each system, and no origin or training data."""
     experiment, sentences = old["experiment"], frames["sentences"]
     metrics = {name: _metric(name, record) for name, record in old["metrics"].items()}
     renamed = {

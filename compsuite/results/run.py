@@ -23,7 +23,7 @@ PER_OUTPUT = ("outputs", "scores", "attention")
 
 
 class RowSeed(NamedTuple):
-    """One seed of a row."""
+    """The key of one seed's outputs, of one system on one corpus at one budget."""
 
     corpus: str
     budget: str
@@ -33,7 +33,7 @@ class RowSeed(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Results:
-    """Masks are lists of 0 and 1.
+    """A run's manifest and tables. Masks in them are lists of 0 and 1.
 
     - `sentences`: a row for each scored sentence. `depth`, `tags` and `relations` are missing without a parse.
     - `outputs`: a row for each corpus, budget, system, seed and sentence.

@@ -22,7 +22,7 @@ def unshielded(text: str) -> str:
 
 
 def printed(column: pd.Series, show: Callable[[Any], T]) -> list[T]:
-    """What `show` gives for each value, or for None if it is missing. A value that recurs is shown only once."""
+    """Apply `show` to each value, with None for a missing one. It is called once for a value that recurs."""
     values = column.to_numpy()
     # Lists cannot be hashed, but a list or a text that recurs is mostly one object.
     keys = np.fromiter(map(id, values), np.uint64, len(values)) if values.dtype == object else values
@@ -41,7 +41,7 @@ def _cell(value: Any) -> str:
 
 
 def write_sheet(path: Path, frame: pd.DataFrame) -> None:
-    """Scores recur, and pandas would format each one anew, in ten times the time."""
+    """Write a frame as CSV. Each distinct value is formatted once, which is ten times as fast as pandas."""
     columns = ([_cell(name), *printed(column, _cell)] for name, column in frame.items())
     with path.open("w", encoding="utf-8", newline="") as stream:
         stream.writelines(map("{}\n".format, map(",".join, zip(*columns))))
@@ -50,7 +50,7 @@ def write_sheet(path: Path, frame: pd.DataFrame) -> None:
 def read_sheet(
     path: Path, texts: Collection[str], restore: Callable[[str], str] = unshielded
 ) -> pd.DataFrame:
-    """The columns in `texts` stay as they were typed, even `NA` or `007`. The others are numbers."""
+    """Read a CSV file. The columns in `texts` stay as typed, even `NA` or `007`, and the others are numbers."""
     with path.open("rb") as stream:
         stream.seek(max(0, path.stat().st_size - 1))
         if stream.read() != b"\n":

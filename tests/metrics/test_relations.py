@@ -67,7 +67,7 @@ def test_another_language_takes_its_own_parser(mirror):
         Parser(language="pt").installed, "needs a Portuguese parser: python -m spacy download pt_core_news_md"
     )
     run = compsuite.run(corpora="g1", systems="copy", limit=3, metrics="relation_f1")
-    assert run.manifest.metrics["relation_f1"].identity.startswith("pt_core_news_md")
+    assert run.manifest.metrics["relation_f1"].parsers["pt"].startswith("pt_core_news_md")
     assert 0 < run.table("relation_f1").iloc[0, 0] < 100
     assert "English" not in compsuite.report(run)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from compsuite import Run, __version__, report
+from compsuite.api.display import attach_display
 from compsuite.core.answer import Answer
 from compsuite.core.sentence import Example, Sentence
 from compsuite.metrics.scorer import Scorer
@@ -63,13 +64,14 @@ def make_run(systems, *, corpus="toy", budget="free", count=30, seeds=1, words=W
         libraries={"compsuite": __version__},
         hardware={"processor": "toy"},
     )
-    return Run(
+    run = Run(
         manifest,
         pd.DataFrame(sentences, columns=SENTENCE_COLUMNS),
         pd.DataFrame(outputs, columns=OUTPUT_COLUMNS),
         pd.DataFrame(scores, columns=[*KEYS, *FLAGS, *scorer.columns]),
         pd.DataFrame(columns=ATTENTION_COLUMNS),
     )
+    return attach_display(run)
 
 
 def add_metric(run, name, summary=""):

@@ -6,9 +6,10 @@ import pytest
 
 import compsuite
 from compsuite import CompsuiteError, report
-from compsuite.results.manifest import Training
+from compsuite.results.manifest import MetricRecord, Training
+from compsuite.results.merge import merge
 from tests.helpers import write
-from tests.reports.runs import make_run, sheet
+from tests.reports.runs import add_metric, make_run, sheet
 
 LAYOUT = """
 [[columns]]
@@ -55,6 +56,31 @@ def test_a_name_that_fits_two_rows_is_refused_with_the_way_to_name_each():
             sheet(given, "paper", layout=layout("net (scored)")).loc["Ours", "toy:free:ngram1_f1"] == "100.0"
         )
     assert list(sheet(runs, "differences", baseline="net (stored)").index) == ["net (scored)"]
+
+
+def with_relations(corpus, language, parser):
+    run = make_run({"a": 0.1}, corpus=corpus, language=language, count=3)
+    run.scores["relation_f1"] = 50.0
+    record = MetricRecord(kind="model", best="high", summary="relations", parsers={language: parser})
+    run.manifest.metrics["relation_f1"] = record
+    return run
+
+
+def test_a_metric_that_parses_needs_one_parser_for_each_language_and_no_more():
+    english, portuguese = with_relations("one", "en", "en_sm 1"), with_relations("two", "pt", "pt_md 1")
+    whole = merge([merge([english, portuguese]), english])
+    first, second = compsuite.report(whole, format="markdown", slices=["all"]).split("corpus two")
+    assert ("relation_f1 by en_sm 1" in first, "pt_md" in first) == (True, False)
+    assert ("relation_f1 by pt_md 1" in second, "en_sm" in second) == (True, False)
+    with pytest.raises(CompsuiteError, match="for the language en is en_sm 1 against en_lg 1"):
+        merge([whole, with_relations("one", "en", "en_lg 1")])
+
+
+def test_a_plug_in_metric_never_joins_a_built_in_one_that_later_took_its_name():
+    old = make_run({"a": 0.1}, count=3)
+    add_metric(old, "exact", "mine")
+    with pytest.raises(CompsuiteError, match=r"the metric exact is .* against built-in"):
+        merge([old, make_run({"b": 0.2}, count=3)])
 
 
 def test_a_layouts_row_is_not_made_of_two_origins_at_two_budgets():

@@ -45,7 +45,7 @@ def test_a_folder_whose_outputs_would_go_is_moved_aside(cli, first, second):
     Path("s.1").mkdir()
     before = outputs("s")
     code, _, error = cli(*SCORE.split(), *second.split())
-    assert (code, "s held other results, which were moved to s.2\n" in error) == (0, True)
+    assert (code, "s held other results or an edited table, and was moved to s.2\n" in error) == (0, True)
     assert outputs("s.2") == before != outputs("s")
 
 

@@ -63,13 +63,13 @@ class Columns(NamedTuple):
 
 
 def places_of(name: str, names: Sequence[str]) -> list[int]:
-    """Where a chosen name is: as it is written, or else in any case and spacing."""
+    """The places of a chosen name among the names: as it is written, or else in any case and spacing."""
     exact = [place for place, own in enumerate(names) if own.strip() == name.strip()]
     return exact or [place for place, own in enumerate(names) if plain(name) and plain(own) == plain(name)]
 
 
 def find_columns(names: Sequence[str], where: str, choices: Choices) -> Columns | None:
-    """None unless there is a source and a reference. Names that compete for one role are refused."""
+    """Find each role's column, or give None if there is no source or no reference. Rivals for a role are refused."""
     chosen = {name: places_of(name, names) for name in choices.columns}
     free = {p: name for p, name in enumerate(names) if not any(p in places for places in chosen.values())}
     sources, ids, documents = (
@@ -100,6 +100,12 @@ def find_columns(names: Sequence[str], where: str, choices: Choices) -> Columns 
     return Columns(sources[0], references, next(iter(ids), None), next(iter(documents), None), fields)
 
 
+def require_columns(names: Sequence[str], where: str, choices: Choices) -> Columns:
+    if not (columns := find_columns(names, where, choices)):
+        raise no_columns(where, names, choices)
+    return columns
+
+
 def _field_place(name: str, names: Sequence[str], references: Sequence[int], where: str) -> int:
     if not (places := places_of(name, names)):
         raise no_such_column(where, name, names)
@@ -124,8 +130,9 @@ def each_of(names: Iterable[str]) -> str:
 
 
 def no_columns(where: str, found: Sequence[str], choices: Choices) -> CompsuiteError:
-    for name in (name for name in choices.columns if not places_of(name, found)):
-        return no_such_column(where, name, found)
+    """The error for names among which there is no source or no reference."""
+    if absent := [name for name in choices.columns if not places_of(name, found)]:
+        return no_such_column(where, absent[0], found)
     return CompsuiteError(
         f"{where}: no source and reference among {listed(found)}; choose them with --source-column and "
         "--reference-column, or call them source and reference"

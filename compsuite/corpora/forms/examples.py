@@ -1,4 +1,4 @@
-"""From a file's records to examples: tokens are decided for the whole file, and each reference is aligned."""
+"""Turning a file's raw examples into examples. Tokens are decided for the whole file, and each reference is aligned."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -34,7 +34,7 @@ _MARKS = {
     "!": "an exclamation mark",
     "?": "a question mark",
 }
-Cut = Callable[[str], Sentence]
+Tokeniser = Callable[[str], Sentence]
 
 
 class Fault(NamedTuple):
@@ -47,7 +47,7 @@ class Fault(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """`ids` has those of the skipped rows too."""
+    """All that was found in one file. `ids` has those of the skipped rows too."""
 
     examples: list[Example]
     notes: list[str]
@@ -56,11 +56,11 @@ class Reading(NamedTuple):
 
 
 def to_examples(records: Sequence[RawExample], path: PurePath, choices: Choices) -> Reading:
-    """Without ids, sentences are numbered from 1."""
+    """Tokenise the sources and align their references. Without ids, sentences are numbered from 1."""
     if not records:
         raise CompsuiteError(f"{path} holds no sentences; add some")
     records = _with_masks(_with_ids(records, path))
-    cut, notes = _choose_cut(records, path, choices)
+    cut, notes = _choose_tokeniser(records, path, choices)
     found = [_example(record, choices, cut) for record in track(records, f"reading {path.name}")]
     # All rows are cut alike, or a sentence's tokens would tell a system something of its reference.
     faulty = [record for record, own in zip(records, found) if isinstance(own, Fault)]
@@ -90,8 +90,10 @@ def to_examples(records: Sequence[RawExample], path: PurePath, choices: Choices)
     return Reading(examples, notes, faults, [str(record.id) for record in records])
 
 
-def _choose_cut(records: Sequence[RawExample], path: PurePath, choices: Choices) -> tuple[Cut, list[str]]:
-    """What makes a sentence of each source that is text, and the notes that say so."""
+def _choose_tokeniser(
+    records: Sequence[RawExample], path: PurePath, choices: Choices
+) -> tuple[Tokeniser, list[str]]:
+    """Choose how to tokenise the sources that are text. Give that function, and the notes that name it."""
     language = choices.language or ENGLISH
     texts = [record.source[:MAX_CHARS] for record in records if isinstance(record.source, str)]
     if choices.tokenised is False and not texts:
@@ -132,7 +134,7 @@ def _with_ids(records: Sequence[RawExample], path: PurePath) -> list[RawExample]
 
 
 def _with_masks(records: list[RawExample]) -> list[RawExample]:
-    """If most references are 0s and 1s written as text, beside sources that are not, they are masks."""
+    """Read the references as masks, if most are 0s and 1s written as text beside sources that are not."""
     texts = [(record, text) for record in records for text in record.references if isinstance(text, str)]
     like_masks = [record for record, text in texts if text_mask(text)]
     if 2 * sum(not (isinstance(r.source, str) and text_mask(r.source)) for r in like_masks) <= len(texts):
@@ -156,7 +158,7 @@ def _masks_fit_spaces(records: Sequence[RawExample]) -> bool:
     return bool(masks) and all(len(mask) == len(source.split()) for source, mask in masks)
 
 
-def _example(record: RawExample, choices: Choices, cut: Cut, detach: bool = False) -> Example | Fault:
+def _example(record: RawExample, choices: Choices, cut: Tokeniser, detach: bool = False) -> Example | Fault:
     def fault(reason: str, detail: str = "") -> Fault:
         return Fault(record.line, str(record.id), reason, detail)
 
@@ -180,12 +182,12 @@ def _example(record: RawExample, choices: Choices, cut: Cut, detach: bool = Fals
     masks: list[Mask] = []
     for own in record.references:
         if (mask := find_deletion(sentence, own) if isinstance(own, str) else own) is None:
-            return fault(_NOT_A_DELETION, _why_not(sentence, str(own)))
+            return fault(_NOT_A_DELETION, _why_not_a_deletion(sentence, str(own)))
         masks.append(mask)
     return Example(str(record.id), sentence, tuple(masks))
 
 
-def _sentence(source: str | Sentence, language: str, cut: Cut, detach: bool) -> Sentence:
+def _sentence(source: str | Sentence, language: str, cut: Tokeniser, detach: bool) -> Sentence:
     if isinstance(source, Sentence):
         return source if source.language == language else replace(source, language=language)
     if not source.strip():
@@ -197,8 +199,8 @@ def _sentence(source: str | Sentence, language: str, cut: Cut, detach: bool) -> 
     return replace(sentence, words=words, spaces=spaces)
 
 
-def _why_not(sentence: Sentence, reference: str) -> str:
-    """A pointer to the first word that the source lacks: a curly quote is easy to miss."""
+def _why_not_a_deletion(sentence: Sentence, reference: str) -> str:
+    """Say why a reference is not a deletion, by the first word that the source lacks."""
     letters = fold("".join(sentence.words), sentence.language)
     for word in reference.split():
         if not align_text(sentence, word, ignore_case=True):
@@ -206,9 +208,10 @@ def _why_not(sentence: Sentence, reference: str) -> str:
             if mark in _MARKS and (
                 align_text(sentence, bare, ignore_case=True) if bare else mark not in letters
             ):
-                return f"adds {_MARKS[mark]} that its source lacks" + " there" * (mark in letters)
-            inside = fold(word, sentence.language).strip("".join(_MARKS)) in letters
-            return f"has {word[:40]!r}" + ", which its source's spacing does not make a word" * inside
+                return f"adds {_MARKS[mark]} that its source lacks{' there' if mark in letters else ''}"
+            if fold(word, sentence.language).strip("".join(_MARKS)) in letters:
+                return f"has {word[:40]!r}, which its source's spacing does not make a word"
+            return f"has {word[:40]!r}"
     return "moves or repeats words"
 
 
@@ -218,7 +221,7 @@ def _refusal(faults: Sequence[Fault], path: PurePath, skippable: bool) -> Compsu
     more = f" and {len(alike) - _LINES_TO_NAME} more" if len(alike) > _LINES_TO_NAME else ""
     lines = ", ".join(f"line {line}" for line in alike[:_LINES_TO_NAME])
     detail = f" (the first {first.detail}); it may only leave words out" if first.detail else ""
-    advice = ". --skip-bad leaves such rows out" * skippable
+    advice = ". --skip-bad leaves such rows out" if skippable else ""
     if first.reason == _NOT_A_DELETION:
         advice = f"{advice or '. --skip-bad would leave no row'}, and --abstractive reads references that are any text"
     return CompsuiteError(f"{path}, {lines}{more}: {first.reason}{detail}{advice}")

@@ -18,7 +18,7 @@ _SAMPLE_LINES = 200
 
 
 class _Layout(NamedTuple):
-    """Without a header, the token comes first and all other cells are labels."""
+    """How a file's lines are laid out. Without a header, the token comes first and all other cells are labels."""
 
     separator: str | None
     header_line: int = 0
@@ -46,7 +46,7 @@ class _Layout(NamedTuple):
 
 
 def read_labelled(text: str, path: Path) -> list[RawExample] | None:
-    """The records, or None if there is no header and most lines are not a token and labels."""
+    """Read labelled tokens, or give None if there is no header and most lines are not a token and labels."""
     lines = text.split("\n")
     layout = _find_header(lines[:_SAMPLE_LINES]) or _guess_layout(lines[:_SAMPLE_LINES])
     return list(_records(lines, layout, path)) if layout else None

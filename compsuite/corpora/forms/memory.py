@@ -22,13 +22,13 @@ def read_memory(name: str, outputs: Any, reader: OutputReader, corpus: object) -
     values = [
         (label, as_plain(value.keep if isinstance(value, Compression) else value)) for label, value in values
     ]
-    for label in (label for label, value in values if value is None):
-        raise CompsuiteError(f'{name}, output {label}: it is missing; write "" for an empty compression')
+    if missing := [label for label, value in values if value is None]:
+        raise CompsuiteError(f'{name}, output {missing[0]}: it is missing; write "" for an empty compression')
     return reader.of_values(values, f"{name}, output")
 
 
 def _by_label(name: str, outputs: Any, reader: OutputReader, corpus: object) -> list[tuple[object, Any]]:
-    """The labels are the corpus's own if it is a DataFrame, or they count from 0, or they are ids."""
+    """Put labelled outputs in the corpus's order. Labels may be a DataFrame's index, positions from 0, or ids."""
     labels, pairs = list(outputs.keys()), list(outputs.items())
     rows = list(corpus.index) if isinstance(corpus, pd.DataFrame) else []
     if rows and len(labels) == len(set(labels)) == len(rows) and set(labels) == set(rows):

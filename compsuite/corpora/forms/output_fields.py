@@ -19,6 +19,7 @@ MASK_NAMES = ("keep", "mask")
 _OWN_NAMES = (*MASK_NAMES, "output", "prediction", "pred", "predicted", "hypothesis", "hyp")
 # A corpus has these names too.
 _SHARED_NAMES = ("compression", "compressed", "text")
+_MOSTLY = 0.8
 _ADVICE = "choose one with `score --output-column`, or call it output"
 
 NamedLine = tuple[int, Mapping[str, Any]]
@@ -66,29 +67,34 @@ def choose_fields(
 def _candidates(
     names: Sequence[str], rows: Sequence[NamedLine], examples: Sequence[Example], path: object
 ) -> list[str]:
+    """The names that may hold the output. A table that has only the corpus's own text under them is refused."""
+
     def share(name: str, texts: Callable[[Example], Sequence[Sequence[str]]]) -> float:
         """The share of rows in which a field has the letters of one of these texts."""
         pairs = ((_letters(fields.get(name)), texts(example)) for (_, fields), example in zip(rows, examples))
         return sum(letters in map(_letters, own) for letters, own in pairs) / len(rows)
 
-    def is_source(name: str) -> bool:
-        return share(name, lambda example: [example.sentence.words]) > 0.8
+    def source_share(name: str) -> float:
+        return share(name, lambda example: [example.sentence.words])
 
     def is_reference(name: str) -> bool:
-        return share(name, lambda example: [each.words for each in example.targets]) > 0.8
+        return share(name, lambda example: [each.words for each in example.targets]) > _MOSTLY
 
-    for name in (name for name in names if plain(name) in SOURCE_NAMES and not is_output_name(name)):
-        if (
-            not any(plain(key) in ID_NAMES for key in rows[0][1])
-            and share(name, lambda e: [e.sentence.words]) < 0.5
-        ):
+    has_ids = any(plain(key) in ID_NAMES for key in rows[0][1])
+    for name in names:
+        is_source_name = plain(name) in SOURCE_NAMES and not is_output_name(name)
+        if is_source_name and not has_ids and source_share(name) < 0.5:
             raise CompsuiteError(
                 f"{path}: {name!r} does not have the corpus's sentences in their order; add their ids"
             )
     known = list(filter(is_output_name, names))
-    candidates = [name for name in known if plain(name) != "text" or len(names) == 1 or not is_source(name)]
-    for name in candidates or known if len(candidates) < 2 and len(names) > 1 else ():
-        if plain(name) in _SHARED_NAMES and (is_source(name) or is_reference(name)):
+    candidates = [
+        name for name in known if plain(name) != "text" or len(names) == 1 or source_share(name) <= _MOSTLY
+    ]
+    if len(candidates) > 1 or len(names) == 1:
+        return candidates
+    for name in candidates or known:
+        if plain(name) in _SHARED_NAMES and (source_share(name) > _MOSTLY or is_reference(name)):
             raise CompsuiteError(
                 f"{path}: {name!r} holds the corpus's own text, and the output may be any of {listed(names)}; {_ADVICE}"
             )

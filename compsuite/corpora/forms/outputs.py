@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Example, Mask, Output
-from compsuite.core.text_files import form_of, read_lines, read_objects
-from compsuite.corpora.forms import jsonl, table
+from compsuite.core.text_files import JSONL_SUFFIXES, form_of, read_lines, read_objects
+from compsuite.corpora.forms import table
 from compsuite.corpora.forms.columns import ID_NAMES, listed, no_such_column, places_of, plain
 from compsuite.corpora.forms.output_fields import MASK_NAMES, NamedLine, choose_fields, is_output_name
-from compsuite.corpora.forms.records import as_mask, text_mask
+from compsuite.corpora.forms.records import list_mask, text_mask
 from compsuite.tokens.outputs import resolve
 
 T = TypeVar("T")
@@ -33,20 +33,21 @@ class OutputReader:
     ) -> None:
         self.examples, self._split, self._column = examples, split, column
         self.ids = [example.id for example in examples]
-        # Under a limit that passes a skipped row, so many outputs could be those of either set of rows.
-        is_plain = all(list(ids[: len(examples)]) == self.ids for ids in longer)
-        self._orders = {len(ids): ids for ids in (*longer, *[self.ids] * is_plain)}
+        self._orders = {len(ids): ids for ids in longer}
+        # Under a limit that passes a skipped row, as many outputs as examples could be for either set of rows.
+        if all(list(ids[: len(examples)]) == self.ids for ids in longer):
+            self._orders[len(self.ids)] = self.ids
         self.resolve = cache(self._resolve)
 
     def _resolve(self, place: int, output: str | Mask) -> Output:
-        """A corpus may give a reference's words itself. An output that is that reference then has them too."""
+        """Align an output with its source. One that equals a written reference takes that reference's tokens."""
         found = resolve(output, self.examples[place].sentence)
         same = (each for each in self.examples[place].written if each.text == found.text)
         return found if found.keep else next(same, found)
 
     def read(self, path: Path) -> list[Output]:
         """An output for each example, in their order."""
-        if form_of(path) in jsonl.SUFFIXES:
+        if form_of(path) in JSONL_SUFFIXES:
             return self._of_rows(list(read_objects(path)), path)
         lines = read_lines(path)
         # With an empty line further up, the outputs could be shifted, so a surplus is then refused.
@@ -60,22 +61,23 @@ class OutputReader:
         may_be_table = self._column or form_of(path) in table.SUFFIXES or len(lines) not in self._orders
         if may_be_table and (rows := self._table_rows(lines, path)) is not None:
             return self._of_rows(rows, path)
-        lines = _lone_cells(lines, self.examples, path)
+        lines = _unquoted_lines(lines, self.examples, path)
         return self.of_values(self.in_order(list(enumerate(lines, 1)), path, "lines"), f"{path}, line")
 
     def in_order(self, values: Sequence[T], name: object, unit: str = "outputs") -> list[T]:
-        """Those of the values that are for the examples."""
+        """Choose the examples' values, from values that are in the order of the corpus."""
         if len(values) not in self._orders:
-            counts, hint = " or ".join(map(str, self._orders)), ". For a table, give --output-column"
+            counts = " or ".join(map(str, self._orders))
+            hint = ". For a table, give --output-column" if unit == "lines" else ""
             raise CompsuiteError(
                 f"{name} has {len(values)} {unit}, and the corpus has {counts} {self._split} sentences; "
-                f"give one for each, and an empty one for an empty compression{hint * (unit == 'lines')}"
+                f"give one for each, and an empty one for an empty compression{hint}"
             )
         by_id = dict(zip(self._orders[len(values)], values))
         return [by_id[id] for id in self.ids]
 
     def of_values(self, values: Sequence[tuple[object, Any]], where: str) -> list[Output]:
-        """From each example's value, with its place for messages. If most texts are 0s and 1s, they are masks."""
+        """Make an output of each example's value, which comes with a label for messages. Texts may spell masks."""
         masks = [text_mask(value) for _, value in values if isinstance(value, str)]
         as_masks = sum(map(bool, masks)) > masks.count(None)
         outputs = []
@@ -89,7 +91,7 @@ class OutputReader:
     def _output(self, place: int, value: Any, as_masks: bool) -> Output:
         if isinstance(value, str):
             output = text_mask(value) if as_masks else value
-        elif (output := () if value is None else as_mask(value)) is None:
+        elif (output := () if value is None else list_mask(value)) is None:
             if not (isinstance(value, list) and all(isinstance(word, str) for word in value)):
                 raise CompsuiteError("the output must be a text, or a list of 0s and 1s")
             output = " ".join(value)
@@ -120,7 +122,7 @@ class OutputReader:
         rows = self._by_id(rows, path) if has_ids else self.in_order(rows, path)
 
         def agree(place: int, names: Sequence[str]) -> bool:
-            """They give the same words: which of a repeated word's places a mask keeps is not in a text."""
+            """Whether these fields give the same words. A text cannot show which of two equal words is kept."""
             fields = rows[place][1]
             try:
                 kept = [self._output(place, fields[name], plain(name) in MASK_NAMES) for name in names]
@@ -156,8 +158,8 @@ class OutputReader:
         return [found[id] for id in self.ids]
 
 
-def _lone_cells(lines: list[str], examples: Sequence[Example], path: Path) -> list[str]:
-    """The lines of a file with no header, less the quotes that a spreadsheet put around them."""
+def _unquoted_lines(lines: list[str], examples: Sequence[Example], path: Path) -> list[str]:
+    """The lines of a file with no header, without the quotes that a spreadsheet put around them."""
     marks = ",;\t" if form_of(path) in table.SUFFIXES else "\t"
     starts = ([*(e.id + mark for mark in marks), e.sentence.text() + "\t"] for e in examples)
     if len(lines) > 1 and all(line.startswith(tuple(own)) for line, own in zip(lines, starts)):

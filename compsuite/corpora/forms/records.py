@@ -1,23 +1,15 @@
-"""What every reader yields, and how rows of named values become that."""
+"""`RawExample`, which every reader yields, and how a row of named values becomes one."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from compsuite.core.errors import CompsuiteError
+from compsuite.core.errors import CompsuiteError, within
 from compsuite.core.sentence import MAX_TOKENS, Mask, Sentence
 from compsuite.corpora.forms.columns import Columns
 
-KEEP_LABELS = {"1": True, "k": True, "keep": True, "true": True, "yes": True}
-KEEP_LABELS |= {
-    "0": False,
-    "d": False,
-    "drop": False,
-    "del": False,
-    "delete": False,
-    "false": False,
-    "no": False,
-}
+KEEP_LABELS = dict.fromkeys(("1", "k", "keep", "true", "yes"), True)
+KEEP_LABELS |= dict.fromkeys(("0", "d", "drop", "del", "delete", "false", "no"), False)
 _BIT = re.compile(r"[01](?:\.0+)?|true|false", re.IGNORECASE)
 _NO_MASK = re.compile(r"[b-dg-km-qv-z]")  # letters that no mask has, by which most texts are told at once
 
@@ -33,7 +25,7 @@ class RawExample(NamedTuple):
     fields: dict[str, Any] | None = None
 
 
-def as_mask(value: Any) -> Mask | None:
+def list_mask(value: Any) -> Mask | None:
     """A list of 0s and 1s as a mask, be they numbers, booleans or text."""
     is_mask = isinstance(value, list) and all(bit in (0, 1, "0", "1") for bit in value)
     return tuple(bit in (1, "1") for bit in value) if is_mask else None
@@ -53,18 +45,16 @@ def is_words(value: Any) -> bool:
 
 
 def sentence_at(where: str, words: Sequence[str], **fields: Any) -> Sentence:
-    """A sentence, or an error that says where it is."""
-    try:
+    """Build a sentence and check its tree. An error begins with `where`."""
+    with within(where):
         sentence = Sentence(tuple(words), **fields)
         if sentence.parsed:
             _ = sentence.depths
-    except CompsuiteError as error:
-        raise CompsuiteError(f"{where}: {error}") from None
     return sentence
 
 
 def named_records(rows: Iterable[tuple[int, Columns, Sequence[Any]]], name: object) -> Iterator[RawExample]:
-    """The records of a table, JSON lines or a DataFrame, from each row's line, columns and values."""
+    """The raw examples of a table, JSON lines or a DataFrame, from each row's line, columns and values."""
     rows = list(rows)
     # A list of single words is one reference, unless other rows show that this file lists whole references.
     lists = (values[place] for _, columns, values in rows for place in columns.references)
@@ -96,12 +86,12 @@ def _source(value: Any, where: str) -> str | Sentence:
 
 
 def _references(value: Any, as_words: bool, where: str) -> list[str | Mask]:
-    """A text, a list of words, a mask, or a list of these."""
+    """The references in a value, which is a text, a list of words, a mask, or a list of these."""
     if value is None or isinstance(value, str):
         return [value] if value and value.strip() else []
     if not isinstance(value, list):
         raise CompsuiteError(f"{where}: a reference must be a text, a list of 0s and 1s, or a list of those")
-    if mask := as_mask(value):
+    if mask := list_mask(value):
         return [mask]
     if value and as_words and is_words(value):
         return [" ".join(value)]

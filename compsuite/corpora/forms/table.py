@@ -30,7 +30,7 @@ class Sheet(NamedTuple):
 
 
 def read_table(text: str, path: Path, choices: Choices) -> list[RawExample] | None:
-    """The records, or None if no line names the source and reference columns."""
+    """Read a table's rows, or give None if no line names the source and reference columns."""
     if not (found := find_sheet(text, path, lambda names, where: find_columns(names, where, choices))):
         return None
     columns, sheet = found
@@ -41,7 +41,7 @@ def read_table(text: str, path: Path, choices: Choices) -> list[RawExample] | No
 def find_sheet(
     text: str, path: Path, recognise: Callable[[list[str], str], T | None]
 ) -> tuple[T, Sheet] | None:
-    """The table under the first line whose names `recognise` makes something of."""
+    """Find the first line that `recognise` takes for a header. Give what it returned, and the table below."""
     stream = io.StringIO(text)
     for number, line in enumerate(islice(stream, _LINES_BEFORE_HEADER), 1):
         for separator in _separators_of(line, path):
@@ -49,7 +49,7 @@ def find_sheet(
                 body = stream.read()
                 quoted = separator in ",;" or '"' in line or _uses_quotes(body, separator)
                 return found, Sheet(
-                    names, list(_under(names, _rows(body, separator, quoted, number, path), path))
+                    names, list(_fitted_to(names, _rows(body, separator, quoted, number, path), path))
                 )
     return None
 
@@ -61,7 +61,7 @@ def first_names(text: str, path: Path) -> list[str]:
 
 
 def _separators_of(line: str, path: Path) -> list[str]:
-    """Those in the line. A table of one column has the one that its name implies."""
+    """The separators in the line. A table of one column has the one that its name implies."""
     return [each for each in _SEPARATORS if each in line] or ["," if form_of(path) == ".csv" else "\t"]
 
 
@@ -103,7 +103,7 @@ def _rows(
         ) from None
 
 
-def _under(
+def _fitted_to(
     names: list[str], rows: Iterator[tuple[int, list[str]]], path: Path
 ) -> Iterator[tuple[int, list[str]]]:
     width = max(place for place, name in enumerate(names) if name) + 1

@@ -65,7 +65,7 @@ def _misc(node: conllu.Token) -> dict[str, str]:
 
 
 def _printing(nodes: list[conllu.Token]) -> dict[str, tuple]:
-    """The words of a range are joined if that spells it, as in "cannot", and are otherwise a contraction."""
+    """A sentence's `spaces` and `contractions`. A range that its words spell, as "cannot", is no contraction."""
     words = {node["id"]: node for node in nodes if isinstance(node["id"], int)}
     spaces = {id: _misc(word).get("spaceafter") != "no" for id, word in words.items()}
     contractions = []
@@ -88,7 +88,7 @@ def _parse(tokens: list[conllu.Token], english: bool) -> dict[str, list]:
 
 
 def _labels(token: conllu.Token, english: bool) -> tuple[str, str]:
-    """Another language's own tags mean nothing to the systems, so it takes the universal ones."""
+    """A token's tag and relation. Outside English the tag is the universal one, since systems know no others."""
     relation = token.get("deprel") or "dep"
     if token.get("xpos") and (english or token["upos"] == "_"):
         return token["xpos"], relation

@@ -28,8 +28,6 @@ from compsuite.systems.plugins import load_plugins, plugin_files
 from compsuite.tokens.parsing import NO_PARSER, Parser
 
 _CURVE = {"mean-rate": [f"mean-rate=0.{tenths}" for tenths in range(1, 10)]}
-_DEFAULT_BUDGETS = {"duc2004": "mean-tokens=13", "gigaword": "mean-tokens=8", "newsroom": "mean-gold"}
-"""For the corpora whose references are not deletions."""
 
 
 class _Seed(NamedTuple):
@@ -48,7 +46,8 @@ def listing(corpora: Iterable[str] | None = None, budgets: Sequence[str] = ()) -
     runs = []
     for corpus in checksums() if corpora is None else corpora:
         store = read_store(corpus)
-        usual = [_DEFAULT_BUDGETS.get(corpus, "gold"), *store.budgets, *released_budgets(corpus)]
+        default = registry.corpora.get(corpus).default_budget if corpus in catalogue.CORPORA else "gold"
+        usual = [default, *store.budgets, *released_budgets(corpus)]
         for budget in dict.fromkeys(budgets or usual):
             own = [(entry.system, "stored") for entry in store.entries_at(budget)]
             own += [(name, "authors") for each in releases(corpus, budget) for name, _ in each.runs]

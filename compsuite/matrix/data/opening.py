@@ -15,7 +15,6 @@ from compsuite.matrix.data.checks import require_unseen
 from compsuite.matrix.data.dataset import Dataset
 from compsuite.matrix.experiment import Experiment
 from compsuite.matrix.workers.messages import System
-from compsuite.metrics import relations
 from compsuite.metrics.definitions import Metric
 from compsuite.metrics.selection import open_metrics
 from compsuite.systems import catalogue, registry
@@ -66,7 +65,7 @@ def metrics_for(datasets: Sequence[Dataset], experiment: Experiment) -> dict[str
     names = [*experiment.metrics, *([] if experiment.tune is None else [experiment.tune])]
     metrics = open_metrics(names, experiment.device, experiment.cache, parsers)
     for dataset, (name, metric) in product(datasets, metrics.items()):
-        known = parsers[dataset.language].language if name == relations.NAME else metric.language
+        known = metric.parsers[dataset.language].language if metric.parsers else metric.language
         dataset.require_language(f"the metric {name}", known, dataset.scored)
         if name in registry.metrics.added:  # it gets the source, and may read any part of its parse
             dataset.with_entities.add(dataset.scored)
