@@ -1,7 +1,5 @@
 """The systems that met one corpus at one budget: what a table or a plot compares."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,31 +10,29 @@ import pandas as pd
 
 from compsuite.core.budget import BudgetRule
 from compsuite.reports import lengths
-from compsuite.reports.statistics import Runs
+from compsuite.reports.statistics import SeedScores
 from compsuite.reports.tables import marks
-from compsuite.reports.tables.table import Cell, Column, Kind, Row
+from compsuite.reports.tables.table import Cell, Column, Row, RowKind
 from compsuite.results import manifest
 from compsuite.results.claims import REFUTED
 from compsuite.results.manifest import CorpusRecord
 from compsuite.results.run import Results
 from compsuite.results.summary import KEYS, slices, summarise
 
-SECTIONS: dict[Kind, str] = {
+SECTIONS: dict[RowKind, str] = {
     "system": "",
     "own-lengths": "Lengths of their own",
     "off-budget": "Not held to the budget",
     "oracle": "Oracles",
 }
-_OWN_LENGTHS = (
-    "Rows with lengths of their own meet only the mean. They are never the best, and are not tested against rows whose "
-    "lengths were given. To give every system the lengths of a file's outputs, use the budget like=FILE."
-)
 RATING = "rating:"
-"""How the name of a metric starts if people gave it. Only some sentences, seeds and systems have such a one."""
+"""The prefix of a metric that people gave. Only some sentences, seeds and systems have a rating."""
 
 
 @dataclass(eq=False)
 class Comparison:
+    """The part of a run that has one corpus and one budget."""
+
     run: Results
     corpus: str
     budget: str
@@ -46,16 +42,17 @@ class Comparison:
     _counts: dict[tuple[str, str], pd.Series] = field(default_factory=dict, init=False)
 
     @property
-    def split(self) -> str:
-        return self.record.split
-
-    @property
     def name(self) -> str:
-        return self.corpus if self.split == "test" else f"{self.corpus} ({self.split} split)"
+        return self.corpus if self.record.split == "test" else f"{self.corpus} ({self.record.split} split)"
 
     @property
     def title(self) -> str:
         return f"{self.name}, budget {self.budget}"
+
+    def scope(self, slice: str) -> str:
+        """A slice in words, as in "417 long test sentences"."""
+        which = self.record.split if slice == "all" else f"{slice} {self.record.split}"
+        return f"{len(self.slices[slice]):,} {which} sentences"
 
     @property
     def record(self) -> CorpusRecord:
@@ -85,14 +82,20 @@ class Comparison:
         return self.select(self.run.outputs)
 
     @cached_property
-    def summary(self) -> pd.DataFrame:
-        """The summary's rows, by slice, system and metric."""
-        return self.select(self.run.summary).set_index(["slice", "system", "metric"]).sort_index()
+    def _summary(self) -> dict[Any, dict[Any, float]]:
+        """The summary's `mean`, `sd` and `runs`, each by slice, system and metric."""
+        summary = self.select(self.run.summary).set_index(["slice", "system", "metric"])
+        return summary[["mean", "sd", "runs"]].to_dict()
+
+    @property
+    def seed_counts(self) -> set[int]:
+        """The numbers of runs that its rows have, of those with more than one."""
+        return {int(count) for count in self._summary["runs"].values() if count > 1}
 
     @cached_property
-    def kinds(self) -> dict[str, Kind]:
+    def kinds(self) -> dict[str, RowKind]:
         """Each system's kind, in the order of a table's rows."""
-        kinds: dict[str, Kind] = {}
+        kinds: dict[str, RowKind] = {}
         for system, row in self.rows.items():
             if row.oracle:
                 kinds[system] = "oracle"
@@ -120,7 +123,7 @@ class Comparison:
         return int(self._counts[flag, slice].get(system, 0))
 
     def contenders(self, metric: str, slice: str = "all") -> list[str]:
-        """The systems that may be marked as best. To fail or to lie takes little time, and earns no mark for it."""
+        """The systems that may be marked as best. One with a failure or a refuted claim is never the fastest."""
         flags = ("failed", REFUTED) if metric == "seconds" else ()
         return [
             system
@@ -131,7 +134,7 @@ class Comparison:
         ]
 
     def off_length(self, slice: str) -> set[str]:
-        """The systems that could choose their length, and are far from the references' or far under a ceiling."""
+        """The systems that chose their lengths, and are far from the references' or far under a ceiling."""
         if slice not in self._off_length:
             rule = BudgetRule.parse(self.budget)
             if rule.is_ceiling:
@@ -144,7 +147,7 @@ class Comparison:
 
     @cached_property
     def own_lengths(self) -> set[str]:
-        """Under a mean budget, the systems that chose their lengths. One that broke given ones is off budget."""
+        """The systems that chose their lengths under a mean budget. One that broke given lengths is off budget."""
         if not (rule := BudgetRule.parse(self.budget)).is_mean:
             return set()
         return {
@@ -154,15 +157,12 @@ class Comparison:
             and not (row.origin == "run" and self.count("off_budget", system))
         }
 
-    def can_be_tested(self, system: str, other: str) -> bool:
-        return (system in self.own_lengths) == (other in self.own_lengths)
-
     def trained_on(self, system: str) -> str:
         return self.trainings[self.rows[system].training]
 
     @cached_property
     def trainings(self) -> dict[manifest.Training, str]:
-        """What each training of the whole run is called. Training sets of one name get their hashes if those differ."""
+        """The name of each training in the whole run. Different training sets of one name get their hashes."""
         known, names = dict.fromkeys(row.training for row in self.run.manifest.rows), {}
         for own in known:
             hashes = {other.hash for other in known if other.data == own.data} - {None}
@@ -170,25 +170,10 @@ class Comparison:
             names[own] = f"{own.size:,} pairs of {data}" if own.size else data
         return names
 
-    @property
-    def notes(self) -> list[str]:
-        return self.notes_for({})
-
-    def notes_for(self, labels: Mapping[str, str]) -> list[str]:
-        """The notes of a table that gives some systems labels of its own."""
-        rows = self.rows.values()
-        notes = [*(row.note for row in rows if row.note), *self.record.notes]
-        for row in (row for row in rows if row.tuned_by):
-            member = f"at {self.budget} is {row.name}, which " if row.alias else ""
-            notes.append(f"{labels.get(row.system, row.title)} {member}was chosen on dev, by {row.tuned_by}.")
-        if self.own_lengths:
-            notes.append(_OWN_LENGTHS)
-        return list(dict.fromkeys(notes))
-
     def section(self, system: str) -> str:
-        """The heading that a system's row is under. A row with nothing to say has one only below others that have."""
+        """The heading that a system's row is under. An ordinary row has one only below rows that have their own."""
         above = self.systems[: self.systems.index(system)]
-        return self._heading(system) or "From these runs" * any(map(self._heading, above))
+        return self._heading(system) or ("From these runs" if any(map(self._heading, above)) else "")
 
     def _heading(self, system: str) -> str:
         apart, origin = SECTIONS[self.kinds[system]], self.rows[system].section
@@ -199,68 +184,63 @@ class Comparison:
         return list(self.kinds)
 
     def select(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The rows of one of the run's frames that have this corpus and budget."""
         if all(row.key[:2] == (self.corpus, self.budget) for row in self.run.manifest.rows):
             return frame
         return frame[(frame["corpus"] == self.corpus) & (frame["budget"] == self.budget)]
 
     def row(self, system: str, cells: Mapping[Column, Cell], slices: Sequence[str] = ("all",)) -> Row:
-        """A table's row. Its label is marked if its length is off in all of these slices."""
+        """A system's row in a table of these slices, with the marks on its label."""
+        record = self.rows[system]
         return Row(
             system,
             dict(cells),
             self.kinds[system],
             self.section(system),
-            origin=self.rows[system].origin,
+            origin=record.origin,
             trained_on=self.trained_on(system),
-            marks=marks.OFF_LENGTH.symbol if all(system in self.off_length(name) for name in slices) else "",
-            tuned_by=self.rows[system].tuned_by or "",
+            marks=marks.on_label(system, [(self, name) for name in slices], under_headings=True),
+            tuned_by=record.tuned_by or "",
             system=system,
-            note=self.rows[system].note,
+            note=record.note,
         )
 
     def mean(self, system: str, metric: str, slice: str = "all") -> float:
-        return self._moments["mean"].get((slice, system, metric), np.nan)
+        return self._summary["mean"].get((slice, system, metric), np.nan)
 
     def sd(self, system: str, metric: str, slice: str) -> float:
-        return self._moments["sd"][slice, system, metric]
-
-    @cached_property
-    def _moments(self) -> dict[Any, dict[Any, float]]:
-        return self.summary[["mean", "sd"]].to_dict()
+        return self._summary["sd"][slice, system, metric]
 
     def is_rating(self, metric: str) -> bool:
         return self.run.manifest.metrics[metric].kind == "rating"
 
-    def has(self, metric: str) -> bool:
-        return bool(self.scores[metric].notna().any())
+    def has_ratings(self, metric: str) -> bool:
+        return self.is_rating(metric) and bool(self.scores[metric].notna().any())
 
-    def ids(self, metric: str, slice: str, *systems: str) -> pd.Series:
-        """The slice's sentences; for a rating, those that have one for each of the systems."""
-        ids = self.slices[slice]
-        for rows in (
-            self.scores.iloc[self._by_system[system]] for system in systems if self.is_rating(metric)
-        ):
-            ids = ids[ids.isin(rows["id"][rows[metric].notna()])]
-        return ids
+    def ratings(self, metric: str, slice: str, system: str) -> pd.Series:
+        """A system's mean rating for each of a slice's sentences that has one, by id."""
+        own = self.scores.iloc[self._by_system[system]].set_index("id")[metric].dropna()
+        return own[own.index.isin(self.slices[slice])]
 
-    def runs(self, system: str, metric: str, slice: str, *others: str) -> Runs:
-        """A system's scores in a slice, in the order of the sentences' ids.
+    def runs(self, metric: str, slice: str, *systems: str) -> list[SeedScores]:
+        """Each system's scores in a slice, ordered by id. Ratings are of the sentences that all have one for."""
+        if not self.is_rating(metric):
+            return [self._runs(metric, slice, system) for system in systems]
+        shared = pd.concat([self.ratings(metric, slice, system) for system in systems], axis=1, join="inner")
+        scores = shared.to_numpy(float)
+        return [
+            SeedScores(scores[:, [n]], self.rows[system].deterministic) for n, system in enumerate(systems)
+        ]
 
-        Ratings are of one run, and of the sentences that the other systems have one for too.
-        """
-        rows, deterministic = self._by_system[system], self.rows[system].deterministic
-        if self.is_rating(metric):
-            rated = self.scores.iloc[rows]
-            rated = rated.loc[rated["id"].isin(self.ids(metric, slice, system, *others)), [metric]]
-            return Runs(rated.dropna().to_numpy(float), deterministic)
-        rows = rows.reshape(len(self.sentences), -1)[self._in_slice[slice]]
-        scores, repeats = self._figures[metric][rows], deterministic and rows.shape[1] == 1
+    def _runs(self, metric: str, slice: str, system: str) -> SeedScores:
+        rows = self._by_system[system].reshape(len(self.sentences), -1)[self._in_slice[slice]]
+        scores, repeats = self._figures[metric][rows], self.rows[system].deterministic and rows.shape[1] == 1
         if f"{metric}:weight" in self._figures:
-            return Runs.pooled(scores, self._figures[f"{metric}:weight"][rows], repeats)
-        return Runs(scores, repeats)
+            return SeedScores.pooled(scores, self._figures[f"{metric}:weight"][rows], repeats)
+        return SeedScores(scores, repeats)
 
     def mean_on(self, ids: Iterable[str], system: str, metric: str) -> float:
-        """Over these sentences and all seeds."""
+        """A system's mean over these sentences and all its seeds."""
         rows = self.scores.iloc[self._by_system[system]]
         return float(summarise(rows, self.sentences[self.sentences["id"].isin(ids)], [metric])["mean"][0])
 
@@ -281,50 +261,12 @@ class Comparison:
         ids = self.sentences["id"].sort_values()
         return {name: ids.isin(members).to_numpy() for name, members in self.slices.items()}
 
-    def signature(self, metrics: Sequence[str], resampling: str = "", published: Iterable[str] = ()) -> str:
-        """What a reader needs in order to reproduce the figures. `published` has the other rows' training data."""
-        record = self.record
-        records = {name: self.run.manifest.metrics[name] for name in metrics}
-        learned = {
-            f"train {row.training.data} #{row.training.hash[:12]}"
-            + f", {row.training.size} pairs" * bool(row.training.size)
-            for row in self.rows.values()
-            if row.training.hash
-        }
-        varies = marks.differ([*map(self.trained_on, self.rows), *published])
-        parts = [
-            f"compsuite {self.run.manifest.version}",
-            f"corpus {self.corpus} #{record.hash[:12]}",
-            record.language != "en" and f"language {record.language}",
-            f"split {record.extent}",
-            record.skipped and f"skipped {len(record.skipped)}",
-            "train differs by row" if varies else next(iter(learned), ""),
-            f"budget {self.budget}",
-            metrics and f"metrics {', '.join(metrics)}",
-            *{f"ratings #{each.identity:.12}" for each in records.values() if each.kind == "rating"},
-            *(
-                f"{name} by {each.parsers.get(record.language, each.identity)}"
-                for name, each in records.items()
-                if each.kind == "model"
-            ),
-            any(name.startswith("rouge") for name in metrics)
-            and f"ROUGE {'stemmed' if record.language == 'en' else 'unstemmed'}, {record.rouge_tokens} tokens",
-            f"parser {record.parser or 'none'}",
-            resampling,
-        ]
-        return " | ".join(str(part) for part in parts if part)
-
 
 def comparisons(run: Results, chosen: Sequence[str] = ()) -> list[Comparison]:
-    """One for each corpus and budget, in the run's order."""
-    pairs, order = (
-        run.scores[["corpus", "budget"]].drop_duplicates().to_numpy().tolist(),
-        list(run.manifest.corpora),
-    )
-    return [
-        Comparison(run, corpus, budget, chosen)
-        for corpus, budget in sorted(pairs, key=lambda p: order.index(p[0]))
-    ]
+    """A run's comparison for each corpus and budget, in its order."""
+    pairs = run.scores[["corpus", "budget"]].drop_duplicates().to_numpy().tolist()
+    pairs.sort(key=lambda pair: list(run.manifest.corpora).index(pair[0]))
+    return [Comparison(run, corpus, budget, chosen) for corpus, budget in pairs]
 
 
 def first_seed(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,5 @@
 """Systems that met the same problems with different back ends."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -34,7 +32,7 @@ class Contest:
 
     @property
     def statuses(self) -> pd.DataFrame:
-        """As the back ends gave them, but `refuted` where a claim is false."""
+        """The statuses that the back ends gave, with `refuted` where a claim is false."""
         return self.field("status").mask(self.field(REFUTED).astype(bool), REFUTED)
 
     @property
@@ -50,7 +48,7 @@ class Contest:
 
     @cached_property
     def _steps(self) -> dict[str, list[tuple[np.ndarray, np.ndarray]]]:
-        """For each system and sentence that has a best objective: when it found better answers, and their gaps."""
+        """The times at which each system found better answers, and their gaps, for each sentence that any solved."""
         counted, seconds = self.field("gap") < 100, self.seconds
         solved = self.field("objective").astype(float).where(counted).assign(known=self.known)
         best = solved.max(axis=1).dropna()
@@ -95,6 +93,7 @@ class Contest:
 
 
 def contests(comparison: Comparison) -> list[Contest]:
+    """A contest for each method that was timed with several back ends."""
     groups: dict[Hashable, dict[str, str]] = defaultdict(dict)
     for system in comparison.systems:
         groups[problems_of(comparison.rows[system])][system] = method_and_backend(comparison.rows[system])[1]
@@ -103,9 +102,13 @@ def contests(comparison: Comparison) -> list[Contest]:
         if len(backends) > 1 and any(backends.values()):
             outputs = comparison.outputs[comparison.outputs["system"].isin(list(backends))]
             if outputs["seconds"].notna().any():
-                wide = first_seed(_judged(outputs, comparison.scores)).pivot(index="id", columns="system")
+                wide = first_seed(_with_verdicts(outputs, comparison.scores)).pivot(
+                    index="id", columns="system"
+                )
                 named = {
-                    system: asked if asked.partition(":")[0] else _usual(wide["backend"][system]) + asked
+                    system: asked
+                    if asked.partition(":")[0]
+                    else _default_backend(wide["backend"][system]) + asked
                     for system, asked in backends.items()
                 }
                 method = method_and_backend(comparison.rows[next(iter(backends))])[0]
@@ -115,12 +118,12 @@ def contests(comparison: Comparison) -> list[Contest]:
     return found
 
 
-def _judged(outputs: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
-    """With the verdicts of the whole run, which may know of a back end that the report leaves out."""
+def _with_verdicts(outputs: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    """The outputs with their gaps and refutations, which count back ends that the report leaves out."""
     judged = outputs.merge(scores.reindex(columns=[*KEYS, "gap", "bound_gap", REFUTED]), on=KEYS)
     return judged.assign(**{REFUTED: judged[REFUTED] > 0})
 
 
-def _usual(solvers: pd.Series) -> str:
+def _default_backend(solvers: pd.Series) -> str:
     """The back end of a system that names none."""
     return next(iter(solvers.mode()), "default")

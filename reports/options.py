@@ -1,12 +1,11 @@
 """What a report was asked to show, checked against its runs."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.reports.comparison import RATING
+from compsuite.reports.statistics import SEED
 from compsuite.reports.tables.layouts import default_metrics, default_table, defined_on
 from compsuite.results.run import Results
 from compsuite.results.summary import slices
@@ -14,7 +13,7 @@ from compsuite.results.summary import slices
 RESAMPLES = 10_000
 MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000
 MAX_DRAWS = 2_000_000_000
-"""Resamples times sentences."""
+"""The limit on resamples times sentences."""
 MAX_EXAMPLES = 1_000
 TOP, MAX_TOP = 12, 1_000
 ERROR_CLASSES = {"tag": "tags", "relation": "relations"}
@@ -23,7 +22,7 @@ ERROR_CLASSES = {"tag": "tags", "relation": "relations"}
 
 @dataclass(frozen=True)
 class Options:
-    """Empty `metrics` or `slices` mean each corpus's default."""
+    """A report's options. Empty `metrics` or `slices` mean each corpus's default."""
 
     metrics: Sequence[str] = ()
     slices: Sequence[str] = ()
@@ -35,6 +34,11 @@ class Options:
     errors: str | None = None
     top: int | None = None
     """The number of classes in a table of errors."""
+
+    @property
+    def resampling(self) -> str:
+        """How the intervals of means were drawn, for a signature."""
+        return f"{self.resamples} resamples, seed {SEED}" if self.intervals else ""
 
     def metrics_for(self, run: Results, corpus: str) -> Sequence[str]:
         ratings = [name for name, record in run.manifest.metrics.items() if record.kind == "rating"]
@@ -50,15 +54,14 @@ class Options:
     def check(self, run: Results) -> None:
         members, records = slices(run.sentences), run.manifest.metrics
         is_rated = any(record.kind == "rating" for record in records.values())
-        for name in (name for name in self.metrics if name.startswith(RATING) and not is_rated):
-            raise CompsuiteError(f"{name} comes from people; give --ratings their sheets")
-        for kind, names, known in [
-            ("metric", self.metrics, records),
-            ("slice", self.slices, members),
-        ]:
-            for name in names:
-                if name not in known:
-                    raise unknown(kind, name, known)
+        for name in self.metrics:
+            if name.startswith(RATING) and not is_rated:
+                raise CompsuiteError(f"{name} comes from people; give --ratings their sheets")
+            if name not in records:
+                raise unknown("metric", name, records)
+        for name in self.slices:
+            if name not in members:
+                raise unknown("slice", name, members)
         if self.errors is not None and self.errors not in ERROR_CLASSES:
             raise unknown("class for --errors", self.errors, ERROR_CLASSES)
         if self.top is not None:

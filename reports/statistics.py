@@ -16,22 +16,22 @@ import numpy as np
 SEED = 0
 ALPHA = 0.05
 ENOUGH_RUNS = 3
-"""Fewer runs say too little of their spread."""
+"""The fewest runs whose spread says enough about other seeds."""
 # scipy.stats resamples one statistic at a time. A matrix product serves every cell of a table at once.
 _BATCH_CELLS = 2_000_000
 _ROUNDING = 1e-10
 
 
 @dataclass(frozen=True)
-class Runs:
+class SeedScores:
     """One row's scores on one metric, as (sentences, runs). A `deterministic` row would repeat with any seed."""
 
     scores: np.ndarray
     deterministic: bool = False
 
     @classmethod
-    def pooled(cls, scores: np.ndarray, weights: np.ndarray, deterministic: bool) -> Runs:
-        """A weighted mean, linearised: each run's plain mean is then its weighted one, and varies as that does."""
+    def pooled(cls, scores: np.ndarray, weights: np.ndarray, deterministic: bool) -> SeedScores:
+        """Linearise a weighted mean, so that each run's plain mean is its weighted one, and varies as that does."""
         with np.errstate(invalid="ignore", divide="ignore"):
             shares = np.where(weights.any(axis=0), weights / weights.mean(axis=0), 1)
         scores = np.where(shares > 0, scores, 0)
@@ -42,8 +42,8 @@ class Runs:
     def by_sentence(self) -> np.ndarray:
         return self.scores.mean(axis=1)
 
-    def __neg__(self) -> Runs:
-        return Runs(-self.scores, self.deterministic)
+    def __neg__(self) -> SeedScores:
+        return SeedScores(-self.scores, self.deterministic)
 
 
 class Retraining(NamedTuple):
@@ -57,8 +57,8 @@ class Retraining(NamedTuple):
     """False if a row could vary, and has too few runs to show by how much."""
 
     @classmethod
-    def of(cls, *rows: Runs) -> Retraining:
-        """Each row has its own spread between runs. A row with one run borrows the other's."""
+    def of(cls, *rows: SeedScores) -> Retraining:
+        """Estimate it from each row's own spread between runs. A row with one run borrows the other's."""
         varying = [row.scores for row in rows if not row.deterministic]
         repeated = [scores for scores in varying if min(scores.shape) > 1]
         variance, doubt = 0.0, 0.0
@@ -74,13 +74,15 @@ class Retraining(NamedTuple):
 
 
 class Verdict(NamedTuple):
+    """The result of a paired test."""
+
     p: float
     covers_retraining: bool
     margin: float = math.nan
     """Half the width of the difference's 95% interval."""
 
 
-def paired_test(a: Runs, b: Runs) -> Verdict:
+def paired_test(a: SeedScores, b: SeedScores) -> Verdict:
     """A two-sided t-test, with Satterthwaite's degrees of freedom. Identical rows get 1, and an undefined one NaN."""
     from scipy.special import stdtr, stdtrit
 
@@ -98,7 +100,7 @@ def paired_test(a: Runs, b: Runs) -> Verdict:
     return Verdict(p, retraining.covered, float(stdtrit(freedom, 1 - ALPHA / 2) * variance**0.5))
 
 
-def bootstrap(rows: Sequence[Runs], resamples: int) -> np.ndarray:
+def bootstrap(rows: Sequence[SeedScores], resamples: int) -> np.ndarray:
     """Means of sentences drawn with replacement, as (rows, resamples). All rows share the draws."""
     scores = np.column_stack([row.by_sentence for row in rows])
     random, n, means = np.random.default_rng(SEED), len(scores), []

@@ -124,8 +124,8 @@ def _contents(paper: Paper, made: Sequence[Run]) -> Iterator[tuple[str, bytes]]:
     runs, cited = open_runs(made), list[str]()
     for name, layout in paper.tables.items():
         with within(f"[tables.{name}]"):
+            table = paper_table(runs, layout, ReportSettings())
             for suffix, format in _TABLE_FORMATS.items():
-                table = paper_table(runs, layout, ReportSettings(format=format))
                 yield f"{name}.{suffix}", RENDERERS[format]([table]).encode()
             cited += table.cites
     for name, figure in paper.figures.items():

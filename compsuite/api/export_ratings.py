@@ -15,7 +15,7 @@ from compsuite.core.files import StrPath, check_folder, replacing
 from compsuite.reports.comparison import comparisons
 from compsuite.reports.options import check_count
 from compsuite.reports.ratings import items
-from compsuite.reports.rows import only_systems, resolve
+from compsuite.reports.selection import only_systems, resolve
 from compsuite.results.merge import merge
 from compsuite.results.sheets import shielded
 

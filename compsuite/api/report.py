@@ -23,7 +23,7 @@ from compsuite.reports.paper.layout import PaperLayout, layout_file, read_layout
 from compsuite.reports.paper.table import PaperTable
 from compsuite.reports.ratings.correlations import correlation_tables
 from compsuite.reports.ratings.rated import with_ratings, without_reference
-from compsuite.reports.rows import only_systems, resolve, split_origin
+from compsuite.reports.selection import only_systems, resolve, split_origin
 from compsuite.reports.tables.backends import backend_tables, curve_tables
 from compsuite.reports.tables.errors import error_tables
 from compsuite.reports.tables.examples import example_tables
@@ -116,7 +116,7 @@ def folder_tables(run: Results) -> dict[str, str]:
 
 
 def paper_table(runs: Sequence[Results], layout: PaperLayout, asked: ReportSettings) -> Table:
-    """A layout's table, for the format that is asked for."""
+    """A layout's table of figures or of errors."""
     corpora, budgets = [group.corpus for group in layout.columns], [group.budget for group in layout.columns]
     shown = only_rows(runs, corpus=corpora, budget=budgets)
     for corpus in () if asked.shared_sentences else corpora:
@@ -130,7 +130,7 @@ def paper_table(runs: Sequence[Results], layout: PaperLayout, asked: ReportSetti
     if layout.errors:
         return error_table(merge(shown), layout, _options(asked))
     run = _with_ratings(merge(shown), asked.ratings)
-    return PaperTable(run, layout, _options(asked), bold=asked.format not in ("text", "csv")).table()
+    return PaperTable(run, layout, _options(asked)).table()
 
 
 def _with_ratings(run: Results, ratings: StrPath | None) -> Results:

@@ -28,6 +28,7 @@ class Training(FrozenModel, frozen=True):
 
 
 UNTRAINED, UNKNOWN = Training(data="none"), Training(data="unknown")
+STORED_NOTE = "Stored: outputs that compsuite ships, scored here but not run or timed here."
 
 
 class RowRecord(FrozenModel, frozen=True):

@@ -1,7 +1,5 @@
 """The works in works.toml, and which of them a row or a table cites."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from collections.abc import Iterable
@@ -19,6 +17,8 @@ Subject = Literal["corpora", "systems", "papers", "metrics"]
 
 
 class Work(pydantic.BaseModel, frozen=True, extra="forbid"):
+    """A BibTeX entry, what it `lacks`, and patterns for the names of all that cites it."""
+
     type: str = "misc"
     fields: dict[str, str]
     lacks: str = ""
@@ -30,7 +30,7 @@ class Work(pydantic.BaseModel, frozen=True, extra="forbid"):
 
 @cache
 def works() -> dict[str, Work]:
-    """By their keys for \\cite."""
+    """All the works, by their keys for \\cite."""
     records = tomllib.loads(files(__package__).joinpath("works.toml").read_text("utf-8"))
     return {key: Work(**record) for key, record in records.items()}
 
@@ -46,12 +46,12 @@ def cited_for(subject: Subject, names: Iterable[str]) -> list[str]:
 
 
 def cited_by_row(row: RowRecord) -> list[str]:
-    """A user's file of outputs cites nothing, whatever it is called."""
+    """The keys that a row cites. A user's file of outputs cites nothing, whatever it is called."""
     return [] if row.origin == "scored" else cited_for("systems", [re.split("[:@]", row.name)[0]])
 
 
 def cited_by_table(comparison: Comparison, metrics: Iterable[str], papers: Iterable[str]) -> list[str]:
-    """For its corpus, its rows and what they learned from, its published rows' papers, and its metrics."""
+    """The keys that a table cites for its corpus, rows, training data, published rows and metrics."""
     rows = comparison.rows.values()
     taught = [re.split("[ @]", part)[0] for row in rows for part in row.training.data.split(" + ")]
     keys = [

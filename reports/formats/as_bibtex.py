@@ -1,7 +1,5 @@
 """BibTeX for the works that tables cite, and for compsuite. A comment says what an entry lacks."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterable, Sequence
 
@@ -24,6 +22,6 @@ def entries(cited: Iterable[str]) -> str:
 
 def _entry(key: str) -> str:
     work = works()[key]
-    comment = [f"% Incomplete: add {work.lacks}."] * bool(work.lacks)
-    fields = [f"  {name} = {{{value}}}," for name, value in work.fields.items()]
-    return "\n".join([*comment, f"@{work.type}{{{key},", *fields, "}"])
+    fields = "".join(f"  {name} = {{{value}}},\n" for name, value in work.fields.items())
+    entry = f"@{work.type}{{{key},\n{fields}}}"
+    return f"% Incomplete: add {work.lacks}.\n{entry}" if work.lacks else entry

@@ -1,7 +1,5 @@
 """Tables as one sheet. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 
@@ -26,6 +24,7 @@ def sheet(tables: Sequence[Table]) -> pd.DataFrame:
 
 
 def as_text(text: str) -> str:
+    """A cell's content, which a spreadsheet will show as text."""
     return shielded(printable(text))
 
 
@@ -40,13 +39,13 @@ def _record(table: Table, row: Row) -> dict[str, str]:
     figures: dict[str, str] = {}
     best: list[str] = []
     for column, cell in row.cells.items():
-        name = column.name if column.slice == "all" else f"{column.name}:{column.slice}"
-        name = f"{name}:all" if name in (*labels, *_LAST) else name
+        name = f"{column.name}:all" if column.full_name in (*labels, *_LAST) else column.full_name
         parts = _parts(cell)
         if table.in_paper and not table.records and cell.value is None:  # a dash
             parts = {"": ""}
         figures |= {as_text(name + part): text for part, text in parts.items()}
-        best += [name] * cell.best
+        if cell.best:
+            best.append(name)
     labels |= {"best": " ".join(best), "note": row.section, "signature": table.signature}
     labels |= {"origin": row.origin, "trained_on": row.trained_on, "marks": row.marks.rstrip(LETTERS)}
     labels |= {"tuned_by": row.tuned_by} if row.tuned_by else {}
@@ -55,6 +54,7 @@ def _record(table: Table, row: Row) -> dict[str, str]:
 
 
 def _parts(cell: Cell) -> dict[str, str]:
+    """The sheet's cells for one cell of a table, by the endings of their columns' names."""
     is_number = cell.value is not None and math.isfinite(cell.value)
     parts = {"": cell.text if is_number else as_text(cell.text)}
     if cell.sd:

@@ -1,7 +1,5 @@
 """Tables as plain HTML with no style or script, to show in a notebook or to paste into a page."""
 
-from __future__ import annotations
-
 import html
 from collections.abc import Sequence
 
@@ -30,7 +28,8 @@ def _escape(text: str) -> str:
 def _table(table: Table) -> str:
     groups = "".join(f'<th colspan="{span}">{_escape(name)}</th>' for name, span in table.groups)
     labels = "".join(f"<th>{_escape(column.label)}</th>" for column in table.columns)
-    lines = [f"<tr><td></td>{groups}</tr>"] * bool(groups) + [f"<tr><th>{table.stub}</th>{labels}</tr>"]
+    lines = [f"<tr><td></td>{groups}</tr>"] if groups else []
+    lines.append(f"<tr><th>{table.stub}</th>{labels}</tr>")
     for section, rows in table.sections:
         if section:
             span = len(table.columns) + 1
@@ -38,10 +37,11 @@ def _table(table: Table) -> str:
         for row in rows:
             cells = "".join(f"<td>{_cell(row[column])}</td>" for column in table.columns)
             lines.append(f"<tr><th>{_escape(row.heading)}</th>{cells}</tr>")
-    notes = "<br>".join(_escape(note) for note in [*table.notes, table.signature] if note)
+    notes = "<br>".join(map(_escape, table.small_print))
     # The classes keep a notebook from reading a user's dollar signs as mathematics.
     opening = '<div class="tex2jax_ignore mathjax_ignore">'
-    heading = "<p>" + f"<b>{_escape(table.title)}.</b> " * bool(table.title) + f"{_escape(table.caption)}</p>"
+    title = f"<b>{_escape(table.title)}.</b> " if table.title else ""
+    heading = f"<p>{title}{_escape(' '.join(table.caption_with_bold))}</p>"
     return "\n".join([opening, heading, "<table>", *lines, "</table>", f"<small>{notes}</small></div>\n"])
 
 

@@ -1,23 +1,15 @@
 """Tables to \\input. They need only booktabs, and are cut into blocks that fit the article class's page."""
 
-from __future__ import annotations
-
 import math
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from compsuite.reports.formats.latex_text import (
-    CITE,
-    CITE_DEFINITION,
-    FALLBACK,
-    FALLBACK_DEFINITION,
-    ems,
-    escape,
-)
+from compsuite.reports.formats.latex_text import CITE, FALLBACK, MACROS, ems, escape
 from compsuite.reports.tables.marks import BY_SYMBOL
-from compsuite.reports.tables.table import Cell, Column, Float, Marked, Row, Table, printable, slug
+from compsuite.reports.tables.table import Cell, Column, Placement, Row, Table, TextWithLatex, printable, slug
 
 # In points. The text is \footnotesize, and what is under a figure is \scriptsize.
 TEXT_WIDTH = 345
@@ -33,16 +25,11 @@ _NEEDS = r"% Needs \usepackage{booktabs}."
 
 
 def render(tables: Sequence[Table]) -> str:
-    floats = [
-        text
-        for table in tables
-        for text in (_paper_float(table, table.in_paper) if table.in_paper else _floats(table))
-    ]
+    floats = [text for table in tables for text in _floats(table)]
     for place in range(_MAX_WAITING_FLOATS, len(floats), _MAX_WAITING_FLOATS):
         floats[place] = "\\clearpage\n" + floats[place]
     body = "\n\n".join(floats)
-    macros = {FALLBACK: FALLBACK_DEFINITION, CITE: CITE_DEFINITION}
-    return "\n".join([_NEEDS, *(text for name, text in macros.items() if name in body), body]) + "\n"
+    return "\n".join([_NEEDS, *(text for name, text in MACROS.items() if name in body), body]) + "\n"
 
 
 def pieces(table: Table, blocks: Sequence[Table], notes: Sequence[str]) -> dict[str, Any]:
@@ -64,7 +51,7 @@ def pieces(table: Table, blocks: Sequence[Table], notes: Sequence[str]) -> dict[
 
     frame = _float(f"{_caption(table)} %OMISSION%", "%LABEL%", ["%BLOCKS%"], ["%NOTES%"])
     return {
-        "float": f"{_NEEDS}\n{FALLBACK_DEFINITION}\n{frame}\n",
+        "float": f"{_NEEDS}\n{MACROS[FALLBACK]}\n{frame}\n",
         "label": _label(table),
         "blocks": list(map(of_block, blocks)),
         "notes": list(map(_note, notes)),
@@ -74,7 +61,7 @@ def pieces(table: Table, blocks: Sequence[Table], notes: Sequence[str]) -> dict[
 
 
 def fitted_blocks(table: Table) -> list[Table]:
-    return [table] if table.prose else table.blocks(lambda block: _width(block) <= TEXT_WIDTH)
+    return table.blocks(lambda block: _width(block) <= TEXT_WIDTH)
 
 
 def _room(table: Table) -> int:
@@ -84,7 +71,10 @@ def _room(table: Table) -> int:
 
 
 def _floats(table: Table) -> Iterator[str]:
-    """A float cannot break across pages, so a tall table becomes several."""
+    """A table's floats. A tall table becomes several, since a float cannot break across pages."""
+    if table.in_paper:
+        yield _paper_float(table, table.in_paper)
+        return
     room, notes = _room(table), list(map(_note, table.small_print))
     pages: list[list[Table]] = [[]]
     for part in (part for block in fitted_blocks(table) for part in _cut(block, room)):
@@ -93,15 +83,15 @@ def _floats(table: Table) -> Iterator[str]:
         pages[-1].append(part)
     yield _float(_caption(table), _label(table), map(_tabular, pages[0]), notes)
     for page in pages[1:]:
-        yield _float(
-            escape(f"Corpus {table.title}, continued.", breakable=True), "", map(_tabular, page), notes
-        )
+        yield _float(_sentences(f"Corpus {table.title}, continued."), "", map(_tabular, page), notes)
 
 
 def _caption(table: Table) -> str:
-    bold = any(cell.best for row in table.rows for cell in row.cells.values())
-    caption = f"Corpus {table.title}. {table.caption}" + (f" {table.bold} is in bold." if bold else "")
-    return escape(caption.strip(), breakable=True)
+    return _sentences(f"Corpus {table.title}.", *table.caption_with_bold)
+
+
+def _sentences(*texts: str) -> str:
+    return " ".join(escape(text, breakable=True) for text in texts if text)
 
 
 def _label(table: Table) -> str:
@@ -109,7 +99,7 @@ def _label(table: Table) -> str:
 
 
 def _note(note: str) -> str:
-    return rf"{escape(note, breakable=True)}\par"
+    return rf"{_sentences(note)}\par"
 
 
 def _float(caption: str, label: str, tabulars: Iterable[str], notes: Iterable[str]) -> str:
@@ -126,10 +116,10 @@ def _float(caption: str, label: str, tabulars: Iterable[str], notes: Iterable[st
     )
 
 
-def _paper_float(table: Table, place: Float) -> Iterator[str]:
-    """One float, in which columns that do not fit go below. \\footnotesize would grow with a paper's own type."""
+def _paper_float(table: Table, place: Placement) -> str:
+    """A layout's one float, whose small print is in comments. Columns that do not fit go below the others."""
     blocks = replace(table, in_paper=None).blocks(lambda block: _width(block) <= place.width)
-    comments = [table.signature]
+    comments = table.small_print
     if len(blocks) > 1 or _width(table) > place.width:
         comments.append(
             f"The table needs up to {math.ceil(_width(table))} pt and has {place.width:g}, so it is set in "
@@ -137,20 +127,22 @@ def _paper_float(table: Table, place: Float) -> Iterator[str]:
         )
         warnings.warn(comments[-1], stacklevel=1)
     environment = "table*" if place.width > _WIDEST_COLUMN else "table"
-    yield "\n".join(
+    label = rf"\label{{{place.label}}}" if place.label else ""
+    return "\n".join(
         [
-            *(f"% {printable(comment)}" for comment in comments if comment),
+            *(f"% {printable(comment)}" for comment in comments),
             rf"\begin{{{environment}}}[t]",
+            # \footnotesize would grow with the paper's own type.
             rf"{{\centering\fontsize{{{_EM}}}{{9.5}}\selectfont\setlength{{\tabcolsep}}{{{_COLUMN_GAP / 2}pt}}",
             "\\par\\medskip\n".join(_tabular(block, width=place.width) for block in blocks) + r"\par}",
-            rf"\caption{{{escape(table.caption, breakable=True)}}}"
-            + rf"\label{{{place.label}}}" * bool(place.label),
+            rf"\caption{{{_sentences(*table.caption_with_bold)}}}{label}",
             rf"\end{{{environment}}}",
         ]
     )
 
 
 def _cut(block: Table, room: int) -> Iterator[Table]:
+    """Cut a block between rows, into parts of at most `room` lines."""
     rows: list[Row] = []
     for row in block.rows:
         if rows and _height(replace(block, rows=[*rows, row])) > room:
@@ -161,7 +153,7 @@ def _cut(block: Table, room: int) -> Iterator[Table]:
 
 
 def _height(block: Table) -> float:
-    """In lines, with the headings and rules."""
+    """A block's height in lines, with its headings and rules."""
     rows = sum(_row_height(block, row) for row in block.rows)
     return _BLOCK_LINES + rows + _SECTION_LINES * (len(block.sections) - 1)
 
@@ -178,25 +170,18 @@ def _lines(text: str, width: float) -> int:
 
 
 def _width(block: Table) -> float:
-    """Of all but the prose column, which takes what is left."""
-    widths = {
-        column: _column_width(block, column) + _COLUMN_GAP
-        for column in block.columns
-        if column != block.prose
-    }
-    groups = {column.group for column in widths}
-    spans = [
-        max(
-            min(ems(group) * _EM, _MAX_GROUP_HEADING) + 1.5 * _COLUMN_GAP * bool(group),
-            sum(w for column, w in widths.items() if column.group == group),
-        )
-        for group in groups
-    ]
-    return _label_width(block) + sum(spans)
+    """A block's width in points, without the prose column, which takes what is left."""
+    groups: dict[str, float] = defaultdict(float)
+    for column in block.columns:
+        if column != block.prose:
+            groups[column.group] += _column_width(block, column) + _COLUMN_GAP
+    for name in filter(None, groups):
+        groups[name] = max(groups[name], min(ems(name) * _EM, _MAX_GROUP_HEADING) + 1.5 * _COLUMN_GAP)
+    return _label_width(block) + sum(groups.values())
 
 
 def _label_width(block: Table) -> float:
-    """The least that the labels are given. A citation gets room for a number in brackets."""
+    """The least width of the first column. A citation gets room for a number in brackets."""
     widths = [
         max(_LEAST_CITED_LABEL, _EM * ems(f"{row.heading} [00]"))
         if _is_cited(row)
@@ -211,7 +196,7 @@ def _is_cited(row: Row) -> bool:
 
 
 def _may_wrap(row: Row) -> bool:
-    return isinstance(row.label, Marked) or _EM * ems(row.heading) > _MAX_LABEL
+    return isinstance(row.label, TextWithLatex) or _EM * ems(row.heading) > _MAX_LABEL
 
 
 def _column_width(block: Table, column: Column) -> float:
@@ -224,12 +209,13 @@ def _column_width(block: Table, column: Column) -> float:
 
 
 def _suffix_ems(block: Table, column: Column) -> float:
+    """The width of what follows a column's figures: their deviations and marks."""
     cells = [row[column] for row in block.rows]
-    return max((_SUBSCRIPT * ems(f"±{c.sd}") * bool(c.sd) + 0.5 * len(c.mark) for c in cells), default=0)
+    return max(((_SUBSCRIPT * ems(f"±{c.sd}") if c.sd else 0) + 0.5 * len(c.mark) for c in cells), default=0)
 
 
 def _tabular(block: Table, body: Sequence[str] = (), width: float = TEXT_WIDTH) -> str:
-    """A citation's length depends on the paper's style, so labels with one wrap in the room that is left."""
+    """One block. A citation's length depends on the paper's style, so a label with one wraps in the room left."""
     label = _label_width(block)
     if any(map(_is_cited, block.rows)):
         label = min(label + max(0, width - _width(block)), _MOST_CITED_LABEL)
@@ -268,14 +254,18 @@ def _headings(block: Table) -> list[str]:
         if _EM * ems(name) > room:
             text = rf"\parbox[b]{{{room:.1f}pt}}{{\centering {escape(name, breakable=True)}}}"
         spans.append(rf"\multicolumn{{{count}}}{{c}}{{{text}}}")
-        rules += [rf"\cmidrule(l){{{start}-{start + count - 1}}}"] * bool(name)
+        if name:
+            rules.append(rf"\cmidrule(l){{{start}-{start + count - 1}}}")
         start += count
     labels = _line([block.stub.capitalize(), *(escape(column.label) for column in block.columns)])
     return [_line(spans), " ".join(rules), labels] if block.groups else [labels]
 
 
 def _row(block: Table, row: Row) -> str:
-    label = _paragraph(row.heading) if _may_wrap(row) else escape(row.heading)
+    if isinstance(row.label, TextWithLatex):
+        label = _paragraph(row.label) + escape(row.marks)
+    else:
+        label = _paragraph(row.heading) if _may_wrap(row) else escape(row.heading)
     cells = [
         _paragraph(row[c].text) if c == block.prose else _cell(row[c], _suffix_ems(block, c))
         for c in block.columns
@@ -294,7 +284,7 @@ def _paragraph(text: str) -> str:
 
 
 def _cell(cell: Cell, suffix_ems: float) -> str:
-    """What follows a figure gets a box of one width, so that a column's decimal points line up."""
+    """A figure. What follows it gets a box of one width, so that a column's decimal points line up."""
     text = rf"\textbf{{{_figure(cell.text)}}}" if cell.best else _figure(cell.text)
     suffix = (rf"$_{{\pm\mathrm{{{cell.sd}}}}}$" if cell.sd else "") + "".join(
         f"$^{BY_SYMBOL[symbol].latex}$" for symbol in cell.mark

@@ -1,7 +1,5 @@
 """Tables in GitHub's Markdown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 
@@ -23,13 +21,11 @@ def _escape(text: str) -> str:
 
 def _table(table: Table) -> str:
     blocks = table.blocks(lambda block: len(block.columns) <= MAX_COLUMNS)
-    small_print = "<br>\n".join(_escape(note) for note in [*table.notes, table.signature] if note)
-    parts = [
-        (f"**{_escape(table.title.strip())}.** " * bool(table.title) + _escape(table.caption)).rstrip(),
-        *map(_block, blocks),
-        small_print and f"<sub>{small_print}</sub>",
-    ]
-    return "\n\n".join(part for part in parts if part)
+    title = f"**{_escape(table.title.strip())}.** " if table.title else ""
+    parts = [title + _escape(" ".join(table.caption_with_bold)), *map(_block, blocks)]
+    if table.small_print:
+        parts.append("<sub>" + "<br>\n".join(map(_escape, table.small_print)) + "</sub>")
+    return "\n\n".join(part.strip() for part in parts if part)
 
 
 def _block(table: Table) -> str:
@@ -47,7 +43,7 @@ def _block(table: Table) -> str:
 
 
 def _heading(column: Column) -> str:
-    """Markdown has no spanning cells, so a group is named over each of its columns."""
+    """A column's label under its group's name, since Markdown has no spanning cells."""
     return "<br>".join(_escape(text) for text in (column.group, column.label) if text)
 
 

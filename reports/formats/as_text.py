@@ -1,7 +1,5 @@
 """Tables for a terminal or a pipe. They hold no escape codes, so a star marks the best figure."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -21,13 +19,12 @@ def render(tables: Sequence[Table]) -> str:
 
 
 def _table(table: Table) -> str:
-    blocks = [table] if table.prose else table.blocks(lambda block: _Grid(block).fits)
-    starred = any(cell.best for row in table.rows for cell in row.cells.values())
-    caption = table.caption + (" * marks the best." if starred else "")
+    blocks = table.blocks(lambda block: _Grid(block).fits)
+    caption = table.caption + (" * marks the best." if table.has_best else "")
     parts = [
         _wrap([table.title, caption]),
         *("\n".join(_Grid(block).lines()) for block in blocks),
-        _wrap([*table.notes, table.signature]),
+        _wrap(table.small_print),
     ]
     return "\n\n".join(part for part in parts if part)
 
@@ -40,7 +37,7 @@ def _wrap(paragraphs: Sequence[str]) -> str:
 
 
 def _suffix(cell: Cell) -> str:
-    return (f"±{cell.sd}" if cell.sd else "") + "*" * cell.best + cell.mark
+    return (f"±{cell.sd}" if cell.sd else "") + ("*" if cell.best else "") + cell.mark
 
 
 def _left(text: str, width: int) -> str:
@@ -52,7 +49,7 @@ def _right(text: str, width: int) -> str:
 
 
 class _Grid:
-    """One block. Figures end in the same place in a column, whatever follows them."""
+    """The lines of one block. The figures of a column end in the same place, whatever follows them."""
 
     def __init__(self, table: Table) -> None:
         self.table = table

@@ -1,26 +1,24 @@
-"""Users' text for a bare pdflatex, and an upper estimate of its width.
+"""Escaping users' text for pdflatex with no packages, and an upper estimate of its width.
 
 Converters such as pylatexenc write commands that need fontenc, amssymb or babel. These need no package.
 """
-
-from __future__ import annotations
 
 import re
 import unicodedata
 from functools import cache, lru_cache
 
 from compsuite.reports.tables.marks import MARKS
-from compsuite.reports.tables.table import LETTERS, Marked, printable
+from compsuite.reports.tables.table import LETTERS, TextWithLatex, printable
 
-FALLBACK = r"\compsuitechar"
-FALLBACK_DEFINITION = rf"\providecommand{{{FALLBACK}}}[2]{{[U+#2]}}"
-"""It gets a character and its code point. An author whose fonts have the script can define it as #1."""
-CITE = r"\compsuitecite"
-CITE_DEFINITION = (
-    rf"\providecommand{{{CITE}}}[2][\citep]{{\expandafter\ifx\csname ifNAT@numbers\expandafter\endcsname"
-    r"\csname iffalse\endcsname#1{#2}\else\cite{#2}\fi}"
-)
-"""It is \\cite, except in natbib's author-year style, where that would print a name as if it were part of the label."""
+FALLBACK, CITE = r"\compsuitechar", r"\compsuitecite"
+MACROS = {
+    # It gets a character and its code point. An author whose fonts have the script can define it as #1.
+    FALLBACK: rf"\providecommand{{{FALLBACK}}}[2]{{[U+#2]}}",
+    # It is \cite, except in natbib's author-year style, where that would print a name as a part of the label.
+    CITE: rf"\providecommand{{{CITE}}}[2][\citep]{{\expandafter\ifx\csname ifNAT@numbers\expandafter\endcsname"
+    r"\csname iffalse\endcsname#1{#2}\else\cite{#2}\fi}",
+}
+"""The definition of each macro that the tables may use."""
 
 
 def _commands(characters: str, names: str, form: str) -> dict[str, str]:
@@ -68,8 +66,8 @@ _PIECE = re.compile(r"[!-~]{1,11}?(?:[:,=/_+]|$)|[!-~]{1,6}|.")
 
 
 def escape(text: str, *, breakable: bool = False) -> str:
-    """With `breakable`, a line may also end inside a long word, as in a system's options or a path."""
-    if isinstance(text, Marked):
+    """Escape text for LaTeX. With `breakable`, a line may also end inside a long word, such as a path."""
+    if isinstance(text, TextWithLatex):
         return text.latex
     words = [
         _PIECE.findall(word) if breakable and ems(word) > _LONGEST_WORD else [word]
@@ -78,8 +76,12 @@ def escape(text: str, *, breakable: bool = False) -> str:
     return " ".join(r"\allowbreak{}".join(map(_piece, pieces)) for pieces in words)
 
 
+def with_latex(text: str, latex: str | None) -> str:
+    return text if latex is None else TextWithLatex(text, latex)
+
+
 def citation(keys: str, label: str) -> str:
-    """What follows a row's label. If the label names the author of a key such as smith2020, the year is enough."""
+    """The citation after a row's label. If the label names the author of a key like smith2020, it is the year."""
     author = re.fullmatch(r"([a-z]+)\d{4}", keys)
     is_named = author and author[1] in re.findall("[a-z]+", label.lower())
     return rf"{CITE}[\citeyearpar]{{{keys}}}" if is_named else f"{CITE}{{{keys}}}"
@@ -87,6 +89,7 @@ def citation(keys: str, label: str) -> str:
 
 @lru_cache(maxsize=4096)
 def ems(text: str) -> float:
+    """An upper estimate of a text's width."""
     return sum(
         _FALLBACK_WIDTH if FALLBACK in _character(c) else _WIDTH.get(c, _OTHER_WIDTH) for c in _clean(text)
     )
@@ -97,8 +100,8 @@ def _clean(text: str) -> str:
 
 
 def _piece(text: str) -> str:
-    """Two hyphens are kept from becoming a dash."""
-    return "".join(_character(c) + "{}" * (c == after == "-") for c, after in zip(text, text[1:] + " "))
+    """Escape a part of a word, and keep two hyphens from becoming a dash."""
+    return "".join("-{}" if c == after == "-" else _character(c) for c, after in zip(text, text[1:] + " "))
 
 
 @cache

@@ -7,7 +7,7 @@ from compsuite.reports.options import Options
 from compsuite.reports.paper.layout import FigureLayout, points
 from compsuite.reports.plots import charts
 from compsuite.reports.plots.errors import error_plots
-from compsuite.reports.rows import only_labelled
+from compsuite.reports.selection import only_labelled
 from compsuite.reports.tables.errors import SHARES, error_tables
 from compsuite.results.run import Results
 
@@ -20,9 +20,8 @@ def paper_figure(run: Results, layout: FigureLayout) -> tuple[bytes, list[str]]:
     labels = {line.name: line.label or line.name for line in layout.systems}
     if kind == "learning":  # a name stands for all its sizes
         sized = [row for row in run.manifest.rows if row.called in labels and row.training.size]
-        labels = {
-            name: label for name, label in labels.items() if all(row.called != name for row in sized)
-        } | {row.system: labels[row.called] for row in sized}
+        others = {name: label for name, label in labels.items() if all(row.called != name for row in sized)}
+        labels = others | {row.system: labels[row.called] for row in sized}
     run = only_labelled(run, labels)
     compared = comparisons(run, run.manifest.systems)
     if kind == "errors":

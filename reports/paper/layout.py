@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -22,27 +21,31 @@ _NOT_FOR_ERRORS = {"metrics", "title", "digits", "deviations", "cite_built_in"}
 _QUOTES = "put LaTeX in single quotes, since a backslash in double quotes is an escape"
 
 
-def _like(
-    pattern: str, advice: str, text: Callable[[Any], Any] = lambda value: value
-) -> pydantic.BeforeValidator:
+def _matching(pattern: str, advice: str) -> pydantic.BeforeValidator:
     def check(value: Any) -> Any:
-        if not (isinstance(text(value), str) and re.fullmatch(pattern, text(value))):
+        if not (isinstance(value, str) and re.fullmatch(pattern, value)):
             raise ValueError(advice)
         return value
 
     return pydantic.BeforeValidator(check)
 
 
+def _checked_width(width: Any) -> Any:
+    if not re.fullmatch(r"page|column|[2-9]\d\d(\.\d+)?", str(width)):
+        raise ValueError('write "page", "column" or a number of points from 200 to 999')
+    return width
+
+
 Digits = Annotated[int, pydantic.Field(ge=0, le=10)] | None
-Key = Annotated[str, _like(r"[\w:./+-]+(, ?[\w:./+-]+)*", "use letters, digits and : . / + - _ alone")] | None
-Markup = Annotated[str, _like(r"[^\x00-\x09\x0b-\x1f]*", _QUOTES)] | None
-Figure = Annotated[str, _like(r"(-?\d+(\.\d+)?)?", 'write a number in quotes, as in "84.10", or "" for none')]
-Width = Annotated[
-    str | float,
-    _like(
-        r"page|column|[2-9]\d\d(\.\d+)?", 'write "page", "column" or a number of points from 200 to 999', str
-    ),
+Key = (
+    Annotated[str, _matching(r"[\w:./+-]+(, ?[\w:./+-]+)*", "use letters, digits and : . / + - _ alone")]
+    | None
+)
+Markup = Annotated[str, _matching(r"[^\x00-\x09\x0b-\x1f]*", _QUOTES)] | None
+Figure = Annotated[
+    str, _matching(r"(-?\d+(\.\d+)?)?", 'write a number in quotes, as in "84.10", or "" for none')
 ]
+Width = Annotated[str | float, pydantic.BeforeValidator(_checked_width)]
 _some = pydantic.Field(min_length=1, max_length=MAX_ENTRIES)
 _named = pydantic.BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)
 _listed = pydantic.BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -53,14 +56,14 @@ class _Part(pydantic.BaseModel, extra="forbid"):
     """LaTeX markup for its label, title or caption, in single quotes. All other text is escaped."""
 
 
-class Metric(_Part):
+class ColumnEntry(_Part):
     name: str
     """Its name, as the runs have it."""
     label: str | None = None
     """What the table calls it."""
 
 
-class Entry(Metric):
+class RowEntry(ColumnEntry):
     """A system or a published row by its name, or with `figures`, a published row of the user's own."""
 
     cite: Key = None
@@ -82,27 +85,27 @@ class ColumnGroup(_Part):
     """The training corpus or size to show, if the runs trained each system on several."""
     slice: Literal["all", "deep", "long"] = "all"
     """The sentences: `all`, `deep` or `long`."""
-    metrics: Annotated[list[Annotated[Metric, _named]], _listed, _some] = []
+    metrics: Annotated[list[Annotated[ColumnEntry, _named]], _listed, _some] = []
     """The columns, each a metric's name or a table with `name`. Only a table of errors has none."""
     digits: Digits = None
     """The number of decimals for this group."""
 
     @property
-    def table(self) -> tuple[str, str, str | None]:
-        """What the groups that show one comparison have in common."""
+    def key(self) -> tuple[str, str, str | None]:
+        """The corpus, budget and training, which decide the comparison that the group shows."""
         return self.corpus, self.budget, self.train
 
     @property
     def heading(self) -> str:
-        described = f"{self.corpus}, {self.budget}" + f", {self.slice}" * (self.slice != "all")
-        described += f", trained on {self.train}" * (self.train is not None)
-        return described if self.title is None else self.title
+        slice = "" if self.slice == "all" else f", {self.slice}"
+        training = "" if self.train is None else f", trained on {self.train}"
+        return f"{self.corpus}, {self.budget}{slice}{training}" if self.title is None else self.title
 
 
 class RowGroup(_Part):
     title: str = ""
     """The heading over the group."""
-    systems: Annotated[list[Annotated[Entry, _named]], _listed, _some]
+    systems: Annotated[list[Annotated[RowEntry, _named]], _listed, _some]
     """The rows, each the name of a system or a published row, or a table with `name`."""
 
 
@@ -132,26 +135,26 @@ class PaperLayout(_Part):
     """The groups of rows, each under `[[rows]]`."""
 
     @property
+    def entries(self) -> list[RowEntry]:
+        return [entry for group in self.rows for entry in group.systems]
+
+    @property
     def names(self) -> list[str]:
         """The rows that a run or the built-in published figures must hold."""
-        return list(dict.fromkeys(e.name for group in self.rows for e in group.systems if e.figures is None))
+        return list(dict.fromkeys(entry.name for entry in self.entries if entry.figures is None))
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
-        entries = [entry for group in self.rows for entry in group.systems]
         if self.errors:
-            given = self.model_fields_set | self.columns[0].model_fields_set
-            given = given & _NOT_FOR_ERRORS | {
-                key for each in entries for key in each.model_fields_set - {"name", "label"}
-            }
+            given = (self.model_fields_set | self.columns[0].model_fields_set) & _NOT_FOR_ERRORS
+            given |= {key for entry in self.entries for key in entry.model_fields_set - {"name", "label"}}
             if given or len(self.columns) > 1:
-                raise ValueError(
-                    f"a table of errors takes no {min(given, default='second [[columns]]')}; leave it out"
-                )
+                key = min(given, default="second [[columns]]")
+                raise ValueError(f"a table of errors takes no {key}; leave it out")
         elif self.top is not None or not all(group.metrics for group in self.columns):
             raise ValueError("without errors, give each [[columns]] its metrics, and leave out top")
         count = sum(len(group.metrics) for group in self.columns)
-        for entry in entries:
+        for entry in self.entries:
             if entry.figures is not None and len(entry.figures) != count:
                 raise ValueError(
                     f'{entry.name} needs {count} figures, one for each column; write "" for none'
@@ -234,10 +237,11 @@ def checked_layout(model: type[Layout], values: dict[str, Any]) -> Layout:
         error = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
     where = " ".join(str(step + 1) if isinstance(step, int) else step for step in error["loc"])
     if error["type"] == "extra_forbidden":
-        parts = (PaperLayout, ColumnGroup, RowGroup, Entry) if model is PaperLayout else (model, Line)
+        parts = (PaperLayout, ColumnGroup, RowGroup, RowEntry) if model is PaperLayout else (model, Line)
         keys, key = [key for part in parts for key in part.model_fields], str(error["loc"][-1])
         advice = "; move it above the first [[columns]] or [[rows]] if it is for the whole table"
         raise CompsuiteError(f"unknown key at {where}{advice if key in keys else suggestion(key, keys)}")
     reason = error["msg"].removeprefix("Value error, ")
-    reason += f"; start each with [[{where}]]" * (where in ("columns", "rows"))
+    if where in ("columns", "rows"):
+        reason += f"; start each with [[{where}]]"
     raise CompsuiteError(f"bad {where}: {reason[0].lower()}{reason[1:]}" if where else reason)

@@ -54,7 +54,7 @@ def _look(comparison: Comparison, system: str, **changes: Any) -> dict[str, Any]
     number = comparison.run.manifest.systems.index(system)
     name = system if kind == "system" else f"{system} ({SECTIONS[kind].lower().removesuffix('s')})"
     learns = comparison.rows[system].training != UNTRAINED
-    if learns and marks.differ(map(comparison.trained_on, comparison.systems)):
+    if learns and marks.training_differs(map(comparison.trained_on, comparison.systems)):
         name += f" [{comparison.trained_on(system)}]"
     look = {"name": name, "rows": [comparison.rows[system]], **drawing.pen(number, apart=kind != "system")}
     return look | changes

@@ -1,18 +1,16 @@
 """How far raters agree, and what a caption must say of ratings."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from compsuite.reports.comparison import RATING, Comparison
-from compsuite.reports.ratings.rated import Rated
+from compsuite.reports.ratings.rated import RatedResults
 
 
 def krippendorff_alpha(values: pd.Series, units: pd.Series) -> float:
-    """For an interval scale: 1 less the squared differences within units, over those expected by chance.
+    """Krippendorff's α for an interval scale: 1 less the squared differences within units over those by chance.
 
     A unit with one value says nothing of agreement. It is NaN if all are such, or if no two values differ.
     """
@@ -24,44 +22,34 @@ def krippendorff_alpha(values: pd.Series, units: pd.Series) -> float:
 
 
 def ratings_of(comparison: Comparison) -> pd.DataFrame:
-    """All that were given for its corpus and budget, whichever rows are shown."""
-    assert isinstance(comparison.run, Rated)
+    """All the ratings for a comparison's corpus and budget, whichever rows are shown."""
+    assert isinstance(comparison.run, RatedResults)
     return comparison.select(comparison.run.ratings)
 
 
-def rating_caption(comparison: Comparison, metrics: Iterable[str], slices: Sequence[str] = ("all",)) -> str:
-    """The number of rated sentences, and α. It is empty if none of these metrics has ratings here."""
-    scales = [name for name in metrics if comparison.is_rating(name) and comparison.has(name)]
-    if not scales:
+def rating_caption(comparison: Comparison, metrics: Iterable[str], slices: Sequence[str]) -> str:
+    """Sentences on the number of rated sentences and on α, if any of these metrics has ratings here."""
+    if not (scales := list(filter(comparison.has_ratings, metrics))):
         return ""
+    counts, uneven = [], False
+    for slice in slices:
+        rated = (comparison.ratings(scale, slice, system) for scale in scales for system in comparison.rows)
+        if samples := {frozenset(each.index) for each in rated if len(each)}:
+            least, most = min(map(len, samples)), max(map(len, samples))
+            span = f"{least:,}" if least == most else f"{least:,} to {most:,}"
+            counts.append(f"{span} {'rated' if slice == 'all' else f'rated {slice}'} sentences")
+            uneven |= len(samples) > 1
+    sentences = [f"Ratings are means over {', '.join(counts)}, for one run of each system."] if counts else []
+    if uneven:
+        sentences.append(
+            "Not all rows have the same ones, and a test pairs those that both of its rows have."
+        )
     ratings = ratings_of(comparison)
     ratings = ratings[ratings["metric"].isin(scales)]
-    rated = {
-        name: {
-            frozenset(comparison.ids(scale, name, system)) for scale in scales for system in comparison.rows
-        }
-        - {frozenset()}
-        for name in slices
-        if name in comparison.slices
-    }
-    counts = [
-        f"{_span(map(len, own))} {'rated' if name == 'all' else f'rated {name}'} sentences"
-        for name, own in rated.items()
-        if own
-    ]
-    uneven = any(len(own) > 1 for own in rated.values())
-    sentences = {
-        f"Ratings are means over {', '.join(counts)}, for one run of each system.": bool(counts),
-        "Not all rows have the same ones, and a test pairs those that both of its rows have.": uneven,
-        _agreement(ratings.drop_duplicates(["unit", "rater", "metric"]), scales): True,
-        "The ratings name no outputs, and are taken to be of the runs' own.": not ratings["checked"].all(),
-    }
-    return " ".join(sentence for sentence, applies in sentences.items() if applies)
-
-
-def _span(counts: Iterable[int]) -> str:
-    least, *_, most = sorted(list(counts) * 2)
-    return f"{least:,}" if least == most else f"{least:,} to {most:,}"
+    sentences.append(_agreement(ratings.drop_duplicates(["unit", "rater", "metric"]), scales))
+    if not ratings["checked"].all():
+        sentences.append("The ratings name no outputs, and are taken to be of the runs' own.")
+    return " ".join(sentences)
 
 
 def _agreement(ratings: pd.DataFrame, scales: Sequence[str]) -> str:

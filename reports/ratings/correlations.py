@@ -1,8 +1,7 @@
 """The table of how closely each automatic metric follows the ratings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,8 @@ from compsuite.reports import statistics
 from compsuite.reports.comparison import RATING, Comparison
 from compsuite.reports.options import Options
 from compsuite.reports.ratings.agreement import ratings_of
-from compsuite.reports.statistics import Retraining, Runs
+from compsuite.reports.statistics import Retraining, SeedScores
+from compsuite.reports.tables.notes import signature
 from compsuite.reports.tables.table import Cell, Column, Row, Table
 from compsuite.results.summary import KEYS
 
@@ -19,11 +19,9 @@ _FEWEST_OUTPUTS = 3
 
 
 def correlation_tables(comparison: Comparison, options: Options) -> list[Table]:
-    """For the metrics and scales that were asked for; all of either kind, if none of it was."""
+    """The table of correlations, if there are ratings. It has the metrics and scales that were asked for, or all."""
     records = comparison.run.manifest.metrics
-    scales = _asked(
-        (name for name in records if comparison.is_rating(name) and comparison.has(name)), options
-    )
+    scales = _asked(filter(comparison.has_ratings, records), options)
     if not scales:
         return []
     measures = (name for name, each in records.items() if each.kind not in ("rating", "solver"))
@@ -48,21 +46,15 @@ def correlation_tables(comparison: Comparison, options: Options) -> list[Table]:
         f"Pearson's r and Spearman's ρ between each metric and the mean rating, over {len(outputs):,} rated outputs"
         f"{'' if slice == 'all' else f' of {slice} sentences'}. References are left out, and so is a metric that is "
         "constant or undefined for one of them."
-    ) + " Brackets hold 95% intervals over sentences." * options.intervals
-    resampling = f"{options.resamples} resamples, seed {statistics.SEED}" * options.intervals
-    return [
-        Table(
-            "correlations",
-            comparison.corpus,
-            comparison.budget,
-            f"{comparison.title}: metrics against ratings",
-            caption,
-            list(rows[0].cells),
-            rows,
-            signature=comparison.signature([*scales, *(row.label for row in rows)], resampling),
-            stub="metric",
-        )
-    ]
+    )
+    if options.intervals:
+        caption += " Brackets hold 95% intervals over sentences."
+    title, columns = f"{comparison.title}: metrics against ratings", list(rows[0].cells)
+    table = Table(
+        "correlations", comparison.corpus, comparison.budget, title, caption, columns, rows, stub="metric"
+    )
+    shown = [*scales, *(row.label for row in rows)]
+    return [replace(table, signature=signature(comparison, shown, options.resampling))]
 
 
 def _asked(names: Iterable[str], options: Options) -> list[str]:
@@ -71,20 +63,19 @@ def _asked(names: Iterable[str], options: Options) -> list[str]:
 
 
 def _cell(pair: pd.DataFrame, ids: pd.Series, options: Options) -> Cell:
-    """A sentence's outputs are not independent, so an interval resamples whole sentences. Ranks stay as they are."""
+    """The correlation of two columns. Its interval resamples whole sentences, whose outputs are not independent."""
     if len(pair) < _FEWEST_OUTPUTS or not np.isfinite(pair).all(axis=None) or pair.nunique().min() < 2:
         return Cell()
     x, y = (pair - pair.mean()).to_numpy().T
-    sums = (
-        pd.DataFrame(np.column_stack([np.ones_like(x), x, y, x * x, y * y, x * y]))
-        .groupby(ids.to_numpy())
-        .sum()
-    )
+    terms = pd.DataFrame(np.column_stack([np.ones_like(x), x, y, x * x, y * y, x * y]))
+    sums = terms.groupby(ids.to_numpy()).sum()
     value, interval = float(_pearson(sums.mean().to_numpy())), None
     if options.intervals:
-        drawn = _pearson(statistics.bootstrap([Runs(sums[[n]].to_numpy()) for n in sums], options.resamples))
+        drawn = _pearson(
+            statistics.bootstrap([SeedScores(sums[[n]].to_numpy()) for n in sums], options.resamples)
+        )
         if len(drawn := drawn[np.isfinite(drawn)]):
-            low, high = statistics.interval(drawn, Retraining(0, 0, 0, False))
+            low, high = statistics.interval(drawn, Retraining.of())
             interval = f"{low:z.2f}", f"{high:z.2f}"
     return Cell(f"{value:z.2f}", value, interval=interval)
 

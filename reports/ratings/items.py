@@ -1,7 +1,5 @@
 """Outputs as raters see them, and the sample of them that is rated."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import compress
 

@@ -1,7 +1,5 @@
 """A run with its ratings, each tied to the output that it was given to."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 import warnings
@@ -21,13 +19,14 @@ from compsuite.results.run import Results
 from compsuite.results.summary import FLAGS, KEYS, REPAIRED, ROW, summarise
 
 GIVEN_COLUMNS = [*KEYS, "item", "output", "rater", "scale", "value", "where"]
-"""Of ratings as files give them. All but `value` is text, and what a file does not say is empty."""
+"""The columns of ratings that were read from files. All but `value` is text, and what a file does not say is empty."""
 
 
 @dataclass(eq=False, repr=False)
-class Rated(Results):
-    """`scores` has a column for each scale: the mean over an output's raters, and NaN where it has none.
+class RatedResults(Results):
+    """A run with ratings.
 
+    `scores` has a column for each scale: the mean over an output's raters, and NaN where it has none.
     `ratings` has a row for each output, rater and metric. Outputs that were rated as one have the same `unit`.
     The reference, if it was rated, is a row that has scores but no outputs.
     """
@@ -43,8 +42,8 @@ class Rated(Results):
         return pd.concat([part for part in parts if len(part)], ignore_index=True)
 
 
-def with_ratings(run: Results, given: pd.DataFrame) -> Rated:
-    ratings = _each_once(_tied(run, given))
+def with_ratings(run: Results, given: pd.DataFrame) -> RatedResults:
+    ratings = _without_duplicates(_matched_to_outputs(run, given))
     means = ratings.pivot_table(index=KEYS, columns="metric", values="value", aggfunc="mean").reset_index()
     label = reference_label(run)
     references = [
@@ -75,20 +74,20 @@ def with_ratings(run: Results, given: pd.DataFrame) -> Rated:
     }
     manifest = run.manifest.but(rows=run.manifest.rows + references, metrics=run.manifest.metrics | metrics)
     scores = pd.concat([run.scores, *unscored]).merge(means, on=KEYS, how="left")
-    rated = Rated(**{each.name: getattr(run, each.name) for each in fields(Results)})
+    rated = RatedResults(**{each.name: getattr(run, each.name) for each in fields(Results)})
     return replace(rated, manifest=manifest, scores=scores, ratings=ratings)
 
 
 def without_reference(run: Results) -> Results:
     """The run with only the rows that have outputs."""
-    if not isinstance(run, Rated):
+    if not isinstance(run, RatedResults):
         return run
     made = set(run.outputs["system"].unique())
     return run.only([row for row in run.manifest.rows if row.system in made])
 
 
 def letters(text: str) -> str:
-    """What is left of a text however it is cut into tokens, or saved by a spreadsheet."""
+    """A text's letters and digits, which stay the same however it is tokenised or saved by a spreadsheet."""
     return "".join(filter(str.isalnum, _folded(text)))
 
 
@@ -96,7 +95,8 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold().strip()
 
 
-def _tied(run: Results, given: pd.DataFrame) -> pd.DataFrame:
+def _matched_to_outputs(run: Results, given: pd.DataFrame) -> pd.DataFrame:
+    """The ratings, each with the corpus, budget, system and seed of the output that it is for."""
     tables, tied, others = comparisons(run), [], []
     given = given.assign(checked=(given["item"] != "") | (given["output"] != ""))
     for (corpus, budget), of_table in given.groupby(["corpus", "budget"], sort=False):
@@ -150,7 +150,7 @@ def _labels(comparison: Comparison, given: pd.DataFrame) -> list[str]:
 
 
 def _of_system(comparison: Comparison, given: pd.DataFrame) -> list[pd.DataFrame]:
-    """The ratings of one name, for each row whose outputs they fit: the first seed that does."""
+    """The ratings of one name, copied for each row whose outputs they fit, with the first seed that does."""
     name, where, seed = given.iloc[0][["system", "where", "seed"]]
     if not (labels := _labels(comparison, given)):
         known = [*comparison.rows, reference_label(comparison.run)]
@@ -161,9 +161,10 @@ def _of_system(comparison: Comparison, given: pd.DataFrame) -> list[pd.DataFrame
         )
     if given["seed"].nunique() > 1:
         raise CompsuiteError(f"{where}: several seeds of {name} are rated; keep the ratings of one")
-    for stray in given[~given["id"].isin(comparison.sentences["id"])].head(1).itertuples():
+    if len(strays := given[~given["id"].isin(comparison.sentences["id"])]):
+        where, id = strays.iloc[0][["where", "id"]]
         raise CompsuiteError(
-            f"{stray.where}: the runs have no {comparison.corpus} sentence with the id {stray.id!r}; write ids as "
+            f"{where}: the runs have no {comparison.corpus} sentence with the id {id!r}; write ids as "
             f"the runs do, such as {comparison.sentences['id'].iloc[0]!r}, or give the runs that were rated"
         )
     misfits = {
@@ -199,12 +200,13 @@ def _other_outputs(given: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
     return given[other_item | other_text]
 
 
-def _each_once(ratings: pd.DataFrame) -> pd.DataFrame:
-    """A sheet that was saved twice counts once, and one that contradicts another is refused."""
+def _without_duplicates(ratings: pd.DataFrame) -> pd.DataFrame:
+    """Count a sheet that was saved twice once, and refuse one that contradicts another."""
     keys = [*KEYS, "rater", "metric"]
     ratings = ratings.drop_duplicates([*keys, "value"])
-    for _, both in ratings[ratings.duplicated(keys, keep=False)].groupby(keys, sort=False):
-        first, second = both.iloc[0], both.iloc[1]
+    if len(repeats := ratings[ratings.duplicated(keys)]):
+        second = repeats.iloc[0]
+        first = ratings[(ratings[keys] == second[keys]).all(axis=1)].iloc[0]
         raise CompsuiteError(
             f"{first['where']} and {second['where']}: the rater {first['rater']!r} gives one output both "
             f"{first['value']:g} and {second['value']:g} for {first['scale']}; remove one, or give each rater a name "

@@ -1,8 +1,5 @@
 """The tables of contests between back ends: one across methods, and each method's proofs, agreement and times."""
 
-from __future__ import annotations
-
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,6 +11,7 @@ from compsuite.core.merit import Best
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.contests import Contest, contests
 from compsuite.reports.tables.layouts import significant
+from compsuite.reports.tables.notes import all_notes, signature
 from compsuite.reports.tables.scores import mark_best, ranked
 from compsuite.reports.tables.table import Cell, Column, Row, Table
 from compsuite.results.claims import REFUTED
@@ -21,7 +19,6 @@ from compsuite.results.claims import REFUTED
 SHIFT = 0.01
 _NAMED = 5
 _METHOD = Column("method", "method")
-_MORE_IS_BETTER: dict[str, Best] = dict.fromkeys(["optimal", "agree", "fastest", "proved"], "high")
 _GAP = (
     "gap: the mean of d / (d + |best|), where d is the distance from the best objective that any back end found, "
     "and 100% with no solution."
@@ -42,31 +39,30 @@ _LEGEND = (
 
 
 def backend_tables(comparison: Comparison) -> list[Table]:
-    """The table across methods, and then one for each."""
+    """The table of back ends across methods, and then one for each method."""
     own = [_backend_table(comparison, contest) for contest in contests(comparison)]
     return [_across_methods(comparison, own), *own] if own else []
 
 
 def _across_methods(comparison: Comparison, tables: Sequence[Table]) -> Table:
-    """A row for each back end. Its figures are those of the methods' own tables."""
-    rows: dict[str, dict[Column, Cell]] = defaultdict(dict)
-    systems = defaultdict(list)
+    """A table with a row for each back end, whose figures come from the methods' own tables."""
+    rows: dict[str, Row] = {}
     for row in (row for table in tables for row in table.rows):
-        systems[row.label].append(row.system)
-        method, cells = row[_METHOD].text, {column.name: cell for column, cell in row.cells.items()}
-        for name, label in (("proved", "proved, %"), ("shifted_seconds", "seconds"), ("gap", "gap, %")):
-            rows[row.label][
-                Column(f"{name}:{method}", label, method, method, best=_MORE_IS_BETTER.get(name, "low"))
-            ] = cells[name]
+        method, by_name = row[_METHOD].text, {column.name: column for column in row.cells}
+        cells = {
+            Column(f"{name}:{method}", label, method, method, best=by_name[name].best): row[by_name[name]]
+            for name, label in (("proved", "proved, %"), ("shifted_seconds", "seconds"), ("gap", "gap, %"))
+        }
+        if row.label in rows:
+            rows[row.label] = Row(row.label, rows[row.label].cells | cells)
+        else:
+            rows[row.label] = Row(row.label, cells, system=row.system)
     return replace(
         tables[0],
         name="solvers",
         title=f"{comparison.title}: back ends",
-        columns=list(dict.fromkeys(column for cells in rows.values() for column in cells)),
-        rows=[
-            Row(name, cells, system="" if systems[name][1:] else systems[name][0])
-            for name, cells in rows.items()
-        ],
+        columns=list(dict.fromkeys(column for row in rows.values() for column in row.cells)),
+        rows=list(rows.values()),
         notes=[
             f"proved: the share of sentences proved optimal. {_GAP} seconds: {_SHIFTED}",
             _hardware(comparison),
@@ -108,26 +104,26 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
         ),
         "fastest": contest.ratios == 1,
     }
-    cells = {
-        Column(name.replace(" ", "_"), name, "sentences", "counts", best=_MORE_IS_BETTER.get(name, "low")): {
-            system: Cell(str(n), n) for system, n in flags.sum().items()
-        }
-        for name, flags in counts.items()
-    }
+    cells = {}
+    for name, flags in counts.items():
+        best: Best = "high" if name in ("optimal", "agree", "fastest") else "low"
+        column = Column(name.replace(" ", "_"), name, "sentences", "counts", best=best)
+        cells[column] = {str(system): Cell(str(n), n) for system, n in flags.sum().items()}
     for name, label in (("gap", "gap, %"), ("bound_gap", "bound, %"), ("nodes", "nodes")):
-        cells[Column(name, label, "mean", "means", best="low")] = _figures(
-            contest.field(name).astype(float).mean()
-        )
+        means = contest.field(name).astype(float).mean()
+        cells[Column(name, label, "mean", "means", best="low")] = _figures(means)
     integral = Column("primal_integral", "integral", "mean", "means", best="low")
     cells[integral] = _figures(contest.primal_integrals(limit))
     proofs = counts["optimal"].sum()[~counts[REFUTED].any()]
     for name, times in _times(contest.seconds.mask(status.isin([*FAILURES, REFUTED]), limit)):
-        column = Column(f"{name}_seconds", name, "seconds", "times", best="low")
-        merits = ranked(figures := _figures(times), "low", contest.backends)
-        cells[column] = mark_best(
-            figures, {name: merits[name] for name in merits if proofs.get(name) == proofs.max()}
+        figures = _figures(times)
+        ranking = [
+            each for each in ranked(figures, "low", contest.backends) if proofs.get(each) == proofs.max()
+        ]
+        cells[Column(f"{name}_seconds", name, "seconds", "times", best="low")] = mark_best(
+            figures, "low", ranking
         )
-    cells[Column("proved", "")] = _figures(100 * counts["optimal"].mean())
+    cells[Column("proved", "", best="high")] = _figures(100 * counts["optimal"].mean())
     # CSV has every column.
     hidden = {"failed", *(name for name, flags in counts.items() if not flags.any(axis=None))} - {"optimal"}
     return Table(
@@ -146,13 +142,8 @@ def _backend_table(comparison: Comparison, contest: Contest) -> Table:
             )
             for system, backend in contest.backends.items()
         ],
-        [
-            *_refutations(contest),
-            _LEGEND,
-            _hardware(comparison),
-            *comparison.notes,
-        ],
-        comparison.signature(["seconds"]),
+        [*_refutations(contest), _LEGEND, _hardware(comparison), *all_notes(comparison)],
+        signature(comparison, ["seconds"]),
         bold="The best time",
     )
 
@@ -174,5 +165,5 @@ def _times(seconds: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
 def _refutations(contest: Contest) -> Iterator[str]:
     for system, backend in contest.backends.items():
         if ids := list(contest.outputs.index[contest.statuses[system] == REFUTED]):
-            more = f" and {len(ids) - _NAMED:,} more" * (len(ids) > _NAMED)
+            more = f" and {len(ids) - _NAMED:,} more" if len(ids) > _NAMED else ""
             yield f"Refuted: what {backend} claimed of the sentence(s) {', '.join(ids[:_NAMED])}{more}."

@@ -1,7 +1,5 @@
 """The table of wrong drops and wrong keeps, by class of word."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,13 +13,14 @@ from compsuite.reports.citations.works import cited_by_table
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.options import ERROR_CLASSES, TOP, Options
 from compsuite.reports.tables import marks
+from compsuite.reports.tables.notes import corpus_notes, row_notes, signature
 from compsuite.reports.tables.table import Cell, Column, Row, Table, printable
 
 SHARES = {"wrong_drops": "drop", "wrong_keeps": "keep"}
 
 
 def error_tables(compared: Sequence[Comparison], options: Options) -> list[Table]:
-    """One for each comparison and slice. One that cannot be had is a warning, unless none can."""
+    """A table of errors for each comparison and slice. A comparison that can have none is a warning, unless all are."""
     if options.errors is None:
         return []
     tables, obstacles = [], []
@@ -39,6 +38,7 @@ def error_tables(compared: Sequence[Comparison], options: Options) -> list[Table
 
 
 def _obstacle(comparison: Comparison, labels: str) -> str | None:
+    """Why a comparison can have no table of errors, if it cannot."""
     if any(mask is None for masks in comparison.sentences["references"] for mask in masks):
         return "its references are not deletions, and do not say which words to keep; use a corpus whose references are"
     if comparison.sentences[labels].isna().any():
@@ -56,7 +56,7 @@ def _deleting(comparison: Comparison) -> list[str]:
 def _counts(
     comparison: Comparison, systems: Sequence[str], labels: str, slice: str
 ) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
-    """By class: its words and those that references keep, and each system's wrong ones, as means over seeds."""
+    """Count each class's words, those that references keep, and each system's wrong ones, as means over seeds."""
     sentences = comparison.sentences[comparison.sentences["id"].isin(comparison.slices[slice])]
     classes = np.array(list(chain.from_iterable(sentences[labels])))
     wanted = np.concatenate([np.mean(masks, axis=0) for masks in sentences["references"]])
@@ -78,9 +78,8 @@ def _table(comparison: Comparison, by: str, slice: str, options: Options) -> Tab
     common = {"words": _cells(words, 0), "kept": _cells(100 * totals["kept"] / words, 1)}
     order, ordered = words, "The commonest come first."
     if baseline in wrong and len(wrong) > 1:
-        order = pd.concat([(wrong[s] - wrong[baseline]).abs().sum(axis=1) for s in systems[1:]], axis=1).mean(
-            axis=1
-        )
+        apart = [(wrong[system] - wrong[baseline]).abs().sum(axis=1) for system in systems[1:]]
+        order = pd.concat(apart, axis=1).mean(axis=1)
         common["apart"] = _cells(order, 0)
         ordered = (
             f"apart: by how many words a system's wrong drops and keeps differ from those of {baseline}, "
@@ -110,10 +109,9 @@ def _table(comparison: Comparison, by: str, slice: str, options: Options) -> Tab
         for name in classes
         for system, own in shares.items()
     ]
-    which = comparison.split if slice == "all" else f"{slice} {comparison.split}"
     caption = (
-        f"Percentages of each {by}'s words in {len(comparison.slices[slice]):,} {which} sentences, as means over seeds "
-        "and references. kept: the reference keeps the word. drop: the system drops it wrongly. "
+        f"Percentages of each {by}'s words in {comparison.scope(slice)}, as means over seeds and references. "
+        "kept: the reference keeps the word. drop: the system drops it wrongly. "
         f"keep: the system keeps it wrongly. {ordered} Nothing here is tested."
     )
     return Table(
@@ -125,7 +123,7 @@ def _table(comparison: Comparison, by: str, slice: str, options: Options) -> Tab
         list(columns),
         [Row(name, {column: cells[name] for column, cells in columns.items()}, "given") for name in classes],
         notes,
-        comparison.signature([]),
+        signature(comparison, []),
         stub=by,
         records=records,
         cites=cited_by_table(comparison, [], []),
@@ -134,17 +132,13 @@ def _table(comparison: Comparison, by: str, slice: str, options: Options) -> Tab
 
 def _headings(comparison: Comparison, systems: Sequence[str], slice: str) -> tuple[dict[str, str], list[str]]:
     """Each system's name with its marks, and the notes that go with them."""
-    rows, key = marks.with_training_marks(
-        [
-            replace(comparison.row(system, {}), marks=marks.row_marks(system, [(comparison, slice)]))
-            for system in systems
-        ],
-        comparison.trainings.values(),
-    )
+    rows = [replace(comparison.row(s, {}), marks=marks.on_label(s, [(comparison, slice)])) for s in systems]
+    rows, key = marks.with_training_letters(rows, comparison.trainings.values())
     notes = marks.legends("".join(row.marks for row in rows))
     if left_out := ", ".join(system for system in comparison.systems if system not in systems):
         notes.append(f"Left out for outputs that are not deletions, which --repair would mend: {left_out}.")
-    return {row.label: printable(row.heading) for row in rows}, [*notes, *key, *comparison.notes]
+    notes += [*key, *row_notes(comparison), *corpus_notes(comparison, {})]
+    return {row.label: printable(row.heading) for row in rows}, notes
 
 
 def _cells(values: pd.Series, decimals: int) -> dict[str, Cell]:

@@ -1,7 +1,5 @@
 """Tables of a sentence, its references and what each system made of it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
@@ -12,13 +10,14 @@ from compsuite.reports.comparison import Comparison, first_seed
 from compsuite.reports.options import Options
 from compsuite.reports.tables import marks
 from compsuite.reports.tables.layouts import figure, heading
+from compsuite.reports.tables.notes import all_notes, signature
 from compsuite.reports.tables.table import Cell, Column, Row, Table
 
 _TEXT = Column("text", "text")
 
 
 def example_tables(comparison: Comparison, options: Options) -> list[Table]:
-    """For the first sentences of the first slice, so that nobody has picked them."""
+    """A table for each of the first sentences of the first slice, so that nobody has picked them."""
     members = comparison.slices.get(options.slices[0] if options.slices else "all")
     if members is None or not options.examples:
         return []
@@ -41,13 +40,13 @@ def example_tables(comparison: Comparison, options: Options) -> list[Table]:
             }
             rows.append(comparison.row(system, cells))
         name, title = f"sentence {sentence.id}", f"{comparison.title}: sentence {sentence.id}"
-        columns, (rows, key) = [score, _TEXT], marks.with_training_marks(rows, comparison.trainings.values())
+        rows, key = marks.with_training_letters(rows, comparison.trainings.values())
         tables.append(
-            Table(name, comparison.corpus, comparison.budget, title, "", columns, rows, prose=_TEXT)
+            Table(name, comparison.corpus, comparison.budget, title, "", [score, _TEXT], rows, prose=_TEXT)
         )
-    notes = [f"Outputs are those of each system's first seed. {legend}.", *key, *comparison.notes]
+    notes = [f"Outputs are those of each system's first seed. {legend}.", *key, *all_notes(comparison)]
     notes += marks.legends("".join(row.marks for row in rows))
-    return [*tables[:-1], replace(tables[-1], notes=notes, signature=comparison.signature([metric]))]
+    return [*tables[:-1], replace(tables[-1], notes=notes, signature=signature(comparison, [metric]))]
 
 
 def _given(sentence: Any) -> dict[str, str]:

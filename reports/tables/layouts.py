@@ -1,7 +1,5 @@
 """Which metrics a corpus's table shows, and how each is headed and rounded."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

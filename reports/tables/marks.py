@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Mark:
-    """`latex` is for math mode. In CSV, a marked figure has a 1 under `METRIC:csv_name`.
+    """A mark. `symbol` is one character that no format reads as markup, and `latex` is one math symbol.
 
-    `applies` is the rule of a mark on rows. It takes a comparison, a system and a slice.
+    In CSV, a marked figure has a 1 under `METRIC:csv_name`. `meaning` follows the symbol in the legend.
     """
 
     symbol: str
@@ -28,6 +28,11 @@ class Mark:
     csv_name: str
     meaning: str
     applies: Callable[[Comparison, str, str], bool] | None = None
+    """Whether a comparison's system has the mark in a slice. The marks of tests and published rows have no rule."""
+    has_heading: bool = False
+    """Whether a report's own tables say this with a heading or a column, so that only the others need the symbol."""
+    advice: str = ""
+    """A sentence for the author of a table. A paper's caption leaves it out."""
 
     @property
     def legend(self) -> str:
@@ -49,8 +54,18 @@ OFF_LENGTH = Mark(
     r"\updownarrow",
     "off_length",
     f"has a token rate over {LENGTH_TOLERANCE} points from the references', or that far under a ceiling's, so its "
-    "length decides its figures and it is never the best; compare at equal length with the budget gold or like=FILE",
+    "length decides its figures and it is never the best",
     lambda comparison, system, slice: system in comparison.off_length(slice),
+    advice="To compare at equal length, use the budget gold or like=FILE.",
+)
+OWN_LENGTHS = Mark(
+    "≈",
+    r"\approx",
+    "own_lengths",
+    "has lengths of its own, so it is never the best, nor tested against rows whose lengths were given",
+    lambda comparison, system, _: system in comparison.own_lengths,
+    has_heading=True,
+    advice="To give every system the lengths of a file's outputs, use the budget like=FILE.",
 )
 MARKS = [
     SIGNIFICANT,
@@ -62,6 +77,7 @@ MARKS = [
         "stored",
         "stored or released outputs, scored but not run here",
         lambda comparison, system, _: comparison.rows[system].shipped,
+        has_heading=True,
     ),
     Mark(
         "¶",
@@ -69,6 +85,7 @@ MARKS = [
         "oracle",
         "sees the reference, and is never the best",
         lambda comparison, system, _: comparison.kinds[system] == "oracle",
+        has_heading=True,
     ),
     Mark(
         "°",
@@ -76,20 +93,16 @@ MARKS = [
         "off_budget",
         "not held to the budget, and is never the best",
         lambda comparison, system, _: comparison.kinds[system] == "off-budget",
+        has_heading=True,
     ),
-    Mark(
-        "≈",
-        r"\approx",
-        "own_lengths",
-        "has lengths of its own",
-        lambda comparison, system, _: system in comparison.own_lengths,
-    ),
+    OWN_LENGTHS,
     Mark(
         "‖",
         r"\|",
         "failed",
         "has failed sentences, scored as empty",
         lambda comparison, system, slice: comparison.count("failed", system, slice) > 0,
+        has_heading=True,
     ),
     Mark(
         "+",
@@ -97,34 +110,47 @@ MARKS = [
         "repaired",
         "has outputs that were repaired to deletions",
         lambda comparison, system, slice: comparison.count(REPAIRED, system, slice) > 0,
+        has_heading=True,
     ),
     OFF_LENGTH,
 ]
 BY_SYMBOL = {mark.symbol: mark for mark in MARKS}
 
 
-def test_mark(verdict: Verdict) -> str:
+def significance_symbol(verdict: Verdict) -> str:
     if not verdict.p < ALPHA:
         return ""
     return (SIGNIFICANT if verdict.covers_retraining else FEW_RUNS).symbol
 
 
-def row_marks(system: str, shown: Sequence[tuple[Comparison, str]]) -> str:
-    """The symbols that apply in any of these comparisons and slices, for a table with no headings to say the same."""
-    return "".join(
-        mark.symbol
-        for mark in MARKS
-        if mark.applies and any(mark.applies(comparison, system, slice) for comparison, slice in shown)
-    )
+def on_label(system: str, shown: Sequence[tuple[Comparison, str]], *, under_headings: bool = False) -> str:
+    """The symbols after a system's label, in a table of these comparisons and slices.
+
+    A mark that has a heading needs to hold in only one of them. Any other must hold in all, or goes `on_figures`.
+    """
+    symbols = ""
+    for mark in MARKS:
+        if mark.applies and not (mark.has_heading and under_headings):
+            holds = [mark.applies(comparison, system, slice) for comparison, slice in shown]
+            if any(holds) and (mark.has_heading or all(holds)):
+                symbols += mark.symbol
+    return symbols
+
+
+def on_figures(system: str, comparison: Comparison, slice: str, on_label: str) -> str:
+    """The symbols after a system's figures in one slice: those that hold there, and are not on its label."""
+    others = [mark for mark in MARKS if not mark.has_heading and mark.symbol not in on_label]
+    return "".join(mark.symbol for mark in others if mark.applies and mark.applies(comparison, system, slice))
 
 
 def legends(symbols: str) -> list[str]:
-    """A sentence for each mark on rows that is among these symbols."""
-    return [mark.legend for mark in MARKS if mark.applies and mark.symbol in symbols]
+    """The meaning of each of these symbols that has a rule, and any advice on it."""
+    found = [mark for mark in MARKS if mark.applies and mark.symbol in symbols]
+    return [note for mark in found for note in (mark.legend, mark.advice) if note]
 
 
-def test_meanings(rows: Iterable[Row], baseline: str | None) -> list[str]:
-    """What was tested, if anything was."""
+def significance_legends(rows: Iterable[Row], baseline: str | None) -> list[str]:
+    """Sentences on what was tested in these rows, if anything was."""
     cells = [cell for row in rows for cell in row.cells.values() if cell.p is not None]
     if not cells:
         return []
@@ -140,17 +166,17 @@ def test_meanings(rows: Iterable[Row], baseline: str | None) -> list[str]:
     return sentences
 
 
-def differ(descriptions: Iterable[str]) -> bool:
+def training_differs(descriptions: Iterable[str]) -> bool:
     """Whether the rows that learn anything learned from different data."""
     return len(set(descriptions) - {"", UNTRAINED.data}) > 1
 
 
-def with_training_marks(rows: Sequence[Row], order: Iterable[str] = ()) -> tuple[list[Row], list[str]]:
+def with_training_letters(rows: Sequence[Row], order: Iterable[str] = ()) -> tuple[list[Row], list[str]]:
     """The rows, each with a letter for its training data if they differ in it, and the key to the letters.
 
     Tables that give the same `order` of training data have the same letters.
     """
-    if not differ(own := [row.trained_on for row in rows if row.trained_on]):
+    if not training_differs(own := [row.trained_on for row in rows if row.trained_on]):
         return list(rows), []
     kinds = enumerate(dict.fromkeys([*order, *own]))
     letters = {data: LETTERS[n % len(LETTERS)] * (1 + n // len(LETTERS)) for n, data in kinds if data in own}

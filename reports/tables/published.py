@@ -1,7 +1,5 @@
 """Published figures, as rows for the tables whose protocol they share."""
 
-from __future__ import annotations
-
 import tomllib
 from collections.abc import Sequence
 from functools import cache
@@ -22,15 +20,15 @@ def published_names() -> dict[str, dict[str, Any]]:
     return {f"{label} (published)": paper for paper in papers() for label in paper["rows"]}
 
 
-def published_rows(comparison: Comparison, columns: Sequence[Column]) -> tuple[list[Row], list[str]]:
-    """The rows that have a figure under one of `columns`, and a note that cites each of their papers."""
-    rows, notes, chosen = [], [], comparison.chosen
-    for paper in papers():
-        own = _rows(paper, comparison.corpus, columns) if shares_protocol(paper, comparison) else []
-        if own := [row for row in own if not chosen or row.name in chosen]:
-            rows += own
-            notes.append(own[0].note)
-    return rows, notes
+def published_rows(comparison: Comparison, columns: Sequence[Column]) -> list[Row]:
+    """The published rows that a comparison shows, which are those with a figure under one of the columns."""
+    rows = [
+        _row(label, paper, comparison.corpus, columns)
+        for paper in papers()
+        if shares_protocol(paper, comparison)
+        for label in paper["rows"]
+    ]
+    return [row for row in rows if row.cells and (not comparison.chosen or row.system in comparison.chosen)]
 
 
 def shares_protocol(paper: dict[str, Any], comparison: Comparison) -> bool:
@@ -43,27 +41,20 @@ def shares_protocol(paper: dict[str, Any], comparison: Comparison) -> bool:
     )
 
 
-def _rows(paper: dict[str, Any], corpus: str, columns: Sequence[Column]) -> list[Row]:
-    rows = []
-    for label, slices in paper["rows"].items():
-        figures = {
-            (name, metric): text
-            for name, texts in slices.items()
-            if corpus in paper.get("slice_corpora", {}).get(name, [corpus])
-            for metric, text in zip(paper["metrics"], texts.split(), strict=True)
-        }
-        cells = {c: Cell(text, float(text)) for c in columns if (text := figures.get((c.slice, c.name)))}
-        if cells:
-            rows.append(
-                Row(
-                    label,
-                    cells,
-                    "published",
-                    f"Published: {paper['short']}",
-                    origin="published",
-                    trained_on=paper["trained_on"],
-                    system=f"{label} (published)",
-                    note=f"Published, not measured here: {paper['citation']}. {paper['note']}",
-                )
-            )
-    return rows
+def _row(label: str, paper: dict[str, Any], corpus: str, columns: Sequence[Column]) -> Row:
+    figures = {
+        (slice, metric): text
+        for slice, texts in paper["rows"][label].items()
+        if corpus in paper.get("slice_corpora", {}).get(slice, [corpus])
+        for metric, text in zip(paper["metrics"], texts.split(), strict=True)
+    }
+    return Row(
+        label,
+        {c: Cell(text, float(text)) for c in columns if (text := figures.get((c.slice, c.name)))},
+        "published",
+        f"Published: {paper['short']}",
+        origin="published",
+        trained_on=paper["trained_on"],
+        system=f"{label} (published)",
+        note=f"Published, not measured here: {paper['citation']}. {paper['note']}",
+    )

@@ -1,23 +1,22 @@
 """The table of means, and the table of differences from a baseline."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, product
 
-from compsuite.core.merit import MERIT, OF_SOLVERS
-from compsuite.reports import statistics
+import numpy as np
+
+from compsuite.core.merit import MERIT, OF_SOLVERS, Best
 from compsuite.reports.citations.works import cited_by_table
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.options import Options
 from compsuite.reports.ratings.agreement import rating_caption
-from compsuite.reports.statistics import Verdict
-from compsuite.reports.tables import marks
-from compsuite.reports.tables.differences import Differences
+from compsuite.reports.statistics import ALPHA, Verdict
+from compsuite.reports.tables import differences, marks
 from compsuite.reports.tables.layouts import figure, heading
+from compsuite.reports.tables.notes import all_notes, signature
 from compsuite.reports.tables.published import papers, published_names, published_rows
 from compsuite.reports.tables.table import Cell, Column, Row, Table
 from compsuite.results.claims import REFUTED
@@ -26,207 +25,167 @@ from compsuite.results.summary import DEEP, LONG, REPAIRED
 SLICES = {"deep": f"deep: tree depth {DEEP} or more", "long": f"long: {LONG} tokens or more"}
 _RATING_DIGITS = 2
 _FLAGS = {
-    "failed": "failed: sentences with an error or a timeout, scored as empty outputs",
-    "off_budget": "off budget: sentences whose output is outside the budget",
-    "relaxed": "relaxed: sentences whose linguistic constraints were dropped to meet the budget",
-    "not_deletion": "not deletion: sentences whose output adds, moves or changes words",
-    REFUTED: "refuted: sentences on which a solution shows that the back end's claim is false",
-    REPAIRED: "repaired: sentences whose output was not a deletion, and was scored as the nearest one",
+    "failed": "sentences with an error or a timeout, scored as empty outputs",
+    "off_budget": "sentences whose output is outside the budget",
+    "relaxed": "sentences whose linguistic constraints were dropped to meet the budget",
+    "not_deletion": "sentences whose output adds, moves or changes words",
+    REFUTED: "sentences on which a solution shows that the back end's claim is false",
+    REPAIRED: "sentences whose output was not a deletion, and was scored as the nearest one",
 }
 COUNTS = "counts"
 """The family of the columns that count flagged sentences."""
 
 
-def ranked(cells: Mapping[str, Cell], best: str, contenders: Iterable[str]) -> dict[str, float]:
-    """The contenders' merits as they are printed, the best first. A lone one has nothing to be best of."""
-    merit = MERIT.get(best)
-    merits = {name: merit(float(cells[name].text)) for name in contenders if merit and cells[name].text}
-    exact = {name: merit(cells[name].value or 0) for name in merits if merit}
-    return {
-        name: merits[name] for name in sorted(merits, key=exact.__getitem__, reverse=True) if len(merits) > 1
-    }
+def ranked(cells: Mapping[str, Cell], best: Best, contenders: Iterable[str]) -> list[str]:
+    """The contenders that have a figure, the best first. A lone one is not ranked."""
+    names = [name for name in contenders if cells[name].text]
+    if best not in MERIT or len(names) < 2:
+        return []
+    return sorted(names, key=lambda name: MERIT[best](cells[name].value or 0), reverse=True)
 
 
-def mark_best(cells: Mapping[str, Cell], merits: Mapping[str, float]) -> dict[str, Cell]:
-    """One column's cells by system, with the best marked. Figures that print alike are tied."""
+def mark_best(cells: Mapping[str, Cell], best: Best, ranking: Sequence[str]) -> dict[str, Cell]:
+    """One column's cells by system, with the first of the ranking marked. Figures that print alike are tied."""
+    merits = {name: MERIT[best](float(cells[name].text)) for name in ranking}
     top = max(merits.values(), default=math.nan)
     return {name: replace(cell, best=merits.get(name) == top) for name, cell in cells.items()}
 
 
+def _with_verdict(cell: Cell, verdict: Verdict | None) -> Cell:
+    if verdict is None or math.isnan(verdict.p):
+        return cell
+    return replace(cell, p=verdict.p, mark=marks.significance_symbol(verdict))
+
+
 class ScoreTables:
-    """One comparison's figures. Each is tested against the baseline, or else the best against the runner-up."""
+    """A comparison's tables of figures. Each is tested against the baseline, or else the best against the runner-up."""
 
     def __init__(self, comparison: Comparison, options: Options) -> None:
         self.comparison, self.options = comparison, options
         self.metrics = [
             name
             for name in options.metrics_for(comparison.run, comparison.corpus)
-            if options.metrics or not comparison.is_rating(name) or comparison.has(name)
+            if options.metrics or not comparison.is_rating(name) or comparison.has_ratings(name)
         ]
         self.slices = [name for name in options.slices or comparison.slices if name in comparison.slices]
-        self.headings = {metric: heading(comparison.run, metric) for metric in self.metrics}
-        self.rivals = [
-            system
-            for system in comparison.systems
-            if system != options.baseline and comparison.can_be_tested(system, str(options.baseline))
-        ]
-        self.tested = options.baseline in comparison.systems and bool(self.rivals)
-        self.columns = [column for name in self.slices for column in self._columns(name)]
-        self._tests = Differences(comparison, self.columns, options.resamples)
+        self.columns = [self._column(metric, slice) for slice in self.slices for metric in self.metrics]
+        self.rating_caption = rating_caption(comparison, self.metrics, self.slices)
+        self._with_outputs = set(comparison.outputs["system"].unique())
 
     def tables(self) -> list[Table]:
         if not self.columns:
             return []
-        return [self.means(), self._differences()] if self.tested else [self.means()]
+        return [self.means(), self._differences()] if self._rivals else [self.means()]
 
     def _group(self, slice: str) -> str:
         return "" if self.slices == ["all"] else f"{slice} ({len(self.comparison.slices[slice]):,})"
 
-    def _columns(self, slice: str) -> list[Column]:
-        records = self.comparison.run.manifest.metrics
-        return [
-            Column(name, label, self._group(slice), legend, slice, best=records[name].best)
-            for name, (label, legend) in self.headings.items()
-        ]
+    def _column(self, metric: str, slice: str) -> Column:
+        run = self.comparison.run
+        label, legend = heading(run, metric)
+        return Column(
+            metric, label, self._group(slice), legend, slice, best=run.manifest.metrics[metric].best
+        )
+
+    @cached_property
+    def _rivals(self) -> list[str]:
+        """The systems to test against the baseline. Those with lengths of their own meet only each other."""
+        systems, own, baseline = self.comparison.systems, self.comparison.own_lengths, self.options.baseline
+        if baseline not in systems:
+            return []
+        return [system for system in systems if system != baseline and (system in own) == (baseline in own)]
+
+    @cached_property
+    def _against_baseline(self) -> dict[Column, dict[str, Verdict]]:
+        baseline = str(self.options.baseline)
+        return {
+            c: differences.against_baseline(self.comparison, c, self._rivals, baseline) for c in self.columns
+        }
 
     def _row(self, system: str, cells: Mapping[Column, Cell]) -> Row:
-        """Where its length is off in only some slices, their figures are marked, and not its label."""
+        comparison = self.comparison
         shown = {column: cell for column, cell in cells.items() if self._applies(system, column)}
-        row = self.comparison.row(system, shown, self.slices)
-        for column in () if row.marks else self.columns:
-            if row[column].text and system in self.comparison.off_length(column.slice):
-                row.cells[column] = replace(row[column], mark=row[column].mark + marks.OFF_LENGTH.symbol)
+        row = comparison.row(system, shown, self.slices)
+        for column in self.columns:
+            if row[column].text and (
+                symbols := marks.on_figures(system, comparison, column.slice, row.marks)
+            ):
+                row.cells[column] = replace(row[column], mark=row[column].mark + symbols)
         return row if system in self._with_outputs else replace(row, origin="")
 
     def _applies(self, system: str, column: Column) -> bool:
-        """Only some rows are rated, and a rated reference has no other figure."""
+        """Whether a system has a cell in a column. Only some rows are rated, and a rated reference has only that."""
         if column.name in self.metrics and self.comparison.is_rating(column.name):
             return not math.isnan(self.comparison.mean(system, column.name, column.slice))
         return system in self._with_outputs
 
-    @cached_property
-    def _with_outputs(self) -> set[str]:
-        return set(self.comparison.outputs["system"].unique())
-
     def means(self) -> Table:
-        comparison = self.comparison
-        cells = {column: self._mean_cells(column) for column in self.columns}
-        counted = [
-            Column(
-                flag,
-                _FLAGS[flag].partition(":")[0],
-                self._group(slice),
-                COUNTS,
-                slice,
-                sparse=True,
-                best="low",
-            )
-            for slice in self.slices
-            for flag in _FLAGS
-            if flag in comparison.scores
-        ]
-        counts = {column: self._count_cells(column) for column in counted}
+        comparison, options = self.comparison, self.options
+        intervals = (
+            differences.intervals(comparison, self.columns, options.resamples) if options.intervals else {}
+        )
+        cells, leads = {}, {}
+        for column in self.columns:
+            own = {s: self._mean_cell(s, column, intervals.get((s, column))) for s in comparison.systems}
+            ranking = ranked(own, column.best, comparison.contenders(column.name, column.slice))
+            verdicts = self._against_baseline[column]
+            if ranking:
+                leads[column] = differences.lead(comparison, column, *ranking[:2])
+                if options.baseline is None:
+                    verdicts = {ranking[0]: leads[column]}
+            own = {system: _with_verdict(cell, verdicts.get(system)) for system, cell in own.items()}
+            cells[column] = mark_best(own, column.best, ranking)
+        counts = dict(self._counts())
         flagged = [column for column, own in counts.items() if any(cell.value for cell in own.values())]
         rows = [
             self._row(system, {column: own[system] for column, own in (cells | counts).items()})
             for system in comparison.systems
         ]
-        published, citations = published_rows(comparison, self.columns)
-        legends = [_FLAGS[column.name] for column in flagged]
-        table = self._table(
-            "scores", comparison.title, self._caption(), rows + published, self.options.intervals
-        )
-        notes = [
-            self._legend(legends),
-            *table.notes,
-            *self.cautions(),
-            *self._untested(),
-            *citations,
-            *comparison.notes,
-        ]
-        cited = [published_names()[row.name]["short"] for row in published]
-        cites = cited_by_table(comparison, self.metrics, cited)
-        columns = sorted([*self.columns, *flagged], key=lambda column: self.slices.index(column.slice))
-        caption = " ".join([table.caption, *self._leads(cells)])
-        table = replace(table, caption=caption, columns=columns, notes=notes, cites=cites)
-        if not self.options.intervals:
+        published = published_rows(comparison, self.columns)
+        notes = [*self.cautions(), *self._untested(), *dict.fromkeys(row.note for row in published)]
+        table = self._table("scores", self._caption(), rows + published, flagged, notes, options.resampling)
+        cited = [published_names()[row.system]["short"] for row in published]
+        caption = " ".join([table.caption, *self._where_the_best_leads(leads)])
+        table = replace(table, caption=caption, cites=cited_by_table(comparison, self.metrics, cited))
+        if not options.intervals:
             return table
-        return replace(table, caption=f"{caption} {self._on_intervals}", caption_without_intervals=caption)
+        seeds = ", and over seeds where ± is given" if comparison.seed_counts else ""
+        brackets = f"Brackets hold 95% intervals over sentences{seeds}."
+        return replace(table, caption=f"{caption} {brackets}", caption_without_intervals=caption)
 
-    def _merits(self, cells: Mapping[str, Cell], column: Column) -> dict[str, float]:
-        return ranked(cells, column.best, self.comparison.contenders(column.name, column.slice))
-
-    def _lead(self, cells: Mapping[str, Cell], column: Column) -> dict[str, Verdict]:
-        """The test of a column's best system against the runner-up, if there is one."""
-        order = list(self._merits(cells, column))
-        return self._tests.lead(order[0], order[1], column) if order else {}
-
-    def _leads(self, cells: Mapping[Column, Mapping[str, Cell]]) -> list[str]:
-        """Sentences on where the best leads the runner-up, for a table whose marks are about a baseline."""
-        if self.options.baseline is None:
-            return []
-        tested = {c: each for c, own in cells.items() for each in self._lead(own, c).values()}
-
-        def where(mark: marks.Mark) -> str:
-            found = [column for column, each in tested.items() if marks.test_mark(each) == mark.symbol]
-            return "; ".join(
-                ", ".join(column.label for column in own) + (f" ({slice})" if self._group(slice) else "")
-                for slice, own in groupby(found, lambda column: column.slice)
-            )
-
-        firm, few_runs = where(marks.SIGNIFICANT), where(marks.FEW_RUNS)
-        places = filter(None, [firm and f"in {firm}", few_runs and f"for these runs only in {few_runs}"])
-        scope = ", and ".join(places) or "in no column"
-        return [f"The best figure leads the runner-up at p < {statistics.ALPHA} {scope}."] if tested else []
-
-    def _mean_cells(self, column: Column) -> dict[str, Cell]:
-        comparison = self.comparison
-        cells = {system: self._mean_cell(system, column) for system in comparison.systems}
-        verdicts = self._lead(cells, column) if self.options.baseline is None else self._verdicts[column]
-        tested = {
-            name: replace(cells[name], p=each.p, mark=marks.test_mark(each))
-            for name, each in verdicts.items()
-        }
-        return mark_best(cells | tested, self._merits(cells, column))
-
-    def _mean_cell(self, system: str, column: Column) -> Cell:
+    def _mean_cell(self, system: str, column: Column, interval: np.ndarray | None) -> Cell:
         if math.isnan(mean := self.comparison.mean(system, column.name, column.slice)):
             return Cell()
-        sd = self.comparison.sd(system, column.name, column.slice)
-        interval = self._interval(column, system) if self.options.intervals else None
-        return Cell(self._print(mean, column), float(mean), sd=self._print(sd, column), interval=interval)
+        sd = self._print(self.comparison.sd(system, column.name, column.slice), column)
+        return Cell(
+            self._print(mean, column), float(mean), sd=sd, interval=self._print_ends(interval, column)
+        )
 
-    @cached_property
-    def _verdicts(self) -> dict[Column, dict[str, Verdict]]:
-        baseline = str(self.options.baseline)
-        return {
-            column: self._tests.from_baseline(baseline, self.rivals, column) if self.tested else {}
-            for column in self.columns
-        }
-
-    def _count_cells(self, column: Column) -> dict[str, Cell]:
-        counts = {s: self.comparison.count(column.name, s, column.slice) for s in self.comparison.systems}
-        return {system: Cell(str(count), count) for system, count in counts.items()}
+    def _counts(self) -> Iterator[tuple[Column, dict[str, Cell]]]:
+        """For each slice and flag, a column with each system's number of flagged sentences."""
+        comparison = self.comparison
+        for slice, flag in product(self.slices, [flag for flag in _FLAGS if flag in comparison.scores]):
+            label = flag.replace("_", " ")
+            column = Column(flag, label, self._group(slice), COUNTS, slice, sparse=True, best="low")
+            counts = {system: comparison.count(flag, system, slice) for system in comparison.systems}
+            yield column, {system: Cell(str(count), count) for system, count in counts.items()}
 
     def _differences(self) -> Table:
-        comparison = self.comparison
         rows = [
             self._row(system, {column: self._difference_cell(system, column) for column in self.columns})
-            for system in self.rivals
+            for system in self._rivals
         ]
-        title = f"{comparison.title}: differences from {self.options.baseline}"
-        caption = (
-            f"Each system minus the baseline, with an uncorrected 95% interval. {self.rating_caption}".strip()
-        )
-        table = self._table("differences", title, caption, rows, False)
-        return replace(table, notes=[self._legend(), *table.notes, *comparison.notes])
+        caption = f"Each system minus the baseline, with an uncorrected 95% interval. {self.rating_caption}"
+        table = self._table("differences", caption.strip(), rows)
+        return replace(table, title=f"{table.title}: differences from {self.options.baseline}")
 
     def _difference_cell(self, system: str, column: Column) -> Cell:
-        baseline, verdict = str(self.options.baseline), self._verdicts[column].get(system)
-        if not math.isfinite(gap := self._tests.gap(system, baseline, column)):
+        gap = differences.gap(self.comparison, column, system, str(self.options.baseline))
+        if not math.isfinite(gap):
             return Cell()
-        cell = Cell(self._print(gap, column), gap, interval=self._interval(column, system, baseline))
-        return replace(cell, p=verdict.p, mark=marks.test_mark(verdict), shows_p=True) if verdict else cell
+        verdict = self._against_baseline[column][system]
+        interval = self._print_ends(gap + np.array([-verdict.margin, verdict.margin]), column)
+        return _with_verdict(Cell(self._print(gap, column), gap, interval=interval, shows_p=True), verdict)
 
     def _print(self, value: float, column: Column) -> str:
         digits = self.options.digits
@@ -234,108 +193,115 @@ class ScoreTables:
             digits = _RATING_DIGITS
         return figure(value, self.comparison.run, column.name, self.comparison.corpus, digits)
 
-    def _interval(self, column: Column, *systems: str) -> tuple[str, str] | None:
-        low, high = (self._print(end, column) for end in self._tests.interval(column, *systems))
-        return (low, high) if low and high else None
+    def _print_ends(self, interval: np.ndarray | None, column: Column) -> tuple[str, str] | None:
+        if interval is None or np.isnan(interval).any():
+            return None
+        return self._print(interval[0], column), self._print(interval[1], column)
 
-    def _table(self, name: str, title: str, caption: str, rows: Sequence[Row], resampled: bool) -> Table:
-        """With the marks of its rows, and their meanings."""
+    def _table(
+        self,
+        name: str,
+        caption: str,
+        rows: Sequence[Row],
+        counts: Sequence[Column] = (),
+        notes: Sequence[str] = (),
+        resampling: str = "",
+    ) -> Table:
+        """A table of these rows, with the meaning of each column and mark."""
         comparison = self.comparison
-        resampling = f"{self.options.resamples} resamples, seed {statistics.SEED}" if resampled else ""
-        signature = comparison.signature(self.metrics, resampling, [row.trained_on for row in rows])
-        caption = " ".join([caption, *marks.test_meanings(rows, self.options.baseline)])
+        legends = [heading(comparison.run, metric).legend for metric in self.metrics]
+        legends += [SLICES[name] for name in self.slices if name in SLICES]
+        legends += [f"{column.label}: {_FLAGS[column.name]}" for column in counts]
         order = [*comparison.trainings.values(), *(paper["trained_on"] for paper in papers())]
-        marked, notes = marks.with_training_marks(rows, order)
-        notes += marks.legends("".join(row.symbols for row in rows))
+        lettered, key = marks.with_training_letters(rows, order)
+        key += marks.legends("".join(row.symbols for row in rows))
         return Table(
-            name, comparison.corpus, comparison.budget, title, caption, self.columns, marked, notes, signature
+            name,
+            comparison.corpus,
+            comparison.budget,
+            comparison.title,
+            " ".join([caption, *marks.significance_legends(rows, self.options.baseline)]),
+            sorted([*self.columns, *counts], key=lambda column: self.slices.index(column.slice)),
+            lettered,
+            [". ".join(dict.fromkeys(legends)) + ".", *key, *notes, *all_notes(comparison)],
+            signature(comparison, self.metrics, resampling, [row.trained_on for row in rows]),
         )
-
-    @cached_property
-    def rating_caption(self) -> str:
-        return rating_caption(self.comparison, self.metrics, self.slices)
 
     def _caption(self) -> str:
-        automatic = not all(map(self.comparison.is_rating, self.metrics))
-        runs = sorted({int(count) for count in self.comparison.summary["runs"] if count > 1 and automatic})
-        split, sizes = (
-            self.comparison.split,
-            {name: len(self.comparison.slices[name]) for name in self.slices},
-        )
-        if len(sizes) > 1:
-            scope = f"each slice's {split} sentences, whose number is in its heading"
-        else:
-            [(name, size)] = sizes.items()
-            scope = f"{size:,} {split if name == 'all' else f'{name} {split}'} sentences"
-        parts = [f"Means over {scope}."] if automatic else []
-        if runs:
-            parts.append(f"± is the standard deviation over {' or '.join(map(str, runs))} seeds.")
-        parts += filter(None, [self.rating_caption])
-        return " ".join(parts)
+        comparison, [slice, *others] = self.comparison, self.slices
+        if all(map(comparison.is_rating, self.metrics)):
+            return self.rating_caption
+        scope = f"each slice's {comparison.record.split} sentences, whose number is in its heading"
+        sentences = [f"Means over {scope if others else comparison.scope(slice)}."]
+        if counts := " or ".join(map(str, sorted(comparison.seed_counts))):
+            sentences.append(f"± is the standard deviation over {counts} seeds.")
+        return " ".join([*sentences, self.rating_caption]).strip()
 
-    @property
-    def _on_intervals(self) -> str:
-        seeds = ", and over seeds where ± is given" if self.comparison.summary["runs"].max() > 1 else ""
-        return f"Brackets hold 95% intervals over sentences{seeds}."
-
-    def _legend(self, more: Iterable[str] = ()) -> str:
-        slices = [SLICES[name] for name in self.slices if name in SLICES]
-        return (
-            ". ".join(dict.fromkeys([*(legend for _, legend in self.headings.values()), *slices, *more]))
-            + "."
-        )
-
-    def cautions(self) -> list[str]:
-        """Why figures are blank, or are not quite alike."""
-        comparison, cautions = self.comparison, []
-        timed = [system for system in comparison.systems if comparison.rows[system].origin == "run"]
-        shown = [
-            (s, c) for s, c in product(comparison.systems, self.columns) if s in timed or c.name != "seconds"
-        ]
-        blank = [
-            (s, c)
-            for s, c in shown
-            if self._applies(s, c) and math.isnan(comparison.mean(s, c.name, c.slice))
-        ]
-        rewriting = set(comparison.scores["system"][comparison.scores["not_deletion"] > 0])
-        for_want_of_a_mask = [
-            (s, c) for s, c in blank if s in rewriting and comparison.run.manifest.metrics[c.name].needs_mask
-        ]
-        if names := ", ".join(dict.fromkeys(system for system, _ in for_want_of_a_mask)):
-            cautions.append(
-                f"F1 of kept positions is blank for {names}, as some outputs are not deletions; "
-                "--repair scores each as the nearest deletion."
-            )
-        if len(blank) > len(for_want_of_a_mask):
-            cautions.append(
-                "A system's figure is blank where the metric is undefined for one of its outputs."
-            )
-        for name in (
-            name for name in self.metrics if name in OF_SOLVERS and f"{name}:weight" in comparison.scores
-        ):
-            left_out = set(comparison.scores["id"][comparison.scores[f"{name}:weight"] == 0])
-            if count := len(left_out & {id for slice in self.slices for id in comparison.slices[slice]}):
-                cautions.append(
-                    f"{name} leaves out {count:,} sentence(s) for which a back end has none, "
-                    "in every row of that method."
-                )
-        if "seconds" in self.metrics and comparison.run.manifest.hardware is None:
-            cautions.append("The merged runs were timed on different hardware.")
-        return cautions
-
-    def _untested(self) -> list[str]:
-        if (baseline := self.options.baseline) is None:
+    def _where_the_best_leads(self, leads: Mapping[Column, Verdict]) -> list[str]:
+        """A sentence on where the best leads the runner-up, for a table whose marks are about a baseline."""
+        if self.options.baseline is None or all(math.isnan(verdict.p) for verdict in leads.values()):
             return []
-        if not self.tested and self.comparison.own_lengths and baseline in self.comparison.systems:
-            return [
-                f"Nothing is tested here, as no other row has its lengths in the way that {baseline} does."
+
+        def where(mark: marks.Mark) -> str:
+            found = [
+                column for column, each in leads.items() if marks.significance_symbol(each) == mark.symbol
             ]
-        if not self.tested:
-            return [
+            return "; ".join(
+                ", ".join(column.label for column in own) + (f" ({slice})" if self._group(slice) else "")
+                for slice, own in groupby(found, lambda column: column.slice)
+            )
+
+        firm, few_runs = where(marks.SIGNIFICANT), where(marks.FEW_RUNS)
+        places = filter(None, [firm and f"in {firm}", few_runs and f"for these runs only in {few_runs}"])
+        return [
+            f"The best figure leads the runner-up at p < {ALPHA} {', and '.join(places) or 'in no column'}."
+        ]
+
+    def cautions(self) -> Iterator[str]:
+        """Notes on why figures are blank, or are not quite alike."""
+        comparison, scores, manifest = self.comparison, self.comparison.scores, self.comparison.run.manifest
+        blank = [
+            (system, column.name)
+            for system, column in product(comparison.systems, self.columns)
+            if (column.name != "seconds" or comparison.rows[system].origin == "run")
+            and self._applies(system, column)
+            and math.isnan(comparison.mean(system, column.name, column.slice))
+        ]
+        maskless = [
+            s
+            for s, name in blank
+            if manifest.metrics[name].needs_mask and comparison.count("not_deletion", s)
+        ]
+        if maskless:
+            yield (
+                f"F1 of kept positions is blank for {', '.join(dict.fromkeys(maskless))}, as some outputs are not "
+                "deletions; --repair scores each as the nearest deletion."
+            )
+        if len(blank) > len(maskless):
+            yield "A system's figure is blank where the metric is undefined for one of its outputs."
+        for name in self.metrics:
+            if name in OF_SOLVERS and f"{name}:weight" in scores:
+                left_out = set(scores["id"][scores[f"{name}:weight"] == 0])
+                if count := len(left_out & {id for slice in self.slices for id in comparison.slices[slice]}):
+                    yield (
+                        f"{name} leaves out {count:,} sentence(s) for which a back end has none, "
+                        "in every row of that method."
+                    )
+        if "seconds" in self.metrics and manifest.hardware is None:
+            yield "The merged runs were timed on different hardware."
+
+    def _untested(self) -> Iterator[str]:
+        """A note on what could not be tested against the baseline."""
+        if (baseline := self.options.baseline) is None:
+            return
+        if self._rivals:
+            first = self.columns[: len(self.metrics)]
+            if lacking := [column.name for column in first if not self._applies(baseline, column)]:
+                yield f"{baseline} has no figure to test against for {', '.join(lacking)}."
+        elif self.comparison.own_lengths and baseline in self.comparison.systems:
+            yield f"Nothing is tested here, as no other row has its lengths in the way that {baseline} does."
+        else:
+            yield (
                 f"Nothing is tested here: that takes {baseline} and another system in one table. "
                 "Outputs join a budget's table with `score --budget`."
-            ]
-        lacking = [
-            c.name for c in self.columns if c.slice == self.slices[0] and not self._applies(baseline, c)
-        ]
-        return [f"{baseline} has no figure to test against for {', '.join(lacking)}."] if lacking else []
+            )

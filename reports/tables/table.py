@@ -11,25 +11,25 @@ from typing import Literal, NamedTuple, Self
 
 from compsuite.core.merit import Best
 
-Kind = Literal["system", "own-lengths", "off-budget", "oracle", "published", "given"]
+RowKind = Literal["system", "own-lengths", "off-budget", "oracle", "published", "given"]
 LETTERS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
 # Controls and line separators, and the marks that would reverse the figures beside a name.
 _DIRECTION_MARKS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 _UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
 
 
-class Marked(str):
-    """Text that LaTeX has markup of its own for."""
+class TextWithLatex(str):
+    """Text that has markup of its own in LaTeX."""
 
     latex: str
 
     def __new__(cls, text: str, latex: str) -> Self:
-        marked = super().__new__(cls, text)
-        marked.latex = latex
-        return marked
+        self = super().__new__(cls, text)
+        self.latex = latex
+        return self
 
 
-class Float(NamedTuple):
+class Placement(NamedTuple):
     """How a table goes into a paper: as one float, of this width in points, and under this label."""
 
     width: float
@@ -38,7 +38,7 @@ class Float(NamedTuple):
 
 @dataclass(frozen=True)
 class Column:
-    """`name` is for programs. `group` is the heading above `label`; columns of a `family` belong together."""
+    """A column: its `name` in CSV, its `label`, and the `group` heading above that. A `family` stays in one block."""
 
     name: str
     label: str
@@ -51,6 +51,10 @@ class Column:
     """Whose figures it has, in a table whose rows are not systems."""
     best: Best = "none"
     """Which of its figures are the better ones."""
+
+    @property
+    def full_name(self) -> str:
+        return self.name if self.slice == "all" else f"{self.name}:{self.slice}"
 
 
 @dataclass(frozen=True)
@@ -78,11 +82,11 @@ class Cell:
 
 @dataclass(frozen=True)
 class Row:
-    """`section` is the heading that sets the row apart. `cells` may hold columns that only CSV shows."""
+    """A row of a table, under the heading `section`. Its `cells` may hold columns that only CSV shows."""
 
     label: str
     cells: dict[Column, Cell]
-    kind: Kind = "system"
+    kind: RowKind = "system"
     section: str = ""
     group: int | None = None
     """In a paper's table, the number of its group of rows, which may be of several kinds."""
@@ -99,12 +103,7 @@ class Row:
     @property
     def heading(self) -> str:
         """Its label with its marks."""
-        text = f"{self.label} {self.marks}" if self.marks else self.label
-        if self.marks and isinstance(self.label, Marked):
-            return Marked(
-                text, rf"{self.label.latex}\textsuperscript{{{unicodedata.normalize('NFKC', self.marks)}}}"
-            )
-        return text
+        return f"{self.label} {self.marks}" if self.marks else self.label
 
     @property
     def symbols(self) -> str:
@@ -125,7 +124,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """`prose` names the column that holds sentences, which wraps. It is the last."""
+    """A table of one corpus and budget, or a layout's table of several."""
 
     name: str
     corpus: str
@@ -137,9 +136,10 @@ class Table:
     notes: Sequence[str] = ()
     signature: str = ""
     prose: Column | None = None
-    in_paper: Float | None = None
+    """The last column, if that holds sentences, which wrap."""
+    in_paper: Placement | None = None
     stub: str = "system"
-    """What a row is."""
+    """The heading of the first column, which says what a row is."""
     records: Sequence[Row] = ()
     """Where systems are columns: the same figures with a system in each row, for CSV."""
     cites: Sequence[str] = ()
@@ -148,6 +148,15 @@ class Table:
     """What its bold figures are, for the caption."""
     caption_without_intervals: str | None = None
     """Given if a reader may leave its intervals out."""
+
+    @property
+    def has_best(self) -> bool:
+        return any(cell.best for row in self.rows for cell in row.cells.values())
+
+    @property
+    def caption_with_bold(self) -> list[str]:
+        """The caption's parts in a format that shows the best figures in bold."""
+        return [self.caption, f"{self.bold} is in bold."] if self.has_best else [self.caption]
 
     @property
     def small_print(self) -> list[str]:
@@ -165,8 +174,8 @@ class Table:
         return [(key[0], list(rows)) for key, rows in groups]
 
     def blocks(self, fits: Callable[[Table], bool]) -> list[Table]:
-        """Narrower tables to stack. The slices stay side by side unless that would break up a family."""
-        if self.in_paper:
+        """Cut the table into narrower ones to stack. Slices stay side by side unless that would break up a family."""
+        if self.in_paper or self.prose:
             return [self]
         families = _partition(self.columns, lambda column: column.family or column.name)
         slices = _partition(self.columns, lambda column: column.slice)

@@ -8,7 +8,7 @@ from scipy import stats
 import compsuite
 from compsuite import report
 from compsuite.reports.comparison import comparisons
-from compsuite.reports.statistics import Retraining, Runs, bootstrap, holm, interval, paired_test
+from compsuite.reports.statistics import Retraining, SeedScores, bootstrap, holm, interval, paired_test
 from compsuite.reports.tables import marks
 from tests.reports.runs import change, make_run, sheet
 
@@ -24,7 +24,7 @@ def test_identical_systems_get_p_of_one(count):
 @pytest.mark.parametrize("deterministic", [True, False])
 def test_two_single_runs_get_scipys_paired_t_test(shift, deterministic):
     a, b = np.random.default_rng(2).normal(size=(2, 150, 1))
-    verdict = paired_test(Runs(a + shift, deterministic), Runs(b, True))
+    verdict = paired_test(SeedScores(a + shift, deterministic), SeedScores(b, True))
     theirs = stats.ttest_rel(a[:, 0] + shift, b[:, 0])
     low, high = theirs.confidence_interval()
     assert verdict == (pytest.approx(theirs.pvalue), deterministic, pytest.approx((high - low) / 2))
@@ -39,14 +39,14 @@ def test_a_differences_interval_excludes_zero_only_if_its_test_does(count):
 
 
 def test_a_few_sentences_are_never_significant():
-    assert paired_test(Runs(np.ones((5, 1)), True), Runs(np.zeros((5, 1)), True)).p == 1 / 16
+    assert paired_test(SeedScores(np.ones((5, 1)), True), SeedScores(np.zeros((5, 1)), True)).p == 1 / 16
 
 
 def simulated(random, gap, runs):
     """Two systems with the spreads of SLAHAN's released runs, by token_f1_membership on 1,000 sentences."""
     sentences = random.normal(85, 14.8, (1000, 1))
     return [
-        Runs(sentences + shift + random.normal(0, 0.42, count) + random.normal(0, 6.4, (1000, count)))
+        SeedScores(sentences + shift + random.normal(0, 0.42, count) + random.normal(0, 6.4, (1000, count)))
         for shift, count in zip((gap, 0), runs)
     ]
 
@@ -62,7 +62,9 @@ def test_retraining_is_no_difference_and_a_true_gap_is_found(gap, runs, least, m
     )
     assert least <= np.mean([paired_test(a, b).p < 0.05 for a, b in pairs]) <= most
     if not gap:  # the same test over sentences alone fails this
-        alone = [paired_test(*(Runs(each.by_sentence[:, None], True) for each in pair)).p for pair in pairs]
+        alone = [
+            paired_test(*(SeedScores(each.by_sentence[:, None], True) for each in pair)).p for pair in pairs
+        ]
         assert np.mean(np.array(alone) < 0.05) > 0.12
 
 
@@ -82,7 +84,7 @@ def test_a_dagger_is_seldom_false_when_the_rows_spread_differently(runs, spreads
     for _ in range(1500):
         sentences = random.normal(70, 15, (500, 1))
         rows = [
-            Runs(
+            SeedScores(
                 sentences
                 + shift
                 + random.normal(0, 8, (500, 1))
@@ -91,7 +93,7 @@ def test_a_dagger_is_seldom_false_when_the_rows_spread_differently(runs, spreads
             )
             for shift, k, sd in zip((gap, 0), runs, spreads)
         ]
-        found.append(marks.test_mark(paired_test(*rows)) == "†")
+        found.append(marks.significance_symbol(paired_test(*rows)) == "†")
     assert least <= np.mean(found) <= most
 
 
@@ -101,10 +103,10 @@ def test_one_released_run_seldom_differs_from_the_other_two_of_its_system(mirror
     ]
     [comparison] = comparisons(compsuite.baselines("google", "free", systems=list(systems)))
     found = [
-        paired_test(Runs(scores[:, [one]]), Runs(np.delete(scores, one, axis=1))).p < 0.05
+        paired_test(SeedScores(scores[:, [one]]), SeedScores(np.delete(scores, one, axis=1))).p < 0.05
         for system in systems
         for metric in ("token_f1_membership", "ngram2_f1", "rouge1_r", "delta_c")
-        for scores in [comparison.runs(system, metric, "all").scores]
+        for scores in [comparison.runs(metric, "all", system)[0].scores]
         for one in range(3)
     ]
     assert (len(found), sum(found) <= 20) == (132, True)
@@ -113,7 +115,7 @@ def test_one_released_run_seldom_differs_from_the_other_two_of_its_system(mirror
 def test_a_pooled_metric_keeps_each_runs_mean_and_varies_as_a_ratio_does():
     random = np.random.default_rng(3)
     scores, weights = random.random((400, 2)), random.integers(1, 30, (400, 2)).astype(float)
-    runs = Runs.pooled(scores, weights, False)
+    runs = SeedScores.pooled(scores, weights, False)
     assert runs.scores.mean(axis=0) == pytest.approx(np.average(scores, weights=weights, axis=0))
     draws = random.integers(400, size=(4000, 400))
     ratios = np.average(scores[draws, 0], weights=weights[draws, 0], axis=1)
@@ -127,7 +129,7 @@ def test_intervals_agree_with_scipy_and_widen_with_the_spread_between_runs():
     ).confidence_interval
     alike, apart = (
         interval(bootstrap([runs], 10_000)[0], Retraining.of(runs))
-        for runs in (Runs(values + np.zeros(3)), Runs(values + np.array([-1, 0, 1])))
+        for runs in (SeedScores(values + np.zeros(3)), SeedScores(values + np.array([-1, 0, 1])))
     )
     assert alike == pytest.approx(expected, abs=0.01)
     assert np.diff(apart) == pytest.approx(2 * stats.t.ppf(0.975, 2) / 3**0.5, rel=0.1)

@@ -26,13 +26,12 @@ from compsuite.core.files import replacing
 from compsuite.core.sentence import Example
 from compsuite.core.version import check_version
 from compsuite.matrix.baselines import every_length
-from compsuite.results.manifest import RowRecord
+from compsuite.results.manifest import STORED_NOTE, RowRecord
 
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).with_name("data")
 SUFFIX = "@210k"
 EVERY_LENGTH = "exact=1.."
-_STORED = "Stored: outputs that compsuite ships, scored here but not run or timed here."
 _RESTORED = (
     "@210k: stored outputs of systems trained on Google's larger training set, whose text was restored from a "
     "lossy copy."
@@ -68,7 +67,9 @@ class Entry:
     def row(self, corpus: str, budget: str | None = None) -> RowRecord:
         named = {"corpus": corpus, "budget": budget or self.budget, "name": self.system, "origin": "stored"}
         section, note = (
-            ("Stored, trained on restored text", _RESTORED) if SUFFIX in self.system else ("Stored", _STORED)
+            ("Stored, trained on restored text", _RESTORED)
+            if SUFFIX in self.system
+            else ("Stored", STORED_NOTE)
         )
         labels = {"section": section, "note": _OWN_NOTES.get(self.system, note)}
         return RowRecord.model_validate(self.record | named | labels)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from compsuite import CompsuiteError, baselines, report
-from compsuite.results.manifest import Training
+from compsuite.results.manifest import STORED_NOTE, Training
 from tests.conftest import require
 from tests.helpers import means, write
 from tests.reports.runs import change, make_run
@@ -97,7 +97,7 @@ def test_it_is_one_float_that_fits_and_each_cell_is_the_summarys_figure(
     for label, system in {"lead": "lead", "ILP": "clarke-lapata", "HiSAN": "hisan"}.items():
         figures = [means(run, system) for run in runs]
         expected = [f"{figures[run][metric]:.{digits}f}" for run, digits, metric in columns]
-        [line] = re.findall(rf"(?m)^ *{label} .*", printed.replace("−", "-"))
+        [line] = re.findall(rf"(?m)^ *{label} (?!at p).*", printed.replace("−", "-"))
         assert re.findall(r"(?<![±\d.])-?\d+\.\d+", line) == expected[: 5 if "Google" in text else 3]
 
 
@@ -160,6 +160,19 @@ def test_a_length_that_is_off_in_one_group_marks_only_its_figures(table, runs):
         f"google:free:{metric}:off_length" for metric in ("token_f1_membership", "delta_c")
     ]
     assert ("nw:gold" in found["best"]["HiSAN"], "↕ has a" in found["caption"]["HiSAN"]) == (True, True)
+
+
+def test_the_caption_says_each_thing_once_and_leaves_credits_and_advice_to_the_small_print(table):
+    traits = {
+        "lead": {"origin": "stored", "note": STORED_NOTE},
+        "clarke-lapata": {"origin": "stored", "note": "It was trained twice."},
+        "hisan": {"origin": "authors", "note": "From their repository.", "provenance": {"files": ["a"]}},
+    }
+    run = change(make_run(SYSTEMS, corpus="google", count=4, traits=traits), "hisan", delta_c=-20.0)
+    comments, _, body = table(GOOGLE + ROWS, "latex", [run]).partition(r"\begin{table*}")
+    parts = ["stored or released", "trained twice", "in bold", "Stored:", "their repository", "like=FILE"]
+    assert [body.count(part) for part in parts] == [1, 1, 1, 0, 0, 0]
+    assert [comments.count(part) for part in parts] == [0, 0, 0, 0, 1, 1]
 
 
 def test_deviations_can_be_hidden(table):
