@@ -12,7 +12,7 @@ from compsuite.core.budget import BudgetRule
 from compsuite.core.compressor import Compressor
 from compsuite.core.errors import CompsuiteError, describe, unknown
 from compsuite.systems import models
-from compsuite.systems.catalogue import DEFAULT_FOR_TEXT
+from compsuite.systems.catalogue import DEFAULT_FOR_TEXT, IGNORE_ENTITIES
 from compsuite.systems.plugins import load_plugins
 from compsuite.systems.specs import SystemSpec
 from compsuite.text.guards.basic import Protected
@@ -76,7 +76,8 @@ def _text_compressor(asked: CompressSettings, rule: BudgetRule) -> TextCompresso
     if parser:
         parser.identity  # noqa: B018 - a missing parser is refused now
     leeway = Leeway.NONE if asked.strict else Leeway.ANY if asked.force else Leeway.SLIGHT
-    return TextCompressor(system, parser, protected, asked.guards == "full", leeway, asked.tidy)
+    entities = SystemSpec.parse(asked.system).name not in IGNORE_ENTITIES
+    return TextCompressor(system, parser, protected, asked.guards == "full", leeway, asked.tidy, entities)
 
 
 def _results(

@@ -53,6 +53,7 @@ class TextCompressor:
     named_guards: bool = True
     leeway: Leeway = Leeway.SLIGHT
     tidy: bool = False
+    reads_entities: bool = True
 
     def compress(self, piece: Piece, budget: BudgetRule) -> Line:
         text = piece.text
@@ -94,7 +95,8 @@ class _SystemCall:
 
     @cached_property
     def _parsed(self) -> Sentence:
-        return self.compressor.parser.parse_one(self.sentence) if self.compressor.parser else self.sentence
+        parser, entities = self.compressor.parser, self.compressor.reads_entities
+        return parser.parse_one(self.sentence, entities=entities) if parser else self.sentence
 
     def __call__(self, budget: Budget) -> Sequence[bool]:
         if is_bundled_compact(system := self.compressor.system):
