@@ -30,7 +30,7 @@ from compsuite.tokens.parsing import NO_PARSER, Parser
 _CURVE = {"mean-rate": [f"mean-rate=0.{tenths}" for tenths in range(1, 10)]}
 
 
-class _Seed(NamedTuple):
+class _StoredRun(NamedTuple):
     """One run of a row."""
 
     row: RowRecord
@@ -65,46 +65,45 @@ def stored_results(experiment: Experiment) -> Results:
         BudgetRule.parse(budget)
     load_plugins(experiment.plugins)
     copies = plugin_copies(experiment.plugins)
-    chosen = _require_stored(experiment.corpora, budgets, systems)
+    chosen = _choose_budgets(experiment.corpora, budgets, systems)
     datasets = [Dataset(corpus, Parser(NO_PARSER)) for corpus in experiment.corpora]
     metrics = metrics_for(datasets, experiment)
-    seeds = [seed for dataset in datasets for seed in _gather(dataset, chosen[dataset.label], systems)]
-    for dataset in (each for each in datasets if not any(seed.row.corpus == each.label for seed in seeds)):
-        raise CompsuiteError(
-            next(iter(dataset.notes), f"none of these is stored for {dataset.label}; leave it out")
-        )
+    seeds = [seed for dataset in datasets for seed in _stored_runs(dataset, chosen[dataset.label], systems)]
+    for dataset in datasets:
+        if not any(seed.row.corpus == dataset.label for seed in seeds):
+            raise CompsuiteError(
+                next(iter(dataset.notes), f"none of these is stored for {dataset.label}; leave it out")
+            )
     cells = {RowSeed(*row.key, seed): answers for row, seed, answers in seeds}
-    rows = [_of_all([seed.row for seed in own]) for _, own in groupby(seeds, lambda seed: seed.row.key)]
+    rows = [
+        _row_of_all_seeds([seed.row for seed in own]) for _, own in groupby(seeds, lambda seed: seed.row.key)
+    ]
     unseen = {cell: cell.seed for cell in cells if cell.system == annotators.NAME}
     inputs = plugin_files(experiment.plugins)
     return replace(assemble(cells, rows, datasets, experiment, metrics, inputs, unseen), copies=copies)
 
 
-def _of_all(seeds: Sequence[RowRecord]) -> RowRecord:
+def _row_of_all_seeds(seeds: Sequence[RowRecord]) -> RowRecord:
     """One row for all its seeds, with the command of each."""
     first = seeds[0]
     commands = dict.fromkeys(filter(None, (each.provenance.get("command") for each in seeds)))
     return first.but(provenance=first.provenance | {"command": " && ".join(commands)}) if commands else first
 
 
-def _default(there: pd.DataFrame, systems: Sequence[str]) -> str:
-    """Of a corpus's budgets, the first that has most of the systems."""
+def _default_budget(there: pd.DataFrame, systems: Sequence[str]) -> str:
+    """The first of a corpus's budgets under which most of the systems are stored."""
     there = there[~there["budget"].str.startswith(EVERY_LENGTH)]
     return str(there["system"].isin(systems).groupby(there["budget"], sort=False).sum().idxmax())
 
 
-def _require_stored(
+def _choose_budgets(
     corpora: Sequence[str], budgets: Sequence[str], systems: Sequence[str]
 ) -> dict[str, list[str]]:
-    """Each corpus's budgets. What nothing is stored for is refused, with the command that computes it."""
+    """Choose each corpus's budgets, and refuse what is not stored with the command that computes it."""
 
-    def absent(what: str, there: Iterable[str], names: Sequence[str] = systems) -> CompsuiteError:
+    def not_stored(what: str, there: Iterable[str], names: Sequence[str] = systems) -> CompsuiteError:
         runnable = [name for name in names if name.partition(":")[0] in registry.systems]
-        given = {
-            "--corpus": corpora,
-            "--budget": budgets,
-            "--system": runnable,
-        }
+        given = {"--corpus": corpora, "--budget": budgets, "--system": runnable}
         flags = shlex.join(
             word for flag, values in given.items() for value in values for word in (flag, value)
         )
@@ -113,7 +112,7 @@ def _require_stored(
             f"compute it with `compsuite run full {flags}`"
         )
 
-    for corpus in (corpus for corpus in corpora if corpus not in checksums()):
+    if corpus := next((corpus for corpus in corpora if corpus not in checksums()), None):
         Dataset(corpus, Parser(NO_PARSER))  # a name that is no corpus at all is refused as such
         raise CompsuiteError(
             f"nothing is stored for the corpus {corpus}, only for {', '.join(checksums())}; run the systems that need "
@@ -124,26 +123,27 @@ def _require_stored(
     found = listing(corpora, budgets) if budgets else rows
     for budget in budgets:
         if budget not in set(found["budget"]):
-            raise absent(f"the budget {budget} on {' or '.join(corpora)}", rows["budget"])
+            raise not_stored(f"the budget {budget} on {' or '.join(corpora)}", rows["budget"])
     tables = {corpus: found[found["corpus"] == corpus] for corpus in corpora}
     chosen = {
-        c: list(own["budget"].unique()) if budgets else [_default(own, systems)] for c, own in tables.items()
+        c: list(own["budget"].unique()) if budgets else [_default_budget(own, systems)]
+        for c, own in tables.items()
     }
     known = found["system"][[row.budget in chosen[row.corpus] for row in found.itertuples()]]
-    for name in (name for name in systems if name not in set(known)):
+    if name := next((name for name in systems if name not in set(known)), None):
         if others := ", ".join(rows["budget"][rows["system"] == name].unique()):
             scored = ", ".join(dict.fromkeys(budget for own in chosen.values() for budget in own))
             raise CompsuiteError(
                 f"{name} is stored at {others}, and not at {scored}; give --budget for each that you want"
             )
         if name.partition(":")[0] in catalogue.SYSTEMS:
-            raise absent(f"the system {name}", known, [name])
+            raise not_stored(f"the system {name}", known, [name])
         raise unknown("baseline", name, known.unique())
     return chosen
 
 
-def _gather(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str]) -> Iterator[_Seed]:
-    """Authors' outputs that cannot be had leave a note on the dataset."""
+def _stored_runs(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str]) -> Iterator[_StoredRun]:
+    """The runs of these systems on one corpus. Authors' outputs that cannot be had leave a note on the dataset."""
     corpus, store, examples = dataset.label, read_store(dataset.label), dataset.split("test")
     if (found := digest_examples(examples)) != store.hash:
         raise CompsuiteError(
@@ -161,7 +161,7 @@ def _gather(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str]) ->
                     f"{entry.longest}; compute them with "
                     f"`compsuite run full --corpus {corpus} --budget {shlex.quote(budget)}`"
                 )
-            yield _Seed(entry.row(corpus, budget), entry.seed, entry.answers(examples, lengths, known))
+            yield _StoredRun(entry.row(corpus, budget), entry.seed, entry.answers(examples, lengths, known))
         for release in releases(corpus, budget):
             runs = {run: files for run, files in release.runs.items() if not systems or run[0] in systems}
             try:
@@ -170,8 +170,8 @@ def _gather(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str]) ->
                 dataset.notes.append(f"The outputs of {release.short} are left out: {error}.")
                 continue
             for (system, seed), own in outputs.items():
-                yield _Seed(release.row(corpus, budget, system), seed, list(map(Answer, own)))
+                yield _StoredRun(release.row(corpus, budget, system), seed, list(map(Answer, own)))
         if not systems or annotators.NAME in systems:
             for number in range(annotators.COUNTS.get(corpus, 0)):
                 answers = [Answer(example.targets[number]) for example in examples]
-                yield _Seed(annotators.row(corpus, budget), number, answers)
+                yield _StoredRun(annotators.row(corpus, budget), number, answers)
