@@ -143,10 +143,10 @@ def _with_ratings(run: Results, ratings: StrPath | None) -> Results:
 
 def _runs_for_layout(sources: Sequence[Source | Sequence[Source]], layout: PaperLayout) -> list[Results]:
     """The runs that were given, or with none the stored baselines that the layout names."""
-    if any(each not in ([], ()) for each in sources):
-        return open_runs(sources, [group.budget for group in layout.columns])
-    groups = dict.fromkeys((group.corpus, group.budget) for group in layout.columns)
-    return [_stored_baselines(corpus, budget, layout.names) for corpus, budget in groups]
+    if all(each in ([], ()) for each in sources):
+        groups = dict.fromkeys((group.corpus, group.budget) for group in layout.columns)
+        sources = [_stored_baselines(corpus, budget, layout.names) for corpus, budget in groups]
+    return open_runs(sources, [group.budget for group in layout.columns])
 
 
 def _stored_baselines(corpus: str, budget: str, names: Sequence[str]) -> Results:
