@@ -8,6 +8,7 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
+from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
@@ -19,17 +20,54 @@ from compsuite.systems.sources import imports, is_users, own_files
 
 ENTRY_POINT_GROUP = "compsuite.plugins"
 MODULE_PREFIX = "compsuite_plugin_"
+_found_in: dict[str, Path] = {}
+"""The folder of each module that was imported from beside a plug-in."""
 
 
 def load_plugins(files: Iterable[str | PathLike[str]] | PathLike[str] = ()) -> None:
     """Run each plug-in's registrations: the entry points once, and the files every time."""
     _load_entry_points()
-    for path in plugin_files(files):
+    for path in (paths := plugin_files(files)):
         if not path.is_file():
             raise CompsuiteError(
                 f"the plug-in {path} does not exist; give --plugin the path of a Python file"
             )
-        load_file(path, MODULE_PREFIX + digest(path)[:12])
+        _refuse_hidden_neighbours(path)
+        load_file(path, _module_name(path))
+    for first, second in combinations(paths, 2):
+        _refuse_late_imports(first, second)
+
+
+def _module_name(plugin: Path) -> str:
+    return MODULE_PREFIX + digest(plugin)[:12]
+
+
+def _refuse_hidden_neighbours(plugin: Path) -> None:
+    """Refuse a plug-in that would import another module of the user's in the place of the one beside it."""
+    for name, file in plugin_sources(plugin).items():
+        if (beside := plugin.parent / name).is_file() and beside.resolve() not in (file, plugin):
+            raise CompsuiteError(
+                f"the plug-in {plugin} would import {file}, and not {beside}; rename one of them"
+            )
+
+
+def _refuse_late_imports(first: Path, second: Path) -> None:
+    """Refuse two plug-ins that share a process, if a function of one could import the other's module.
+
+    Systems do not share one. Imports at the top of a file are kept apart by `load_file`.
+    """
+    sharing = (registry.backends, registry.metrics, registry.corpora)
+    if {_module_name(first), _module_name(second)}.isdisjoint(
+        o.module for r in sharing for o in r.origins.values()
+    ):
+        return
+    ours, theirs = plugin_sources(first), plugin_sources(second)
+    late = {name for file in (*ours.values(), *theirs.values()) for name in imports(file, in_functions=True)}
+    for name, file in ours.items():
+        if theirs.get(name, file) != file and Path(name).parts[0].removesuffix(".py") in late:
+            raise CompsuiteError(
+                f"{file} and {theirs[name]} have one name; rename one, or import it only at the top of a file"
+            )
 
 
 def plugin_files(files: Iterable[str | PathLike[str]] | PathLike[str]) -> list[Path]:
@@ -54,11 +92,18 @@ class _NeighbourFinder:
             frame for frame in frames if not frame.f_globals.get("__name__", "").startswith("importlib")
         )
         is_own = Path(importer.f_code.co_filename).is_relative_to(self.folder) and is_users(importer)
-        return PathFinder.find_spec(name, [str(self.folder)]) if is_own and path is None else None
+        if spec := PathFinder.find_spec(name, [str(self.folder)]) if is_own and path is None else None:
+            _found_in[name] = self.folder
+        return spec
 
 
 def load_file(path: Path, name: str) -> None:
     """Run a file as the module `name`, so that its own name cannot hide an installed module."""
+    # Another plug-in's folder may have a module with the same name as one here, such as utils.
+    others = {each for each, folder in _found_in.items() if folder != path.parent}
+    for loaded in list(sys.modules):
+        if (top := loaded.partition(".")[0]) in others and PathFinder.find_spec(top, [str(path.parent)]):
+            del sys.modules[loaded]
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     if (finder := _NeighbourFinder(path.parent)) not in sys.meta_path:

@@ -14,6 +14,7 @@ from compsuite.core.cache import digest
 
 CORE = ("core", "systems", "tokens", "metrics", "matrix.workers", "solvers")
 """The packages of compsuite that can decide any system's outputs."""
+_IMPORTERS = ("import_module", "__import__")
 
 
 def package_key(*packages: str) -> str:
@@ -59,15 +60,17 @@ def module_files(name: str, beside: Iterable[Path] = (), *, installed: bool = Fa
     return {}
 
 
-def imports(file: Path) -> Iterator[str]:
+def imports(file: Path, *, in_functions: bool = False) -> Iterator[str]:
+    """Yield the top-level modules that a file imports, or only those that its functions do when they are called."""
     with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(file.read_bytes())):
+        nodes = ast.walk(ast.parse(file.read_bytes()))
+        if in_functions:
+            nodes = (inner for node in nodes if isinstance(node, ast.FunctionDef) for inner in ast.walk(node))
+        for node in nodes:
             if isinstance(node, ast.Import):
                 yield from (alias.name.partition(".")[0] for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 yield node.module.partition(".")[0]
-            elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(
-                ("import_module", "__import__")
-            ):
+            elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(_IMPORTERS):
                 named = (each.value for each in node.args[:1] if isinstance(each, ast.Constant))
                 yield from filter(None, (str(name).partition(".")[0] for name in named))

@@ -123,3 +123,34 @@ def test_the_example_adapter_keeps_the_backslashes_of_a_windows_path():
     with mock.patch.dict(program.__init__.__globals__, os=SimpleNamespace(name="nt")):
         words = program(r'"C:\My Tools\cut.exe" --model D:\models\new').command
     assert words == [r"C:\My Tools\cut.exe", "--model", r"D:\models\new"]
+
+
+def metric_project(name, value, top="import n_utils", body="pass"):
+    write(Path(name, "n_utils.py"), f"VALUE = {value}")
+    plugin = f"""
+        import compsuite
+        {top}
+        @compsuite.register_metric("{name}")
+        def metric(pair):
+            {body}
+            return n_utils.VALUE
+        """
+    return write(Path(name, "plugin.py"), plugin)
+
+
+def test_plug_ins_in_two_folders_each_get_their_own_module_of_one_name():
+    run = compsuite.run(systems="lead", plugins=[metric_project("one", 1), metric_project("two", 2)], limit=1)
+    assert run.scores[["one", "two"]].to_numpy().tolist() == [[1, 2]]
+
+
+def test_a_module_that_could_be_another_folders_is_refused(monkeypatch):
+    late = metric_project("one", 1, top="", body="import n_utils")
+    with pytest.raises(
+        compsuite.CompsuiteError, match="have one name; rename one, or import it only at the top"
+    ):
+        compsuite.run(systems="lead", plugins=[late, metric_project("two", 2)])
+    monkeypatch.syspath_prepend(Path("two").resolve())
+    with pytest.raises(
+        compsuite.CompsuiteError, match=r"would import .*two.n_utils\.py, and not .*one.n_utils"
+    ):
+        compsuite.run(systems="lead", plugins=late)
