@@ -17,6 +17,18 @@ def write(path, text):
     return path
 
 
+def first_words(name, count, members="", top=""):
+    """The source of a plug-in that keeps the first `count` words. `members` go in its class, and `top` above it."""
+    return f"""import compsuite
+{top}
+@compsuite.register("{name}")
+class FirstWords(compsuite.Compressor):
+{textwrap.indent(textwrap.dedent(members), "    ")}
+    def compress(self, sentence, budget):
+        return " ".join(sentence.words[: {count}])
+"""
+
+
 def means(run, system, slice="all"):
     rows = run.summary[(run.summary["system"] == system) & (run.summary["slice"] == slice)]
     return dict(zip(rows["metric"], rows["mean"]))

@@ -19,7 +19,7 @@ from compsuite.core.errors import CompsuiteError, refusing_bad_paths, within
 from compsuite.core.files import StrPath
 from compsuite.matrix.experiment_values import runnable, validate
 from compsuite.matrix.repeat import plugin_copies
-from compsuite.matrix.runner import execute, staged
+from compsuite.matrix.runner import execute, open_run
 from compsuite.reports.formats import as_bibtex
 from compsuite.reports.formats.registry import RENDERERS
 from compsuite.results.folder import check_destination, holds_run
@@ -77,9 +77,9 @@ def _run_section(section: Section, place: Path) -> Run:
     """Run a section, and save it. The cache decides what is computed again."""
     key = _key(section)
     if section.kind == "runs":
-        with staged(runnable({"name": section.name} | section.keys)) as stage:
-            check_destination(place, stage.inputs)
-            made = Run.of(execute(stage))
+        with open_run(runnable({"name": section.name} | section.keys)) as context:
+            check_destination(place, context.inputs)
+            made = Run.of(execute(context))
     else:
         made = COMMANDS[section.kind](**section.keys)
     return replace(made, manifest=made.manifest.but(built_from=key)).save(place)

@@ -14,8 +14,8 @@ from compsuite.core.sentence import Example, Sentence
 from compsuite.core.spec import OF_BACKEND
 from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.experiment_values import validate
-from compsuite.matrix.runner import Stage, staged
-from compsuite.matrix.workers import answers, job, tasks
+from compsuite.matrix.runner import RunContext, open_run
+from compsuite.matrix.workers import answers, building, tasks
 from compsuite.matrix.workers.messages import Item, System, TrainingData, WorkerError
 from compsuite.systems import registry
 from compsuite.systems.plugins import load_plugins
@@ -64,10 +64,10 @@ def check(system: str, *, timeout: float = 10, **settings: Any) -> list[Finding]
         raise unknown(
             "system or back end", name, [*registry.systems.summaries(), *registry.backends.summaries()]
         )
-    with staged(replace(experiment, systems=((system,),))) as stage:
+    with open_run(replace(experiment, systems=((system,),))) as context:
         # One thread owns one worker, so the whole check runs on one.
         try:
-            outcomes = stage.local.submit(lambda: list(_Checker(stage).outcomes(is_backend))).result()
+            outcomes = context.local.submit(lambda: list(_Checker(context).outcomes(is_backend))).result()
         except WorkerError as error:
             outcomes = [_Outcome("loads and fits", error.message)]
     return _each_error_once(outcomes)
@@ -92,8 +92,8 @@ def _each_error_once(outcomes: Sequence[_Outcome]) -> list[Finding]:
 class _Checker:
     """Runs the checks on one system, in their order."""
 
-    def __init__(self, stage: Stage) -> None:
-        [self._system], [demo] = stage.systems, stage.datasets
+    def __init__(self, context: RunContext) -> None:
+        [self._system], [demo] = context.systems, context.datasets
         needs = self._system.needs(BudgetRule("free"))
         self._parsed = "parse" in needs
         self._training = TrainingSet(demo).data(needs)
@@ -148,7 +148,7 @@ class _Checker:
             yield compare("compress_batch agrees with compress", "let no sentence affect another", batched)
         if traits.saves and any(self._training):
             try:
-                model = tasks.call(self._prepare("saved", 0), job.fit)
+                model = tasks.call(self._prepare("saved", 0), building.fit)
                 restored = replace(self._prepare("restored", 0), model=model, training=TrainingData())
                 yield compare("load restores what save wrote", "save all that fit learns", restored)
             except WorkerError as error:

@@ -13,11 +13,11 @@ from compsuite.core.budget import BudgetRule
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.core.files import StrPath, check_folder, check_spared, replacing
 from compsuite.core.progress import track
-from compsuite.matrix.data.checks import admit
+from compsuite.matrix.data.checks import check_can_run
 from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.plan import job_for, seeds_of
-from compsuite.matrix.runner import Stage, staged
+from compsuite.matrix.runner import RunContext, open_run
 from compsuite.matrix.workers import answers, tasks
 from compsuite.matrix.workers.messages import Item, System, WorkerError
 from compsuite.matrix.workers.process import worker_with
@@ -42,18 +42,20 @@ def export_problems(
     experiment = validate({"systems": system, "corpora": corpus, "budgets": budget} | settings)
     folder, rows = Path(out).expanduser(), []
     own = _check_destination(folder)
-    with staged(experiment) as stage:
-        check_spared(folder, stage.inputs)
-        if (count := len(stage.datasets[0].split(experiment.split))) > MAX_PROBLEMS:
+    with open_run(experiment) as context:
+        check_spared(folder, context.inputs)
+        if (count := len(context.datasets[0].split(experiment.split))) > MAX_PROBLEMS:
             raise CompsuiteError(
                 f"these are {count:,} problems, and the limit is {MAX_PROBLEMS:,}; give --limit"
             )
-        prepared, items = _prepare(stage, budget)
+        prepared, items = _prepare(context, budget)
         with replacing(folder, own) as into:
             into.mkdir()
             for number, (id, item) in enumerate(track(list(items.items()), "exporting"), 1):
                 file = into / f"{number:05}.{format}"
-                status, objective, optimum, error = stage.local.submit(_write, prepared, item, file).result()
+                status, objective, optimum, error = context.local.submit(
+                    _write, prepared, item, file
+                ).result()
                 if error:
                     file.unlink(missing_ok=True)
                 rows.append((None if error else file.name, id, objective, optimum, status, error))
@@ -67,37 +69,37 @@ def problems(system: str, corpus: StrPath, budget: str, **settings: Any) -> Iter
 
     A sentence that cannot meet a joined budget is left out, with a warning.
     """
-    with staged(validate({"systems": system, "corpora": corpus, "budgets": budget} | settings)) as stage:
-        prepared, items = _prepare(stage, budget)
+    with open_run(validate({"systems": system, "corpora": corpus, "budgets": budget} | settings)) as context:
+        prepared, items = _prepare(context, budget)
         patience = _SECONDS_TO_WRITE + prepared.conditions.timeout
         for id, item in items.items():
             if conflict := item.budget.conflict(item.sentence):
                 warnings.warn(f"sentence {id} is left out: {conflict}", stacklevel=2)
                 continue
             try:
-                yield from stage.local.submit(
+                yield from context.local.submit(
                     tasks.ask, prepared, patience, answers.stated_problem, item
                 ).result()
             except WorkerError as error:
                 raise CompsuiteError(f"{system} failed on sentence {id}: {error.message}") from None
 
 
-def _prepare(stage: Stage, budget: str) -> tuple[System, dict[str, Item]]:
+def _prepare(context: RunContext, budget: str) -> tuple[System, dict[str, Item]]:
     """The method, fitted and started in a worker, and its items by their sentences' ids."""
-    if len(stage.datasets) > 1:
+    if len(context.datasets) > 1:
         raise CompsuiteError("these are the problems of one training; give --train-corpus once")
-    [dataset], [found], rule = stage.datasets, stage.systems, BudgetRule.parse(budget)
+    [dataset], [found], rule = context.datasets, context.systems, BudgetRule.parse(budget)
     if found.error:
         raise CompsuiteError(f"{found.name} could not be loaded: {found.error.message}")
     if not found.traits.states_problems:
         raise CompsuiteError(
             f"{found.name} states no problems; name an ILP method, such as clarke-lapata or thadani"
         )
-    admit(dataset, found.name, found.traits, found.needs(rule))
+    check_can_run(dataset, found.name, found.traits, found.needs(rule))
     examples = dataset.split(dataset.scored, parsed="parse" in found.needs(rule))
-    job, member = job_for(found, TrainingSet(dataset.teacher), rule, seeds_of(found, 1)[0])
+    job, member = job_for(found, TrainingSet(dataset.training_dataset), rule, seeds_of(found, 1)[0])
     try:
-        stage.local.submit(worker_with, prepared := stage.fitted(job, member)).result()
+        context.local.submit(worker_with, prepared := context.fitted(job, member)).result()
     except WorkerError as fault:
         raise CompsuiteError(f"{found.name} could not be fitted or loaded: {fault.message}") from None
     items = found.items(dataset.label, budget, examples, dataset.limits(budget))

@@ -14,7 +14,7 @@ from compsuite.api.settings import RunSettings, take
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.files import StrPath
 from compsuite.matrix.experiment_values import load_experiment
-from compsuite.matrix.runner import execute, staged
+from compsuite.matrix.runner import execute, open_run
 from compsuite.results.folder import check_destination
 from compsuite.systems import catalogue
 from compsuite.systems.objects import registered
@@ -45,13 +45,13 @@ def run(experiment: StrPath = "demo", *, out: StrPath | None = None, **settings:
         # A built-in experiment runs without the systems that lack their extra. One that the user names is refused.
         optional = [] if own_file or named else chosen.members
         left_out = {name: advice for name in optional if (advice := SystemSpec.parse(name).missing_extra())}
-        with staged(chosen.without(left_out), asked.scheduler) as stage:
+        with open_run(chosen.without(left_out), asked.scheduler) as context:
             if out is not None:
-                check_destination(Path(out), stage.inputs)
+                check_destination(Path(out), context.inputs)
             for advice in left_out.values():
                 print(f"Left out: {advice}", file=sys.stderr)
-                for dataset in stage.datasets:
+                for dataset in context.datasets:
                     dataset.notes.append(f"Left out: {advice}.")
-            results = execute(stage)
+            results = execute(context)
     results.manifest.inputs.extend(str(file.resolve()) for file in own_file)
     return Run.of(results).save(out)

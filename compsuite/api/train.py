@@ -12,9 +12,9 @@ from compsuite.matrix.data.record import skipped_lines
 from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.plan import job_for
-from compsuite.matrix.runner import staged
+from compsuite.matrix.runner import open_run
 from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.job import save
+from compsuite.matrix.workers.building import save
 from compsuite.matrix.workers.messages import WorkerError
 from compsuite.systems import models
 
@@ -24,9 +24,9 @@ def train(system: str, corpus: StrPath, out: StrPath, *, seed: int = 0, **settin
     """Fit `system` on a corpus's train and dev splits, save it in the folder `out`, and give that folder."""
     experiment, folder = validate({"systems": system, "corpora": corpus} | settings), Path(out).expanduser()
     models.check_destination(folder)
-    with staged(experiment, split="train") as stage:
-        [dataset], [found] = stage.datasets, stage.systems
-        check_spared(folder, stage.inputs)
+    with open_run(experiment, split="train") as context:
+        [dataset], [found] = context.datasets, context.systems
+        check_spared(folder, context.inputs)
         if found.error:
             raise CompsuiteError(f"{system} could not be loaded: {found.error.message}")
         seed = found.traits.seed if "seed" in Spec.parse(system).options else seed
@@ -44,7 +44,9 @@ def train(system: str, corpus: StrPath, out: StrPath, *, seed: int = 0, **settin
         }
         try:
             saving = (save, system, folder.absolute(), about | about_rows)
-            stage.local.submit(tasks.ask, stage.fitted(job, member), experiment.fit_timeout, *saving).result()
+            context.local.submit(
+                tasks.ask, context.fitted(job, member), experiment.fit_timeout, *saving
+            ).result()
         except WorkerError as error:
             raise CompsuiteError(f"{system} could not be trained: {error.message}") from None
     return folder

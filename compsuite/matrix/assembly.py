@@ -33,8 +33,8 @@ from compsuite.systems import registry
 from compsuite.systems.parcels import source_key
 from compsuite.tokens.outputs import nearest_deletion
 
-Cells = Mapping[RowSeed, Sequence[Answer]]
-"""Each cell's answers, in the order of its corpus's sentences."""
+AnswersBySeed = Mapping[RowSeed, Sequence[Answer]]
+"""The answers of each seed of each row, in the order of its corpus's sentences."""
 MAX_OUTPUTS = 5_000_000
 
 
@@ -44,7 +44,7 @@ def check_size(outputs: int) -> None:
 
 
 def assemble(
-    cells: Cells,
+    cells: AnswersBySeed,
     rows: Iterable[RowRecord],
     datasets: Iterable[Dataset],
     experiment: Experiment,
@@ -52,10 +52,13 @@ def assemble(
     inputs: Iterable[Path],
     unseen: Mapping[RowSeed, int] = MappingProxyType({}),
 ) -> Results:
-    """`unseen` has, for a cell whose outputs are one of the references, that reference's number."""
+    """Check and score the answers, and make the run's tables and manifest.
+
+    `unseen` has, for a row whose outputs are one of the references, the number of that reference to leave out.
+    """
     rows = list(rows)
     by_label = {dataset.label: dataset for dataset in datasets}
-    records = {name: _record(name, metric) for name, metric in metrics.items()}
+    records = {name: _metric_record(name, metric) for name, metric in metrics.items()}
     if experiment.repair:
         repaired = [int(answer.output.keep is None) for answers in cells.values() for answer in answers]
         cells = {
@@ -67,12 +70,18 @@ def assemble(
         scorer = Scorer(dataset.corpus.ascii_rouge, metrics)
         for number in dict.fromkeys(unseen.get(cell) for cell in cells if cell.corpus == label):
             own = [cell for cell in cells if cell.corpus == label and unseen.get(cell) == number]
-            examples = dataset.examples if number is None else [_without(e, number) for e in dataset.examples]
+            examples = (
+                dataset.examples
+                if number is None
+                else [_without_reference(e, number) for e in dataset.examples]
+            )
             values.update(zip(own, scorer.score_corpus(examples, [cells[cell] for cell in own])))
         corpora[label] = (
             corpus_record(dataset).noting(*scorer.problems.values()).but(lengths=_like_lengths(dataset, rows))
         )
-    outputs, flags, attention = _checked(cells, by_label, {row.key for row in rows if row.origin == "run"})
+    outputs, flags, attention = _output_tables(
+        cells, by_label, {row.key for row in rows if row.origin == "run"}
+    )
     if experiment.repair:
         flags[REPAIRED] = repaired
     figures = pd.DataFrame(np.concatenate([values[cell] for cell in cells]), columns=scorer.columns)
@@ -96,11 +105,11 @@ def assemble(
     return with_verdicts(Results(manifest, *frames))
 
 
-def _without(example: Example, number: int) -> Example:
+def _without_reference(example: Example, number: int) -> Example:
     return replace(example, references=example.references[:number] + example.references[number + 1 :])
 
 
-def _record(name: str, metric: Metric) -> MetricRecord:
+def _metric_record(name: str, metric: Metric) -> MetricRecord:
     is_plugin = name not in BUILT_IN and not metric.model
     model = None if metric.parsers else metric.model
     return MetricRecord(
@@ -126,7 +135,7 @@ def _like_lengths(dataset: Dataset, rows: Sequence[RowRecord]) -> dict[str, str]
 def _off_budget(
     answers: Sequence[Answer], texts: Sequence[str], dataset: Dataset, budget: str, was_given: bool
 ) -> list[bool]:
-    """Outputs that were not given a mean budget's lengths need only have its mean."""
+    """Whether each output breaks its limits. Those made elsewhere need only have a mean budget's mean."""
     rule, lengths = BudgetRule.parse(budget), [len(answer.output.words) for answer in answers]
     cases = zip(answers, dataset.limits(budget), lengths, texts, strict=True)
     off = [not (answer.failed or limits.fits(length, len(text))) for answer, limits, length, text in cases]
@@ -139,8 +148,8 @@ def _as_deletion(answer: Answer, example: Example) -> Answer:
     return answer._replace(output=example.sentence.output(keep or nearest_deletion(words, example.sentence)))
 
 
-def _checked(
-    cells: Cells, datasets: Mapping[str, Dataset], run_here: Collection[tuple[str, str, str]]
+def _output_tables(
+    cells: AnswersBySeed, datasets: Mapping[str, Dataset], run_here: Collection[tuple[str, str, str]]
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The tables of outputs, of their flags, and of attention."""
 

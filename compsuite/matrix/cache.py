@@ -16,11 +16,11 @@ from compsuite.core.sentence import Output
 from compsuite.matrix.data import Dataset
 from compsuite.matrix.workers.messages import Item, System
 from compsuite.results.run import RowSeed
-from compsuite.systems.models import Model
+from compsuite.systems.models import ModelArchive
 
 
-class Outputs:
-    """One system's answers by item key. Cells that give a sentence the same limits share its answer.
+class SystemAnswers:
+    """One system's answers by item key. Budgets that give a sentence the same limits share its answer.
 
     If the system is cached, each is written as a line of JSON the moment it arrives, so a killed run loses none.
     """
@@ -40,7 +40,7 @@ class Outputs:
                     self.missing.setdefault(key, item)
 
     def _read(self, folder: Path) -> Iterator[tuple[str, Answer]]:
-        """A file counts as far as its first damaged line."""
+        """Yield the cached answers with their keys. Each file is read as far as its first damaged line."""
         for file in sorted(folder.glob("*.jsonl")):
             with suppress(OSError, ValueError, TypeError):
                 for line in file.read_bytes().splitlines():
@@ -62,14 +62,14 @@ class Outputs:
                 stream.write(line + "\n")
 
 
-def read_model(learner: System) -> Model | None:
+def read_model(learner: System) -> ModelArchive | None:
     """A learner's fitted model, unless it is absent or damaged."""
     with suppress(CompsuiteError, OSError):
-        return Model.read(_model_folder(learner))
+        return ModelArchive.read(_model_folder(learner))
     return None
 
 
-def write_model(learner: System, model: Model) -> None:
+def write_model(learner: System, model: ModelArchive) -> None:
     # A full disk costs the next run some time, and must not end this one.
     with suppress(CompsuiteError), replacing(_model_folder(learner)) as folder:
         model.write(folder)

@@ -15,22 +15,25 @@ from typing import Any
 from compsuite.core import progress
 from compsuite.core.answer import Answer
 from compsuite.core.errors import CompsuiteError, StopRunError, describe
-from compsuite.matrix.cache import Outputs, read_model, write_model
+from compsuite.matrix.cache import SystemAnswers, read_model, write_model
 from compsuite.matrix.plan import Job
 from compsuite.matrix.workers import tasks
-from compsuite.matrix.workers.job import fit
+from compsuite.matrix.workers.building import fit
 from compsuite.matrix.workers.messages import Conditions, Item, System, WorkerError
 from compsuite.matrix.workers.pools import DaskPool, LocalPool, Pool
 from compsuite.results.claims import split_backend
 from compsuite.results.run import RowSeed
-from compsuite.systems.models import Model
-from compsuite.tokens.parsing import Batch, Parse
+from compsuite.systems.models import ModelArchive
+from compsuite.tokens.parsing import Parse, ParserBatch
 
 _CHUNKS_PER_SLOT, _LARGEST_CHUNK, _LARGEST_SCORED_CHUNK = 8, 200, 4096
 
 
 class Dispatcher:
-    """`reused` counts outputs from the cache. `refused` has each cell whose system refused its input, and why."""
+    """Runs jobs on the pools, and collects their answers.
+
+    `reused` counts the outputs from the cache. `refused` has the reason wherever a system refused its input.
+    """
 
     def __init__(self, local: LocalPool, pool: Pool) -> None:
         self._local, self._pool, self._lock = local, pool, threading.Lock()
@@ -39,7 +42,7 @@ class Dispatcher:
         self.refused: dict[RowSeed, str] = {}
 
     def run(self, jobs: Sequence[Job]) -> dict[RowSeed, list[Answer]]:
-        """Only as many jobs as slots are under way, so that few models are in memory at once."""
+        """Run the jobs in order. No more are under way than there are slots, so few models are in memory at once."""
         self._total = sum(
             len(d.examples) for job in jobs for own in job.systems.values() for d in own.values()
         )
@@ -61,7 +64,9 @@ class Dispatcher:
 
     def _run_job(self, job: Job, afresh: Collection[str]) -> Iterator[Future]:
         """Take what the cache has, fit or load the model if anything is missing, and decode the rest."""
-        members = [Outputs(system, cells, system.name in afresh) for system, cells in job.systems.items()]
+        members = [
+            SystemAnswers(system, cells, system.name in afresh) for system, cells in job.systems.items()
+        ]
         for member in members:
             keys = list(chain(*member.keys.values()))
             self.reused += sum(key in member.found for key in keys)
@@ -83,23 +88,23 @@ class Dispatcher:
             self._answers |= {cell: [member.found[key] for key in keys] for cell, keys in member.keys.items()}
         job.model = None
 
-    def _decode(self, job: Job, member: Outputs) -> Iterator[tuple[Outputs, list[str], Future]]:
+    def _decode(self, job: Job, member: SystemAnswers) -> Iterator[tuple[SystemAnswers, list[str], Future]]:
         system, pool = job.prepared(member.system), self._pool_for(member.system)
         chunks = _chunks(system, member.missing, pool.slots)
         if isinstance(pool, DaskPool):
             saved = system.traits.saved_model
             # Sent once. Unlike scattered data, a result can be made again after the worker that held it dies.
-            system = pool.submit(copy, replace(system, model=Model.read(saved)) if saved else system)
+            system = pool.submit(copy, replace(system, model=ModelArchive.read(saved)) if saved else system)
         for keys in chunks:
             items = [member.missing[key] for key in keys]
             on_answer = None if isinstance(pool, DaskPool) else partial(self._record, member, keys)
             yield member, keys, pool.submit(tasks.compress, system, items=items, on_answer=on_answer)
 
     def _pool_for(self, system: System) -> Pool:
-        """The files that it reads are here, and perhaps nowhere else."""
+        """The pool for a system. One that reads the user's files runs here, since a cluster may lack them."""
         return self._local if system.traits.files else self._pool
 
-    def _record(self, member: Outputs, keys: Sequence[str], place: int, answer: Answer) -> None:
+    def _record(self, member: SystemAnswers, keys: Sequence[str], place: int, answer: Answer) -> None:
         if keys[place] not in member.found:
             member.add(keys[place], answer)
             self._advance(1)
@@ -111,7 +116,7 @@ class Dispatcher:
 
 
 def _chunks(system: System, items: Mapping[str, Item], slots: int) -> list[list[str]]:
-    """The items' keys, task by task. A batched system gets the same batches with any number of slots."""
+    """Divide the items' keys among tasks. A batched system gets the same batches with any number of slots."""
     if any(system.training):  # what it learns and cannot save stays in one worker
         return [list(items)]
     together, size = defaultdict(list), system.traits.batch_size
@@ -136,7 +141,7 @@ def fit_or_load(job: Job, pool: Pool) -> Iterator[Future]:
             job.error = error
 
 
-def parse_in_workers(conditions: Conditions, pool: Pool, batches: list[Batch]) -> Iterator[list[Parse]]:
+def parse_in_workers(conditions: Conditions, pool: Pool, batches: list[ParserBatch]) -> Iterator[list[Parse]]:
     """Yield each batch's parses. All are queued at once, so every slot takes some as soon as it is free."""
     system = System(conditions, "the parser")
     for future in [pool.submit(tasks.parse, system, batch=each) for each in batches]:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Collection
 from dataclasses import Field, dataclass, field, fields, replace
+from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from compsuite.core.budget import BUDGETS
@@ -139,7 +140,7 @@ class Experiment:
         True, "--no-cache", "Neither use nor store trained models and outputs.", "run train"
     )
 
-    @property
+    @cached_property
     def entries(self) -> list[tuple[str, Names]]:
         """Each entry of `systems`: the name that `as` gives it or "", and its members without that key."""
         return [(split_alias(group[0])[1], tuple(split_alias(s)[0] for s in group)) for group in self.systems]
@@ -154,16 +155,14 @@ class Experiment:
         return [group for _, group in self.entries if len(group) > 1]
 
     def without(self, names: Collection[str]) -> Self:
-        """Each name is a system as it is written, a row's name, or a bare name, which stands for all that have it."""
+        """Leave systems out. Each name is a system as written, a row's name, or a bare name for all that have it."""
         specs, gone = {system: Spec.parse(system) for system in itertools.chain(*self.systems)}, set()
         for name in names:
-            if not (
-                found := {
-                    s
-                    for s, spec in specs.items()
-                    if name in (spec.name, spec.options.get("as")) or Spec.parse(name) == spec
-                }
-            ):
+            typed = Spec.parse(name)
+            found = {
+                s for s, spec in specs.items() if typed == spec or name in (spec.name, spec.options.get("as"))
+            }
+            if not found:
                 raise unknown("system to leave out", name, self.members)
             gone |= found
         groups = tuple(filter(None, (tuple(s for s in group if s not in gone) for group in self.systems)))
@@ -173,20 +172,18 @@ class Experiment:
 
     @property
     def variants(self) -> list[Self]:
-        """The experiment with each of its training corpora alone."""
+        """A copy of the experiment for each of its training corpora."""
         several = isinstance(self.train_corpus, tuple) and self.train_corpus
         return [replace(self, train_corpus=(name,)) for name in several] if several else [self]
 
     def budgets_of(self, corpus: str) -> Names:
         return self.budgets.get(corpus, ()) if isinstance(self.budgets, dict) else self.budgets
 
-    def teacher_of(self, corpus: str) -> str | None:
+    def train_corpus_of(self, corpus: str) -> str | None:
         """The other corpus that systems learn from for this one, if any."""
-        return (
-            self.train_corpus.get(corpus)
-            if isinstance(self.train_corpus, dict)
-            else next(iter(self.train_corpus), None)
-        )
+        if isinstance(self.train_corpus, dict):
+            return self.train_corpus.get(corpus)
+        return next(iter(self.train_corpus), None)
 
 
 def settings_of(command: str) -> list[Field]:

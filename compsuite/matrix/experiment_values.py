@@ -30,7 +30,7 @@ _KINDS: dict[str, Any] = {each.name: each.type for each in fields(Experiment)}
 def load_experiment(
     source: str | os.PathLike[str], overrides: Mapping[str, Any], part: str | None = None
 ) -> Experiment:
-    """A built-in experiment or a file. The part's keys, and then each override that is not None, replace its own."""
+    """Load a built-in experiment or a file. The part's keys replace its own, and so does any override but None."""
     path = _BUILT_IN / f"{source}.toml" if source in catalogue.EXPERIMENTS else Path(source).expanduser()
     if not path.is_file():
         raise unknown("experiment", str(source), [*catalogue.EXPERIMENTS, "or the path of a TOML file"])
@@ -42,13 +42,13 @@ def load_experiment(
 
 
 def runnable(values: Mapping[str, Any], where: Callable[[str], str] = lambda key: "") -> Experiment:
-    """An experiment that has all that a run needs. `where` says which file a key came from."""
+    """Check the settings of `run`. `where` gives the words that say which file a key came from."""
     experiment = _experiment(values, where)
     for key in ("systems", "corpora", "budgets"):
         if not getattr(experiment, key):
             raise CompsuiteError(f"bad {key}{where(key)}: give at least one")
-    for corpus in (corpus for corpus in experiment.corpora if not experiment.budgets_of(corpus)):
-        raise CompsuiteError(f"the table of budgets has none for {corpus}; add them, or give --budget")
+    if missing := [corpus for corpus in experiment.corpora if not experiment.budgets_of(corpus)]:
+        raise CompsuiteError(f"the table of budgets has none for {missing[0]}; add them, or give --budget")
     taken = {system for alias, group in experiment.entries if not alias for system in group}
     for (alias, members), group in zip(experiment.entries, experiment.systems):
         if members == group:
@@ -68,7 +68,7 @@ def runnable(values: Mapping[str, Any], where: Callable[[str], str] = lambda key
 
 
 def validate(values: Mapping[str, Any]) -> Experiment:
-    """The settings of a command other than `run`."""
+    """Check the settings of a command other than `run`."""
     experiment = _experiment(values, lambda key: "")
     if tuple(group for _, group in experiment.entries) != experiment.systems:
         raise CompsuiteError("only `run` names rows; leave out the key as")
@@ -76,14 +76,15 @@ def validate(values: Mapping[str, Any]) -> Experiment:
 
 
 def _experiment(values: Mapping[str, Any], where: Callable[[str], str]) -> Experiment:
-    """A value of None leaves its key at the default."""
-    for key in (key for key in values if key not in _KINDS):
-        known = ["format_version", *_KINDS]
-        raise CompsuiteError(
-            f"unknown key {key!r}{where(key)}; use one of: {', '.join(known)}{suggestion(key, known)}"
-        )
-    checked = {}
-    for key, value in ((key, value) for key, value in values.items() if value is not None):
+    """Check each value and the size of the matrix. A value of None leaves its key at the default."""
+    checked, known = {}, ["format_version", *_KINDS]
+    for key, value in values.items():
+        if key not in _KINDS:
+            raise CompsuiteError(
+                f"unknown key {key!r}{where(key)}; use one of: {', '.join(known)}{suggestion(key, known)}"
+            )
+        if value is None:
+            continue
         try:
             checked[key] = _checked(key, value)
         except ValueError as error:
@@ -102,7 +103,7 @@ def _experiment(values: Mapping[str, Any], where: Callable[[str], str]) -> Exper
 
 
 def _as_grids(groups: tuple[Names, ...]) -> tuple[Names, ...]:
-    """For tuning, single systems of one name and one `as` are a grid too."""
+    """Join the single systems that have one name and one `as` into a grid, for tuning."""
     joined: dict[Names, Names] = {}
     for group in groups:
         key = (Spec.parse(group[0]).name, split_alias(group[0])[1]) if len(group) == 1 else group
@@ -121,7 +122,7 @@ def _checked(key: str, value: Any) -> Any:
 
 
 def _budgets(value: Any) -> Iterator[Any]:
-    """`exact=1..3` is the three budgets from `exact=1` to `exact=3`."""
+    """Yield the budgets, with each range written out: `exact=1..3` is `exact=1`, `exact=2` and `exact=3`."""
     for budget in _listed(value):
         if match := re.fullmatch(r"(.+=)(\d{1,4})\.\.(\d{1,4})", str(budget)):
             yield from (f"{match[1]}{amount}" for amount in range(int(match[2]), int(match[3]) + 1))
@@ -130,7 +131,7 @@ def _budgets(value: Any) -> Iterator[Any]:
 
 
 def _listed(value: Any) -> list[Any]:
-    """One name or path stands for a list of one."""
+    """The value as a list, with paths as text. One name or path stands for a list of one."""
     return list(map(_text, value if isinstance(value, list | tuple | set | range) else [value]))
 
 
@@ -143,18 +144,16 @@ def _groups(systems: Any) -> Iterator[list[str]]:
     for entry in _listed(systems):
         if not (entry and isinstance(entry, str | dict | list)):
             raise ValueError("give each system by name, or as a function, a Compressor class or an instance")
-        yield (
-            group := list(dict.fromkeys(_grid(entry, room))) if isinstance(entry, dict) else _listed(entry)
-        )
+        group = list(dict.fromkeys(_grid(entry, room))) if isinstance(entry, dict) else _listed(entry)
         room -= len(group)
+        yield group
 
 
 def _grid(table: dict[str, Any], room: int) -> list[str]:
-    """`{name = "x", a = [1, 2], b = true}` is the two systems `x:a=1,b=true` and `x:a=2,b=true`."""
+    """The members of a grid. `{name = "x", a = [1, 2], b = true}` gives `x:a=1,b=true` and `x:a=2,b=true`."""
     if isinstance(inner := table.get("backend"), dict):  # as TOML reads `backend.steps = [1, 2]`
-        table = {k: v for k, v in table.items() if k != "backend"} | {
-            OF_BACKEND + k: v for k, v in inner.items()
-        }
+        table = {key: value for key, value in table.items() if key != "backend"}
+        table |= {OF_BACKEND + key: value for key, value in inner.items()}
     axes = {
         key: value if isinstance(value, list) else [value] for key, value in table.items() if key != "name"
     }
@@ -200,7 +199,7 @@ def _read(path: Path, part: str | None) -> dict[str, Any]:
     values = _of_part(values, part, path)
 
     def beside(value: Any) -> Any:
-        """A path in the file is relative to the file."""
+        """The value with each path that exists beside the file in the place of its text."""
         if isinstance(value, list):
             return list(map(beside, value))
         if isinstance(value, dict):

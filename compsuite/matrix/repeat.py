@@ -33,7 +33,7 @@ def experiment_copy(experiment: Experiment) -> dict[str, bytes]:
 
 
 def _in_folders(plugins: Iterable[str]) -> list[tuple[str, Path]]:
-    """Plug-ins from different folders stay apart, since their files may have the same names."""
+    """Each plug-in with its folder in the copy. Several folders stay apart, as their files may share names."""
     files = plugin_files(plugins)
     folders = list(dict.fromkeys(file.parent for file in files))
-    return [(f"{folders.index(file.parent) + 1}/" if folders[1:] else "", file) for file in files]
+    return [(f"{folders.index(file.parent) + 1}/" if len(folders) > 1 else "", file) for file in files]

@@ -13,8 +13,9 @@ from compsuite.matrix.data import Dataset
 from compsuite.matrix.machine import library_versions
 from compsuite.matrix.plan import sample_size
 from compsuite.matrix.workers import tasks, traits
+from compsuite.matrix.workers.building import describe_device
 from compsuite.matrix.workers.messages import Conditions, System, WorkerError
-from compsuite.matrix.workers.pools import LocalPool
+from compsuite.matrix.workers.pools import LocalPool, Pool
 from compsuite.results.manifest import UNKNOWN, UNTRAINED, RowRecord, Training
 from compsuite.systems import catalogue, registry
 from compsuite.systems.parcels import pack
@@ -24,7 +25,10 @@ from compsuite.systems.specs import is_among
 def inspect_systems(
     typed: Sequence[str], conditions: Conditions, pool: LocalPool, device: Callable[[], str]
 ) -> list[System]:
-    """A bad name or option is refused now, before any long work. `device` is asked only if a system can use one."""
+    """Build each system in a worker to learn its traits, so that a bad name or option is refused before any long work.
+
+    `device` is called only if a system uses torch.
+    """
     for text in typed:
         registry.systems.require(Spec.parse(text).name)
     packed = cache(pack)
@@ -65,25 +69,34 @@ def inspect_systems(
     return [on_device(future.result()) for future in track(futures, "loading systems")]
 
 
+def device_of(conditions: Conditions, pool: Pool) -> str:
+    """The device and precision that the pool's workers give a network."""
+    try:
+        return pool.submit(tasks.call, System(conditions, "device"), function=describe_device).result()
+    except WorkerError as error:
+        raise CompsuiteError(error.message) from None
+
+
 def _key(system: System) -> str:
     """A key for a system's code, its options and the files that it declares."""
     conditions, own, (core, neural) = system.conditions, system.traits, system.conditions.code
-    code = [core, own.is_neural and neural, library_versions()]
-    # Nothing says what an object with no version holds, so it equals no other run's.
+    code = [core, neural if own.is_neural else None, library_versions()]
+    # An object with no version could hold anything, so its key is this run's alone.
     plugins = [p.version_key or (conditions.id if p.pickled else p.source_key) for p in system.parcels]
-    device = bool(plugins) and conditions.device  # a plug-in may read it before it has imported torch
+    device = conditions.device if plugins else None  # a plug-in may read it before it has imported torch
     files = [digest_files(path) for path in (*own.files, own.saved_model) if path]
     return digest(code, plugins, device, Spec.parse(system.name).name, own.options, files)
 
 
 def manifest_row(system: System, dataset: Dataset, budget: str, size: int | None) -> RowRecord:
     own, size = system.traits, sample_size(system, budget, size)
+    training = _training(system, dataset.training_dataset, system.needs(BudgetRule.parse(budget)))
     return RowRecord(
         corpus=dataset.label,
         budget=budget,
         name=system.name,
         origin="run",
-        training=_training(system, dataset.teacher, system.needs(BudgetRule.parse(budget))).but(size=size),
+        training=training.but(size=size),
         fingerprint=system.key,
         code={parcel.name: parcel.source_key for parcel in system.parcels},
         deterministic=own.deterministic and not size,
@@ -92,9 +105,14 @@ def manifest_row(system: System, dataset: Dataset, budget: str, size: int | None
     )
 
 
-def _training(system: System, teacher: Dataset, needs: frozenset[str]) -> Training:
-    """The user's own system may have learned from anything, unless it is fitted here or says so."""
-    here = [teacher.label] if needs & {"train", "text"} else [f"{teacher.label} dev"] * ("dev" in needs)
-    if parts := list(dict.fromkeys([*system.traits.trained_on, *here])):
-        return Training(data=" + ".join(parts), hash=teacher.key("train") if "train" in needs else None)
+def _training(system: System, dataset: Dataset, needs: frozenset[str]) -> Training:
+    """What a system learned from. For a plug-in that is unknown, unless it is fitted here or says so itself."""
+    corpora = list(system.traits.trained_on)
+    if needs & {"train", "text"}:
+        corpora.append(dataset.label)
+    elif "dev" in needs:
+        corpora.append(f"{dataset.label} dev")
+    if corpora:
+        key = dataset.key("train") if "train" in needs else None
+        return Training(data=" + ".join(dict.fromkeys(corpora)), hash=key)
     return UNKNOWN if any(parcel.kind == "system" for parcel in system.parcels) else UNTRAINED

@@ -40,7 +40,7 @@ def check_tuning(experiment: Experiment, metrics: Mapping[str, Metric]) -> None:
 
 
 def choose(dev: Results, experiment: Experiment) -> pd.DataFrame:
-    """The rows of tuning.csv. Of members that tie, the first is chosen.
+    """Choose each grid's best member on dev, and return the rows of tuning.csv. Of a tie, the first is chosen.
 
     Length alone can raise a figure, so a member of the wrong length wins only if all are so.
     """
@@ -63,8 +63,11 @@ def choose(dev: Results, experiment: Experiment) -> pd.DataFrame:
                     f"at {budget} ({next(iter(errors), 'it is undefined')}); run the grid with --split dev to see why"
                 )
             rows = rows.assign(delta_c=delta_c[corpus, budget])
-            astray = (rows["off_budget"] > 0) | rows["delta_c"].map(BudgetRule.parse(budget).is_off_length)
-            merits = fair if len(fair := merits[~astray[merits.index]]) else merits
+            wrong_length = (rows["off_budget"] > 0) | rows["delta_c"].map(
+                BudgetRule.parse(budget).is_off_length
+            )
+            if not wrong_length[merits.index].all():
+                merits = merits[~wrong_length[merits.index]]
             parts.append(
                 rows.assign(grid=number, chosen=(rows.index == merits.idxmax()).astype(int)).reset_index()
             )

@@ -55,7 +55,7 @@ SYSTEMS = {
 # The system that states the problems of the corpus of the same name. It compresses no other text.
 HARD_SET = {"hard": ("compsuite.solvers.hard:Hard", "the hard set's stored problems, for back ends")}
 
-# A system that loads the fitted model of another, which learns all that it needs.
+# Each of these systems loads the model that the other fits, so the two share one training.
 FITTED_AS = {"tagger": "tagger-ilp", "td-lambda-exact": "td-lambda"}
 
 # These read a parse but not its entities, which take much of the parser's time.

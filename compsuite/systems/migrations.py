@@ -12,7 +12,7 @@ _FIRST_DEFAULTS = (
 
 
 def migrated(record: dict[str, Any]) -> dict[str, Any]:
-    """The first release recorded only the options that were typed, and some defaults have changed since."""
+    """A model's record with the defaults that it was fitted with. The first release recorded only typed options."""
     if "values" in record:
         return record
     return record | {"options": _FIRST_DEFAULTS.get(record["system"], {}) | record["options"], "values": {}}

@@ -21,7 +21,7 @@ from compsuite.systems.specs import SystemSpec, is_among, parameters
 
 FORMAT_VERSION = 1
 RECORD = "system.json"
-# These decide a fit, but also how a loaded model runs, so a label that gives them beside model= is true.
+# These may be given beside model=, because they also decide how a loaded model runs.
 _HOW_IT_RUNS = ("threads", "mixed_precision")
 
 
@@ -36,13 +36,8 @@ def save_model(system: Compressor, spec: SystemSpec, folder: Path, about: dict[s
         system.save(into)
         files = {name: digest_files(into / name) for name in sorted(names_in(into))}
         record = {"format_version": FORMAT_VERSION, "compsuite": VERSION, "system": spec.name}
-        record |= {
-            "options": spec.options,
-            "values": spec.plain_values(),
-            "seed": system.seed,
-            "files": files,
-        }
-        record |= {"earlier": trainings(start_of(system))} | about
+        record |= {"options": spec.options, "values": spec.plain_values(), "seed": system.seed}
+        record |= {"files": files, "earlier": trainings(start_of(system))} | about
         (into / RECORD).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
 
 
@@ -127,7 +122,7 @@ def trainings(folder: Path | None) -> list[dict[str, Any]]:
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelArchive:
     """A fitted model as it travels between the runner, its workers and the cache: an archive of its saved folder."""
 
     archive: bytes
@@ -147,7 +142,7 @@ class Model:
 
 
 def locate(system: str, typed: str) -> Path:
-    """`bundled` names the package's own model, unless the user has one in a folder of that name."""
+    """The folder of `model=`. `bundled` is the package's own model, unless the user has one of that name."""
     if typed != "bundled" or Path(typed, RECORD).exists():
         return Path(typed).expanduser()
     if system not in catalogue.BUNDLED:
@@ -200,7 +195,7 @@ def _as_typed(value: object) -> str:
 
 
 def _is_lost_input(parameter: Parameter | None, value: str) -> bool:
-    """An optional file that fitting read, such as `lm=`, need not exist wherever the model is opened."""
+    """Whether an option, such as `lm=`, names an optional file that the fit read and that is not here."""
     if parameter is None or parameter.default is not None:
         return False
     return Path in get_args(parameter.annotation) and not Path(value).exists()

@@ -28,18 +28,18 @@ from compsuite.systems.specs import parameters
 
 @dataclass(frozen=True, eq=False)
 class Parcel:
-    """A worker runs a plug-in's module again, and unpickles an object that was given in Python."""
+    """A system or back end, packed. A worker runs a plug-in's module again, or unpickles an object from Python."""
 
     kind: str
     name: str
     module: str
     sources: dict[str, tuple[Path, bytes]]
-    """The user's files that it needs, its own first: for a path under `sys.path`, the file here and its bytes."""
+    """The user's files that it needs, its own first. Each has its path and bytes, by its place under `sys.path`."""
     pickled: bytes
-    """For an object: itself, and the values that the user's modules have here."""
+    """The pickle of an object, with the values in the user's modules. It is empty for a plug-in."""
     source_key: str
     version_key: str | None
-    """Its `version`, with where it is defined."""
+    """A key for its `version` and the place that defines it, if it has a version."""
 
     def install(self) -> None:
         """Register it in this process: from its own files if they are here unchanged, else from copies."""
@@ -94,7 +94,7 @@ def source_key(source: registry.Registry, name: str) -> str:
 def _lines_key(target: Any) -> str:
     try:
         return digest(inspect.getsource(target))
-    except (OSError, TypeError):  # Python has not kept them, so it is known to equal only itself
+    except (OSError, TypeError):  # Python has not kept its source, so it can equal only itself
         return uuid.uuid4().hex
 
 
@@ -107,7 +107,7 @@ def _plugin_files(module: str) -> dict[str, Path]:
 
 
 def _version_key(target: Any, module: str, is_plugin: bool) -> str | None:
-    """A version stands for code, and not for what an instance holds. An option called `version` is not one."""
+    """A key for a `version`, its file or folder, and an instance's attributes. An option of that name gives none."""
     version, is_class = getattr(target, "version", None), isinstance(target, type)
     if not isinstance(version, str | int | float | tuple):
         return None
@@ -142,7 +142,7 @@ def _pickle_object(target: object) -> tuple[dict[str, Path], bytes]:
 
 
 def _values(packages: Iterable[str]) -> Iterator[tuple[object, str, object]]:
-    """The attributes of the user's loaded modules and their classes. A worker's import makes what cannot be sent."""
+    """Yield the attributes of the user's modules and classes, but for those that cannot be pickled."""
     for name in sorted(name for name in list(sys.modules) if name.partition(".")[0] in packages):
         module = sys.modules[name]
         classes = [c for c in vars(module).values() if isinstance(c, type) and c.__module__ == name]

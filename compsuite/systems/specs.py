@@ -58,7 +58,7 @@ class SystemSpec(Spec):
         return {key: p.default for key, p in known.items() if p.default is not p.empty} | self._keywords()
 
     def plain_values(self) -> dict[str, Any]:
-        """The same as JSON can hold them. Any other value is given as typed, and as a default is left out."""
+        """Every option's value for JSON. One that JSON cannot hold is given as typed, or left out if it was not."""
         values = self.values() | {
             key: value for key, value in self.options.items() if key.startswith(OF_BACKEND)
         }
@@ -72,11 +72,8 @@ class SystemSpec(Spec):
         known, open_ended = parameters(registry.systems.get(self.name))
         own, gathered = dict(self.options), {}
         if known.pop(_GATHERED, None):
-            gathered = {
-                key.removeprefix(OF_BACKEND): own.pop(key)
-                for key in self.options
-                if key.startswith(OF_BACKEND)
-            }
+            of_backend = [key for key in own if key.startswith(OF_BACKEND)]
+            gathered = {key.removeprefix(OF_BACKEND): own.pop(key) for key in of_backend}
         for key in own:
             if key not in known and (key == _GATHERED or not open_ended):
                 raise unknown(f"{self.name} option", key, known)
@@ -87,12 +84,12 @@ class SystemSpec(Spec):
 
 
 def is_among(option: str, names: Collection[str]) -> bool:
-    """The options of a back end go with the option `backend`."""
+    """Whether an option is one of these. A back end's options count as the option `backend`."""
     return option.partition(".")[0] in names
 
 
 def convert_option(value: Any, parameter: inspect.Parameter, owner: str) -> Any:
-    """A typed value, as the parameter's annotation or else its default has it."""
+    """Convert an option's text to the type of the parameter's annotation, or else of its default."""
     import pydantic
 
     kind = parameter.annotation
@@ -113,7 +110,7 @@ def advice_for_extra(name: str, extra: str) -> str | None:
 
 
 def _needs(system: Compressor) -> frozenset[str]:
-    """What the system declares. Defining `fit` or `pretrain` declares too."""
+    """The needs that a system declares, and those that follow from its defining `fit` or `pretrain`."""
     needs = {system.needs} if isinstance(system.needs, str) else set(system.needs)
     if "no-fit" not in needs:
         if type(system).fit is not Compressor.fit and "train-if-free" not in needs:

@@ -35,7 +35,7 @@ def align(source: Sequence[str], kept: Sequence[str]) -> Mask | None:
 
 
 def _earliest(source: Sequence[str], kept: Sequence[str]) -> Mask | None:
-    """Each word as far left as it can be. If they can be no further right, no other mask gives them."""
+    """The mask with each kept word as far left as it can be. If it is the rightmost too, it is the only one."""
     keep, place = [False] * len(source), -1
     try:
         for word in kept:
@@ -51,7 +51,7 @@ def find_deletion(sentence: Sentence, text: str) -> Mask | None:
 
 
 def align_text(sentence: Sentence, text: str, *, ignore_case: bool = False) -> Mask | None:
-    """Like `align`, for a text that may be spaced otherwise than the source. `ignore_case` ignores width too."""
+    """The mask of a text that may be spaced otherwise than its source. `ignore_case` ignores width too."""
     language = sentence.language if ignore_case else None
     words = [spelling(word, language) for word in sentence.words] if ignore_case else sentence.words
     if mask := align(words, [spelling(c, language) for c in text.split()] if ignore_case else text.split()):
@@ -70,7 +70,10 @@ def align_text(sentence: Sentence, text: str, *, ignore_case: bool = False) -> M
 def _spell_out(
     target: str, forms: Sequence[Sequence[tuple[int, str]]], spaces: Sequence[bool]
 ) -> Mask | None:
-    """The mask with the fewest runs that spells the target. `forms` has each token's, and the token after each."""
+    """The mask with the fewest runs that spells the target.
+
+    `forms` has, for each token, the spellings that start at it, each with the place of the next token.
+    """
     # Before each token, by characters matched and whether the last token was kept: the fewest runs, and their bits.
     paths: list[dict[tuple[int, bool], tuple[int, int]]] = [{(0, False): (0, 0)}, *({} for _ in forms)]
     for token, own in enumerate(forms):

@@ -55,7 +55,7 @@ def parser_names(language: str) -> list[str]:
 
 @cache
 def stemmer(language: str) -> Callable[[str], str]:
-    """From a word to its lower-case stem. In a language with no stemmer, the stem is the whole word."""
+    """A function from a word to its lower-case stem. In a language with no stemmer, the stem is the whole word."""
     if language not in _STEMMERS:
         return str.casefold
     from nltk.stem.snowball import SnowballStemmer
@@ -65,7 +65,7 @@ def stemmer(language: str) -> Callable[[str], str]:
 
 
 def other_language(tokens: Iterable[str]) -> str | None:
-    """None unless the text is plainly not English. Then it is the likeliest code, or "" if there is no telling.
+    """The likeliest code of a text that is plainly not English, or "" if none is likely. Otherwise None.
 
     Headlines and lists have few common English words too, so it takes another language's words or letters.
     """

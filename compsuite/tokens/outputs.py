@@ -21,6 +21,7 @@ _ELISION, _ELIDING = regex.compile(r"\p{L}{1,5}['’](?=\p{L})"), ("ca", "fr", "
 
 
 def resolve(output: str | Mask, sentence: Sentence) -> Output:
+    """The `Output` that a text or a mask stands for. An empty mask keeps nothing."""
     if not isinstance(output, str):
         if output and len(output) != len(sentence):
             raise CompsuiteError(

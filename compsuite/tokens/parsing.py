@@ -48,7 +48,7 @@ class Parse(NamedTuple):
         return replace(sentence, tags=tags, heads=tuple(self.heads), deps=deps, entities=types)
 
 
-class Batch(NamedTuple):
+class ParserBatch(NamedTuple):
     """Sentences for the pipeline of this name and identity to parse, in this process or in a worker."""
 
     parser: str
@@ -85,17 +85,19 @@ class Parser:
         self._defaults = [DEFAULT_PARSER] if language == ENGLISH else parser_names(language)
         at_hand = (default for default in self._defaults if util.find_spec(default))
         self.name = name if name is not None else next(at_hand, next(iter(self._defaults), NO_PARSER))
-        self._kin = {language: self}
+        self._by_language = {language: self}
         self.seconds: dict[tuple[str, ...], float] = {}
         """The time that each sentence took when it was parsed."""
-        self.parse_batches: Callable[[list[Batch]], Iterable[list[Parse]]] = partial(map, Batch.parse)
+        self.parse_batches: Callable[[list[ParserBatch]], Iterable[list[Parse]]] = partial(
+            map, ParserBatch.parse
+        )
         """How `parse` gets what the cache lacks. The runner replaces this, to use its workers."""
 
     def for_language(self, language: str) -> Parser:
-        """The same pipeline if it was named, and otherwise that language's default."""
-        if language not in self._kin:
-            self._kin[language] = Parser(self._given, language)
-        return self._kin[language]
+        """The parser for a language: this pipeline if the user named it, and otherwise that language's default."""
+        if language not in self._by_language:
+            self._by_language[language] = Parser(self._given, language)
+        return self._by_language[language]
 
     @cached_property
     def _folder(self) -> Path | None:
@@ -130,12 +132,12 @@ class Parser:
         return self._meta.get("lang")
 
     def tokeniser_for(self, language: str) -> str | None:
-        """Its name, if it is installed and for this language, so that it gets the words that it learned on."""
+        """The pipeline whose tokeniser cuts raw text: this one if it knows the language, so it meets its own words."""
         return self.name if self.language in (language, MULTILINGUAL) else None
 
     @property
     def notes(self) -> list[str]:
-        """What the constraints cannot find in its parses."""
+        """Notes for the tables, if its parses lack something that linguistic constraints look for."""
         labels = self._meta.get("labels", {})
         # GiNZA's labels have a suffix, which its pipeline takes off.
         if not any(label.startswith("nsubj") for label in labels.get("parser", ["nsubj"])):
@@ -184,11 +186,11 @@ class Parser:
             if missing := sorted(wanted.intersection(span) - done):
                 unfinished.append((file, span, missing))
         batches = [
-            Batch(self.name, self.identity, [examples[p].sentence for p in own], entities)
+            ParserBatch(self.name, self.identity, [examples[p].sentence for p in own], entities)
             for *_, own in unfinished
         ]
         # A single batch takes less time than a worker needs to load spaCy.
-        results = self.parse_batches(batches) if len(batches) > 1 else map(Batch.parse, batches)
+        results = self.parse_batches(batches) if len(batches) > 1 else map(ParserBatch.parse, batches)
         for (file, span, missing), found in zip(track(unfinished, "parsing"), results):
             parses.update(zip(missing, found, strict=True))
             with replacing(file) as scratch:
@@ -196,10 +198,8 @@ class Parser:
         parsed = list(examples)
         for place in wanted:
             sentence = parses[place].added_to(examples[place].sentence, entities=entities)
-            parsed[place], self.seconds[sentence.words] = (
-                replace(parsed[place], sentence=sentence),
-                parses[place].seconds,
-            )
+            parsed[place] = replace(examples[place], sentence=sentence)
+            self.seconds[sentence.words] = parses[place].seconds
         return [parsed[place] for place in places]
 
     def _cache_file(self, sentences: Sequence[Sentence]) -> Path:
@@ -210,7 +210,7 @@ class Parser:
         """The sentences, each with a parse. They are parsed in this process, and nothing is written to the cache."""
         starts = range(0, len(sentences), _BATCH_SIZE)
         batches = (
-            Batch(self.name, self.identity, sentences[start : start + _BATCH_SIZE], entities)
+            ParserBatch(self.name, self.identity, sentences[start : start + _BATCH_SIZE], entities)
             for start in starts
         )
         parses = (parse for batch in batches for parse in batch.parse())
@@ -237,7 +237,7 @@ def _load(name: str, identity: str) -> Language:
     if name == DEFAULT_PARSER:
         # All but two of its 179 rules only set what we never read, and they take a fifth of the time.
         ruler = cast("AttributeRuler", pipeline.get_pipe("attribute_ruler"))
-        rules = [rule for rule in ruler.patterns if {"TAG", "DEP"} & set(rule["attrs"])]
+        rules = [rule for rule in ruler.patterns if {"TAG", "DEP"} & set(cast(dict, rule["attrs"]))]
         ruler.clear()
         ruler.add_patterns(rules)
     pipeline("Ready")  # so that no batch's time has the set-up of a first call

@@ -33,7 +33,7 @@ def is_segmented(text: str) -> bool:
 
 
 def looks_tokenised(texts: Sequence[str]) -> bool:
-    """Whether spaces part the words, and in a script that always has them, commas and full stops too."""
+    """Whether texts are tokenised: spaces part their words and, in a script with spaces, their commas and stops."""
     if is_unspaced(whole := "|".join(texts)):
         return is_segmented(whole)
     detached = sum(bool(_DETACHED.search(text)) for text in texts)

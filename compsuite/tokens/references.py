@@ -13,7 +13,7 @@ def abstractive_example(
     texts: Sequence[str],
     cut: Callable[[str, Sentence], Sequence[str]] = lambda text, sentence: resolve(text, sentence).words,
 ) -> Example:
-    """`cut` gives a reference's words, by default as an output's are found."""
+    """An example whose references are these texts. `cut` finds their words, by default as it is done for outputs."""
     written = tuple(Output(tuple(cut(text, sentence)), text=" ".join(text.split())) for text in texts)
     masks = tuple(nearest_deletion(each.words, sentence, stemmer(sentence.language)) for each in written)
     return Example(id, sentence, masks, written)

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 
 
 def tag_and_relation(upos: str, relation: str, features: Mapping[str, str]) -> tuple[str, str]:
-    """Personal and relative pronouns take their Penn tags, and negations and possessives their usual subtypes."""
+    """A token's tag and relation as the systems read them.
+
+    Personal and relative pronouns take their Penn tags, and negations and possessives their usual subtypes.
+    """
     kinds = set(features.get("PronType", "").split(","))
     possessive = features.get("Poss") == "Yes" or (upos == "DET" and "Prs" in kinds)
     negates = features.get("Polarity") == "Neg" or ("Neg" in kinds and upos in ("ADV", "PART"))

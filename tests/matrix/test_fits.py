@@ -12,7 +12,7 @@ from compsuite.matrix.data.training import TrainingSet
 from compsuite.matrix.dispatch import Dispatcher
 from compsuite.matrix.experiment_values import validate
 from compsuite.matrix.plan import job_for
-from compsuite.matrix.runner import staged
+from compsuite.matrix.runner import open_run
 from compsuite.matrix.systems import inspect_systems
 from compsuite.matrix.workers.process import Worker
 from compsuite.systems import models
@@ -116,11 +116,13 @@ def test_six_decodings_of_a_network_fit_it_once_in_one_job(fits, monkeypatch):
 
 
 def test_the_device_and_the_precision_are_in_the_key():
-    with staged(validate({"name": "keys", "systems": ["lead"]})) as stage:
+    with open_run(validate({"name": "keys", "systems": ["lead"]})) as context:
 
         def key(device):
-            [system] = inspect_systems(["tagger"], stage.systems[0].conditions, stage.local, lambda: device)
-            return job_for(system, TrainingSet(stage.datasets[0]), BudgetRule("free"), 0)[0].learner.key
+            [system] = inspect_systems(
+                ["tagger"], context.systems[0].conditions, context.local, lambda: device
+            )
+            return job_for(system, TrainingSet(context.datasets[0]), BudgetRule("free"), 0)[0].learner.key
 
         assert len(set(map(key, ["cpu, float32", "cpu, float32", "cpu, bfloat16", "cuda, bfloat16"]))) == 3
 

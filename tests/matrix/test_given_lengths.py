@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import compsuite
-from tests.helpers import means, write
+from tests.helpers import first_words, means, write
 from tests.processes import COUNTING, calls
 
 TINY = "width=8,word_size=4,tag_size=4,relation_size=4,layers=1,epochs=2"
@@ -70,16 +70,8 @@ def test_a_scored_row_over_two_percent_from_the_mean_is_off_budget(kept, off):
 
 
 def test_a_system_that_copies_never_wins_a_tuning_and_repeated_flags_are_a_grid(cli):
-    plugin = """
-        import compsuite
-        @compsuite.register("first")
-        class First(compsuite.Compressor):
-            deterministic = True
-            def __init__(self, rate=1.0):
-                self.rate = rate
-            def compress(self, sentence, budget):
-                return " ".join(sentence.words[: round(self.rate * len(sentence))])
-    """
+    members = "deterministic = True\ndef __init__(self, rate=1.0): self.rate = rate"
+    plugin = first_words("first", "round(self.rate * len(sentence))", members)
     rate = round(1 - means(compsuite.run(systems="copy", split="dev"), "copy")["delta_c"] / 100, 2)
     systems = ["--system", "first", "--system", f"first:rate={rate}", "--system", "first:rate=0.1"]
     budgets = ["--budget", "free", "--budget", f"rate={rate + 0.2}", "--budget", "tokens=1"]

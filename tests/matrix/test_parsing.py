@@ -42,9 +42,9 @@ def settings(parser, tmp_path):
 @pytest.fixture
 def parsed_here(monkeypatch):
     """The size of each batch that this process parses, and whether it has entities."""
-    batches, parse = [], parsing.Batch.parse
+    batches, parse = [], parsing.ParserBatch.parse
     monkeypatch.setattr(
-        parsing.Batch, "parse", lambda b: batches.append((len(b.sentences), b.entities)) or parse(b)
+        parsing.ParserBatch, "parse", lambda b: batches.append((len(b.sentences), b.entities)) or parse(b)
     )
     return batches
 
@@ -82,7 +82,7 @@ def test_a_cluster_parses(settings, monkeypatch):
 
 
 def test_a_worker_with_another_parser_is_refused(parser):
-    batch = parsing.Batch(parser.name, "another", [compsuite.Sentence(["Rain"])], entities=False)
+    batch = parsing.ParserBatch(parser.name, "another", [compsuite.Sentence(["Rain"])], entities=False)
     with pytest.raises(CompsuiteError, match="install the same one on every machine"):
         batch.parse()
 

@@ -6,22 +6,17 @@ import pytest
 
 import compsuite
 from compsuite import CompsuiteError, Run
-from tests.helpers import write
+from tests.helpers import first_words, write
 from tests.processes import calls
 from tests.reports.runs import sheet
 
-PLUGIN = """
-import compsuite
-
-@compsuite.register("counts")
-class Counts(compsuite.Compressor):
-    deterministic = True
-    def fit(self, train, dev):
-        print(",".join(example.id for example in train), file=open("calls", "a"), flush=True)
-        self.n = len(train)
-    def compress(self, sentence, budget):
-        return " ".join(sentence.words[: self.n])
+FIT = """
+deterministic = True
+def fit(self, train, dev):
+    print(",".join(example.id for example in train), file=open("calls", "a"), flush=True)
+    self.n = len(train)
 """
+PLUGIN = first_words("counts", "self.n", FIT)
 COLUMN = '[[columns]]\ncorpus = "demo"\nbudget = "free"\nmetrics = ["rate"]\ntrain = "{}"\n'
 
 

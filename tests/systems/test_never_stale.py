@@ -11,20 +11,9 @@ import compsuite
 from compsuite import CompsuiteError
 from compsuite.systems import registry
 from compsuite.systems.specs import SystemSpec
-from tests.helpers import write
+from tests.helpers import first_words, write
 
-PLUGIN = """
-import importlib, subprocess, sys
-from pathlib import Path
-import compsuite
-{top}
-
-@compsuite.register("{name}")
-class First(compsuite.Compressor):
-    {cached}
-    def compress(self, sentence, budget):
-        return " ".join(sentence.words[: {n}])
-"""
+IMPORTS = "import importlib, subprocess, sys\nfrom pathlib import Path\n"
 # What runs on import, what it declares, and the expression for N.
 WAYS = {
     "helper": ("import n_helper", "depends_on = []", "n_helper.N"),
@@ -53,7 +42,7 @@ def kept(corpus, tmp_path, monkeypatch):
 
 def test_however_a_plug_in_gets_its_input_it_is_never_stale(kept):
     files = [
-        write(Path(f"{name}.py"), PLUGIN.format(name=name, top=top, cached=cached, n=n))
+        write(Path(f"{name}.py"), first_words(name, n, cached, IMPORTS + top))
         for name, (top, cached, n) in WAYS.items()
     ]
     write(Path("elsewhere/n.txt"), "")
@@ -110,7 +99,7 @@ BESIDE = 'int(Path(__file__).with_name("n.txt").read_text())'
 def project(folder, n, declared=""):
     """A plug-in called `mine`, with the same bytes in every folder."""
     write(Path(folder, "n.txt"), str(n))
-    return write(Path(folder, "mine.py"), PLUGIN.format(name="mine", top="", cached=declared, n=BESIDE))
+    return write(Path(folder, "mine.py"), first_words("mine", BESIDE, declared, IMPORTS))
 
 
 def test_two_projects_with_one_name_and_version_share_nothing(kept):
@@ -159,7 +148,7 @@ def test_only_the_users_code_finds_the_files_beside_a_plug_in(kept):
     write(Path("plug/n_beside.py"), "N = 1")
     top = f"sys.path.append({str(library.parent.resolve())!r})\nimport n_library, n_beside"
     n = "n_beside.N + bool(n_library.FOUND)"
-    plugin = write(Path("plug/p.py"), PLUGIN.format(name="mine", top=top, cached="", n=n))
+    plugin = write(Path("plug/p.py"), first_words("mine", n, top=IMPORTS + top))
     assert kept("mine", plugins=plugin) == [1]
 
 

@@ -32,13 +32,18 @@ from compsuite.tokens.parsing import Parser
 _SENTENCES_TO_TELL_A_LANGUAGE = 200
 
 
-def open_corpus(label: str, choices: Choices) -> Corpus:
-    """A corpus by name, or else by path."""
-    if label in registry.corpora:
-        return registry.corpora.get(label)()
-    if not Path(label).expanduser().exists():
-        raise unknown("corpus", label, [*registry.corpora.summaries(), "or the path of a file or folder"])
-    return FileCorpus(Path(label).expanduser(), choices)
+def _open(source: StrPath | pd.DataFrame | Dataset, choices: Choices) -> tuple[str, Corpus]:
+    """A corpus with its label. Text is a corpus's name if it can be, and otherwise a path."""
+    if isinstance(source, Dataset):
+        return source.label, source.corpus
+    if isinstance(source, pd.DataFrame):
+        return frame.LABEL, frame.FrameCorpus(source, choices)
+    with _reading(label := os.fspath(source)):
+        if label in registry.corpora:
+            return label, registry.corpora.get(label)()
+        if not Path(label).expanduser().exists():
+            raise unknown("corpus", label, [*registry.corpora.summaries(), "or the path of a file or folder"])
+        return label, FileCorpus(Path(label).expanduser(), choices)
 
 
 @contextmanager
@@ -53,11 +58,14 @@ def _reading(label: str) -> Iterator[None]:
 
 
 class Dataset:
-    """`scored` names the split that outputs are scored on, and `teacher` is the dataset that systems learn from."""
+    """A corpus in a run. It is opened by name or path, made from a table, or shared with another dataset.
+
+    `scored` names the split that outputs are scored on, and `training_dataset` is the one that systems learn from.
+    """
 
     def __init__(
         self,
-        source: StrPath | pd.DataFrame,
+        source: StrPath | pd.DataFrame | Dataset,
         parser: Parser,
         limit: int | None = None,
         scored: str = "test",
@@ -69,21 +77,13 @@ class Dataset:
             self.choices = self.choices._replace(language=parser.language)
         language = self.choices.language or ENGLISH
         self.choices = self.choices._replace(tokeniser=parser.for_language(language).tokeniser_for(language))
-        self.label = frame.LABEL if isinstance(source, pd.DataFrame) else os.fspath(source)
-        with _reading(self.label):
-            is_frame = isinstance(source, pd.DataFrame)
-            self.corpus = (
-                frame.FrameCorpus(source, self.choices) if is_frame else open_corpus(self.label, self.choices)
-            )
+        self.label, self.corpus = _open(source, self.choices)
         self._knows_its_language = self.label in catalogue.CORPORA or self.corpus.language != ENGLISH
-        self.language = (not self._knows_its_language and self.choices.language) or self.corpus.language
+        self.language = self.corpus.language if self._knows_its_language else language
         self.parser = parser.for_language(self.language)
-        # The limit is not for the dev sentences that systems learn from.
-        self.teacher = (
-            Dataset(source, parser, None, "test", choices, with_entities)
-            if limit and scored == "dev"
-            else self
-        )
+        self.training_dataset = self
+        if limit and scored == "dev":  # the limit is not for the dev sentences that systems learn from
+            self.training_dataset = Dataset(self, parser, choices=choices, with_entities=with_entities)
         self.orders: list[list[str]] = []
         """The ids of the scored split before the limit, and before bad rows were skipped."""
         self._splits: dict[str, list[Example]] = {}
@@ -95,7 +95,7 @@ class Dataset:
         self.parsed_by: str | None = None
         self.stored_depths = False
         self.notes: list[str] = []
-        """What else a reader of its tables must know."""
+        """The notes that go under its tables."""
 
     def split(
         self, name: str, *, parsed: bool = False, places: tuple[int, ...] | None = None
@@ -131,11 +131,9 @@ class Dataset:
             raise CompsuiteError(
                 f"the {name} split of {self.label} must hold compsuite.Example objects, and has none"
             )
-        for id, count in Counter(example.id for example in examples).most_common(1):
-            if count > 1:
-                raise CompsuiteError(
-                    f"the id {id!r} occurs {count} times in {self.label}; make the ids unique"
-                )
+        if len(ids := Counter(example.id for example in examples)) < len(examples):
+            [(id, count)] = ids.most_common(1)
+            raise CompsuiteError(f"the id {id!r} occurs {count} times in {self.label}; make the ids unique")
         return [self._as_given(example, is_scored=name == self.scored) for example in examples]
 
     def _as_given(self, example: Example, *, is_scored: bool) -> Example:
@@ -157,8 +155,8 @@ class Dataset:
 
     @property
     def files(self) -> list[Path]:
-        """The user's files that it, its teacher and its lengths are read from."""
-        corpora = (self.corpus, self.teacher.corpus)
+        """The user's files that hold its corpus, its training corpus, its lengths and its parser."""
+        corpora = (self.corpus, self.training_dataset.corpus)
         found = [file for corpus in corpora if isinstance(corpus, FileCorpus) for file in corpus.files()]
         found += [rule.file for rule in self._limits if rule.file]
         return [*found, Path(self.parser.name)] if self.parser.is_path else found
@@ -210,7 +208,7 @@ class Dataset:
             return list(map(tuple, self.corpus.text()))
 
     @cached_property
-    def taught_sentences(self) -> set[tuple[str, ...]]:
+    def training_sentences(self) -> set[tuple[str, ...]]:
         return {example.sentence.words for name in ("train", "dev") for example in self.split(name)}
 
     def is_abstractive(self, name: str) -> bool:
@@ -229,9 +227,8 @@ class Dataset:
         if self._knows_its_language or self.choices.language:
             return
         sample = self.split(split)[:_SENTENCES_TO_TELL_A_LANGUAGE]
-        if (
-            guess := other_language(word for example in sample for word in example.sentence.words)
-        ) is not None:
+        guess = other_language(word for example in sample for word in example.sentence.words)
+        if guess is not None:
             raise CompsuiteError(
                 f"{reader} knows only English, and {self.label} is plainly in another language; "
                 f"give its code with --language, as in --language {guess or 'ru'}"

@@ -15,10 +15,10 @@ _ONE_DEV_IN = 10
 
 
 class Fold(Dataset):
-    """`places` has, for each split, the places of its sentences in the whole corpus."""
+    """One fold's splits of a corpus. `places` has, for each split, where its sentences are in the whole."""
 
     def __init__(self, whole: Dataset, label: str, places: Mapping[str, Sequence[int]]) -> None:
-        super().__init__(whole.label, whole.parser, choices=whole.choices)
+        super().__init__(whole, whole.parser, choices=whole.choices)
         self.label, self.notes = label, whole.notes
         self.whole, self.places = whole, places
 
@@ -30,16 +30,19 @@ class Fold(Dataset):
         return own if places is None else [own[place] for place in places]
 
     def limits(self, budget: str, column: str | None = None) -> list[Budget]:
-        """A mean budget holds over the whole corpus."""
+        """Its sentences' limits in the whole corpus, since a mean budget holds over all of that."""
         limits = self.whole.limits(budget, column)
         return [limits[place] for place in self.places["test"]]
 
 
 def make_folds(whole: Dataset, count: int) -> list[Fold]:
-    """The largest groups are dealt first, each to the smallest fold. A tenth of the other folds' groups are dev."""
+    """Divide a corpus into folds, keeping related sentences together.
+
+    The largest groups are dealt first, each to the smallest fold. A tenth of the other folds' groups are dev.
+    """
     if whole.split("train") or whole.split("dev"):
         raise CompsuiteError(f"{whole.label} has its own splits; leave out --folds, or give one file")
-    whole.teacher, groups = whole, _groups(whole.split("test"))
+    whole.training_dataset, groups = whole, _groups(whole.split("test"))
     if len(groups) < count:
         raise CompsuiteError(
             f"{whole.label} has {len(groups)} separate document(s) or source(s); give --folds at most that"
@@ -54,9 +57,8 @@ def make_folds(whole: Dataset, count: int) -> list[Fold]:
         train = set(chain(*rest)) - dev
         places = {"train": sorted(train), "dev": sorted(dev), "test": sorted(test)}
         folds.append(Fold(whole, f"{whole.label} (fold {number})", places))
-        folds[-1].teacher = Fold(
-            whole, f"{whole.label} ({count} folds)", places
-        )  # as tables name the training
+        # Tables name the training data by this label.
+        folds[-1].training_dataset = Fold(whole, f"{whole.label} ({count} folds)", places)
     whole.notes.append(
         f"Systems that learn are cross-validated in {count} folds, and see no sentence's own fold."
     )

@@ -1,7 +1,7 @@
 """From an experiment's settings to its datasets."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import pandas as pd
@@ -23,37 +23,34 @@ from compsuite.tokens.parsing import Parser
 
 
 def open_dataset(source: StrPath | pd.DataFrame, experiment: Experiment, scored: str) -> Dataset:
-    """One corpus that no system learns from."""
-    dataset = Dataset(
-        source, Parser(experiment.parser), experiment.limit, scored, _choices(experiment), with_entities=()
-    )
-    _require_use_for_choices([dataset], experiment)
+    """Open one corpus that no system learns from."""
+    parser, choices = Parser(experiment.parser), _choices(experiment)
+    dataset = Dataset(source, parser, experiment.limit, scored, choices, with_entities=())
+    _refuse_unused_choices([dataset], choices)
     return dataset
 
 
 def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
-    """The experiment's corpora. Those that learn from the same one share it."""
-    parser, choices = Parser(experiment.parser), _choices(experiment)
-    teachers = cache(lambda label: Dataset(label, parser, choices=choices, with_entities=()))
-    datasets = [
-        Dataset(label, parser, experiment.limit, scored, choices, with_entities=())
-        for label in experiment.corpora
-    ]
+    """Open the experiment's corpora. Those that learn from the same one share it."""
+    choices = _choices(experiment)
+    opened = partial(Dataset, parser=Parser(experiment.parser), choices=choices, with_entities=())
+    datasets = [opened(label, limit=experiment.limit, scored=scored) for label in experiment.corpora]
+    opened_once = cache(opened)
     for dataset in datasets:
-        if teacher := experiment.teacher_of(dataset.label) or dataset.corpus.trains_on:
-            require_unseen(dataset, teacher)
-            dataset.teacher = teachers(teacher)
-    _require_use_for_choices(datasets, experiment)
+        if train_corpus := experiment.train_corpus_of(dataset.label) or dataset.corpus.trains_on:
+            require_unseen(dataset, train_corpus)
+            dataset.training_dataset = opened_once(train_corpus)
+    _refuse_unused_choices([*datasets, *(dataset.training_dataset for dataset in datasets)], choices)
     return datasets
 
 
 def dev_dataset(dataset: Dataset) -> Dataset:
-    """What a corpus is tuned on, under its own name: its dev split, or else that of the corpus that it learns from."""
-    source = dataset if dataset.split("dev") else dataset.teacher
+    """The dataset that a corpus is tuned on: its dev split, or else its training corpus's, under its own label."""
+    source = dataset if dataset.split("dev") else dataset.training_dataset
     with_entities = ["dev"] if dataset.scored in dataset.with_entities else []
-    dev = Dataset(source.label, source.parser, dataset.limit, "dev", dataset.choices, with_entities)
+    dev = Dataset(source, source.parser, dataset.limit, "dev", dataset.choices, with_entities)
     dev.split("dev")  # refuses a corpus that has none, while it has its own name
-    dev.label, dev.teacher = dataset.label, dataset.teacher
+    dev.label, dev.training_dataset = dataset.label, dataset.training_dataset
     if source is not dataset:
         dataset.notes.append(f"Settings were chosen on the dev split of {source.label}.")
     return dev
@@ -79,7 +76,7 @@ def ask_for_entities(dataset: Dataset, system: System) -> None:
     if reads_them or name in registry.systems.added:
         dataset.with_entities.add(dataset.scored)
     if reads_them and needs & {"train", "train-if-free", "dev"}:
-        dataset.teacher.with_entities |= {"train", "dev"}
+        dataset.training_dataset.with_entities |= {"train", "dev"}
 
 
 def _choices(experiment: Experiment) -> Choices:
@@ -95,18 +92,14 @@ def _choices(experiment: Experiment) -> Choices:
     )
 
 
-def _require_use_for_choices(datasets: Sequence[Dataset], experiment: Experiment) -> None:
-    opened, choices = (
-        [each for dataset in datasets for each in (dataset, dataset.teacher)],
-        _choices(experiment),
-    )
+def _refuse_unused_choices(datasets: Sequence[Dataset], choices: Choices) -> None:
     for_files = choices._replace(language=None, fields=()) != Choices()
-    if for_files and not any(isinstance(each.corpus, FileCorpus) for each in opened):
+    if for_files and not any(isinstance(each.corpus, FileCorpus) for each in datasets):
         raise CompsuiteError(
             "--source-column, --reference-column, --abstractive, --tokenised and --skip-bad are for your own "
             f"files; leave them out for {datasets[0].label}"
         )
-    if choices.language and not any(each.language == choices.language for each in opened):
+    if choices.language and not any(each.language == choices.language for each in datasets):
         raise CompsuiteError(
             f"the language of {datasets[0].label} is {datasets[0].language}; leave out --language"
         )

@@ -9,11 +9,10 @@ from compsuite.results.manifest import CorpusRecord, SkippedLine
 
 def corpus_record(dataset: Dataset) -> CorpusRecord:
     """A corpus's entry in the manifest."""
-    taught = [
-        note for _, reading in dataset.teacher.readings.values() if reading.skipped for note in reading.notes
-    ]
+    readings = dataset.training_dataset.readings.values()
+    training_notes = [note for _, reading in readings if reading.skipped for note in reading.notes]
     abstractive = dataset.is_abstractive(dataset.scored)
-    notes = [*dataset.corpus.notes(), *taught]
+    notes = [*dataset.corpus.notes(), *training_notes]
     if abstractive:
         notes.append("The references are any text, so there are no metrics of kept positions.")
     if fields := dataset.choices.fields:
@@ -26,7 +25,7 @@ def corpus_record(dataset: Dataset) -> CorpusRecord:
         limited=dataset.limit is not None and dataset.limit < len(dataset.orders[0]),
         sentences=len(dataset.examples),
         hash=digest_examples(dataset.examples),
-        train_corpus=dataset.teacher.label,
+        train_corpus=dataset.training_dataset.label,
         parser=dataset.parsed_by or ("the corpus's own" if dataset.examples[0].sentence.parsed else None),
         stored_depths=dataset.stored_depths,
         rouge_tokens=token_kind(dataset.corpus.ascii_rouge, words),
@@ -38,7 +37,7 @@ def corpus_record(dataset: Dataset) -> CorpusRecord:
 
 
 def skipped_lines(dataset: Dataset) -> list[SkippedLine]:
-    readings = dict([*dataset.readings.values(), *dataset.teacher.readings.values()])
+    readings = dict([*dataset.readings.values(), *dataset.training_dataset.readings.values()])
     return [
         SkippedLine(file=str(path), line=row.line, id=row.id, reason=row.reason, detail=row.detail)
         for path, reading in readings.items()

@@ -34,7 +34,7 @@ class TrainingSet:
             return TrainingData(text)
         train = self.dataset.split("train", parsed="parse" in needs, places=self._places)
         dev = self.dataset.split("dev", parsed="parse" in needs)
-        return TrainingData(text, (_teachable(train), _teachable(dev)))
+        return TrainingData(text, (_without_empty_references(train), _without_empty_references(dev)))
 
     def calibration(self, needs: Collection[str]) -> tuple[Example, ...]:
         """The argument of `calibrate`, for a system that needs it."""
@@ -49,13 +49,13 @@ class TrainingSet:
         return digest(key, self._places) if self._places and "train" in needs else key
 
 
-def _teachable(examples: list[Example]) -> list[Example]:
+def _without_empty_references(examples: list[Example]) -> list[Example]:
     """Drop references that share no word with their source, which would teach a system to keep nothing."""
-
-    def usable(example: Example) -> Example | None:
+    usable = []
+    for example in examples:
         if not example.written or all(kept := list(map(any, example.references))):
-            return example
-        masks, written = tuple(compress(example.references, kept)), tuple(compress(example.written, kept))
-        return replace(example, references=masks, written=written) if masks else None
-
-    return list(filter(None, map(usable, examples)))
+            usable.append(example)
+        elif any(kept):
+            masks, written = tuple(compress(example.references, kept)), tuple(compress(example.written, kept))
+            usable.append(replace(example, references=masks, written=written))
+    return usable

@@ -32,7 +32,7 @@ _CAUSES = {
 
 
 def compress(compressor: Compressor, items: Sequence[Item], batch_size: int) -> Iterator[list[Answer]]:
-    """Yield the answers batch by batch. An exception in a batch of several is left to the runner."""
+    """Yield the answers batch by batch. An exception in a batch of several is raised, for the runner to retry."""
     for first in range(0, len(items), batch_size):
         batch = items[first : first + batch_size]
         sentences, budgets = [item.sentence for item in batch], [item.budget for item in batch]
@@ -104,7 +104,7 @@ def _answer(item: Item, result: object, seconds: float) -> Answer:
 
 
 def _plain(value: Any) -> Any:
-    """A fact as JSON can hold it. An infinite number is no fact."""
+    """The value in types that JSON can hold, with None for a number that is not finite."""
     if isinstance(value, str | None):
         return value
     if isinstance(value, Sequence) or getattr(value, "ndim", 0) > 0:
@@ -128,6 +128,6 @@ def write_problem(
 
 
 def false_claims(compressor: Compressor, traits: Traits) -> Iterator[str | None]:
-    """Yields None for each problem on which the back end says nothing false, and else what it said."""
+    """For each trial problem, yield the back end's false claim, or None if it made none."""
     options = {k.removeprefix(OF_BACKEND): v for k, v in traits.options.items() if k.startswith(OF_BACKEND)}
     yield from pkgutil.resolve_name(catalogue.CLAIM_CHECKER)(traits.backends[0], compressor.timeout, options)

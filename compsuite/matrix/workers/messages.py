@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from compsuite.core.budget import Budget, BudgetRule
 from compsuite.core.cache import cache_folder, digest
 from compsuite.core.sentence import Example, Mask, Sentence
-from compsuite.systems.models import Model
+from compsuite.systems import registry
+from compsuite.systems.models import ModelArchive
 from compsuite.systems.parcels import Parcel
 from compsuite.systems.sources import CORE, package_key
 
@@ -25,7 +26,7 @@ def systems_code() -> tuple[str, str]:
 
 
 def _environment() -> dict[str, str]:
-    """Outputs must not depend on the number of jobs, or on which worker gets a sentence."""
+    """The workers' variables. They keep outputs from depending on the number of jobs, or on the worker."""
     threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
     return {name: os.environ.get(name, "1") for name in threads} | {"PYTHONHASHSEED": "0"}
 
@@ -48,7 +49,7 @@ class Conditions:
     use_cache: bool
     scratch: Path
     """The runner's folder for models that may not outlive the run."""
-    backends: tuple[str, ...] = ()
+    backends: tuple[str, ...] = field(default_factory=lambda: tuple(registry.backends.added))
     """The names of plug-in back ends."""
     code: tuple[str, str] = field(default_factory=systems_code)
     environment: dict[str, str] = field(default_factory=_environment)
@@ -62,7 +63,7 @@ class Traits:
     needs: frozenset[str] = frozenset()
     deterministic: bool = False
     has_its_seed: bool = True
-    """Whether an option, a saved model or the user's own constructor has given it one."""
+    """Whether its seed is fixed, by an option, a saved model or the user's own call of its constructor."""
     honours_budget: bool = True
     oracle: bool = False
     batch_size: int = 1
@@ -83,7 +84,7 @@ class Traits:
     uncacheable_plugins: tuple[str, ...] = ()
     """The user's code in it that does not say what it depends on."""
     is_neural: bool = False
-    """Whether it stands on the package `neural`."""
+    """Whether it or a base class is defined in the package `neural`."""
     uses_torch: bool = False
     trained_on: tuple[str, ...] = ()
     """What it had learned from before this run: the corpora of a saved model, or what it says itself."""
@@ -101,11 +102,13 @@ class TrainingData(NamedTuple):
 
 
 class Item(NamedTuple):
+    """A sentence to compress, with its limits."""
+
     sentence: Sentence
     budget: Budget
     keep_attention: bool = False
     references: tuple[Mask, ...] = ()
-    """Only for an oracle."""
+    """Empty unless the system is an oracle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,8 +127,8 @@ class System:
     """The device and precision that are in its key."""
     seed: int = 0
     key: str = ""
-    """A key for its code, options, files and device. `keyed` adds the seed and the training data."""
-    model: Model | None = None
+    """A key for its code, options, files and device. It has no seed or training data until `keyed`."""
+    model: ModelArchive | None = None
     training: TrainingData = field(default_factory=TrainingData)
     """What to fit it on, if it has no model."""
     dev: tuple[Example, ...] = ()
@@ -149,6 +152,7 @@ class System:
         return [*self.traits.files, *filter(None, [self.traits.saved_model]), *sources, *named]
 
     def keyed(self, seed: int, *more: str) -> System:
+        """The system with this seed, and with the seed and `more` added to its key."""
         return replace(self, seed=seed, key=digest(self.key, seed, more))
 
     def needs(self, rule: BudgetRule) -> frozenset[str]:
@@ -158,7 +162,7 @@ class System:
     def items(
         self, name: str, budget: str, examples: Sequence[Example], limits: Sequence[Budget]
     ) -> list[Item]:
-        """What it is given of each example of the corpus `name`. Only an oracle gets the references."""
+        """The items that it gets for the examples of the corpus `name`. Only an oracle's have references."""
         return [
             Item(
                 example.sentence,

@@ -51,15 +51,14 @@ class DaskPool:
             logging.getLogger("compsuite").warning("waiting for a Dask worker to join %s", address)
 
     def submit(self, function: Callable[..., Any], first: Any, /, **keywords: Any) -> Any:
-        """A future with `result` and `add_done_callback`. `first` may be another future."""
+        """Run a function on the cluster, and return its future. `first` may be the future of another call."""
         # Dask looks through every list in an argument for futures, but not into a partial.
-        is_future = isinstance(first, self._future_type)
-        call = (
-            (partial(function, **keywords), first) if is_future else (partial(function, first, **keywords),)
-        )
+        call = partial(function, **keywords)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(*call, pure=False)
+            if isinstance(first, self._future_type):
+                return self._client.submit(call, first, pure=False)
+            return self._client.submit(partial(call, first), pure=False)
 
     def close(self) -> None:
         with suppress(Exception):  # the cluster may be gone, and its workers' processes with it

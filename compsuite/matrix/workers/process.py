@@ -23,14 +23,14 @@ import psutil
 from compsuite.core import progress
 from compsuite.core.cache import cache_root
 from compsuite.core.errors import CompsuiteError, StopRunError
-from compsuite.matrix.workers import job
+from compsuite.matrix.workers import building
 from compsuite.matrix.workers.keeper import kill_descendants
 from compsuite.matrix.workers.messages import System, WorkerError, systems_code
 
 _START = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from compsuite.matrix.workers.{} import main; main()"
 _HAS_KEEPER = os.name == "posix"
 RequestKind = Literal["call", "start", "stream"]
-"""The worker sends what a "call" returns. It keeps the compressor from a "start", and gives it to each "stream"."""
+"""A "call" sends back its function's value. A "start" keeps that as the compressor, which each "stream" gets."""
 
 
 class Worker:
@@ -82,7 +82,7 @@ class Worker:
     def request(
         self, kind: RequestKind, function: Callable, *arguments: Any, patience: float, lenient: bool = True
     ) -> Iterator:
-        """The values that the worker sends back. It is ended if it is silent for `patience` seconds.
+        """Run a function in the worker, and yield its values. The worker is ended after `patience` silent seconds.
 
         If `lenient`, a report of progress counts as a sign of life.
         """
@@ -141,7 +141,7 @@ class Worker:
 
 _workers: dict[int, Worker] = {}
 _refusals: dict[object, Exception] = {}
-"""What further tasks raise: those of a run that has ended, or of a system that could not be fitted or loaded."""
+"""The error for any further task, by the id of a run that has ended or the identity of a system that cannot start."""
 _lock = threading.Lock()
 
 
@@ -156,12 +156,9 @@ def worker_for(system: System) -> Worker:
         if error := system.error or _refusals.get(run) or _refusals.get(_identity(system)):
             raise error
         if (worker := _workers.get(thread)) is not None:
-            last, is_same = worker.system, _identity(worker.system) == _identity(system)
-            if (
-                worker.alive
-                and last.conditions.id == run
-                and (is_same or not (last.parcels or system.parcels))
-            ):
+            is_same = _identity(worker.system) == _identity(system)
+            can_share = worker.system.conditions.id == run and not (worker.system.parcels or system.parcels)
+            if worker.alive and (is_same or can_share):
                 worker.system, worker.is_ready = system, worker.is_ready and is_same
                 return worker
             worker.stop()
@@ -174,7 +171,7 @@ def worker_with(system: System) -> Worker:
     """This thread's worker, with the system fitted or loaded in it."""
     if not (worker := worker_for(system)).is_ready:
         try:
-            worker.call("start", job.start)
+            worker.call("start", building.start)
         except WorkerError as error:
             _refusals[_identity(system)] = WorkerError(error.kind, error.message)
             raise

@@ -8,23 +8,23 @@ from compsuite.core.answer import Answer
 from compsuite.matrix.workers import answers
 from compsuite.matrix.workers.messages import Item, System, WorkerError
 from compsuite.matrix.workers.process import worker_for, worker_with
-from compsuite.tokens.parsing import Batch, Parse
+from compsuite.tokens.parsing import Parse, ParserBatch
 
 _SECONDS_TO_PARSE = 3600
 
 
 def call(system: System, function: Callable[[System], Any]) -> Any:
-    """What `function` gives for the system in a worker. It may take as long as a fit."""
+    """Call `function` with the system in a worker, under the time limit of a fit."""
     return worker_for(system).call("call", function)[0]
 
 
-def parse(system: System, batch: Batch) -> list[Parse]:
-    [parses] = worker_for(system).request("call", Batch.parse, batch, patience=_SECONDS_TO_PARSE)
+def parse(system: System, batch: ParserBatch) -> list[Parse]:
+    [parses] = worker_for(system).request("call", ParserBatch.parse, batch, patience=_SECONDS_TO_PARSE)
     return parses
 
 
 def ask(system: System, patience: float, function: Callable[..., Iterator], *arguments: Any) -> list[Any]:
-    """All that `function` yields in a worker, given the system once that is fitted or loaded."""
+    """Call `function` with the fitted or loaded compressor in a worker, and return all that it yields."""
     return list(worker_with(system).request("stream", function, *arguments, patience=patience))
 
 

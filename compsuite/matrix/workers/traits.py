@@ -8,7 +8,7 @@ from pathlib import Path
 from compsuite.core.compressor import Compressor
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import ENGLISH
-from compsuite.matrix.workers.job import build
+from compsuite.matrix.workers.building import build
 from compsuite.matrix.workers.messages import System, Traits
 from compsuite.systems import catalogue, models, registry
 from compsuite.systems.parcels import Parcel
@@ -22,10 +22,9 @@ def inspect(system: System) -> Traits:
         next(c for c in cls.__mro__ if name in vars(c)) for name in ("compress", "compress_batch")
     )
     # A built-in `compress_batch` would pass over the `compress` of the user's subclass.
-    is_passed_over = batch.__module__.startswith("compsuite.") and not single.__module__.startswith(
-        "compsuite."
-    )
+    is_passed_over = _is_built_in(batch) and not _is_built_in(single)
     batched = callable(built.compress_batch) and batch is not Compressor and not is_passed_over
+    is_users_instance = not isinstance(built, registry.systems.get(spec.name))
     named = [getattr(built, option, None) for option in ("backend", "warm_start")]
     required = {name for name, p in parameters(cls)[0].items() if p.default is p.empty}
     modules = [sys.modules.get(base.__module__) for base in cls.__mro__]
@@ -33,14 +32,13 @@ def inspect(system: System) -> Traits:
     record = models.read_record(saved) if saved else {}
     language = record.get("language", ENGLISH if record.get("corpus") in catalogue.CORPORA else None)
     declared = {parcel: _depends_on(built, parcel) for parcel in system.parcels}
+    undeclared = [parcel for parcel, files in declared.items() if parcel.pickled or files is None]
     paths = [value.expanduser() for value in spec.values().values() if isinstance(value, Path)]
     paths += map(Path, getattr(built, "pretrained_folders", ()))
     return Traits(
         needs=frozenset(built.needs) & {"parse", "references", "dev"} if saved else frozenset(built.needs),
         deterministic=bool(built.deterministic),
-        has_its_seed=bool(saved)
-        or "seed" in spec.options
-        or not isinstance(built, registry.systems.get(spec.name)),
+        has_its_seed=bool(saved) or "seed" in spec.options or is_users_instance,
         honours_budget=bool(built.honours_budget),
         oracle=bool(built.oracle) or "references" in built.needs,
         batch_size=max(1, int(built.batch_size)) if batched and "references" not in built.needs else 1,
@@ -54,18 +52,18 @@ def inspect(system: System) -> Traits:
         decode_options=frozenset(built.decode_options or ()) - required,
         files=(*filter(Path.exists, paths), *chain(*filter(None, declared.values()))),
         saved_model=saved,
-        uncacheable_plugins=tuple(
-            each.name
-            for each in declared
-            if not each.version_key and (each.pickled or declared[each] is None)
-        ),
+        uncacheable_plugins=tuple(parcel.name for parcel in undeclared if not parcel.version_key),
         is_neural=any(base.__module__.startswith("compsuite.neural") for base in cls.__mro__),
         # A plug-in has this process to itself.
         uses_torch="torch" in sys.modules if is_plugin else any(hasattr(each, "torch") for each in modules),
-        trained_on=(*([str(built.trained_on)] if built.trained_on else []), *earlier),
+        trained_on=tuple(map(str, filter(None, [built.trained_on, *earlier]))),
         language=built.knows_language or language,
         learned_from_text=record.get("abstractive", False),
     )
+
+
+def _is_built_in(cls: type) -> bool:
+    return cls.__module__.startswith("compsuite.")
 
 
 def _depends_on(built: Compressor, parcel: Parcel) -> list[Path] | None:

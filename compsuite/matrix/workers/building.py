@@ -39,11 +39,12 @@ def start(system: System, *, warm_up: bool = True) -> Compressor:
     return compressor
 
 
-def fit(system: System) -> models.Model:
+def fit(system: System) -> models.ModelArchive:
+    """Fit the system, and return what it saves. It decodes only after loading that, so a cached fit acts alike."""
     compressor = start(system, warm_up=False)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         models.save_model(compressor, SystemSpec.parse(system.name), Path(scratch, "model"), {})
-        return models.Model.read(Path(scratch, "model"))
+        return models.ModelArchive.read(Path(scratch, "model"))
 
 
 def save(compressor: Compressor, name: str, folder: Path, about: dict[str, Any]) -> Iterator[None]:
@@ -52,7 +53,7 @@ def save(compressor: Compressor, name: str, folder: Path, about: dict[str, Any])
 
 
 def build(system: System, folder: Path | None = None) -> tuple[Compressor, SystemSpec, Path | None]:
-    """What `models.construct` gives, with the runner's settings. An option of the same name is left as it is."""
+    """Construct a system as `models.construct` does, and give it the runner's settings, but for its own options."""
     conditions = system.conditions
     for name in conditions.backends:  # a constructor may check a name before its back end is sent
         registry.backends.added.setdefault(name, None)
