@@ -1,7 +1,5 @@
 """The systems and slices that a reader can choose from, and those that the page opens with."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -9,54 +7,56 @@ from typing import Any
 from compsuite.core.merit import MERIT
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.options import Options
-from compsuite.reports.page.tables import slice_of
+from compsuite.reports.page.tables import slices_of
 from compsuite.reports.tables.table import Table, printable
 
-BEST = 3
-FEW_SYSTEMS, FEW_COLUMNS = 8, 15
+_LEADERS = 3
+_FEW_SYSTEMS, _FEW_COLUMNS = 8, 15
 """Up to so many, all are shown."""
 
 
-def first_systems(comparisons: Sequence[Comparison], options: Options) -> list[str]:
-    """The user's own, the baseline and the best of each table; or all, if they are few or were asked for."""
-    manifest = comparisons[0].run.manifest
-    if comparisons[0].chosen or len(manifest.systems) <= FEW_SYSTEMS:
-        return manifest.systems
-    own = [row.system for row in manifest.rows if not row.shipped]
-    best = [name for comparison in comparisons for name in _best(comparison, options)]
-    return list(dict.fromkeys([*own, *filter(None, [options.baseline]), *best]))
-
-
 def choice_data(
-    comparisons: Sequence[Comparison], tables: Sequence[Table], first: Sequence[str]
+    comparisons: Sequence[Comparison], tables: Sequence[Table], options: Options
 ) -> dict[str, Any]:
-    """Published rows can be chosen too. They are shown at first if every system is."""
+    """Each system with its group, and the slices. A user's own systems are plug-ins and scored files."""
     rows = comparisons[0].run.manifest.rows
-    own = dict.fromkeys((row.system for row in rows if not row.shipped), "Your own")
-    groups = own | {row.system: row.section for row in rows if row.system not in own}
-    whole = groups.keys() <= set(first)
-    groups |= {row.name: row.section for table in tables for row in table.rows if row.kind == "published"}
+    own = {row.system for row in rows if not row.shipped and (row.code or row.origin == "scored")}
+    groups = {row.system: "Your own" for row in rows if row.system in own}
+    groups |= {
+        row.system: "Built in, and run here" for row in rows if not row.shipped and row.system not in own
+    }
+    groups |= {row.system: row.section for row in rows if row.system not in groups}
+    shows_all = comparisons[0].chosen or len(groups) <= _FEW_SYSTEMS
+    groups |= {row.system: row.section for table in tables for row in table.rows if row.kind == "published"}
+    first = set(groups) if shows_all else _first_systems(comparisons, tables, options)
     systems = [
-        {
-            "name": printable(name),
-            "group": printable(group),
-            "own": name in own,
-            "first": whole or name in first,
-        }
+        {"name": printable(name), "group": printable(group), "own": name in own, "first": name in first}
         for name, group in groups.items()
     ]
-    metrics = comparisons[0].run.manifest.metrics
-    sliced = [
-        [column.slice for column in table.columns if column.name in metrics and slice_of(column, metrics)]
-        for table in tables
-    ]
-    slices = list(dict.fromkeys(name for names in sliced for name in names))
-    too_wide = len(slices) > 1 and max(map(len, sliced)) > FEW_COLUMNS
+    sliced = [table for table in tables if slices_of(table)]
+    slices = list(dict.fromkeys(name for table in sliced for name in slices_of(table)))
+    too_wide = any(sum(not column.sparse for column in table.columns) > _FEW_COLUMNS for table in sliced)
     return {"systems": systems, "slices": slices, "slice": slices[0] if too_wide else ""}
 
 
-def _best(comparison: Comparison, options: Options) -> list[str]:
-    """Of the systems that are not the user's. One that could not be bold comes after all that could."""
+def _first_systems(comparisons: Sequence[Comparison], tables: Sequence[Table], options: Options) -> set[str]:
+    """The user's rows, the baseline, the leading stored systems, and a bold row of every column that has any."""
+    first = {
+        row.system
+        for row in comparisons[0].run.manifest.rows
+        if not row.shipped or row.system == options.baseline
+    }
+    first.update(system for comparison in comparisons for system in _leaders(comparison, options))
+    for table in tables:
+        for column in table.columns:
+            bold = [row.system for row in table.rows if row[column].best]
+            if first.isdisjoint(bold):
+                first.update(bold[:1])
+    return first
+
+
+def _leaders(comparison: Comparison, options: Options) -> list[str]:
+    """The stored systems that are best by the headline metric. One that cannot be bold comes after all that can."""
     metric = options.headline(comparison.run, comparison.corpus)
     merit = MERIT.get(comparison.run.manifest.metrics[metric].best, MERIT["high"])
     contenders = comparison.contenders(metric)
@@ -65,5 +65,5 @@ def _best(comparison: Comparison, options: Options) -> list[str]:
         mean = comparison.mean(system, metric)
         return system in contenders, -math.inf if math.isnan(mean) else merit(mean)
 
-    others = [system for system, row in comparison.rows.items() if row.shipped]
-    return sorted(others, key=rank, reverse=True)[:BEST]
+    stored = [system for system, row in comparison.rows.items() if row.shipped]
+    return sorted(stored, key=rank, reverse=True)[:_LEADERS]

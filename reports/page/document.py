@@ -1,7 +1,5 @@
 """One HTML page that needs no other file and no network."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import json
@@ -15,20 +13,19 @@ from markupsafe import Markup
 from compsuite.core.errors import CompsuiteError
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.options import Options
-from compsuite.reports.page.choice import choice_data, first_systems
-from compsuite.reports.page.plots import plot_data, recolouring
+from compsuite.reports.page.choice import choice_data
+from compsuite.reports.page.plots import plot_data
 from compsuite.reports.page.sentences import sentence_data
 from compsuite.reports.page.tables import table_data
 from compsuite.reports.plots import charts
-from compsuite.reports.statistics import ALPHA
-from compsuite.reports.tables.marks import FEW_RUNS, SIGNIFICANT
-from compsuite.reports.tables.table import Table, printable
+from compsuite.reports.tables.table import Column, Table, printable
 
 MAX_OUTPUTS = 500_000
-_SCRIPTS = ["common", "choice", "tables", "exports", "sentences", "chart", "plots", "address"]
+_SCRIPTS = ["common", "choice", "tables", "exports", "sentences", "chart", "plots", "address", "events"]
 
 
 def check_size(comparisons: Sequence[Comparison]) -> None:
+    """Refuse a page that would be too large for a browser."""
     outputs = sum(len(comparison.systems) * len(comparison.sentences) for comparison in comparisons)
     if outputs > MAX_OUTPUTS:
         raise CompsuiteError(
@@ -38,29 +35,21 @@ def check_size(comparisons: Sequence[Comparison]) -> None:
 
 
 def render(comparisons: Sequence[Comparison], tables: Sequence[Table], options: Options) -> str:
+    """The page's HTML, with its style, script and data inside it."""
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     environment.filters |= {"printable": printable, "minus": lambda text: text.replace("-", "−")}
-    environment.filters["breakable"] = _breakable
+    environment.filters |= {"breakable": _breakable, "sd_lengths": _sd_lengths}
     script = "\n".join(_asset(f"scripts/{name}.js") for name in _SCRIPTS)
-    plots = charts.draw(comparisons, options, attention=1)
-    first = first_systems(comparisons, options)
-    colours = recolouring(comparisons[0].run.manifest.systems, first)
-    content = sentence_data(comparisons, options) | {
-        "choice": choice_data(comparisons, tables, first),
-        "tables": table_data(comparisons, tables),
-        "plots": [plot_data(plot, colours) for plot in plots],
-    }
+    content = sentence_data(comparisons, options) | plot_data(charts.draw(comparisons, options, attention=1))
+    content["choice"] = choice_data(comparisons, tables, options)
+    content["tables"] = [table_data(table, comparisons, options) for table in tables]
     data = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
     page = environment.from_string(_asset("page.html")).render(
         name=comparisons[0].run.manifest.name,
         tables=tables,
-        plots=plots,
-        significant=SIGNIFICANT,
-        few_runs=FEW_RUNS,
         baseline=options.baseline,
-        alpha=ALPHA,
         style=Markup(_asset("page.css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -70,8 +59,13 @@ def render(comparisons: Sequence[Comparison], tables: Sequence[Table], options: 
 
 
 def _breakable(name: str) -> Markup:
-    """A name may go on to another line after a mark that parts its words, and nowhere else."""
+    """A name as HTML that may wrap after a mark that parts its words, and nowhere else."""
     return Markup("<wbr>").join(re.split(r"(?<=[/_:,=])", printable(name)))
+
+
+def _sd_lengths(table: Table) -> dict[Column, int]:
+    """The characters in each column's longest standard deviation. All its cells leave that room, so figures line up."""
+    return {column: max(len(row[column].sd) for row in table.rows) for column in table.columns}
 
 
 def _asset(name: str) -> str:

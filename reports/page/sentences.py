@@ -1,7 +1,5 @@
 """What the page's sentence browser shows: the sentences, and each system's outputs and scores."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -17,7 +15,7 @@ _REMARKS = [*FLAGS, REPAIRED]
 
 
 def sentence_data(comparisons: Sequence[Comparison], options: Options) -> dict[str, Any]:
-    """Each corpus's words are stored once; an output is a mask over them."""
+    """The sentences and each comparison's outputs. A corpus's words are stored once, and an output is a mask."""
     corpora = {
         comparison.corpus: list(map(_sentence, comparison.sentences.itertuples()))
         for comparison in comparisons
@@ -26,7 +24,7 @@ def sentence_data(comparisons: Sequence[Comparison], options: Options) -> dict[s
 
 
 def _sentence(row: Any) -> dict[str, Any]:
-    """A reference is a mask, or an object with its text if it is not a deletion."""
+    """A sentence's words and references. A reference is a mask, or has a text if it is not a deletion."""
     pairs = zip(row.references, row.reference_texts)
     references = [{"text": text} if mask is None else _bits(mask) for mask, text in pairs]
     return {"id": row.id, "words": row.words, "references": references}
@@ -58,7 +56,7 @@ def _comparison_data(comparison: Comparison, options: Options) -> dict[str, Any]
 
 
 def _output(output: Any, flags: Sequence[int]) -> str | dict[str, str]:
-    """Most outputs are a bare mask."""
+    """An output's mask or text, with a remark on its flags. With no remark, a mask stands alone, to save room."""
     shown = {"keep": _bits(output.keep)} if isinstance(output.keep, list) else {"text": output.text}
     remarks = [name.replace("_", " ") for name, flag in zip(_REMARKS, flags) if flag]
     if output.status in FAILURES:

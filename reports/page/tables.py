@@ -1,163 +1,111 @@
 """What the page's script needs in order to hide, sort and export a table's rows and columns."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from compsuite.reports.comparison import Comparison
-from compsuite.reports.contests import contests
 from compsuite.reports.formats import as_csv, as_latex
+from compsuite.reports.options import Options
 from compsuite.reports.tables.layouts import heading
 from compsuite.reports.tables.marks import FEW_RUNS, OFF_LENGTH, SIGNIFICANT
-from compsuite.reports.tables.published import papers
-from compsuite.reports.tables.scores import COUNTS
-from compsuite.reports.tables.table import Column, Row, Table, printable, slug
+from compsuite.reports.tables.table import Column, Table, printable, slug
 
-_CSV_KEY = " ".join(
-    [
-        *(
-            f"A 1 under :{mark.csv_name} stands for {mark.symbol}."
-            for mark in (SIGNIFICANT, FEW_RUNS, OFF_LENGTH)
-        ),
-        "The column best lists a row's bold figures.",
-    ]
-)
+_CSV_KEY = [
+    f"A 1 under :{mark.csv_name} stands for {mark.symbol}." for mark in (SIGNIFICANT, FEW_RUNS, OFF_LENGTH)
+]
+_CSV_KEY.append("The column best lists a row's bold figures.")
 
 
-def slice_of(column: Column, metrics: Collection[str]) -> str | None:
-    """None for a column that is shown whichever slice is chosen."""
-    return column.slice if column.group and (column.name in metrics or column.family == COUNTS) else None
+def slices_of(table: Table) -> list[str]:
+    """The slices that a reader can choose between in a table. Empty if it has only one."""
+    slices = list(dict.fromkeys(column.slice for column in table.columns))
+    return slices if len(slices) > 1 else []
 
 
-def table_data(comparisons: Sequence[Comparison], tables: Sequence[Table]) -> list[dict[str, Any]]:
-    metrics = comparisons[0].run.manifest.metrics
-    compared = {(comparison.corpus, comparison.budget): comparison for comparison in comparisons}
-    rivals = (list(contest.backends) for comparison in comparisons for contest in contests(comparison))
-    described = []
-    for table in tables:
-        comparison = compared.get((table.corpus, table.budget), comparisons[0])
-        described.append(
-            {
-                "name": slug([table.name, table.corpus, table.budget]),
-                "rows": [
-                    {"system": system and printable(system), "section": printable(row.section), "part": part}
-                    for row, system, part in zip(
-                        table.rows, _systems(table, comparison, rivals), _parts(table), strict=True
-                    )
-                ],
-                "columns": [_column(table, column, comparison) for column in table.columns],
-                "notes": [_subjects(note, table.rows, comparison) for note in table.small_print],
-                "views": {
-                    slice: [
-                        _view(table, slice, on, metrics)
-                        for on in ([False, True] if table.caption_without_intervals else [True])
-                    ]
-                    for slice in dict.fromkeys(
-                        ["", *filter(None, (slice_of(c, metrics) for c in table.columns))]
-                    )
-                },
-            }
-        )
-    return described
-
-
-def _systems(table: Table, comparison: Comparison, rivals: Iterator[list[str]]) -> Sequence[str | None]:
-    """The system of each row that has one. `rivals` gives those of the tables of back ends, in turn."""
-    if table.name == "backends":
-        return next(rivals)
-    if table.name == "solvers":  # a back end that serves several systems is always shown
-        users = [each for contest in contests(comparison) for each in contest.backends.items()]
-        own = ([system for system, backend in users if backend == row.label] for row in table.rows)
-        return [each[0] if len(each) == 1 else None for each in own]
-    systems = comparison.run.manifest.systems
-    return [
-        row.name if row.kind == "published" or (row.origin and row.name in systems) else None
-        for row in table.rows
-    ]
-
-
-def _parts(table: Table) -> list[int]:
-    return [number for number, (_, rows) in enumerate(table.sections) for _ in rows]
-
-
-def _switch(column: Column, metrics: Collection[str]) -> str | None:
-    """The choice that shows or hides a column."""
-    if column.system:
-        return f"system {printable(column.system)}"
-    return (name := slice_of(column, metrics)) and f"slice {name}"
-
-
-def _column(table: Table, column: Column, comparison: Comparison) -> dict[str, Any]:
-    manifest = comparison.run.manifest
-    metric = manifest.metrics.get(column.name)
-    best = metric.best if metric else "low" if column.family == "times" else "none"
+def table_data(table: Table, comparisons: Sequence[Comparison], options: Options) -> dict[str, Any]:
+    """A table's rows, columns and notes, and its views: for each slice, one without intervals and one with."""
+    comparison = next(
+        (c for c in comparisons if (c.corpus, c.budget) == (table.corpus, table.budget)), comparisons[0]
+    )
+    versions = [_without_intervals(table), table] if table.caption_without_intervals else [table]
     return {
-        "switch": _switch(column, manifest.metrics),
-        # A difference's sign says which system is ahead, so it counts.
-        "best": "none" if best == "zero" and table.name == "differences" else best,
-        "legend": printable(heading(comparison.run, column.name).legend) if metric else "",
+        "name": slug([table.name, table.corpus, table.budget]),
+        "rows": [
+            {"system": printable(row.system), "section": number}
+            for number, (_, rows) in enumerate(table.sections)
+            for row in rows
+        ],
+        "columns": [_column(table, column, comparison, options) for column in table.columns],
+        "notes": [_rows_of_note(table, note) for note in table.small_print],
+        "views": {slice: [_view(each, slice) for each in versions] for slice in ["", *slices_of(table)]},
     }
 
 
-def _subjects(note: str, rows: Sequence[Row], comparison: Comparison) -> list[int]:
+def _column(table: Table, column: Column, comparison: Comparison, options: Options) -> dict[str, Any]:
+    """How a column is sorted and explained. Where a metric is best near zero, `ideal` is the figure that means zero."""
+    data: dict[str, Any] = {
+        "name": column.name,
+        "system": printable(column.system),
+        "best": column.best,
+        "ideal": 0,
+    }
+    if column.name in comparison.run.manifest.metrics:
+        data["legend"] = printable(heading(comparison.run, column.name).legend)
+    if table.name == "differences" and column.best == "zero":
+        data["ideal"] = -np.nan_to_num(comparison.mean(str(options.baseline), column.name, column.slice))
+    return data
+
+
+def _rows_of_note(table: Table, note: str) -> list[int]:
     """The rows that a note is about, and that it is hidden with. A note on the whole table has none."""
     if note == OFF_LENGTH.legend:
-        return [place for place, row in enumerate(rows) if OFF_LENGTH.symbol in row.symbols]
-    systems = {system for system, row in comparison.rows.items() if row.note == note}
-    sections = {f"Published: {paper['short']}" for paper in papers() if paper["citation"] in note}
-    return [place for place, row in enumerate(rows) if row.name in systems or row.section in sections]
+        return [place for place, row in enumerate(table.rows) if OFF_LENGTH.symbol in row.symbols]
+    return [place for place, row in enumerate(table.rows) if row.note == note]
 
 
-def _view(table: Table, slice: str, intervals: bool, metrics: Collection[str]) -> dict[str, Any]:
-    """The table's caption and exports with one slice, or with all if `slice` is empty."""
+def _without_intervals(table: Table) -> Table:
+    rows = [replace(row, cells={c: replace(row[c], interval=None) for c in row.cells}) for row in table.rows]
+    return replace(table, caption=str(table.caption_without_intervals), rows=rows)
 
-    def is_shown(column: Column) -> bool:
-        return not slice or slice_of(column, metrics) in (None, slice)
 
-    def shown(row: Row) -> Row:
-        cells = {column: cell for column, cell in row.cells.items() if is_shown(column)}
-        return replace(
-            row, cells=cells if intervals else {c: replace(cell, interval=None) for c, cell in cells.items()}
-        )
-
-    caption = table.caption if intervals else str(table.caption_without_intervals)
-    table = replace(
-        table,
-        caption=caption,
-        columns=list(filter(is_shown, table.columns)),
-        rows=list(map(shown, table.rows)),
-    )
+def _view(whole: Table, slice: str) -> dict[str, Any]:
+    """The rows, columns, caption and exports of one slice of a table, or of all if `slice` is empty."""
+    columns = [place for place, column in enumerate(whole.columns) if slice in ("", column.slice)]
+    rows = [
+        replace(row, cells={c: row[c] for c in row.cells if slice in ("", c.slice)}) for row in whole.rows
+    ]
+    table = replace(whole, columns=[whole.columns[place] for place in columns], rows=rows)
     # Where systems are columns, each gets a block of its own, so that it can be left out.
     systems = [system for system in dict.fromkeys(column.system for column in table.columns) if system]
     blocks = [table.only([c for c in table.columns if c.system in ("", system)]) for system in systems]
     latex = as_latex.pieces(table, blocks or as_latex.fitted_blocks(table), table.small_print)
     return {
-        "caption": printable(caption),
+        "rows": [place for place, row in enumerate(rows) if row.cells],
+        "columns": columns,
+        "caption": printable(table.caption),
         "csv": _csv(table),
         "latex": latex | {"systems": list(map(printable, systems))},
     }
 
 
 def _csv(table: Table) -> dict[str, Any]:
-    """The sheet's cells. Where systems are columns, a row has a record for each system."""
+    """A table's sheet, with each row's records. Where systems are columns, a row has a record for each in turn."""
     rows = table.records or table.rows
-    # The notes explain the letters too.
-    sheet = as_csv.sheet([table]).assign(marks=[row.marks for row in rows])
+    sheet = as_csv.sheet([table]).assign(
+        marks=[row.marks for row in rows]
+    )  # with the letters, as the notes have them
     sheet["caption"] = as_csv.as_text(f"{table.title}. {table.caption}".strip())
-    records: list[dict[str, Any]] = [{"row": place} for place in range(len(rows))]
-    if table.records:
-        places = {row.label: place for place, row in enumerate(table.rows)}
-        records = [
-            {"row": places[row[Column(table.stub, table.stub)].text], "system": printable(row.label)}
-            for row in rows
-        ]
+    records = [
+        {"system": printable(row.system), "cells": cells}
+        for row, cells in zip(rows, sheet.to_numpy().tolist())
+    ]
+    is_marked = any(cell.best or cell.mark for row in table.rows for cell in row.cells.values())
     return {
         "header": list(sheet),
-        "records": [record | {"cells": cells} for record, cells in zip(records, sheet.to_numpy().tolist())],
+        "records": np.reshape(np.array(records), (len(table.rows), -1)).tolist(),
         "notes": [as_csv.as_text(note) for note in table.notes],
-        "key": _CSV_KEY
-        if any(cell.best or cell.mark for row in table.rows for cell in row.cells.values())
-        else "",
+        "key": _CSV_KEY if is_marked else [],
     }

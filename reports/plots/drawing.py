@@ -1,29 +1,25 @@
-"""The look that all plots share, and their files. matplotlib's global state is left as it was."""
-
-from __future__ import annotations
+"""A plot, and its drawing with matplotlib, whose global state is left as it was."""
 
 import io
 import textwrap
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import product
+from functools import cache, cached_property
 from typing import Any
 
 import matplotlib.style
-import numpy as np
-from matplotlib import colors, font_manager, ticker
+from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.scale import SymmetricalLogScale
 from matplotlib.text import Text
 
+from compsuite.reports.plots.series import Axis, Series, pen
 from compsuite.reports.tables.table import printable, slug
-from compsuite.results.manifest import RowRecord
 
 _FONT, _TEXT_SIZE = "DejaVu Sans", 8
-_STYLE = {
+_SETTINGS = {
     "font.family": _FONT,
     "font.size": _TEXT_SIZE,
     "axes.titlesize": 8.5,
@@ -32,6 +28,8 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.grid": True,
     "axes.axisbelow": True,
+    "axes.xmargin": 0.07,
+    "axes.ymargin": 0.07,
     "grid.color": "#e6e6e6",
     "grid.linewidth": 0.6,
     "lines.linewidth": 1.2,
@@ -43,50 +41,41 @@ _STYLE = {
     "svg.hashsalt": "compsuite",
 }
 _UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-# Okabe and Ito's palette for colour-blind readers.
-_FIRST_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444"]
-_COLOURS = 64
-_LINES: list[Any] = ["-", ":", "-.", (0, (3, 1, 1, 1, 1, 1)), (0, (7, 1))]
-_MARKERS = "osD^vPX<>"
 _LEGEND_CHARACTERS = 72
 _LONGEST_LABEL = 60
 _POINTS_PER_INCH, _TALLEST_IN_PAPER = 72.27, 200
-_ON_TOP = Line2D.zorder + 0.5
-
-
-@dataclass(frozen=True)
-class Series:
-    """A line or a set of points. `rows` are the systems that it shows, and `linestyle` is as it was given."""
-
-    line: Line2D
-    name: str
-    rows: Sequence[RowRecord]
-    linestyle: Any
-
-
-class Chart(Axes):
-    """Axes that remember their series, for the legend and for the page."""
-
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        super().__init__(*arguments, **keywords)
-        self.series: list[Series] = []
+_MANY_SERIES, _MANY_POINTS = 14, 1000
 
 
 @dataclass(frozen=True)
 class Plot:
-    """`name` is the parts of its file's name."""
+    """What a plot shows: series, or else a heat map of `weights`. `name` has the parts of its file's name."""
 
     name: Sequence[str]
+    title: str
     caption: str
-    figure: Figure
+    x: Axis
+    y: Axis
+    series: Sequence[Series] = ()
+    family: str = ""
+    """In the plots of one family, a pen's number always stands for the same system or back end."""
+    weights: Sequence[Sequence[float]] = ()
+    system: str = ""
+    """Whose weights they are."""
 
     @property
     def stem(self) -> str:
         return slug(self.name)
 
+    @cached_property
+    def figure(self) -> Figure:
+        with matplotlib.style.context(["default", _SETTINGS]):
+            return _draw(self)
+
     def encode(self, format: str) -> bytes:
+        """Its file, as `pdf`, `png` or `svg`."""
         stream = io.BytesIO()
-        with style():
+        with matplotlib.style.context(["default", _SETTINGS]):
             self.figure.savefig(
                 stream, format=format, dpi=200, bbox_inches="tight", metadata=_UNDATED[format]
             )
@@ -95,7 +84,7 @@ class Plot:
     def for_paper(self, width: float) -> bytes:
         """A PDF that is `width` TeX points wide, with no title, and with all its text as large as a table's."""
         figure, axes, stream = self.figure, self.figure.axes[0], io.BytesIO()
-        with style():
+        with matplotlib.style.context(["default", _SETTINGS]):
             axes.set_title("")
             height = width if axes.images else min(0.7 * width, _TALLEST_IN_PAPER)
             figure.set_figwidth(width / _POINTS_PER_INCH)
@@ -103,14 +92,16 @@ class Plot:
                 text.set(fontsize=_TEXT_SIZE)
             if legend := axes.get_legend():
                 labels = [textwrap.fill(text.get_text(), int(width / 6)) for text in legend.get_texts()]
-                place: dict[str, Any] = {
-                    "loc": "outside lower center",
-                    "fontsize": _TEXT_SIZE,
-                    "columnspacing": 1,
-                }
                 for columns in range(min(len(labels), 6), 0, -1):
                     legend.remove()
-                    legend = figure.legend(axes.lines, labels, ncols=columns, **place)
+                    legend = figure.legend(
+                        axes.lines,
+                        labels,
+                        ncols=columns,
+                        loc="outside lower center",
+                        fontsize=_TEXT_SIZE,
+                        columnspacing=1,
+                    )
                     if (box := legend.get_window_extent()).width < figure.bbox.width:
                         break
                 height += box.height / figure.dpi * _POINTS_PER_INCH
@@ -120,81 +111,68 @@ class Plot:
         return stream.getvalue()
 
 
-@contextmanager
-def style() -> Iterator[None]:
-    with matplotlib.style.context(["default", _STYLE]):
-        yield
-
-
-def new_axes(title: str, x: str, y: str, size: tuple[float, float] = (4.4, 2.7)) -> Axes:
-    axes = Figure(figsize=size).add_subplot(axes_class=Chart)
-    axes.set(title=label(title), xlabel=label(x), ylabel=label(y))
-    return axes
-
-
-def pen(number: int, *, apart: bool = False) -> dict[str, Any]:
-    """Rows that a table sets apart are hollow and dashed."""
-    own: dict[str, Any] = {"color": _palette()[number % _COLOURS], "marker": _MARKERS[number % len(_MARKERS)]}
-    own["linestyle"] = _LINES[number // len(_FIRST_COLOURS) % len(_LINES)]
-    return own | ({"markerfacecolor": "white", "linestyle": "--"} if apart else {})
-
-
-@cache
-def _palette() -> list[str]:
-    """After the first seven, each colour is the furthest from those before it, of those that show on white."""
-    candidates = np.array(list(product(np.linspace(0, 1, 9), repeat=3)))
-    candidates = candidates[candidates @ [0.3, 0.59, 0.11] < 0.58]
-    chosen = [colors.to_rgb(colour) for colour in _FIRST_COLOURS]
-    while len(chosen) < _COLOURS:
-        # The eye tells greens apart best.
-        distances = ((candidates[:, None] - np.array(chosen)) ** 2 @ [3, 4, 2]).min(axis=1)
-        chosen.append(tuple(candidates[distances.argmax()]))
-    return list(map(colors.to_hex, chosen))
-
-
-def finish(axes: Axes, name: Sequence[str], caption: str) -> Plot:
-    """Put the legend under the axes, where it hides nothing however many systems there are."""
-    assert isinstance(axes.figure, Figure)
-    assert isinstance(axes, Chart)
-    lines = [each.line for each in axes.series]
-    if lines:
-        labels = [str(line.get_label()) for line in lines]
+def _draw(plot: Plot) -> Figure:
+    figure = Figure(figsize=(4.4, 4.4 if len(plot.series) > _MANY_SERIES else 2.7))
+    axes = figure.add_subplot(title=_drawable(plot.title))
+    if plot.weights:
+        side = 1.2 + 0.125 * len(plot.weights)
+        figure.set_size_inches(1.2 * side, side)
+        image = axes.imshow(plot.weights, cmap="Blues", vmin=0, vmax=1, interpolation="none")
+        figure.colorbar(image, ax=axes, shrink=0.6, label="weight")
+        axes.grid(False)
+    else:
+        lines = [_draw_series(axes, series) for series in plot.series]
+        labels = [
+            str(line.get_label()) for line in lines
+        ]  # unless given, those that start with _ are left out
         columns = max(1, min(4, _LEGEND_CHARACTERS // (max(map(len, labels)) + 6)))
-        if len(lines) > 2 * len(_FIRST_COLOURS):  # so many lines need more height to part
-            axes.figure.set_figheight(4.4)
+        under = (0.47, -0.65 / figure.get_figheight())  # there it hides nothing, however many systems it has
         axes.legend(
             lines,
             labels,
             loc="upper center",
-            bbox_to_anchor=(0.47, -0.65 / axes.figure.get_figheight()),
+            bbox_to_anchor=under,
             handlelength=3,
             ncols=columns,
             columnspacing=1.2,
         )
-    return Plot(name, caption, axes.figure)
+    _draw_axis(axes, "x", plot.x)
+    _draw_axis(axes, "y", plot.y)
+    return figure
 
 
-def series(axes: Axes, x: Any, y: Any, name: str, *, rows: Sequence[RowRecord] = (), **look: Any) -> None:
-    """Draw a line that the legend lists, even if its name starts with an underscore.
-
-    The page shows it while one of its `rows` is chosen, or always if it has none. The user's own lie on top.
-    """
-    assert isinstance(axes, Chart)
-    if not all(row.shipped for row in rows):
-        look = {"zorder": _ON_TOP} | look
-    [line] = axes.plot(x, y, label=label(name), **look)
-    axes.series.append(Series(line, name, rows, look.get("linestyle", line.get_linestyle())))
-
-
-def log_x(axes: Axes) -> None:
-    axes.set_xscale("log")
-    low, high = axes.get_xlim()
-    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 200 * low else (1, 2, 5)))
-    axes.xaxis.set_major_formatter(ticker.FuncFormatter(lambda x, _: f"{x:,.9f}".rstrip("0").rstrip(".")))
-    axes.xaxis.set_minor_formatter(ticker.NullFormatter())
+def _draw_series(axes: Axes, series: Series) -> Line2D:
+    look = pen(series.pen) | series.look
+    if not all(row.shipped for row in series.rows):
+        look["zorder"] = Line2D.zorder + 0.5  # the user's rows lie over the stored ones
+    if series.style == "guide":
+        look["transform"] = axes.get_xaxis_transform()
+    return axes.plot(
+        series.x, series.y, label=_drawable(series.name), rasterized=len(series.x) > _MANY_POINTS, **look
+    )[0]
 
 
-def label(text: str) -> str:
+def _draw_axis(axes: Axes, name: str, axis: Axis) -> None:
+    drawn = axes.xaxis if name == "x" else axes.yaxis
+    scale = SymmetricalLogScale(drawn, linthresh=0.1, linscale=0.9) if axis.scale == "symlog" else axis.scale
+    axes.update({f"{name}label": _drawable(axis.label), f"{name}scale": scale})
+    if axis.limits:
+        axes.update({f"{name}lim": axis.limits})
+    if axis.ticks:
+        labels = ["\n".join(map(_drawable, text.split("\n"))) for _, text in axis.ticks]
+        drawn.set_ticks([place for place, _ in axis.ticks], labels)
+    elif axis.scale == "log":
+        low, high = drawn.get_view_interval()
+        drawn.set_major_locator(ticker.LogLocator(subs=(1,) if high > 200 * low else (1, 2, 5)))
+        drawn.set_major_formatter(lambda value, _: f"{value:,.9f}".rstrip("0").rstrip("."))
+        drawn.set_minor_formatter(ticker.NullFormatter())
+    elif name == "x":
+        axes.locator_params("x", integer=True)
+    if axis.crowded:
+        drawn.set_tick_params(labelsize=7, labelrotation=90 if name == "x" else 0)
+
+
+def _drawable(text: str) -> str:
     """Users' text, shortened, with the code point of each character that the font lacks."""
     text = "".join(c if ord(c) in _glyphs() else f"[U+{ord(c):04X}]" for c in printable(text))
     half = _LONGEST_LABEL // 2

@@ -1,27 +1,30 @@
 """A table of errors, as one plot of wrong drops and one of wrong keeps."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from compsuite.reports.plots import drawing
 from compsuite.reports.plots.drawing import Plot
+from compsuite.reports.plots.series import Axis, Series
 from compsuite.reports.tables.errors import SHARES
 from compsuite.reports.tables.table import Table
 
 
 def error_plots(tables: Sequence[Table], systems: Sequence[str]) -> list[Plot]:
-    """`systems` are all of the run's, which decide the colours."""
-    with drawing.style():
-        return [_plot(table, share, systems) for table in tables for share in SHARES]
+    """Two plots for each table. `systems` are all of the run's, which decide the pens."""
+    return [_plot(table, share, systems) for table in tables for share in SHARES]
 
 
 def _plot(table: Table, share: str, systems: Sequence[str]) -> Plot:
     rows, what = table.rows, share.replace("_", " ")
-    axes = drawing.new_axes(table.title, f"{table.stub} (number of words)", f"{what} (% of words)")
-    for column in (column for column in table.columns if column.system and column.label == SHARES[share]):
-        look: dict[str, Any] = drawing.pen(systems.index(column.system)) | {"linestyle": ""}
-        drawing.series(axes, range(len(rows)), [row[column].value for row in rows], column.group, **look)
-    labels = [f"{drawing.label(row.label)} ({row[table.columns[0]].text})" for row in rows]
-    axes.set_xticks(range(len(rows)), labels, fontsize=6, rotation=90)
+    series = [
+        Series(
+            c.group, range(len(rows)), [row[c].value for row in rows], systems.index(c.system), style="points"
+        )
+        for c in table.columns
+        if c.name == f"{c.system}:{share}"
+    ]
+    ticks = list(enumerate(f"{row.label} ({row[table.columns[0]].text})" for row in rows))
+    x = Axis(f"{table.stub} (number of words)", ticks=ticks, crowded=True)
     name = [table.name, table.corpus, table.budget, SHARES[share]]
-    return drawing.finish(axes, name, f"{what.capitalize()} by {table.stub}.")
+    return Plot(
+        name, table.title, f"{what.capitalize()} by {table.stub}.", x, Axis(f"{what} (% of words)"), series
+    )

@@ -7,6 +7,8 @@ const PRESETS = { all: namesOf(SYSTEMS), none: [], first: namesOf(SYSTEMS.filter
 const OWN = new Set(SYSTEMS.every((system) => system.own) ? [] : namesOf(SYSTEMS.filter((system) => system.own)));
 
 let chosen = new Set();
+// What has no system, or one that cannot be chosen, is always shown.
+const isShown = (name) => chosen.has(name) || !PRESETS.all.includes(name);
 
 const boxes = SYSTEMS.map(({ name }) => Object.assign(element("input"), { type: "checkbox", value: name }));
 const isPreset = (name) => PRESETS[name].length === chosen.size && PRESETS[name].every((each) => chosen.has(each));
@@ -14,22 +16,13 @@ const isPreset = (name) => PRESETS[name].length === chosen.size && PRESETS[name]
 function choose(names) {
   chosen = new Set(names);
   for (const box of boxes) box.checked = chosen.has(box.value);
-  field("systems").firstElementChild.textContent = `Systems: ${chosen.size} of ${SYSTEMS.length}`;
+  byId("systems").firstElementChild.textContent = `Systems: ${chosen.size} of ${SYSTEMS.length}`;
 }
 
 for (const group of new Set(SYSTEMS.map((system) => system.group))) {
   const labels = boxes
     .filter((_, place) => SYSTEMS[place].group === group)
     .map((box) => element("label", "", box, element("span", "", ...breakable(box.value))));
-  field("groups").append(element("fieldset", "", element("legend", "", group || "Others"), element("div", "", ...labels)));
+  byId("groups").append(element("fieldset", "", element("legend", "", group || "Others"), element("div", "", ...labels)));
 }
-field("first").hidden = PRESETS.first.length === SYSTEMS.length;
-
-document.addEventListener("click", ({ target }) => {
-  if (!field("systems").contains(target)) field("systems").open = false;
-});
-field("systems").addEventListener("keydown", ({ key }) => {
-  if (key !== "Escape") return;
-  field("systems").open = false;
-  field("systems").firstElementChild.focus();
-});
+byId("first").hidden = PRESETS.first.length === SYSTEMS.length;

@@ -2,7 +2,7 @@
 // The page's scripts are joined in one, and this is the first. Names and sentences enter the page only as text nodes.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const field = (id) => document.getElementById(id);
+const byId = (id) => document.getElementById(id);
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -24,6 +24,7 @@ function save(name, href) {
   Object.assign(element("a"), { download: name, href }).click();
 }
 
+// A name that may wrap after a mark that parts its words.
 function breakable(name) {
   return name.split(/(?<=[/_:,=])/).flatMap((part) => [part, element("wbr")]);
 }

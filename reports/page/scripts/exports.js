@@ -1,21 +1,20 @@
 // Copying and saving what is seen of a table.
 
-// The cells come shielded from spreadsheets. Each row has the caption and the notes, so none is parted from them.
+// A table as CSV. The cells come shielded from spreadsheets. Each row has the caption and the notes, so none is parted from them.
 function csvOf({ rows, notes, view: { csv }, omission }) {
-  const smallPrint = [omission, csv.key, ...notes.map((note) => csv.notes[note])].filter(Boolean).join(" ");
-  const records = rows
-    .flatMap((row) => csv.records.filter((record) => record.row === row && (!record.system || chosen.has(record.system))))
-    .map(({ cells }) => [...cells, smallPrint]);
+  const smallPrint = [omission, ...csv.key, ...notes.map((note) => csv.notes[note])].filter(Boolean).join(" ");
+  const records = rows.flatMap((row) => csv.records[row]).filter(({ system }) => isShown(system));
   const quoted = (text) => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-  return [[...csv.header, "notes"], ...records].map((record) => `${record.map(quoted).join(",")}\n`).join("");
+  const lines = [[...csv.header, "notes"], ...records.map(({ cells }) => [...cells, smallPrint])];
+  return { text: lines.map((cells) => `${cells.map(quoted).join(",")}\n`).join("") };
 }
 
-// The source comes in pieces. Rows that one page cannot hold go on in another float.
+// A table as LaTeX, joined from its pieces. Rows that one page cannot hold go on in another float.
 function latexOf({ rows, notes, view: { latex }, omission }) {
   const filled = (source, gaps) => source.replace(/%([A-Z]+)%/g, (_, name) => gaps[name]);
   const floats = [[]];
   let room = latex.room;
-  for (const block of latex.blocks.filter((_, place) => !latex.systems.length || chosen.has(latex.systems[place]))) {
+  for (const block of latex.blocks.filter((_, place) => isShown(latex.systems[place]))) {
     let part = null;
     for (const { heading, source, lines } of rows.map((row) => block.rows[row]).filter(Boolean)) {
       const height = () => lines + (!part ? latex.heights.block : heading === part.heading ? 0 : latex.heights.heading);
@@ -37,10 +36,10 @@ function latexOf({ rows, notes, view: { latex }, omission }) {
       NOTES: notes.map((note) => latex.notes[note]).join("\n"),
     }),
   );
-  return texts.join("\\clearpage\n");
+  return { text: texts.join("\\clearpage\n"), floats: floats.length };
 }
 
-// Unlike navigator.clipboard, this also works on a page that is served without HTTPS.
+// Put text on the clipboard. Unlike navigator.clipboard, this also works on a page that is served without HTTPS.
 function copy(text) {
   const fill = (event) => {
     event.clipboardData.setData("text/plain", text);
@@ -56,10 +55,9 @@ function copy(text) {
 for (const table of tables) {
   const actions = table.article.querySelector(".actions");
   const status = Object.assign(element("span"), { role: "status" });
-  for (const [label, suffix, write] of [["CSV", "csv", csvOf], ["LaTeX", "tex", latexOf]]) {
+  for (const [label, suffix, exporter] of [["CSV", "csv", csvOf], ["LaTeX", "tex", latexOf]]) {
     const send = (deliver) => () => {
-      const text = write(seen(table));
-      const floats = suffix === "tex" ? text.match(/^\\begin\{table\*\}/gm).length : 1;
+      const { text, floats } = exporter(shownParts(table));
       const advice = floats > 1 ? ` It fills ${floats} floats; for one, show fewer systems, one slice or no intervals.` : "";
       status.textContent = deliver(text) + advice;
     };

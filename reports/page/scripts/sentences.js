@@ -1,13 +1,19 @@
-// The sentence browser. It shows what its controls say, and `address.js` sets those.
+// The sentence browser. It shows what its controls say, and `address.js` and `events.js` set those.
 
 const PAGE_SIZE = 5;
 const MERIT = { high: (x) => x, none: (x) => x, low: (x) => -x, zero: (x) => -Math.abs(x) };
 // A letter or digit of a script that is written with spaces between its words.
 const LETTER = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}])[\p{L}\p{M}\p{N}]`;
-const IS_LETTER = new RegExp(LETTER, "u");
-const normal = (text) => text.normalize().toLowerCase().replace(/``|''|[“”]/g, '"').replace(/[‘’`]/g, "'");
-// Where a corpus may part a word from its ending.
-const CLITIC = new RegExp(String.raw`n't(?!${LETTER})|(?<=(?<!${LETTER})can)not(?!${LETTER})`, "uy");
+// A word or a number such as 48,000, or else any one character.
+const TOKEN = new RegExp(String.raw`(?:${LETTER}|(?<=\d)[.,](?=\d))+|\S`, "gu");
+// What is typed for the quotation marks, and for the letters whose accent is no character of its own.
+const PLAIN = { "``": '"', "''": '"', "“": '"', "”": '"', "‘": "'", "’": "'", "`": "'", ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" };
+const UNPLAIN = new RegExp(`${Object.keys(PLAIN).join("|")}|[\\u0300-\\u036f]`, "g");
+const plain = (text) => text.toLowerCase().normalize("NFD").replace(UNPLAIN, (found) => PLAIN[found] ?? "").normalize();
+// Text as it is searched, with a space around each token. So "don't" finds "do n't", and "$48" finds "$ 48".
+const spaced = (text) => ` ${(plain(text).replace(/n't\b|(?<=\bcan)not\b/g, " $&").match(TOKEN) ?? []).join(" ")} `;
+const spacedTexts = new Map();
+const searchable = (text) => spacedTexts.get(text) ?? spacedTexts.set(text, spaced(text)).get(text);
 
 // To keep the page small, a metric's scores come as one string, and an output with no remark as its mask alone.
 const scoresOf = (system, metric) => ((system.split ??= [])[metric] ??= system.scores[metric].split(" "));
@@ -16,61 +22,47 @@ const outputOf = ({ outputs }, place) => (typeof outputs[place] === "string" ? {
 let matches = [];
 let start = 0;
 
-function view() {
-  const comparison = data.comparisons[field("comparison").value];
+function sentenceSettings() {
+  const comparison = data.comparisons[byId("comparison").value];
   return {
     comparison,
     sentences: data.corpora[comparison.corpus],
-    metric: Number(field("metric").value),
-    pair: field("order").value === "beats" && ["a", "b"].map((id) => comparison.systems[field(id).value]),
+    metric: Number(byId("metric").value),
+    pair: byId("order").value === "beats" && ["a", "b"].map((id) => comparison.systems[byId(id).value]),
   };
 }
 
-const firstSentence = () => view().sentences[matches[start]]?.id;
+const firstSentence = () => sentenceSettings().sentences[matches[start]]?.id;
 
-// A term matches whole words, however the corpus has cut them: "don't" is "do n't", and "$48" is "$ 48".
-function pattern(term) {
-  const characters = [...term.replace(/(.)\*$/u, "$1")];
-  const [first, last] = [characters[0], characters.at(-1)];
-  const body = characters.map((character, place) => {
-    const apart = place && (!IS_LETTER.test(character) || !IS_LETTER.test(characters[place - 1]));
-    CLITIC.lastIndex = characters.slice(0, place).join("").length;
-    const clitic = place && CLITIC.test(term);
-    return (apart || clitic ? " ?" : "") + character.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
-  });
-  const before = IS_LETTER.test(first) ? String.raw`(?<!${LETTER}|\d[.,](?=\d))` : "";
-  const after = IS_LETTER.test(last) && !term.endsWith("*") ? String.raw`(?!${LETTER}|(?<=\d)[.,]\d)` : "";
-  return new RegExp(before + body.join("") + after, "u");
-}
-
-// The sentence whose id is the query comes first, and then those that hold its words. Words in quotes are a phrase.
-function found({ comparison, sentences }) {
-  const query = normal(field("search").value.trim().replace(/\s+/g, " "));
+// The places of the sentences that the search finds: that whose id is the query, and then those that hold its words.
+// Words in quotes are a phrase, and one that ends in * is the start of a word.
+function foundSentences({ comparison, sentences }) {
+  const query = plain(byId("search").value.trim());
   const places = [...sentences.keys()];
   if (!query) return places;
-  const patterns = [...query.matchAll(/" ?([^" ][^"]*?) ?(?:"|$)|\S+/g)].map((match) => pattern(match[1] ?? match[0]));
+  const terms = [...query.matchAll(/" *([^" ][^"]*?) *(?:"|$)|\S+/g)].map((match) => spaced(match[1] ?? match[0]).replace(/(\S) \* $/, "$1"));
   const systems = comparison.systems.filter(({ name }) => chosen.has(name));
   const holds = (place) => {
-    const source = (sentences[place].text ??= normal(sentences[place].words.join(" ")));
-    const text = [source, ...systems.flatMap((system) => outputOf(system, place).text ?? []).map(normal)].join("\n");
-    return patterns.every((each) => each.test(text));
+    const texts = [sentences[place].words.join(" "), ...systems.flatMap((system) => outputOf(system, place).text ?? [])].map(searchable);
+    return terms.every((term) => texts.some((text) => text.includes(term)));
   };
-  return [...new Set([...places.filter((place) => normal(sentences[place].id) === query), ...places.filter(holds)])];
+  return [...new Set([...places.filter((place) => plain(sentences[place].id) === query), ...places.filter(holds)])];
 }
 
+// Search and order the sentences, and show them from the one with this id.
 function search(id) {
-  const { comparison, sentences, metric, pair } = view();
-  matches = found(view());
+  const { comparison, sentences, metric, pair } = sentenceSettings();
+  matches = foundSentences(sentenceSettings());
   if (pair) {
     const merit = (system, place) => MERIT[comparison.metrics[metric].best](parseFloat(scoresOf(system, metric)[place]));
     const margin = (place) => merit(pair[0], place) - merit(pair[1], place);
     matches = matches.filter((place) => margin(place) > 0).sort((a, b) => margin(b) - margin(a));
   }
   start = Math.max(0, matches.findIndex((place) => sentences[place].id === id));
-  show();
+  showSentences();
 }
 
-// Neighbours that are alike share one element, so a deleted phrase is struck out in one stroke.
+// A sentence's words under a mask. Neighbours that are alike share one element, so a deleted phrase is struck out in one stroke.
 function words(sentence, keep, compared) {
   const runs = [];
   sentence.words.forEach((word, place) => {
@@ -92,7 +84,7 @@ function line(className, name, score, content) {
   return element("div", `line ${className}`, element("span", "name", ...name), element("span", "score", score), output);
 }
 
-function card(place, { comparison, sentences, metric, pair }) {
+function sentenceCard(place, { comparison, sentences, metric, pair }) {
   const sentence = sentences[place];
   const references = sentence.references.map((keep, number) => {
     const name = sentence.references.length > 1 ? `reference ${number + 1}` : "reference";
@@ -109,21 +101,21 @@ function card(place, { comparison, sentences, metric, pair }) {
   return element("article", "", element("h3", "", link), ...references, ...outputs);
 }
 
-function show() {
-  const current = view();
+function showSentences() {
+  const current = sentenceSettings();
   const shown = matches.slice(start, start + PAGE_SIZE);
-  field("list").replaceChildren(...shown.map((place) => card(place, current)));
-  const range = shown.length ? `${start + 1}–${start + shown.length} of ${matches.length} sentences` : "No sentences";
-  field("count").textContent = current.pair ? `${range} where ${current.pair[0].name} beats ${current.pair[1].name}` : range;
+  byId("list").replaceChildren(...shown.map((place) => sentenceCard(place, current)));
+  const range = shown.length ? `${start + 1}–${start + shown.length} of ${matches.length.toLocaleString("en")} sentences` : "No sentences";
+  byId("count").textContent = current.pair ? `${range} where ${current.pair[0].name} beats ${current.pair[1].name}` : range;
   // A disabled button would drop the keyboard's focus.
-  field("previous").setAttribute("aria-disabled", start === 0);
-  field("next").setAttribute("aria-disabled", start + PAGE_SIZE >= matches.length);
+  byId("previous").setAttribute("aria-disabled", start === 0);
+  byId("next").setAttribute("aria-disabled", start + PAGE_SIZE >= matches.length);
 }
 
 // Plain text has no strike-through, so deleted words are copied in brackets.
 document.addEventListener("copy", (event) => {
   const selection = getSelection();
-  if (!selection.rangeCount || !field("list").contains(selection.getRangeAt(0).commonAncestorContainer)) return;
+  if (!selection.rangeCount || !byId("list").contains(selection.getRangeAt(0).commonAncestorContainer)) return;
   const range = selection.getRangeAt(0);
   const around = range.commonAncestorContainer;
   const struck = (around.closest ? around : around.parentElement).closest("del");

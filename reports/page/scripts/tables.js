@@ -17,55 +17,57 @@ const tables = [...document.querySelectorAll("#tables table")].map((node, place)
 
 const isWords = (table, place) => headingsOf(table.node)[place].classList.contains("words");
 
-// A heading gives the best first, then the worst first, and then the table's own order.
+// The sort after a click on a heading: the best first, then the worst first, and then the table's own order.
 function nextSort(table, place) {
   const lowFirst = isWords(table, place) || ["low", "zero"].includes(table.columns[place - 1].best);
   const [first, second] = lowFirst ? ["ascending", "descending"] : ["descending", "ascending"];
-  if (table.sort?.place !== place) return { place, direction: first };
-  return table.sort.direction === first ? { place, direction: second } : null;
+  const { sort } = shownParts(table);
+  if (sort?.place !== place) return { place, direction: first };
+  return sort.direction === first ? { place, direction: second } : null;
 }
 
-// Blanks go last either way. Where the nearest to zero is best, the sign does not count.
+// The rows in a sort's order. Blanks go last either way. Where the nearest to zero is best, the distance from it counts.
 function ranked(table, rows, { place, direction }) {
   const cell = (row) => table.lines[row].cells[place];
   const sign = direction === "ascending" ? 1 : -1;
   if (isWords(table, place)) return rows.sort((a, b) => sign * cell(a).textContent.localeCompare(cell(b).textContent));
-  const size = table.columns[place - 1].best === "zero" ? Math.abs : Number;
+  const { best, ideal } = table.columns[place - 1];
+  const size = best === "zero" ? (value) => Math.abs(value - ideal) : Number;
   const number = (row) => size(parseFloat(cell(row).dataset.value));
   return rows.sort((a, b) => isNaN(number(a)) - isNaN(number(b)) || sign * (number(a) - number(b)) || 0);
 }
 
 // What the reader sees of a table. The screen and the exports both follow it.
-function seen(table) {
-  const view = (table.views[field("slice").value] ?? table.views[""]).at(field("intervals").checked ? -1 : 0);
-  const slice = `slice ${field("slice").value}`;
-  const sliced = table.columns.some((column) => column.switch === slice);
-  const isOn = (name) => {
-    if (name?.startsWith("system ")) return chosen.has(name.slice("system ".length));
-    return !name || !sliced || name === slice;
-  };
-  const columns = [...table.columns.keys()].filter((column) => isOn(table.columns[column].switch));
-  const rows = [...table.rows.keys()].filter((row) => !table.rows[row].system || chosen.has(table.rows[row].system));
-  const sort = table.sort && (!table.sort.place || columns.includes(table.sort.place - 1)) ? table.sort : null;
+function shownParts(table) {
+  const view = (table.views[byId("slice").value] ?? table.views[""]).at(byId("intervals").checked ? -1 : 0);
+  const columns = view.columns.filter((column) => isShown(table.columns[column].system));
+  const rows = view.rows.filter((row) => isShown(table.rows[row].system));
+  const sort = table.sort?.place ? shownSort(table, columns) : table.sort;
   const notes = [...table.notes.keys()].filter((note) => !table.notes[note].length || table.notes[note].some((row) => rows.includes(row)));
-  return { rows: sort ? ranked(table, rows, sort) : rows, columns, notes, sort, view, omission: omission(table, rows, isOn) };
+  return { rows: sort ? ranked(table, rows, sort) : rows, columns, notes, sort, view, omission: omission(table, view, rows) };
 }
 
-// Plain words and digits, so that each export can take them as they are.
-function omission(table, rows, isOn) {
-  const systems = [...new Set(table.columns.map((column) => column.switch))].filter((name) => name?.startsWith("system "));
+// The table's sort among the columns that are shown. In another slice, it moves to the column of the same metric.
+function shownSort({ sort, columns }, shown) {
+  const column = [sort.place - 1, ...shown].find((each) => shown.includes(each) && columns[each].name === columns[sort.place - 1].name);
+  return column === undefined ? null : { ...sort, place: column + 1 };
+}
+
+// The sentence that says what is hidden. It has only plain words and digits, so each export can take it as it is.
+function omission(table, view, rows) {
+  const systems = [...new Set(table.columns.map((column) => column.system))].filter(Boolean);
   const [hidden, all, what, unchanged] = systems.length
-    ? [systems.filter((name) => !isOn(name)).length, systems.length, "systems", "The other columns, the order and the notes"]
-    : [table.rows.length - rows.length, table.rows.length, "rows", "Any bold, marks, tests and notes"];
+    ? [systems.filter((name) => !isShown(name)).length, systems.length, "systems", "The other columns, the order and the notes"]
+    : [view.rows.length - rows.length, view.rows.length, "rows", "Any bold, marks, tests and notes"];
   if (!hidden) return "";
   return `${hidden} of ${all} ${what} ${hidden > 1 ? "are" : "is"} hidden. ${unchanged} refer to all ${all}.`;
 }
 
 function showTable(table) {
-  const { rows, columns, notes, sort, view, omission } = seen(table);
+  const { rows, columns, notes, sort, view, omission } = shownParts(table);
   const headings = headingsOf(table.node);
   table.lines.forEach((line, row) => (line.hidden = !rows.includes(row)));
-  for (const row of sort ? rows : table.rows.keys()) (sort ? table.ranking : table.bodies[table.rows[row].part]).append(table.lines[row]);
+  for (const row of sort ? rows : table.rows.keys()) (sort ? table.ranking : table.bodies[table.rows[row].section]).append(table.lines[row]);
   for (const body of [...table.bodies, table.ranking]) body.hidden = !body.querySelector("tr:not(.section, [hidden])");
   for (const column of table.columns.keys()) {
     for (const cell of [headings[column + 1], ...table.lines.map((line) => line.cells[column + 1])]) cell.hidden = !columns.includes(column);
@@ -81,7 +83,7 @@ function showTable(table) {
   table.article.querySelectorAll(".note").forEach((note, place) => (note.hidden = !notes.includes(place)));
 }
 
-// A table scrolls sideways in a box of its own, where CSS cannot hold its headings to the top of the window.
+// Hold the columns' headings to the top of the window. CSS cannot, since a table scrolls sideways in a box of its own.
 function holdHeadings() {
   const drops = tables.map(({ node, article }) => {
     const box = node.getBoundingClientRect();
@@ -91,9 +93,9 @@ function holdHeadings() {
   tables.forEach(({ node }, place) => (node.tHead.style.translate = `0 ${Math.floor(drops[place])}px`));
 }
 
-// Paper cannot scroll, so a wide table is printed as several, each with the systems' names.
+// A wide table as several narrow ones, each with the systems' names, since paper cannot scroll.
 function printedParts(table) {
-  const { columns } = seen(table);
+  const { columns } = shownParts(table);
   const parts = [];
   for (let first = 0; first < columns.length; first += PRINTED_COLUMNS) {
     const part = table.node.cloneNode(true);

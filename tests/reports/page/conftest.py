@@ -1,4 +1,4 @@
-"""A browser, and two pages to open in it."""
+"""A browser, and three pages to open in it."""
 
 from unittest import mock
 
@@ -26,7 +26,11 @@ SEARCHED = {
     5: "art",
     6: "do n't have",
     8: "can not go",
+    9: "Québec Łódź",
+    10: "Quebec Straße",
+    11: "東京タワー काम",
 }
+CODE = {"mine": "0a"}
 DELTAS = {"s1": -3.0, "s2": 0.5, "s3": 2.0, MINE: -1.0, "wordy": 20.0}
 
 
@@ -60,7 +64,7 @@ def crowd_address(tmp_path_factory):
     shares = {MINE: 0.2, "twin": 0.2, "oracle": 0.01, "wordy": 0.02, LONG: 0.4}
     shares |= {f"s{number}": number / 20 for number in (1, 2, 3, 5, 6, 7)}
     stored = {"origin": "stored", "section": "Stored", "training": Training(data="news")}
-    traits = dict.fromkeys(shares, stored) | {MINE: {"training": Training(data="web")}}
+    traits = dict.fromkeys(shares, stored) | {MINE: {"training": Training(data="web"), "code": CODE}}
     traits |= {"oracle": stored | {"oracle": True}, "s7": stored | {"note": "A note on s7."}}
     run = make_run(shares, traits=traits, count=16, seeds=3)
     for system in shares:
@@ -74,6 +78,23 @@ def crowd_address(tmp_path_factory):
     tables = [*ScoreTables(comparison, options).tables(), *error_tables([comparison], options)]
     path = tmp_path_factory.mktemp("crowd") / "report.html"
     path.write_text(document.render([comparison], tables, options), encoding="utf-8")
+    return path.as_uri()
+
+
+@pytest.fixture(scope="session")
+def google_address(tmp_path_factory):
+    """A plug-in and a built-in that were run, among stored and published rows, with a baseline."""
+    shares = {"mine": 0.3, "lead": 0.35, "s1": 0.01} | {
+        f"s{number}": 0.1 + number / 50 for number in range(2, 9)
+    }
+    traits = {name: {"origin": "stored", "section": "Stored"} for name in shares} | {"lead": {}}
+    run = make_run(shares, traits=traits | {"mine": {"code": CODE}}, corpus="google", count=14, seeds=3)
+    for system in shares:
+        change(run, system, delta_c=0.1 if system == "s8" else 1.0)
+    change(run, "s2", rouge2_r=99.0)
+    change(run, "s1", rouge2_r=99.0)
+    path = tmp_path_factory.mktemp("google") / "report.html"
+    report(run, format="html", baseline="lead", resamples=100, out=path)
     return path.as_uri()
 
 
@@ -93,3 +114,8 @@ def page(browser, address):
 @pytest.fixture
 def crowd(browser, crowd_address):
     yield from visit(browser, crowd_address)
+
+
+@pytest.fixture
+def google(browser, google_address):
+    yield from visit(browser, google_address)

@@ -8,7 +8,8 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 
 from compsuite.reports.page.plots import plot_data
-from compsuite.reports.plots import drawing
+from compsuite.reports.plots.drawing import Plot
+from compsuite.reports.plots.series import Axis, Series
 from tests.reports.page.reader import MINE, box, click, follow, plotted, saved, texts
 from tests.reports.runs import HOSTILE
 
@@ -56,16 +57,25 @@ def test_a_mark_stands_at_its_figure_on_the_axis(crowd):
 
 
 def test_a_logarithmic_axis_places_marks_as_the_written_plot_does(page):
-    with drawing.style():
-        axes = drawing.new_axes("", "", "")
-        drawing.series(axes, [1, 30, 1000], [0.05, 3, 100], "curve", **drawing.pen(0))
-        axes.set_yscale("symlog", linthresh=0.1, linscale=0.9)
-        drawing.log_x(axes)
-        plot = plot_data(drawing.finish(axes, ["curve"], ""), {})
-    script = "return chart(arguments[0], arguments[0].series, 430, 250).drawn[0].marks.map(mark => mark.at)"
-    ours, theirs = (
-        np.array(page.execute_script(script, plot)),
-        axes.transData.transform(axes.lines[0].get_xydata()),
+    plot = Plot(
+        ["curve"], "", "", Axis("", "log"), Axis("", "symlog"), [Series("", [1, 30, 1000], [0.05, 3, 100])]
     )
+    script = """const [plot] = arguments[0].plots, series = {...plot.series[0], ...arguments[0].pens[0]};
+        return chart(plot, [series], 430, 250).drawn[0].marks.map(mark => mark.at)"""
+    [axes] = plot.figure.axes
+    ours = np.array(page.execute_script(script, plot_data([plot])))
+    theirs = axes.transData.transform(axes.lines[0].get_xydata())
     shares = [(each[1] - each[0]) / (each[2] - each[0]) for each in (ours, theirs)]
     assert shares[0] == pytest.approx(shares[1], abs=0.002)
+
+
+def test_styles_are_dealt_among_the_systems_that_are_shown(google):
+    script = """return [...document.querySelectorAll('.gallery svg')].map(svg => Object.fromEntries(
+        [...svg.querySelectorAll('.series:has(.marks)')].map(series => [series.dataset.name, [
+            series.getAttribute('stroke'),
+            series.querySelector('.marks').getAttribute('d').split('Z')[0].split('L').length]])))"""
+    follow(google, "system=mine&system=s8")  # the first and the tenth
+    first, *others = google.execute_script(script)
+    assert (first["mine"][0], first["s8"][0]) == ("#0072b2", "#d55e00")  # blue and red
+    assert first["mine"][1] > 12 > first["s8"][1]  # a circle and a square
+    assert others == [first] * 3

@@ -11,8 +11,8 @@ from matplotlib.colors import to_rgb
 from compsuite import report
 from compsuite.reports.comparison import comparisons
 from compsuite.reports.options import Options
-from compsuite.reports.plots import drawing
 from compsuite.reports.plots.charts import draw
+from compsuite.reports.plots.series import pen
 from compsuite.results.claims import with_verdicts
 from compsuite.results.merge import merge
 from tests.reports.runs import HOSTILE, change, every_kind, make_run
@@ -112,7 +112,7 @@ def test_names_stay_text_and_cannot_leave_the_folder():
 
 
 def test_forty_systems_each_have_a_colour_of_their_own():
-    pens = [drawing.pen(number) for number in range(40)]
-    colours = [np.array(to_rgb(pen["color"])) for pen in pens]
+    pens = [pen(number) for number in range(40)]
+    colours = [np.array(to_rgb(each["color"])) for each in pens]
     assert min(np.linalg.norm(a - b) for a, b in combinations(colours, 2)) > 0.15
-    assert len({(pen["marker"], str(pen["linestyle"])) for pen in pens}) >= 30
+    assert len({(each["marker"], each["linestyle"]) for each in pens}) >= 30
