@@ -22,9 +22,7 @@ def choice_data(
     rows = comparisons[0].run.manifest.rows
     own = {row.system for row in rows if not row.shipped and (row.code or row.origin == "scored")}
     groups = {row.system: "Your own" for row in rows if row.system in own}
-    groups |= {
-        row.system: "Built in, and run here" for row in rows if not row.shipped and row.system not in own
-    }
+    groups |= {row.system: "Run here" for row in rows if not row.shipped and row.system not in own}
     groups |= {row.system: row.section for row in rows if row.system not in groups}
     shows_all = comparisons[0].chosen or len(groups) <= _FEW_SYSTEMS
     groups |= {row.system: row.section for table in tables for row in table.rows if row.kind == "published"}

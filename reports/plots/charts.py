@@ -20,6 +20,7 @@ from compsuite.reports.tables import marks
 from compsuite.reports.tables.layouts import heading
 from compsuite.results.claims import TOLERANCE
 from compsuite.results.manifest import UNTRAINED
+from compsuite.results.summary import summarise
 
 _BINS = 6
 _AXES = {"depth": "tree depth", "length": "sentence length in tokens"}
@@ -90,15 +91,15 @@ def _against_rate(budgets: Sequence[Comparison], metric: str, quality: Axis) -> 
 
 def _by_bins(comparison: Comparison, metric: str, quality: Axis, field: str) -> Iterator[Plot]:
     """Quality by the sentences' depth or length, in bins of about equal size."""
-    values = pd.to_numeric(comparison.sentences.set_index("id")[field]).dropna()
+    sentences = comparison.sentences.reset_index(drop=True)
+    values = pd.to_numeric(sentences[field]).dropna()
     if values.empty:
         return
     tops = np.unique(np.quantile(values, np.linspace(0, 1, _BINS + 1)[1:], method="inverted_cdf"))
     bins = [values[(low < values) & (values <= high)] for low, high in pairwise([-np.inf, *tops])]
-    series = [
-        _series(comparison, s, range(len(bins)), [comparison.mean_on(each.index, s, metric) for each in bins])
-        for s in comparison.systems
-    ]
+    summaries = pd.concat(summarise(comparison.scores, sentences.loc[each.index], [metric]) for each in bins)
+    means = summaries[summaries["slice"] == "all"].groupby("system")["mean"].agg(list)
+    series = [_series(comparison, system, range(len(bins)), means[system]) for system in comparison.systems]
     spans = ["–".join(f"{end:.0f}" for end in sorted({each.min(), each.max()})) for each in bins]
     ticks = list(enumerate(f"{span}\n({len(each):,})" for span, each in zip(spans, bins)))
     x = Axis(f"{_AXES[field]} (number of sentences)", ticks=ticks)

@@ -35,6 +35,7 @@ _SETTINGS = {
     "lines.linewidth": 1.2,
     "lines.markersize": 4.5,
     "legend.frameon": False,
+    "legend.columnspacing": 1.1,
     "legend.fontsize": 7.5,
     "text.parse_math": False,  # a $ in a name is a dollar
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
@@ -95,12 +96,7 @@ class Plot:
                 for columns in range(min(len(labels), 6), 0, -1):
                     legend.remove()
                     legend = figure.legend(
-                        axes.lines,
-                        labels,
-                        ncols=columns,
-                        loc="outside lower center",
-                        fontsize=_TEXT_SIZE,
-                        columnspacing=1,
+                        axes.lines, labels, ncols=columns, loc="outside lower center", fontsize=_TEXT_SIZE
                     )
                     if (box := legend.get_window_extent()).width < figure.bbox.width:
                         break
@@ -120,24 +116,16 @@ def _draw(plot: Plot) -> Figure:
         image = axes.imshow(plot.weights, cmap="Blues", vmin=0, vmax=1, interpolation="none")
         figure.colorbar(image, ax=axes, shrink=0.6, label="weight")
         axes.grid(False)
-    else:
-        lines = [_draw_series(axes, series) for series in plot.series]
-        labels = [
-            str(line.get_label()) for line in lines
-        ]  # unless given, those that start with _ are left out
-        columns = max(1, min(4, _LEGEND_CHARACTERS // (max(map(len, labels)) + 6)))
-        under = (0.47, -0.65 / figure.get_figheight())  # there it hides nothing, however many systems it has
-        axes.legend(
-            lines,
-            labels,
-            loc="upper center",
-            bbox_to_anchor=under,
-            handlelength=3,
-            ncols=columns,
-            columnspacing=1.2,
-        )
+    lines = [_draw_series(axes, series) for series in plot.series]
     _draw_axis(axes, "x", plot.x)
     _draw_axis(axes, "y", plot.y)
+    if lines:  # Under the axis's labels, the legend hides nothing. It lists even a name that starts with _.
+        labels = [str(line.get_label()) for line in lines]
+        columns = max(1, min(4, _LEGEND_CHARACTERS // (max(map(len, labels)) + 6)))
+        under = (axes.xaxis.get_tightbbox() or axes.bbox).transformed(axes.transAxes.inverted()).y0
+        axes.legend(
+            lines, labels, loc="upper center", bbox_to_anchor=(0.47, under), handlelength=3, ncols=columns
+        )
     return figure
 
 

@@ -49,7 +49,7 @@ function withTooltip(plot, made) {
 // A plot's chosen series with their pens. The pens are dealt among the series that its family of plots shows, the user's first.
 function seriesOf(plot) {
   const shown = data.plots.filter(({ family }) => family === plot.family).flatMap(({ series }) => series.filter(isChosen));
-  const numbers = [...new Set(shown.sort((a, b) => isOwn(b) - isOwn(a) || a.pen - b.pen).map((series) => series.pen))];
+  const numbers = [...new Set(shown.sort((a, b) => isOwn(b) - isOwn(a)).map((series) => series.pen))];
   const withPen = (series) => ({ ...series, ...data.pens[numbers.indexOf(series.pen)], ...series.look });
   return plot.series.filter((series) => isGuide(series) || isChosen(series)).map(withPen);
 }

@@ -37,5 +37,5 @@ def test_escape_closes_whatever_is_open_wherever_the_focus_is(crowd):
 
 def test_a_built_in_that_was_run_here_is_not_called_the_user_s_own(google):
     google.find_element(By.TAG_NAME, "summary").click()
-    assert texts(google, "#groups fieldset")[:2] == ["Your ownmine", "Built in, and run herelead"]
+    assert texts(google, "#groups fieldset")[:2] == ["Your ownmine", "Run herelead"]
     assert set(texts(google, ".own th, .own .name")) == {"mine"}

@@ -12,7 +12,8 @@ from compsuite import report
 from compsuite.reports.comparison import comparisons
 from compsuite.reports.options import Options
 from compsuite.reports.plots.charts import draw
-from compsuite.reports.plots.series import pen
+from compsuite.reports.plots.drawing import Plot
+from compsuite.reports.plots.series import Axis, Series, pen
 from compsuite.results.claims import with_verdicts
 from compsuite.results.merge import merge
 from tests.reports.runs import HOSTILE, change, every_kind, make_run
@@ -116,3 +117,9 @@ def test_forty_systems_each_have_a_colour_of_their_own():
     colours = [np.array(to_rgb(each["color"])) for each in pens]
     assert min(np.linalg.norm(a - b) for a, b in combinations(colours, 2)) > 0.15
     assert len({(each["marker"], each["linestyle"]) for each in pens}) >= 30
+
+
+def test_the_legend_stands_clear_of_long_labels():
+    x = Axis("relation", ticks=[(0, "preconjunction (1,000)")], crowded=True)
+    [axes] = Plot(["errors"], "", "", x, Axis("share"), [Series("a", [0], [1])]).figure.axes
+    assert axes.get_legend().get_window_extent().y1 <= axes.xaxis.get_tightbbox().y0
