@@ -97,7 +97,7 @@ def test_a_row_with_no_figure_in_the_slice_is_left_out(google):
     follow(google, "systems=all&slice=all")
     assert {"Tagger", "SLAHAN"} <= set(names(google))
     choose(google, slice="deep")
-    assert {"Tagger", "SLAHAN"} & set(names(google)) == {"Tagger"}
+    assert texts(google, ".published th") == []  # the papers have no figure for this slice
     assert texts(google, ".omission") == []
     assert exported(google, "CSV").count("\n") == len(names(google)) + 1
 
