@@ -1,6 +1,6 @@
 """The systems that met one corpus at one budget: what a table or a plot compares."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,7 @@ from compsuite.results import manifest
 from compsuite.results.claims import REFUTED
 from compsuite.results.manifest import CorpusRecord
 from compsuite.results.run import Results
-from compsuite.results.summary import KEYS, slices, summarise
+from compsuite.results.summary import KEYS, slices
 
 SECTIONS: dict[RowKind, str] = {
     "system": "",
@@ -238,11 +238,6 @@ class Comparison:
         if f"{metric}:weight" in self._figures:
             return SeedScores.pooled(scores, self._figures[f"{metric}:weight"][rows], repeats)
         return SeedScores(scores, repeats)
-
-    def mean_on(self, ids: Iterable[str], system: str, metric: str) -> float:
-        """A system's mean over these sentences and all its seeds."""
-        rows = self.scores.iloc[self._by_system[system]]
-        return float(summarise(rows, self.sentences[self.sentences["id"].isin(ids)], [metric])["mean"][0])
 
     @cached_property
     def _figures(self) -> dict[str, np.ndarray]:

@@ -10,12 +10,11 @@ from compsuite.reports.comparison import Comparison
 from compsuite.reports.formats import as_csv, as_latex
 from compsuite.reports.options import Options
 from compsuite.reports.tables.layouts import heading
-from compsuite.reports.tables.marks import FEW_RUNS, OFF_LENGTH, SIGNIFICANT
+from compsuite.reports.tables.marks import MARKS, PUBLISHED
 from compsuite.reports.tables.table import Column, Table, printable, slug
 
-_CSV_KEY = [
-    f"A 1 under :{mark.csv_name} stands for {mark.symbol}." for mark in (SIGNIFICANT, FEW_RUNS, OFF_LENGTH)
-]
+_ON_FIGURES = [mark for mark in MARKS if not mark.has_heading and mark is not PUBLISHED]
+_CSV_KEY = [f"A 1 under :{mark.csv_name} stands for {mark.symbol}." for mark in _ON_FIGURES]
 _CSV_KEY.append("The column best lists a row's bold figures.")
 
 
@@ -61,9 +60,8 @@ def _column(table: Table, column: Column, comparison: Comparison, options: Optio
 
 def _rows_of_note(table: Table, note: str) -> list[int]:
     """The rows that a note is about, and that it is hidden with. A note on the whole table has none."""
-    if note == OFF_LENGTH.legend:
-        return [place for place, row in enumerate(table.rows) if OFF_LENGTH.symbol in row.symbols]
-    return [place for place, row in enumerate(table.rows) if row.note == note]
+    symbols = {mark.symbol for mark in MARKS if note in (mark.legend, mark.advice)}
+    return [place for place, row in enumerate(table.rows) if row.note == note or symbols & set(row.symbols)]
 
 
 def _without_intervals(table: Table) -> Table:

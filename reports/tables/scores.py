@@ -252,7 +252,7 @@ class ScoreTables:
             )
 
         firm, few_runs = where(marks.SIGNIFICANT), where(marks.FEW_RUNS)
-        places = filter(None, [firm and f"in {firm}", few_runs and f"for these runs only in {few_runs}"])
+        places = filter(None, [firm and f"in {firm}", few_runs and f"in {few_runs}, for these runs only"])
         return [
             f"The best figure leads the runner-up at p < {ALPHA} {', and '.join(places) or 'in no column'}."
         ]
