@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.markers import MarkerStyle
+from matplotlib.transforms import Affine2D
 
 from compsuite.reports.plots.drawing import Plot
 from compsuite.reports.plots.series import Series, pen
@@ -23,7 +24,8 @@ def plot_data(plots: Sequence[Plot]) -> dict[str, Any]:
 
 def _outline(marker: MarkerStyle) -> Any:
     """A marker's corners, at a size of 100."""
-    return np.round(marker.get_path().to_polygons(marker.get_transform().frozen().scale(100))[0]).tolist()
+    [corners] = marker.get_path().to_polygons(marker.get_transform() + Affine2D().scale(100))
+    return np.asarray(corners).round().tolist()
 
 
 def _plot(plot: Plot) -> dict[str, Any]:
