@@ -19,6 +19,9 @@ from compsuite.neural.llm.replies import Completion
 Messages = list[dict[str, str]]
 Parameters = dict[str, Any]
 _CONNECT_SECONDS, _FIRST_PAUSE, _LONGEST_PAUSE, _MOST_QUOTED = 10, 0.5, 30, 300
+# Most quotas are by the minute, so a 429 that names no time is tried again for at least this many seconds.
+_QUOTA_SECONDS = 60
+_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"(\d+)(?:\.\d*)?s"')
 _HARMLESS = [{"role": "user", "content": "Answer with the word OK."}]
 
 
@@ -26,8 +29,16 @@ class _RejectedError(CompsuiteError):
     """A fault that may be the sentence's, or may be that of every request."""
 
 
+def _asked_wait(error: openai.APIStatusError) -> float | None:
+    """Return the seconds that a server asks us to wait. Gemini gives them in the body, and rounds them down."""
+    delay = _RETRY_DELAY.search(error.response.text)
+    return float(delay[1]) + 1 if delay else asked_wait(error.response.headers)
+
+
 @dataclass(kw_only=True, eq=False)
 class Endpoint:
+    """A client for one model. It retries passing faults, and drops parameters that the server refuses."""
+
     url: str
     name: str
     key: Key
@@ -40,7 +51,8 @@ class Endpoint:
     def __post_init__(self) -> None:
         self._clock = Clock(self.url)
         self._parameters: Parameters = {"temperature": self.temperature or 0.0, "seed": self.seed}
-        self._parameters |= {"max_tokens": self.max_tokens} if self.max_tokens else {}
+        if self.max_tokens:
+            self._parameters["max_tokens"] = self.max_tokens
         self._answers = 0
         self._check: asyncio.Task[None] | None = None
         self._completions: Any = openai.AsyncOpenAI(
@@ -57,7 +69,7 @@ class Endpoint:
             del request.headers[header]
 
     async def ask(self, messages: Messages) -> str:
-        """The model's text. A fault that every request would meet is a `StopRunError`."""
+        """Return the model's answer. A fault that every request would meet raises `StopRunError`."""
         try:
             completion = await self._with_retries(messages)
         except _RejectedError as error:
@@ -69,31 +81,35 @@ class Endpoint:
             raise CompsuiteError(self._quoted(describe(error))) from None
 
     async def _with_retries(self, messages: Messages) -> Completion:
-        failures = 0
+        failures, waited = 0, 0.0
         while True:
             answers, wait = self._answers, None
             try:
                 return await self._negotiated(messages)
             except openai.APIConnectionError as error:
-                if not self._answers or failures == self.retries:
+                if not self._answers or failures >= self.retries:
                     await self._stop_if_all_would_fail()
                 fault, busy = self._cause(error), False
             except openai.APIStatusError as error:
                 fault, busy = self._cause(error), error.status_code == 429
-                wait = asked_wait(error.response.headers)
+                wait = _asked_wait(error)
             if wait and wait > LONGEST_WAIT:
                 raise StopRunError(
                     f"{fault}; it asks for a wait of {wait:.0f} s, so run the command again then"
                 )
-            if failures == self.retries:
+            quota_may_renew = self.retries > 0 and busy and wait is None and waited < _QUOTA_SECONDS
+            if failures >= self.retries and not quota_may_renew:
                 raise CompsuiteError(fault)
-            pause = min(_LONGEST_PAUSE, _FIRST_PAUSE * 2**failures) * random.uniform(0.75, 1)
-            await asyncio.sleep(pause if wait is None else wait)
+            if wait is None:
+                wait = min(_LONGEST_PAUSE, _FIRST_PAUSE * 2**failures) * random.uniform(0.75, 1)
+            await asyncio.sleep(wait)
+            waited += wait
             # A server that answers our other requests meanwhile is only making this one queue.
-            failures += not (busy and self._answers > answers)
+            if not (busy and self._answers > answers):
+                failures += 1
 
     async def _negotiated(self, messages: Messages) -> Completion:
-        """One try. What the server refuses is changed and sent again, and a change that helps is kept."""
+        """Send one request. If the server refuses a parameter, send it again without, and remember that."""
         parameters = self._parameters
         while True:
             try:
@@ -106,7 +122,7 @@ class Endpoint:
                 ) from None
             except openai.APIStatusError as error:
                 if (changed := self._changed(parameters, error)) is None:
-                    self._raise_unless_passing(error)
+                    self._raise_unless_retryable(error)
                     raise
                 parameters = changed
             else:
@@ -119,7 +135,7 @@ class Endpoint:
                 return completion
 
     def _changed(self, parameters: Parameters, error: openai.APIStatusError) -> Parameters | None:
-        """The parameters without the one that the server refuses, unless the user asked for it."""
+        """Return the parameters without the one that the server refuses, unless the user asked for it."""
         if error.status_code not in (400, 422):
             return None
         named = set(re.findall(r"\w+", f"{error.param} {error.message}"))
@@ -132,7 +148,7 @@ class Endpoint:
             changed.pop("temperature", None)
         return None if changed == parameters else changed
 
-    def _raise_unless_passing(self, error: openai.APIStatusError) -> None:
+    def _raise_unless_retryable(self, error: openai.APIStatusError) -> None:
         status = error.status_code
         if status == 402 or "insufficient_quota" in (error.code, error.type):
             raise StopRunError(f"{self._cause(error)}; add credit, and run the command again") from None
@@ -146,7 +162,7 @@ class Endpoint:
             raise _RejectedError(self._cause(error)) from None
 
     async def _stop_if_all_would_fail(self) -> None:
-        """A harmless request tells a fault of one sentence, such as its length, from a fault of the settings."""
+        """Send a harmless request, to tell a fault of the settings from one of a sentence, such as its length."""
 
         async def check() -> None:
             advice = "check llm's options and the server; url= often ends in /v1"

@@ -58,7 +58,8 @@ class LLM(Compressor):
     parallel: Annotated[int, Within(ge=1, le=256)] = 8
     """How many requests are sent at a time, for each of `--jobs`."""
     retries: Annotated[int, Within(ge=0, le=100)] = 5
-    """How often a request is tried again, after the wait that the server asks for."""
+    """How often a request is tried again, after the wait that the server asks for. Unless this is 0, a 429 that
+    names no wait is tried for at least a minute."""
     temperature: Annotated[float, Within(ge=0, le=2)] | None = None
     """By default it is 0, if the model takes that. With no shots and no temperature above 0, one run stands for all
     seeds, so give `temperature=1` to a model that always samples."""

@@ -1,40 +1,63 @@
 """Where a network runs, and in which precision."""
 
 import ctypes
+import logging
 import os
 import platform
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from compsuite.core.errors import CompsuiteError, unknown
+from compsuite.core.errors import CompsuiteError, describe, unknown
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def resolve_device(name: str) -> torch.device:
-    """The device of this name. `auto` is CUDA if there is one, and else the CPU.
+    """Return the device of this name. `auto` is a CUDA GPU that torch can run on, or else the CPU.
 
     MPS must be named, since torch has open faults in its gradients there.
-    The runner's workers take CUDA's devices in turn.
     """
     if name not in DEVICES:
         raise unknown("device", name, DEVICES)
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if name == "auto":
-        name = "cuda" if present["cuda"] else "cpu"
-    if not present[name]:
+        return _gpu_or_cpu()
+    if name != "cpu" and not (torch.cuda if name == "cuda" else torch.backends.mps).is_available():
         raise CompsuiteError(
             f"torch {torch.__version__} finds no {name} device here; use --device cpu, "
             f"or install a build of torch with {name.upper()} support on a machine that has one"
         )
-    if name == "cuda" and (worker := os.environ.get("COMPSUITE_WORKER")):
-        return torch.device(name, int(worker) % torch.cuda.device_count())
-    return torch.device(name)
+    return _tested_gpu() if name == "cuda" else torch.device(name)
+
+
+@cache
+def _gpu_or_cpu() -> torch.device:
+    try:
+        if torch.cuda.is_available():
+            return _tested_gpu()
+    except CompsuiteError as error:
+        logging.getLogger("compsuite").warning("Networks run on the CPU, because %s", error)
+    return torch.device("cpu")
+
+
+@cache
+def _tested_gpu() -> torch.device:
+    """Return this process's GPU, once a small kernel has run on it. The runner's workers take the GPUs in turn."""
+    worker = os.environ.get("COMPSUITE_WORKER")
+    device = torch.device("cuda", int(worker) % torch.cuda.device_count() if worker else None)
+    try:
+        torch.ones(1, device=device).add(1).item()
+    except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+        raise CompsuiteError(
+            f"torch {torch.__version__} cannot run on the GPU ({describe(error)[:200]}); "
+            "use --device cpu, or install a build of torch that supports this GPU"
+        ) from error
+    return device
 
 
 def has_bfloat16(device: torch.device) -> bool:

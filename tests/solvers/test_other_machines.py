@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+import tempfile
+from unittest import mock
 
 import numpy as np
 import pulp
@@ -33,8 +35,27 @@ def test_a_cbc_that_cannot_start_says_what_to_do(tmp_path, monkeypatch):
     program = write(tmp_path / "cbc", "for another processor")
     program.chmod(0o755)
     monkeypatch.setattr(pulp.PULP_CBC_CMD, "pulp_cbc_path", str(program))
-    with pytest.raises(CompsuiteError, match=r"backend=highs.*Rosetta"):
+    with pytest.raises(CompsuiteError, match=r"Exec format error.*use backend=highs or backend=cpsat$"):
         solve(Problem(np.ones(2)), "cbc")
+    monkeypatch.setattr(subprocess, "check_output", mock.Mock(side_effect=OSError(86, "Bad CPU type")))
+    with pytest.raises(CompsuiteError, match="install Rosetta"):
+        solve(Problem(np.ones(2)), "cbc")
+
+
+def test_cbc_reads_its_start_by_a_bare_name_in_a_temporary_folder_with_a_space(tmp_path, monkeypatch):
+    """On Windows, CBC puts its working folder before the name of a start, even of an absolute one."""
+    (scratch := tmp_path / "Zoë van Dijk").mkdir()
+    for name in ("TMPDIR", "TMP", "TEMP"):
+        monkeypatch.setenv(name, str(scratch))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    monkeypatch.chdir(tmp_path)
+    logs, run = [], subprocess.check_output
+    monkeypatch.setattr(subprocess, "check_output", lambda *a, **k: logs.append(run(*a, **k)) or logs[-1])
+    found = solve(Problem([1.0, 3.0, 2.0], max_length=2), "cbc", start=[True, False, False])
+    assert (found.status, found.keep) == ("optimal", (False, True, True))
+    assert b"opening mipstart file ./start.mst" in logs[0]
+    assert b"values read for 3 variables" in logs[0]
+    assert list(tmp_path.rglob("*")) == [scratch]
 
 
 def test_pulp_is_loaded_late_and_without_highspy(tmp_path):

@@ -194,6 +194,45 @@ def test_the_wait_that_a_server_asks_for_is_kept_and_is_not_timed():
     assert times[1] - times[0] >= 1.5
 
 
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds of each pause between tries, none of which is really waited."""
+    asked, sleep = [], asyncio.sleep
+
+    async def skip(seconds):
+        if seconds:
+            asked.append(seconds)
+        await sleep(0)
+
+    monkeypatch.setattr(asyncio, "sleep", skip)
+    return asked
+
+
+def gemini_quota(delay):
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay}]
+    return Reply("You exceeded your current quota.", 429, fields={"details": details}, headers={})
+
+
+@pytest.mark.parametrize(("delay", "seconds"), [("40s", 41), ("40.83s", 41), ("0s", 1)])
+def test_geminis_retry_delay_is_waited(waits, delay, seconds):
+    replies = iter([gemini_quota(delay), Reply(GOOD)])
+    assert (ask(lambda request: next(replies))[1], waits) == ([GOOD], [seconds])
+
+
+def test_a_retry_delay_of_hours_stops_the_run(waits):
+    assert (type(ask(gemini_quota("36000s"))[1]), waits) == (StopRunError, [])
+
+
+@pytest.mark.parametrize(
+    ("status", "retries", "least", "most"),
+    [(429, 5, 60, 90), (429, 1, 60, 90), (429, 0, 0, 0), (503, 5, 11, 16)],
+)
+def test_only_a_429_that_names_no_time_is_tried_for_a_minute(waits, status, retries, least, most):
+    [error] = ask(Reply("Not now.", status, headers={}), f",retries={retries}")[1]
+    assert f"{status}: Not now." in str(error)
+    assert least <= sum(waits) <= most
+
+
 def test_a_server_that_turns_away_all_but_one_request_uses_up_no_retries():
     turn = threading.Lock()
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import nullcontext
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from compsuite.core.budget import Budget
 from compsuite.core.errors import CompsuiteError
 from compsuite.neural.lstm.decoding import Limits, decode
 from compsuite.neural.lstm.seq2seq import Seq2Seq
+from compsuite.neural.training import devices
 from compsuite.neural.training.batches import ParsedSequences
 from compsuite.neural.training.compiling import CompiledIfPossible
 from compsuite.neural.training.devices import has_bfloat16, repeatable, resolve_device
@@ -28,7 +30,24 @@ GPUS = [
 ]
 
 
-def test_an_absent_or_unknown_device_is_a_clear_error(monkeypatch, build, train):
+def start_afresh():
+    """A process looks at its GPU only once."""
+    devices._gpu_or_cpu.cache_clear()
+    devices._tested_gpu.cache_clear()
+
+
+@pytest.fixture
+def kernel(monkeypatch):
+    """Two pretended GPUs. This mock gets the call that would run a kernel on one."""
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch, "ones", mock.Mock())
+    start_afresh()
+    yield torch.ones
+    start_afresh()
+
+
+def test_an_absent_or_unknown_device_is_a_clear_error(monkeypatch, build, train, kernel):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
     assert resolve_device("auto") == CPU
@@ -42,22 +61,32 @@ def test_an_absent_or_unknown_device_is_a_clear_error(monkeypatch, build, train)
             system.fit(train, [])
 
 
-def test_auto_prefers_cuda(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert resolve_device("auto").type == "cuda"
+def test_auto_takes_a_gpu_on_which_one_kernel_has_run(kernel, caplog):
+    assert resolve_device("auto") == resolve_device("cuda") == torch.device("cuda")
+    kernel.assert_called_once_with(1, device=torch.device("cuda"))
+    assert not caplog.records
 
 
-def test_auto_passes_over_mps_which_can_still_be_named(monkeypatch):
+def test_a_gpu_with_no_kernels_leaves_auto_on_the_cpu_with_one_note_and_cannot_be_named(kernel, caplog):
+    kernel.side_effect = RuntimeError("CUDA error: no kernel image is available for execution on the device")
+    assert resolve_device("auto") == resolve_device("auto") == CPU
+    [note] = caplog.messages
+    assert "run on the CPU, because" in note
+    assert "no kernel image" in note
+    with pytest.raises(CompsuiteError, match=r"no kernel image.*--device cpu"):
+        resolve_device("cuda")
+
+
+def test_auto_passes_over_mps_which_can_still_be_named(monkeypatch, kernel):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     assert (resolve_device("auto"), resolve_device("mps").type) == (CPU, "mps")
 
 
-def test_workers_take_the_gpus_in_turn(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+def test_workers_take_the_gpus_in_turn(monkeypatch, kernel):
     for worker, gpu in enumerate([0, 1, 0]):
         monkeypatch.setenv("COMPSUITE_WORKER", str(worker))
+        start_afresh()
         assert resolve_device("auto") == torch.device("cuda", gpu)
 
 
