@@ -34,7 +34,8 @@ from compsuite.solvers.rates import BatchScorer
 from compsuite.systems import models
 
 _DEV_FOR_STOPPING, _DEV_FOR_TUNING = 300, 1000
-_NAME, _BATCH = "transformer-ilp", 8
+_NAME = "transformer-ilp"
+_TRAINING_BATCH, _SCORING_BATCH = 16, 8
 _OF_ADAPTERS = ("encoder", "tuned_layers", "rank")
 
 
@@ -59,14 +60,18 @@ class TransformerSettings(TrainingSettings):
     reads new ones. `max_pairs` counts what is left."""
     epochs: Count | None = None
     """The most passes over the training data. By default it is 20,000 / training sentences, rounded up, and at most
-    4. With one epoch, dropout is off."""
-    batch: Count | None = 16
+    4. A batch of k times 16 multiplies that by ∛k. With one epoch, dropout is off."""
+    batch: Count | None = _TRAINING_BATCH
     """The sentences in a training batch."""
     learning_rate: Positive = 1e-4
+    """The peak learning rate. The rate rises over the first 3% of training, and then falls linearly to 0."""
     threads: Count = 2
 
-    def epochs_for(self, sentences: int) -> int:
-        return self.epochs or min(4, math.ceil(20_000 / sentences))
+    def _default_batch(self, sentences: int) -> int:
+        return _TRAINING_BATCH
+
+    def _default_epochs(self, sentences: int) -> int:
+        return min(4, math.ceil(20_000 / sentences))
 
     def parts_for(self, sentences: int) -> int:
         return math.ceil(sentences / 7_000)
@@ -189,7 +194,7 @@ class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
             return [SentenceScores(log_odds[k, :n], steps[k, : n + 2, : n + 2]) for k, n in sizes]
 
         with repeatable(device, self.threads), torch.no_grad():
-            return each_piece(work, data.groups(_BATCH))
+            return each_piece(work, data.groups(_SCORING_BATCH))
 
     def _problems(self, scores: SentenceScores, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         objectives = (

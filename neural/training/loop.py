@@ -58,6 +58,7 @@ class Trainer:
         self.network.to(self.device)
         self.stages = stages(self.settings, len(self.train))
         self.batch = self.settings.batch_for(len(self.train))
+        self.learning_rate = self.settings.learning_rate_for(len(self.train))
         self.mixed = self.settings.mixed_precision and has_bfloat16(self.device)
         self.optimisers = self.network.optimisers(fused=self.device.type != "mps", mixed=self.mixed)
         self.best = self._weights()
@@ -93,9 +94,7 @@ class Trainer:
             torch.manual_seed(int(shuffle.integers(2**63)) + stage.part)
             self.network.train()
             for number, rows in enumerate(track(groups, label)):
-                total += self.update(
-                    rows, self.settings.learning_rate * stage.rate((number + 0.5) / len(groups))
-                )
+                total += self.update(rows, self.learning_rate * stage.rate((number + 0.5) / len(groups)))
             dev_loss = self._dev_loss()
         if not math.isfinite(total.item() + dev_loss):
             raise CompsuiteError(f"the loss is not finite in {label}; give a lower learning_rate")

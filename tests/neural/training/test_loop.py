@@ -104,6 +104,30 @@ def test_the_final_pairs_come_last_and_the_rate_falls_throughout(fit, monkeypatc
     assert rates == pytest.approx([0.003 * (1 - (step + 0.5) / 16) / 0.97 for step in range(16)])
 
 
+@pytest.mark.parametrize(
+    ("spec", "sentences", "epochs", "rate"),
+    [
+        ("hisan", 27_970, 2, 0.003),
+        ("hisan", 953, 8, 0.003),
+        ("hisan:batch=4", 953, 8, 0.003),
+        ("hisan:batch=512", 27_970, 4, 0.003 * 8**0.5),
+        ("tagger:batch=240", 953, 16, 0.003 * 8**0.5),
+        ("tagger:batch=9999", 128, 44, 0.003 * 8**0.5),
+        ("hisan:batch=512,epochs=3,learning_rate=0.001", 27_970, 3, 0.001),
+    ],
+)
+def test_the_default_schedule_follows_a_larger_batch(spec, sentences, epochs, rate):
+    system = SystemSpec.parse(spec).build()
+    assert (system.epochs_for(sentences), system.learning_rate_for(sentences)) == (epochs, rate)
+
+
+def test_training_takes_the_schedule_of_its_batch(train, monkeypatch):
+    rates = []
+    monkeypatch.setattr(Trainer, "update", lambda self, rows, rate: rates.append(rate) or 0)
+    SystemSpec.parse("tagger:batch=32,width=4").build().fit(train, [])
+    assert (len(rates), max(rates)) == (38, pytest.approx(0.003 * 2**0.5, rel=0.02))
+
+
 @pytest.mark.parametrize("shape", [(3, 10, 30), (3, 30, 10)])
 def test_muons_step_has_the_gradients_directions_at_like_sizes(shape):
     matrices = torch.randn(shape, generator=torch.Generator().manual_seed(0)) * torch.logspace(0, 1, shape[2])
