@@ -1,4 +1,4 @@
-"""A back end against brute force, on small seeded problems in which each field of a `Problem` decides the answer."""
+"""Check a back end against brute force, on small seeded problems in which each field in turn decides the answer."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -21,7 +21,7 @@ _ENOUGH_PAIRS = 4
 
 
 def _problems(field: str, seed: int) -> list[Problem]:
-    """Two problems that differ only in the sign of one field's scores.
+    """Make two problems that differ only in the sign of one field's scores.
 
     Half have constraints, of which some cannot be met. Some have other scores too, tokens of several lengths, very
     small scores, or scores of −∞.
@@ -41,15 +41,15 @@ def _problems(field: str, seed: int) -> list[Problem]:
         Constraint.requires(c, d),
         Constraint.any_of([e, f]),
         Constraint({a: 2, e: 1, g: -1}, 0, 2),
-        *[Constraint.fix(a, True), Constraint.fix(b, False)] * (seed == 7),
     ]
+    if seed == 7:
+        constraints += [Constraint.fix(a, True), Constraint.fix(b, False)]
     lengths = rng.integers(1, 5, n) if seed in (2, 3) else np.ones(n, int)
     most = int(lengths.sum() * rng.uniform(0.35, 0.7))
+    has_bigrams = field in ("trigrams", "arcs", "concepts") and seed % 2
     plain = Problem(
         rng.normal(0, size, n),
-        bigrams=rng.normal(0, size, shapes["bigrams"])
-        if field in ("trigrams", "arcs", "concepts") and seed % 2
-        else None,
+        bigrams=rng.normal(0, size, shapes["bigrams"]) if has_bigrams else None,
         constraints=constraints if seed % 2 else (),
         min_length=most if seed % 3 else 1,
         max_length=most,
@@ -57,9 +57,9 @@ def _problems(field: str, seed: int) -> list[Problem]:
         name=f"check/{field}/{seed}",
     )
     scores = rng.normal(0, 2 * size, shapes[field])
-    forbidden = (rng.random(scores.shape) < (0.7 if field == "arcs" else 0.3)) & (
-        seed in (5, 6) and field in ("bigrams", "trigrams", "arcs")
-    )
+    forbidden = rng.random(scores.shape) < (0.7 if field == "arcs" else 0.3)
+    if seed not in (5, 6) or field not in ("bigrams", "trigrams", "arcs"):
+        forbidden[:] = False
     groups = [[rng.permutation(n)[: rng.integers(1, 4)] for _ in range(1 + k % 3)] for k in range(n)]
     problems = []
     for signed in (scores, -scores):
@@ -72,7 +72,8 @@ def _problems(field: str, seed: int) -> list[Problem]:
     return problems
 
 
-def _falsehood(problem: Problem, said: Solution) -> str | None:
+def _refutation(problem: Problem, said: Solution) -> str | None:
+    """Say which of an answer's claims brute force refutes, if any."""
     masks = filter(problem.allows, product((False, True), repeat=len(problem)))
     if (best := max(map(problem.score, masks), default=None)) is None:
         return None
@@ -89,7 +90,7 @@ def _falsehood(problem: Problem, said: Solution) -> str | None:
 def false_claims(
     backend: str, timeout: float, options: Mapping[str, str] | None = None
 ) -> Iterator[str | None]:
-    """For each problem, what is wrong with the answer, or None. Then come the fields that changed no answer.
+    """Yield what is wrong with each problem's answer, or None, and then a message for each field that was ignored.
 
     A back end may refuse a kind of problem by raising an error, which claims nothing.
     """
@@ -107,8 +108,8 @@ def false_claims(
                 yield None
             else:
                 masks.append(said.keep)
-                falsehood = _falsehood(problem, said)
-                yield falsehood and f"{where}: {falsehood}"
+                refutation = _refutation(problem, said)
+                yield f"{where}: {refutation}" if refutation else None
         if len(masks) == 2 and None not in masks:
             changed[field].append(masks[0] != masks[1])
     for field, changes in changed.items():

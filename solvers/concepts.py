@@ -16,7 +16,7 @@ def is_covered(groups: Groups, keep: Sequence[bool]) -> bool:
 
 
 def checked_concepts(concepts: Sequence[Concept], n: int) -> list[Concept]:
-    """The concepts, with each group as a sorted tuple of different tokens."""
+    """Check the concepts, and return them with each group as a sorted tuple of different tokens."""
     tokens = {token: token for token in range(n)}
     try:
         found: list[Concept] = [
@@ -34,10 +34,10 @@ def checked_concepts(concepts: Sequence[Concept], n: int) -> list[Concept]:
 
 
 def linearise(concepts: Sequence[Concept], n: int) -> tuple[list[Concept], list[Constraint]]:
-    """The 0/1 variables to put after the n tokens', each as the concept that it stands for, and their constraints.
+    """Express the concepts as 0/1 variables that follow the n tokens', and return those with their constraints.
 
-    The first are those of `concepts`, and the rest are of single groups. A score's sign decides which way a variable
-    must be held.
+    Each variable is given as the concept that it stands for: first those of `concepts`, and then single groups. A
+    score's sign decides whether its variable needs an upper or a lower bound.
     """
     variables, constraints = list(concepts), list[Constraint]()
 

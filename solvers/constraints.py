@@ -58,7 +58,7 @@ class Constraint:
 
 
 class Constraints(Sequence[Constraint]):
-    """A list of constraints that holds implications as plain pairs, until someone reads them.
+    """A list of constraints that stores implications as pairs of tokens, and makes a `Constraint` only when read.
 
     Most constraints are implications, and making an object of each would take longer than solving.
     """
@@ -100,12 +100,10 @@ class Constraints(Sequence[Constraint]):
 
 
 def split(constraints: Sequence[Constraint]) -> tuple[Sequence[Implication], Sequence[Constraint]]:
-    """Those that are held as pairs, and the rest."""
-    return (
-        (constraints.implications, constraints.others)
-        if type(constraints) is Constraints
-        else ((), constraints)
-    )
+    """Return the implications that are stored as pairs, and the other constraints."""
+    if type(constraints) is Constraints:
+        return constraints.implications, constraints.others
+    return (), constraints
 
 
 def all_hold(constraints: Sequence[Constraint], keep: Sequence[bool]) -> bool:
@@ -117,6 +115,7 @@ def all_hold(constraints: Sequence[Constraint], keep: Sequence[bool]) -> bool:
 
 
 def check_tokens(constraints: Sequence[Constraint], n: int) -> None:
+    """Refuse a constraint on a token that does not exist, or with a coefficient that is not whole."""
     implications, others = split(constraints)
     valid = True
     for token, needed in implications:

@@ -28,14 +28,14 @@ def solve_in_order(
     options: Mapping[str, str] = _NO_OPTIONS,
     warm_start: str | None = None,
 ) -> Compression:
-    """The solution of the first feasible problem, marked `relaxed` unless that is the very first.
+    """Return the solution of the first feasible problem. It is marked `relaxed` if an earlier one was infeasible.
 
     The problems share one deadline, which covers building them if `problems` is a generator. The incumbents'
     times count only the solving.
     """
     began, refused, nodes, solving = time.monotonic(), 0, 0, 0.0
     for problem in problems:
-        if problem.lengths[0] > problem.max_length and min(problem.lengths) > problem.max_length:
+        if min(problem.lengths) > problem.max_length:  # no token fits
             return Compression((False,) * len(problem), "optimal", backend=backend, solving_seconds=0.0)
         spent = solving
         solution = solve_checked(
@@ -88,8 +88,8 @@ class BackendChoice(Compressor):
         """Solve a tiny problem of each kind, so that the back end is imported and compiled."""
         tiny = Problem(np.ones(3), constraints=[Constraint.requires(0, 1)], max_length=2)
         self.warm_up_on(replace(tiny, pairs={(0, 2): 1.0}))
-        self.warm_up_on(tiny := replace(tiny, trigrams=np.zeros((5, 5, 5))))
-        self.warm_up_on(replace(tiny, pairs={(0, 2): 1.0}))
+        self.warm_up_on(replace(tiny, trigrams=np.zeros((5, 5, 5))))
+        self.warm_up_on(replace(tiny, trigrams=np.zeros((5, 5, 5)), pairs={(0, 2): 1.0}))
 
     def warm_up_on(self, problem: Problem) -> None:
         # A plug-in may handle only some kinds. If it fails on a real problem, that sentence reports it.

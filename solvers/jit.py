@@ -1,7 +1,7 @@
-"""numba's decorators, with the compiled code kept wherever it can be.
+"""numba's decorators, set up to cache the compiled code and to compile as little as they can.
 
-A user's first run waits for the compiler. So compiled code has loops in the place of NumPy's reductions, each of which
-would be compiled too.
+A user's first run waits for the compiler. So compiled code uses loops and not NumPy's reductions, each of which would
+be compiled too.
 """
 
 from collections.abc import Callable
@@ -17,12 +17,12 @@ from compsuite.core.errors import CompsuiteError
 F = TypeVar("F", bound=Callable[..., Any])
 # Spares a small, hot function the reference counting of every array in its arguments.
 NO_ALLOCATION: dict[str, Any] = {"_nrt": False}
-# Hand on `variable(1)` and not `1`, for which numba would compile the callee once more.
+# Pass `variable(1)` and not `1`, since numba compiles a function again for each literal argument.
 variable = cast(Callable[[int], int], np.int64)
 
 
 def compiled(**options: Any) -> Callable[[F], F]:
-    """If neither the install nor the home folder can be written, the code goes to our cache, or else nowhere."""
+    """Compile a function, and cache its code where numba does by default, or else in our cache, or else nowhere."""
     options |= {"no_cfunc_wrapper": True}
 
     def decorate(function: F) -> F:
@@ -37,6 +37,6 @@ def compiled(**options: Any) -> Callable[[F], F]:
 
 
 def helper(**options: Any) -> Callable[[F], F]:
-    """For a function that only compiled code calls. It is kept as a part of its callers."""
+    """Compile a function that only compiled code calls. It is cached as a part of its callers."""
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Callable[[F], F], numba.njit(**options))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import compress, count
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -74,37 +73,15 @@ class Problem:
             _check_pairs(self.pairs, n)
         if self.concepts:
             own["concepts"] = checked_concepts(self.concepts, n)
+        if not isinstance(self.constraints, Constraints):
+            own["constraints"] = list(self.constraints)
         check_tokens(self.constraints, n)
-        self._set_window(self.min_length, self.max_length, self.lengths)
+        own.update(_window(n, self.min_length, self.max_length, self.lengths))
 
-    def _set_window(self, min_length: int, max_length: int, lengths: Sequence[int]) -> None:
-        n, given = len(self.tokens), tuple(map(int, lengths))
-        if not n or (given and (len(given) != n or min(given) < 1)):
-            raise CompsuiteError("a Problem needs at least one token, and a length of 1 or more for each")
-        vars(self).update(
-            lengths=given or (1,) * n,
-            min_length=max(1, min_length),
-            max_length=min(sum(given) or n, max_length),
-        )
-
-    def _limited(
-        self,
-        name: str,
-        more: Sequence[Constraint],
-        min_length: int,
-        max_length: int,
-        lengths: Sequence[int] = (),
-    ) -> Problem:
-        """A copy with more constraints and another window. `replace` would check every score again."""
-        problem, own = object.__new__(type(self)), self.constraints
-        constraints = own if type(own) is Constraints else list(own)
-        if more:
-            check_tokens(more, len(self.tokens))
-            constraints = (
-                constraints + more if isinstance(constraints, Constraints) else [*constraints, *more]
-            )
-        vars(problem).update(vars(self), constraints=constraints, name=name or self.name)
-        problem._set_window(min_length, max_length, lengths)
+    def _with(self, **valid_fields: Any) -> Problem:
+        """Return a copy with these fields. `replace` checks every score again, which adds a fifth to a small solve."""
+        problem = object.__new__(type(self))
+        vars(problem).update(vars(self), **valid_fields)
         return problem
 
     def __len__(self) -> int:
@@ -112,41 +89,33 @@ class Problem:
 
     def biased(self, bias: float) -> Problem:
         """This problem with `bias` added to each token's score."""
-        if not bias:
-            return self
-        problem = copy(self)  # `replace` would check every score again
-        vars(problem)["tokens"] = self.tokens + bias
-        return problem
+        return self._with(tokens=self.tokens + bias) if bias else self
 
     def within(self, sentence: Sentence, budget: Budget, *, fill: bool = False) -> Problem:
         """This problem with the budget's name, guards and length window. Under `free` it keeps its own window.
 
         `fill` is for an objective that would keep almost nothing: an upper limit becomes the length.
         """
-        guards: Sequence[Constraint] = ()
+        n, constraints, name = len(self), self.constraints, budget.name or self.name
         if budget.keep or budget.requires:
             fixed = [Constraint.fix(token, True) for token in budget.keep]
             guards = Constraints([(a, b) for a, b in budget.requires if a != b], fixed)
+            check_tokens(guards, n)
+            constraints = constraints + guards
         if budget.free:
-            return self._limited(budget.name, guards, self.min_length, self.max_length, self.lengths)
+            return self._with(name=name, constraints=constraints)
         if budget.max_width is None:
-            least = budget.max_tokens if fill else budget.min_tokens
-            return self._limited(budget.name, guards, least, budget.max_tokens)
-        if budget.min_tokens > 1 or budget.max_tokens < len(self):
-            if conflict := budget.conflict(sentence):
-                raise CompsuiteError(conflict)
-            # So many tokens of the mean width fit.
-            full = min(budget.max_tokens, budget.max_width * len(self) // sum(sentence.widths)) if fill else 0
-            words = Constraint(
-                dict.fromkeys(range(len(self)), 1), max(budget.min_tokens, full), budget.max_tokens
-            )
-            guards = Constraints.joined([guards, [words]])
-            fill = False
-        least = _nearly_full(sentence.widths, budget.max_width) if fill else 1
-        return self._limited(budget.name, guards, least, budget.max_width, sentence.widths)
+            window = _window(n, budget.max_tokens if fill else budget.min_tokens, budget.max_tokens)
+        elif budget.min_tokens > 1 or budget.max_tokens < n:
+            constraints = constraints + Constraints(others=[_token_limit(sentence, budget, fill)])
+            window = _window(n, 1, budget.max_width, sentence.widths)
+        else:
+            least = _nearly_full(sentence.widths, budget.max_width) if fill else 1
+            window = _window(n, least, budget.max_width, sentence.widths)
+        return self._with(name=name, constraints=constraints, **window)
 
     def unscored(self) -> Problem:
-        """A problem that allows the same masks, and scores each 0."""
+        """Return a problem that allows the same masks, and scores each 0."""
         bans: dict[str, Any] = {
             name: np.where(own > -np.inf, 0.0, own) if own is not None and own.min() == -np.inf else None
             for name, own in (("bigrams", self.bigrams), ("trigrams", self.trigrams), ("arcs", self.arcs))
@@ -195,8 +164,27 @@ class Problem:
         return formulate(self)
 
 
+def _window(n: int, min_length: int, max_length: int, lengths: Sequence[int] = ()) -> dict[str, Any]:
+    """Return a `Problem`'s three fields on length, with the limits cut to what n tokens can reach."""
+    given = tuple(map(int, lengths))
+    if not n or (given and (len(given) != n or min(given) < 1)):
+        raise CompsuiteError("a Problem needs at least one token, and a length of 1 or more for each")
+    most = min(sum(given) or n, max_length)
+    return {"lengths": given or (1,) * n, "min_length": max(1, min_length), "max_length": most}
+
+
+def _token_limit(sentence: Sentence, budget: Budget, fill: bool) -> Constraint:
+    """Return the limit on tokens of a budget that also limits characters. `fill` asks for as many as fit on average."""
+    if conflict := budget.conflict(sentence):
+        raise CompsuiteError(conflict)
+    least, n = budget.min_tokens, len(sentence)
+    if fill and budget.max_width:
+        least = max(least, min(budget.max_tokens, budget.max_width * n // sum(sentence.widths)))
+    return Constraint(dict.fromkeys(range(n), 1), least, budget.max_tokens)
+
+
 def _checked(name: str, given: Scores, shape: tuple[int, ...]) -> tuple[Scores, bool]:
-    """The scores in the one layout that compiled code takes, and whether any is −∞."""
+    """Return the scores in the layout that compiled code takes, and whether any is −∞."""
     scores = np.asarray(given, np.float64, "C")
     # The dot product is the quickest look at every score, but it overflows before they do.
     finite = math.isfinite(np.vdot(scores, scores)) or np.isfinite(scores).all()
@@ -206,16 +194,13 @@ def _checked(name: str, given: Scores, shape: tuple[int, ...]) -> tuple[Scores, 
 
 
 def _check_pairs(pairs: Mapping[tuple[int, int], float], n: int) -> None:
-    valid = all(map(math.isfinite, pairs.values()))
-    for i, j in pairs:
-        if not (0 <= i < j < n or 0 <= j < i < n):
-            valid = False
-    if not valid:
-        raise CompsuiteError(f"a Problem's pairs must give finite scores to two tokens from 0 to {n - 1}")
+    for (i, j), score in pairs.items():
+        if not ((0 <= i < j < n or 0 <= j < i < n) and math.isfinite(score)):
+            raise CompsuiteError(f"a Problem's pairs must give finite scores to two tokens from 0 to {n - 1}")
 
 
 def _nearly_full(widths: Sequence[int], limit: int) -> int:
-    """A width that some mask reaches, and that leaves less than an average word of the limit unused."""
+    """Return a width that some mask reaches, and that leaves less than an average word of the limit unused."""
     if limit >= sum(widths):
         return sum(widths)
     reachable = 1

@@ -11,8 +11,8 @@ from compsuite.solvers.problem import Problem
 from compsuite.solvers.solving import DEFAULT_BACKEND, solve, solve_checked
 
 
-class Written(NamedTuple):
-    """What the system's back end says of a problem. A file minimises, so its optimum is the negated objective.
+class WrittenProblem(NamedTuple):
+    """The back end's answer to a problem that was written. A file minimises, so its optimum is the negated objective.
 
     `file_optimum` is None unless the back end has proved it.
     """
@@ -23,15 +23,15 @@ class Written(NamedTuple):
 
 
 def stated_problem(system: Any, sentence: Sentence, budget: Budget) -> Problem:
-    """The system's first feasible problem, or else its last."""
+    """Return the system's first feasible problem, or else its last."""
     *strict, last = system.problems(sentence, budget)
-    feasible = (
-        each for each in strict if solve(each.unscored(), timeout=system.timeout).status != "infeasible"
-    )
-    return next(feasible, last)
+    for problem in strict:
+        if solve(problem.unscored(), timeout=system.timeout).status != "infeasible":
+            return problem
+    return last
 
 
-def write_problem(system: Any, sentence: Sentence, budget: Budget, file: Path) -> Written:
+def write_problem(system: Any, sentence: Sentence, budget: Budget, file: Path) -> WrittenProblem:
     """Write the problem that the system's output comes from: its first feasible one, or else its last.
 
     The file's suffix chooses the format.
@@ -46,6 +46,8 @@ def write_problem(system: Any, sentence: Sentence, budget: Budget, file: Path) -
     with without_deprecations():
         model, _ = pulp_model(milp)
         (model.writeLP if file.suffix == ".lp" else model.writeMPS)(str(file))
-    objective = solution.objective
-    proved = objective is not None and solution.status == "optimal"
-    return Written(solution.status, objective, 0 - (objective or 0.0) if proved else None)
+    status, objective = solution.status, solution.objective
+    # 0 - x, because -x would write an optimum of 0 as -0.0.
+    return WrittenProblem(
+        status, objective, 0 - objective if status == "optimal" and objective is not None else None
+    )

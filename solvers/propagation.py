@@ -22,8 +22,8 @@ State = NDArray[np.float64]
 OUT, IN, FREE = 0, 1, 2
 
 
-class Rows(NamedTuple):
-    """Σ coefficient · δ_token ≤ upper. Row r has the terms from starts[r] up to starts[r + 1]."""
+class SparseRows(NamedTuple):
+    """Inequalities Σ coefficient · δ_token ≤ upper. Row r has the terms from starts[r] up to starts[r + 1]."""
 
     starts: Integers
     tokens: Integers
@@ -37,15 +37,15 @@ class ConstraintGraph(NamedTuple):
     With u = 2t + v, those are uses[starts[u] : starts[u + 1]], each a row and its term.
     """
 
-    rows: Rows
+    rows: SparseRows
     starts: Integers
     uses: Integers
     largest: NDArray[np.float64]  # of each row's coefficients, in size
     queue: Integers  # scratch space, with a place for each token
 
 
-def rows_of(constraints: Sequence[Constraint]) -> Rows:
-    """A row for each bound of each constraint."""
+def rows_of(constraints: Sequence[Constraint]) -> SparseRows:
+    """Make a row for each bound of each constraint."""
     implications, others = split(constraints)
     starts, tokens = [*range(0, 2 * len(implications) + 1, 2)], [*chain.from_iterable(implications)]
     coefficients, upper = [1.0, -1.0] * len(implications), [0.0] * len(implications)
@@ -57,11 +57,13 @@ def rows_of(constraints: Sequence[Constraint]) -> Rows:
                 starts.append(len(tokens))
                 upper.append(math.floor(bound) if bound > -math.inf else bound)
     places, numbers = np.array(starts + tokens, np.int64), np.array(coefficients + upper, np.float64)
-    return Rows(places[: len(starts)], places[len(starts) :], numbers[: len(tokens)], numbers[len(tokens) :])
+    return SparseRows(
+        places[: len(starts)], places[len(starts) :], numbers[: len(tokens)], numbers[len(tokens) :]
+    )
 
 
-def connect(rows: Rows, n: int) -> tuple[ConstraintGraph, State | None]:
-    """The graph, and the state in which each token is free unless it can take only one value.
+def connect(rows: SparseRows, n: int) -> tuple[ConstraintGraph, State | None]:
+    """Return the graph, and the state in which each token is free unless it can take only one value.
 
     The state is None if propagation shows that the rows cannot all hold.
     """
@@ -139,8 +141,8 @@ def fix(graph: ConstraintGraph, state: State, token: int, value: int) -> bool:
 
 
 @compiled(**NO_ALLOCATION)
-def culprit(graph: ConstraintGraph, state: State, keep: Flags) -> int:
-    """A free token to branch on, whose change would help a violated row: the one in most rows.
+def branching_token(graph: ConstraintGraph, state: State, keep: Flags) -> int:
+    """Choose a free token whose change would help a violated row. Of several, it is the one in most rows.
 
     The result is -1 if no row is violated. The mask must agree with the state.
     """
@@ -156,7 +158,7 @@ def culprit(graph: ConstraintGraph, state: State, keep: Flags) -> int:
 
 
 @helper(**NO_ALLOCATION)
-def excess(rows: Rows, row: int, keep: Flags) -> float:
+def excess(rows: SparseRows, row: int, keep: Flags) -> float:
     """How far a mask's sum is over a row's bound."""
     total = -rows.upper[row]
     for term in range(rows.starts[row], rows.starts[row + 1]):

@@ -17,8 +17,8 @@ DEV_SENTENCES = 1000
 _STEPS, _NEAR_ENOUGH = 30, 0.001
 
 
-def zero_of(rising: Callable[[float], float]) -> float:
-    """Where a rising function is nearest to 0: by steps that double until its sign changes, and then by halving."""
+def find_zero(rising: Callable[[float], float]) -> float:
+    """Find where a rising function is nearest to 0. Steps double until its sign changes, and then halve."""
     below = above = None
     point, values = 0.0, {}
     for _ in range(_STEPS):
@@ -37,7 +37,7 @@ def zero_of(rising: Callable[[float], float]) -> float:
 
 @dataclass(kw_only=True, eq=False)
 class RateMatching(Compressor):
-    """A system that adds `bias(budget)` to each token's score. It calls `__post_init__` after it has set `needs`.
+    """A system that adds `bias(budget)` to each token's score. Call its `__post_init__` after setting `needs`.
 
     With `match_rate`, the bias is the one at which dev outputs are as long as their references.
     """
@@ -52,7 +52,7 @@ class RateMatching(Compressor):
             self.needs = {*self.needs, "dev"}
 
     def bias(self, budget: Budget) -> float:
-        """Under a limit there is none."""
+        """Return what to add to each token's score. Under a limit it is 0."""
         if budget.free and self._bias is None:
             raise CompsuiteError("match_rate needs dev sentences; call calibrate first")
         return self._bias if budget.free and self._bias else 0.0
@@ -69,10 +69,10 @@ class RateMatching(Compressor):
             found = outputs([Budget(0, len(sentence), free=True) for sentence in sentences])
             return fmean(fmean(each.keep) for each in found) - target
 
-        self._bias = zero_of(delta_c)
+        self._bias = find_zero(delta_c)
 
     def decoder(self, sentences: Sequence[Sentence]) -> Decoder:
-        """A function from these sentences' budgets to their outputs."""
+        """Return a function from these sentences' budgets to their outputs."""
         return cast(Decoder, partial(self.compress_batch, sentences))
 
 

@@ -43,7 +43,7 @@ def is_universal(sentence: Sentence) -> bool:
 
 
 def plain_relations(sentence: Sentence) -> Sequence[str]:
-    """Its relations without subtypes, but for the negations and particles that the English labels name."""
+    """Return the relations without subtypes. Negations and particles get their English labels."""
     if not is_universal(sentence):
         return sentence.deps
     return [
@@ -57,7 +57,7 @@ def _is_negation(word: str, dep: str) -> bool:
 
 
 class Parse:
-    """What Clarke and Lapata's constraints read. What crosses a bracket is left out, or C11 would conflict."""
+    """A parse as Clarke and Lapata's constraints read it. It has no arcs across a bracket, which would defy C11."""
 
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
@@ -67,14 +67,14 @@ class Parse:
         self._arcs = [
             (label, arc)
             for label, arc in zip(self.labels, enumerate(sentence.heads))
-            if arc[1] != ROOT and (not self.bracketed or self.same_side(*arc))
+            if arc[1] != ROOT and self.same_side(*arc)
         ]
 
     def same_side(self, a: int, b: int) -> bool:
-        return (a in self.bracketed) == (b in self.bracketed)
+        return not self.bracketed or (a in self.bracketed) == (b in self.bracketed)
 
     def arcs(self, labels: frozenset[str] | set[str]) -> list[tuple[int, int]]:
-        """Dependent and head of each arc with one of the labels."""
+        """Return the dependent and the head of each arc with one of the labels."""
         return [arc for label, arc in self._arcs if label in labels]
 
     @cached_property
@@ -94,14 +94,7 @@ class Parse:
             if opening != clause and self.sentence.tags[opening].startswith("W"):
                 tops[opening] = clause
         phrases = [
-            (
-                word,
-                [
-                    t
-                    for t in self._subtrees[top]
-                    if t != word and (not self.bracketed or self.same_side(t, word))
-                ],
-            )
+            (word, [t for t in self._subtrees[top] if t != word and self.same_side(t, word)])
             for word, top in tops.items()
         ]
         return [(word, others) for word, others in phrases if others]
@@ -130,7 +123,7 @@ def _label(word: str, tag: str, dep: str) -> str:
 
 
 def bracketed(words: tuple[str, ...]) -> set[int]:
-    """Matched brackets and all that they enclose."""
+    """Return the tokens of matched brackets and of all that they enclose."""
     inside: set[int] = set()
     if BRACKETS.keys().isdisjoint(words):
         return inside
@@ -149,7 +142,7 @@ def _top_down(sentence: Sentence) -> list[int]:
 
 
 def clause_depths(sentence: Sentence) -> list[int]:
-    """For each token: one, plus the clauses that it is embedded in."""
+    """Return each token's clause depth: one, plus the number of clauses that it is embedded in."""
     depths = {ROOT: 1}
     for token in _top_down(sentence):
         label = sentence.deps[token].partition(":")[0]

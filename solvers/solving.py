@@ -8,7 +8,7 @@ from typing import Any
 
 from compsuite.core.compressor import DEFAULT_TIMEOUT, as_mask
 from compsuite.core.errors import CompsuiteError
-from compsuite.solvers.backends.answers import Found, checked
+from compsuite.solvers.backends.answers import ScoredMask, checked
 from compsuite.solvers.backends.options import keywords_for
 from compsuite.solvers.constraints import Constraint, Constraints
 from compsuite.solvers.problem import Problem, Solution
@@ -20,13 +20,13 @@ _SHARE_OF_A_WARM_START = 0.5
 
 
 def supports(backend: str, field: str) -> bool:
-    """Whether a back end takes problems with this field. A plug-in must say so of arcs and of concepts."""
+    """Whether a back end takes problems with this field. A plug-in must declare that it takes arcs or concepts."""
     method = registry.backends.added.get(backend)
     return method is None or field not in ("arcs", "concepts") or getattr(method, f"takes_{field}", False)
 
 
 def require_support(backend: str, field: str) -> None:
-    """Refuse a plug-in that would ignore the field, and call its answer optimal."""
+    """Refuse a plug-in that does not take this field, since it might ignore it and still claim an optimum."""
     if not supports(backend, field):
         raise CompsuiteError(
             f"the back end {backend} does not take problems with {field}; use backend={DEFAULT_BACKEND}, "
@@ -59,7 +59,7 @@ def solve_checked(
     start: Sequence[bool] | None = None,
     warm_start: str | None = None,
 ) -> Solution:
-    """`solve`, with options that may have any names."""
+    """Solve as `solve` does. The options are a mapping, so that they may have any names."""
     began, method = time.monotonic(), registry.backends.get(backend)
     started = start is not None or warm_start is not None
     keywords = keywords_for(backend, options, started=started) if options or started else {}
@@ -71,7 +71,7 @@ def solve_checked(
     if problem.min_length > problem.max_length:
         return Solution(None, "infeasible", backend=backend)
     if earlier:
-        keywords = {**keywords, "start": earlier[-1][1]}
+        keywords = {**keywords, "start": earlier[-1].keep}
     called = time.monotonic() - began
     answer = method(problem, timeout - called, **keywords) if timeout > called else Solution(None, "timeout")
     return checked(problem, answer, backend, called, time.monotonic() - began, earlier)
@@ -79,17 +79,17 @@ def solve_checked(
 
 def _starts(
     problem: Problem, start: Sequence[bool] | None, warm_start: str | None, timeout: float, began: float
-) -> Sequence[Found]:
-    """The masks that are known before the back end is called. The last is the best."""
+) -> Sequence[ScoredMask]:
+    """Return the masks that are known before the back end is called. The last is the best."""
     if start is None:
         spent = time.monotonic() - began
         found = solve(problem, str(warm_start), _SHARE_OF_A_WARM_START * timeout).incumbents
-        return [(spent + each.seconds, tuple(each.keep), each.objective or 0.0) for each in found]
+        return [ScoredMask(spent + seconds, keep, objective) for seconds, keep, objective in found]
     if warm_start is not None:
         raise CompsuiteError("give start or warm_start, but not both")
     if not problem.allows(keep := as_mask(start)):
         raise CompsuiteError("the start must be a mask that the problem allows; try it with problem.allows")
-    return [(0.0, keep, problem.score(keep))]
+    return [ScoredMask(0.0, keep, problem.score(keep))]
 
 
 def solve_best(

@@ -7,16 +7,18 @@ predict tags, relations and the main verb, and so needs none when it runs.
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from safetensors.numpy import save_file
 from torch import Tensor, nn
 
 from compsuite.core.sentence import Example, Sentence
+from compsuite.neural.compact.encoder import FORMAT_VERSION
 from compsuite.neural.compact.features import FEATURES, feature_rows, hashes
-from compsuite.neural.compact.system import FORMAT_VERSION, WEIGHTS
+from compsuite.neural.compact.system import WEIGHTS
 from compsuite.neural.paths.head import PathHead, path_losses
 from compsuite.neural.training.batches import Batch, Rows, Sequences, to_device
 from compsuite.neural.training.layers import Encoder, dropout
@@ -26,6 +28,7 @@ from compsuite.neural.training.vocabulary import Vocabulary
 from compsuite.systems import registry
 from compsuite.tokens.parsing import Parser
 
+KnownHashes = Sequence[NDArray[np.int64]]
 SETTINGS = Settings(
     word_size=64,
     tag_size=32,
@@ -39,7 +42,12 @@ SETTINGS = Settings(
 
 
 class CompactData(Sequences):
-    """The three features and then the targets, with the root symbol first."""
+    """Sentences as the three features of each word, and then the targets. A batch has the root symbol first."""
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence], known: KnownHashes, *targets: ArrayLike) -> Self:
+        features = feature_rows([word for sentence in sentences for word in sentence.words], known)
+        return cls(np.array([*features, *targets], np.int32), np.fromiter(map(len, sentences), np.int64))
 
     def batch(self, rows: Rows, device: torch.device) -> Tensor:
         return to_device(self._padded(rows, 1), device)
@@ -69,47 +77,48 @@ class CompactNetwork(Trainable):
 
 
 def _main_verb(example: Example) -> list[bool]:
-    """True at the reference's verb that is highest in the tree."""
+    """Mark the reference's verb that is highest in the tree."""
     sentence = example.sentence
     verbs = [i for i, tag in enumerate(sentence.tags) if tag.startswith("VB") and example.references[0][i]]
     main = min(verbs, key=sentence.depths.__getitem__, default=None)
     return [token == main for token in range(len(sentence))]
 
 
-def _data(examples: Sequence[Example], known: Sequence[NDArray[np.int64]], syntax: Vocabulary) -> CompactData:
+def _data(examples: Sequence[Example], known: KnownHashes, syntax: Vocabulary) -> CompactData:
     sentences = [example.sentence for example in examples]
-    features = feature_rows([word for sentence in sentences for word in sentence.words], known)
     keep = np.concatenate([example.references[0] for example in examples])
     is_main = np.concatenate([_main_verb(example) for example in examples])
-    fields = [*features, keep, *syntax.encode(sentences)[1:], is_main]
-    return CompactData(np.array(fields, np.int32), np.fromiter(map(len, sentences), np.int64))
+    return CompactData.of(sentences, known, keep, *syntax.encode(sentences)[1:], is_main)
 
 
-def known_hashes(sentences: Sequence[Sentence], min_count: int) -> list[NDArray[np.int64]]:
+def known_hashes(sentences: Sequence[Sentence], min_count: int) -> KnownHashes:
+    """Return the sorted hashes of each feature that occur at least `min_count` times."""
     seen = np.array([hashes(word) for sentence in sentences for word in sentence.words])
     counted = (np.unique(column, return_counts=True) for column in seen.T)
     return [values[counts >= min_count] for values, counts in counted]
 
 
-def tensors_of(weights: Mapping[str, Tensor], known: Sequence[NDArray[np.int64]]) -> dict[str, NDArray]:
-    """What `NumpyEncoder` reads."""
-    tables = {f"known.{name}": table for name, table in zip(FEATURES, known)}
-    return {name: tensor.half().numpy() for name, tensor in weights.items()} | tables
+def save_weights(file: Path, weights: Mapping[str, Tensor], known: KnownHashes, **metadata: str) -> None:
+    """Write the file that `NumpyEncoder` reads, in half precision."""
+    tensors = {name: tensor.half().numpy() for name, tensor in weights.items()}
+    tensors |= {f"known.{name}": table for name, table in zip(FEATURES, known)}
+    save_file(tensors, file, {"format": FORMAT_VERSION} | metadata)
 
 
 def build(
     train: Sequence[Example], dev: Sequence[Example], file: Path, settings: Settings = SETTINGS
 ) -> CompactNetwork:
-    """Train on parsed examples, and write the weights that `compact` reads, in half precision."""
-    known = known_hashes([example.sentence for example in train], settings.min_count)
-    syntax = Vocabulary.count([example.sentence for example in train], settings.min_count)
-    network = initialise(CompactNetwork, [len(table) + 2 for table in known] + syntax.sizes[1:], settings)
-    training = Trainer(
-        network, settings, _data(train, known, syntax), _data(dev, known, syntax), torch.device("cpu")
+    """Train on parsed examples, and write the weights that `compact` reads."""
+    sentences = [example.sentence for example in train]
+    known, syntax = (
+        known_hashes(sentences, settings.min_count),
+        Vocabulary.count(sentences, settings.min_count),
     )
-    training.run("training compact")
+    network = initialise(CompactNetwork, [len(table) + 2 for table in known] + syntax.sizes[1:], settings)
+    data = _data(train, known, syntax), _data(dev, known, syntax)
+    Trainer(network, settings, *data, torch.device("cpu")).run("training compact")
     weights = {name: tensor for name, tensor in network.state_dict().items() if "syntax" not in name}
-    save_file(tensors_of(weights, known), file, {"format": str(FORMAT_VERSION)})
+    save_weights(file, weights, known)
     return network
 
 

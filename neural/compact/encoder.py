@@ -9,11 +9,12 @@ from safetensors import safe_open
 
 from compsuite.neural.compact.features import FEATURES, feature_rows
 
+FORMAT_VERSION = "1"
 Vectors = NDArray[np.float32]
 
 
 def _lstm(inputs: Vectors, recurrent: Vectors) -> Vectors:
-    """From weighted inputs (4, 2, n, B, H) to both directions' states (n, 2, B, H).
+    """Run an LSTM both ways, from weighted inputs (4, 2, n, B, H) to states (n, 2, B, H).
 
     A step is mostly NumPy's cost per call, so it works in place on contiguous arrays, and makes no views.
     """
@@ -38,20 +39,20 @@ def _lstm(inputs: Vectors, recurrent: Vectors) -> Vectors:
 
 
 class NumpyEncoder:
-    """`about` has what the file says of itself."""
+    """A BiLSTM with the weights of a file. `metadata` has the file's own."""
 
-    def __init__(self, file: Path, version: int) -> None:
+    def __init__(self, file: Path) -> None:
         with safe_open(file, "numpy") as stored:
-            self.about = stored.metadata() or {}
-            if self.about.get("format") != str(version):
-                raise ValueError(f"its format is not {version}")
+            self.metadata = stored.metadata() or {}
+            if self.metadata.get("format") != FORMAT_VERSION:
+                raise ValueError(f"its format is not {FORMAT_VERSION}")
             self._known = [stored.get_tensor(f"known.{name}") for name in FEATURES]
             self._weights = {name: stored.get_tensor(name).astype(np.float32) for name in stored.keys()}  # noqa: SIM118
         depth = sum(name.endswith("weight_hh_l0") for name in self._weights) // 2
         self._layers = [self._layer(number) for number in range(depth)]
 
     def _layer(self, number: int) -> tuple[Vectors, Vectors, Vectors]:
-        """Input weights, recurrent weights and biases, each as (part, direction, from, to).
+        """Return a layer's input weights, recurrent weights and biases, each as (part, direction, from, to).
 
         The parts are the input, forget and output gates, and then the candidate. σ(x) = (1 + tanh(x / 2)) / 2,
         so with the gates' weights halved one tanh serves all four.
@@ -68,14 +69,13 @@ class NumpyEncoder:
         return x @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
 
     def _embed(self, words: Sequence[str]) -> Vectors:
-        """The first layer's input. It begins with the root symbol, row 0."""
+        """Return the first layer's input. It begins with the root symbol, row 0."""
         rows = enumerate(feature_rows(words, self._known))
-        return np.hstack(
-            [self._weights[f"encoder.embeddings.{k}.weight"][np.append(0, ids)] for k, ids in rows]
-        )
+        vectors = [self._weights[f"encoder.embeddings.{k}.weight"][np.append(0, ids)] for k, ids in rows]
+        return np.hstack(vectors)
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
-        """Each sentence's top states, of the root and the words: (n + 1, 2H). Padding comes last both ways."""
+        """Return each sentence's top states, of the root and the words: (n + 1, 2H). Padding comes last both ways."""
         states = [self._embed(words) for words in sentences]
         for inputs, recurrent, bias in self._layers:
             parts = np.zeros((4, 2, max(map(len, states)), len(states), recurrent.shape[-1]), np.float32)

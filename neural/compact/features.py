@@ -23,7 +23,7 @@ def hashes(word: str) -> tuple[int, ...]:
 
 
 def feature_rows(words: Sequence[str], known: Sequence[NDArray[np.int64]]) -> list[NDArray[np.intp]]:
-    """For each feature, each word's row: 1 if its hash is not in the sorted `known`, else its place plus 2."""
+    """Return each word's row for each feature: its hash's place in the sorted `known` plus 2, or 1 if unknown."""
     rows = []
     for column, table in zip(np.array([hashes(word) for word in words]).T, known):
         places = table[:-1].searchsorted(column)

@@ -15,12 +15,10 @@ from compsuite.core.compressor import Compression
 from compsuite.core.errors import CompsuiteError, describe
 from compsuite.core.sentence import Sentence
 from compsuite.neural.compact.encoder import NumpyEncoder, Vectors
-from compsuite.solvers.constraints import Constraints
 from compsuite.solvers.ilp import ILPCompressor
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.rates import BatchScorer
 
-FORMAT_VERSION = 1
 WEIGHTS = Path(__file__).with_name("compact.safetensors")
 _FREE_BONUS, _BONUS_UNDER_A_LIMIT, _MAIN_VERB_BONUS = 0.1, 1.0, 5.0
 _CROWDING = 1.5
@@ -28,15 +26,14 @@ _GROUP = 8  # sentences that step together: a small group needs little padding
 
 
 class NumpyNetwork(NumpyEncoder):
-    def __init__(self, file: Path) -> None:
-        super().__init__(file, FORMAT_VERSION)
+    """`build.CompactNetwork` in NumPy."""
 
     def scores(self, words: Sequence[str]) -> tuple[Scores, Scores]:
-        """The steps of `PathHead`, and each word's probability of being the main verb."""
+        """Return the steps of `PathHead`, and each word's probability of being the main verb."""
         return self.batch_scores([words])[0]
 
     def batch_scores(self, sentences: Sequence[Sequence[str]]) -> list[tuple[Scores, Scores]]:
-        """Each sentence's `scores`. Those of like length take their steps together."""
+        """Return each sentence's `scores`. Sentences of like length are encoded together."""
         order = sorted(range(len(sentences)), key=lambda k: len(sentences[k]))
         found: dict[int, tuple[Scores, Scores]] = {}
         for first in range(0, len(order), _GROUP):
@@ -84,9 +81,7 @@ class Compact(ILPCompressor, BatchScorer):
         # Words that guards force in draw their neighbours in too, since a gap costs. This offsets that.
         crowding = _CROWDING * len(budget.needed_with()) / len(sentence)
         bonus = _FREE_BONUS + self.bias(budget) - crowding if budget.free else _BONUS_UNDER_A_LIMIT
-        return Problem(bonus + _MAIN_VERB_BONUS * main_verb, bigrams=steps, constraints=Constraints()).within(
-            sentence, budget
-        )
+        return Problem(bonus + _MAIN_VERB_BONUS * main_verb, bigrams=steps).within(sentence, budget)
 
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
         yield self._problem(self.network.scores(sentence.words), sentence, budget)

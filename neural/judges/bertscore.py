@@ -77,6 +77,6 @@ class BERTScore(Judge):
 
 
 def _f1(cosines: Tensor) -> float:
-    """The opening and closing symbols can be matched, but need no match."""
+    """Return the F1 of each piece's best match. The opening and closing symbols can be matched, but need no match."""
     recall, precision = cosines[1:-1].amax(1).mean(), cosines[:, 1:-1].amax(0).mean()
     return (200 * precision * recall / (precision + recall)).nan_to_num().item()

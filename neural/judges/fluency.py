@@ -33,16 +33,13 @@ class Fluency(Judge):
         return (as_prose(pair.output),)
 
     def _predictions(self, texts: Sequence[str]) -> list[tuple[Tensor, Tensor]]:
-        """For each text, its pieces (n,) and the log-probabilities at each (n, vocabulary)."""
+        """Return, for each text, its pieces (n,) and the log-probabilities at each (n, vocabulary)."""
         found = self.tokeniser(list(texts), add_special_tokens=False).input_ids
-        rows = [
-            torch.tensor([self.tokeniser.bos_token_id, *ids[:MAX_PIECES]], device=self.device)
-            for ids in found
-        ]
+        start = self.tokeniser.bos_token_id
+        rows = [torch.tensor([start, *ids[:MAX_PIECES]], device=self.device) for ids in found]
         # The padding comes last, where no real piece looks.
-        logits = self.model(
-            torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)[:, :-1], use_cache=False
-        ).logits
+        padded = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+        logits = self.model(padded[:, :-1], use_cache=False).logits
         return [(row[1:], own[: len(row) - 1].log_softmax(1)) for row, own in zip(rows, logits)]
 
     @cached_property
@@ -50,11 +47,8 @@ class Fluency(Judge):
         examples = registry.corpora.get("demo")().train()[:_SENTENCES_FOR_UNIGRAMS]
         texts = sorted((as_prose(example.sentence.words) for example in examples), key=len)
         batches = (self._predictions(texts[first : first + 8]) for first in range(0, len(texts), 8))
-        return (
-            torch.stack([own.logsumexp(0) for batch in batches for _, own in batch])
-            .logsumexp(0)
-            .log_softmax(0)
-        )
+        totals = torch.stack([own.logsumexp(0) for batch in batches for _, own in batch])
+        return totals.logsumexp(0).log_softmax(0)
 
     def score(self, batch: Sequence[Texts]) -> list[float]:
         return [

@@ -16,7 +16,7 @@ from compsuite.neural.judges.scores import Texts, read_scores, write_scores
 from compsuite.neural.pretrained.encoders import open_model
 from compsuite.neural.pretrained.hub import fetch, revision_of
 from compsuite.neural.training.devices import repeatable, resolve_device
-from compsuite.neural.training.memory import each_piece
+from compsuite.neural.training.memory import map_batches
 
 MAX_PIECES = 512
 _BATCH = 16
@@ -24,7 +24,7 @@ _CODE = digest([digest_files(file) for file in sorted(Path(__file__).parent.rglo
 
 
 class Judge(ABC):
-    """A batched metric. An empty output scores 0."""
+    """A metric that scores batches of texts with a pretrained model. An empty output scores 0."""
 
     model_class: ClassVar[str]
     language: ClassVar[str | None] = None
@@ -41,9 +41,8 @@ class Judge(ABC):
 
     @property
     def identity(self) -> str:
-        return " ".join(
-            [f"{self.name}@{self.revision[:12]}", *(f"{k} {v}" for k, v in self.settings.items())]
-        )
+        settings = (f"{name} {value}" for name, value in self.settings.items())
+        return " ".join([f"{self.name}@{self.revision[:12]}", *settings])
 
     @abstractmethod
     def texts(self, pair: Pair) -> Texts: ...
@@ -67,10 +66,10 @@ class Judge(ABC):
         groups = [np.arange(len(cases))[first : first + _BATCH] for first in range(0, len(cases), _BATCH)]
         with repeatable(self.device, torch.get_num_threads()), torch.no_grad():
             self.model.to(self.device)
-            return each_piece(lambda rows: self.score([cases[row] for row in rows]), groups)
+            return map_batches(lambda rows: self.score([cases[row] for row in rows]), groups)
 
     def encode(self, *columns: Sequence[str]) -> Any:
-        """One padded batch, of texts or of pairs of them. A long one is cut."""
+        """Tokenise texts, or pairs of them, into one padded batch. A long one is cut."""
         most = min(MAX_PIECES, self.tokeniser.model_max_length)
         options = {"padding": True, "truncation": True, "max_length": most, "return_tensors": "pt"}
         return self.tokeniser(*map(list, columns), **options).to(self.device)
@@ -78,7 +77,7 @@ class Judge(ABC):
 
 @lru_cache(maxsize=2**12)
 def as_prose(words: tuple[str, ...]) -> str:
-    """Tokens as a model has met text: marks and clitics joined on, and a capital first."""
+    """Join tokens into ordinary text, with no space before marks and clitics, and with a capital first."""
     text = TreebankWordDetokenizer().detokenize(
         [word.replace("’", "'") for word in words], convert_parentheses=True
     )

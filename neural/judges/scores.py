@@ -24,14 +24,14 @@ def read_scores(file: Path, cases: Iterable[Texts]) -> dict[Texts, float]:
 
 
 def write_scores(file: Path, scores: Mapping[Texts, float]) -> None:
-    """Each is sealed with a hash, since SQLite itself does not notice a changed number."""
+    """Store each score with a hash of it, since SQLite itself does not notice a changed number."""
     keyed = {digest(case): value for case, value in scores.items()}
     rows = [[key, value, digest(key, value)] for key, value in keyed.items()]
     _execute(file, "REPLACE INTO scores VALUES (?, ?, ?)", rows)
 
 
 def _execute(file: Path, statement: str, arguments: Sequence[Sequence[Any]]) -> list[Any]:
-    """The rows that a statement gives for each list of arguments. A file that cannot be used is removed."""
+    """Run a statement for each list of arguments, and return all rows. A file that cannot be used is removed."""
     try:
         with closing(sqlite3.connect(file, _WAIT_SECONDS)) as store, store:
             store.execute("CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, value REAL, seal TEXT)")

@@ -18,11 +18,13 @@ _TIMES = struct.Struct("dd")  # when the request that ended last was sent, and w
 _OVERTAKING = 1.0  # requests that are sent within so many seconds may arrive in any order
 
 
-def tick(limit: float) -> float:
+def polling_interval(limit: float) -> float:
     return min(1.0, limit / 10)
 
 
 class Clock:
+    """The timer of all requests to one server."""
+
     def __init__(self, url: str) -> None:
         self._waiting: list[asyncio.Task[Any]] = []
         self._last_end = 0.0
@@ -35,7 +37,7 @@ class Clock:
         self._waiting.append(task)
         start = sent
         try:
-            while not (await asyncio.wait([task], timeout=tick(limit)))[0]:
+            while not (await asyncio.wait([task], timeout=polling_interval(limit)))[0]:
                 start = max(start, self._last_end, self._last_end_ahead_of(sent))
                 if task is self._waiting[0] and time.time() - start > limit:
                     raise TimeoutError(f"no answer in {limit:g} s; raise --timeout")

@@ -76,7 +76,7 @@ class Endpoint:
             await self._stop_if_all_would_fail()
             raise CompsuiteError(str(error)) from None
         try:
-            return self.key.out_of_answer(completion.text())
+            return self.key.redact_answer(completion.text())
         except CompsuiteError as error:
             raise CompsuiteError(self._quoted(describe(error))) from None
 
@@ -85,13 +85,13 @@ class Endpoint:
         while True:
             answers, wait = self._answers, None
             try:
-                return await self._negotiated(messages)
+                return await self._request(messages)
             except openai.APIConnectionError as error:
                 if not self._answers or failures >= self.retries:
                     await self._stop_if_all_would_fail()
-                fault, busy = self._cause(error), False
+                fault, busy = self._describe(error), False
             except openai.APIStatusError as error:
-                fault, busy = self._cause(error), error.status_code == 429
+                fault, busy = self._describe(error), error.status_code == 429
                 wait = _asked_wait(error)
             if wait and wait > LONGEST_WAIT:
                 raise StopRunError(
@@ -108,7 +108,7 @@ class Endpoint:
             if not (busy and self._answers > answers):
                 failures += 1
 
-    async def _negotiated(self, messages: Messages) -> Completion:
+    async def _request(self, messages: Messages) -> Completion:
         """Send one request. If the server refuses a parameter, send it again without, and remember that."""
         parameters = self._parameters
         while True:
@@ -151,15 +151,15 @@ class Endpoint:
     def _raise_unless_retryable(self, error: openai.APIStatusError) -> None:
         status = error.status_code
         if status == 402 or "insufficient_quota" in (error.code, error.type):
-            raise StopRunError(f"{self._cause(error)}; add credit, and run the command again") from None
+            raise StopRunError(f"{self._describe(error)}; add credit, and run the command again") from None
         if status == 401:
-            raise StopRunError(self._cause(error)) from None
+            raise StopRunError(self._describe(error)) from None
         if status == 404:
             raise StopRunError(
-                f"{self._cause(error)}; check name=, and url=, which often ends in /v1"
+                f"{self._describe(error)}; check name=, and url=, which often ends in /v1"
             ) from None
         if status < 500 and status not in (408, 409, 429):
-            raise _RejectedError(self._cause(error)) from None
+            raise _RejectedError(self._describe(error)) from None
 
     async def _stop_if_all_would_fail(self) -> None:
         """Send a harmless request, to tell a fault of the settings from one of a sentence, such as its length."""
@@ -167,11 +167,11 @@ class Endpoint:
         async def check() -> None:
             advice = "check llm's options and the server; url= often ends in /v1"
             try:
-                await self._negotiated(_HARMLESS)
+                await self._request(_HARMLESS)
             except _RejectedError as error:
                 raise StopRunError(f"{error}; {advice}") from None
             except openai.APIConnectionError as error:
-                raise StopRunError(f"{self._cause(error)}; {advice}") from None
+                raise StopRunError(f"{self._describe(error)}; {advice}") from None
             except (openai.APIStatusError, TimeoutError):
                 pass
 
@@ -179,7 +179,7 @@ class Endpoint:
             self._check = asyncio.create_task(check())
         await self._check
 
-    def _cause(self, error: openai.APIError) -> str:
+    def _describe(self, error: openai.APIError) -> str:
         if not isinstance(error, openai.APIStatusError):
             return f"no connection to {self.url} ({self._quoted(describe(error.__cause__ or error))})"
         if error.status_code in (401, 403):  # the server's own words often quote a part of the key
@@ -189,4 +189,4 @@ class Endpoint:
         return f"the server answered {self._quoted(f'{status}: {said}')}"
 
     def _quoted(self, text: str) -> str:
-        return self.key.out_of_error(" ".join(text.split()[:_MOST_QUOTED]))[:_MOST_QUOTED]
+        return self.key.redact_error(" ".join(text.split()[:_MOST_QUOTED]))[:_MOST_QUOTED]

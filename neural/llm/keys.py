@@ -22,7 +22,7 @@ _LEAST_IN_AN_ERROR, _LEAST_IN_AN_ANSWER = 4, 8
 
 
 def is_openai(url: str) -> bool:
-    """OpenAI's own host, or one of its regional ones, over HTTPS."""
+    """Whether this is OpenAI's own host, or one of its regional ones, over HTTPS."""
     address = urlsplit(url)
     return address.scheme == "https" and f".{address.hostname}".endswith(".api.openai.com")
 
@@ -54,18 +54,18 @@ class Key:
         return "put its key in an environment variable, and name that with key_from="
 
     def may_send(self, header: str, url: str) -> bool:
-        """The client makes headers from several OPENAI_ variables, so other hosts get only those that we know."""
+        """Whether a host may get a header. The client makes some from OPENAI_ variables, which are for OpenAI alone."""
         if header.lower() == "authorization":
             return bool(self.value)
         return is_openai(url) or header.lower() in _PLAIN_HEADERS
 
-    def out_of_error(self, text: str) -> str:
-        """Without each word that shares a few characters with the key, or with the organisation's id."""
+    def redact_error(self, text: str) -> str:
+        """Hide each word that shares a few characters with the key, or with the organisation's id."""
         secrets = (self.value, os.environ.get("OPENAI_ORG_ID", ""))
         return self._without(text, {run for secret in secrets for run in _runs(secret, _LEAST_IN_AN_ERROR)})
 
-    def out_of_answer(self, text: str) -> str:
-        """An answer is scored, so an ordinary word stays, even if a key such as "no-key-required" has it."""
+    def redact_answer(self, text: str) -> str:
+        """Hide each word that quotes the key. An ordinary word stays, even if a key like "no-key-required" has it."""
         if len(self.value) < _LEAST_IN_AN_ANSWER:
             return text
         runs = _runs(self.value, _LEAST_IN_AN_ANSWER)

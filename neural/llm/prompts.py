@@ -24,8 +24,8 @@ _ASIDE = re.compile(
 )
 
 
-def state(budget: Budget, joined: bool = False) -> str:
-    """The limit in words. `joined` says that one on tokens holds beside one on characters."""
+def describe_budget(budget: Budget, joined: bool = False) -> str:
+    """Put the budget into words. `joined` says that a limit on tokens holds beside one on characters."""
     if budget.free:
         return "Choose the length yourself."
     how = "exactly" if budget.min_tokens == budget.max_tokens else "at most"
@@ -39,15 +39,13 @@ def state(budget: Budget, joined: bool = False) -> str:
 def messages(
     template: str, shots: Sequence[Example], sentence: Sentence, budget: Budget
 ) -> list[dict[str, str]]:
-    """Each shot is an earlier turn, under the same kind of budget at the length of its reference."""
+    """Build the chat. Each shot is an earlier exchange, under the same kind of budget at its reference's length."""
     joined = budget.min_tokens > 0 or budget.max_tokens < len(sentence)
 
     def ask(sentence: Sentence, budget: Budget) -> dict[str, str]:
-        values = {"{sentence}": sentence.text(), "{budget}": state(budget, joined)}
-        return {
-            "role": "user",
-            "content": re.sub(r"\{sentence\}|\{budget\}", lambda m: values[m[0]], template),
-        }
+        values = {"{sentence}": sentence.text(), "{budget}": describe_budget(budget, joined)}
+        content = re.sub(r"\{sentence\}|\{budget\}", lambda match: values[match[0]], template)
+        return {"role": "user", "content": content}
 
     turns = []
     for shot in shots:
@@ -59,7 +57,7 @@ def messages(
 
 
 def compression_in(answer: str, sentence: Sentence) -> str:
-    """The answer if it is a deletion, and otherwise its part that has the most of the source and the least else."""
+    """Return the answer if it is a deletion, or else its part that has the most of the source and the least else."""
     # A source may itself hold what looks like a tag.
     answer = answer.strip() if align_text(sentence, answer) else after_thinking(answer)
     if align_text(sentence, answer):

@@ -38,10 +38,10 @@ class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
 
     def text(self) -> str:
-        """All that the model wrote, but for the parts that the server has set apart as thinking."""
+        """Return what the model wrote, without the parts that the server has set apart as thinking."""
         message, reason = self.choices[0].message, self.choices[0].finish_reason
         parts = message.content if isinstance(message.content, list) else [_Part(text=message.content)]
-        for refusal in filter(None, [message.refusal, *(part.refusal for part in parts)]):
+        if refusal := message.refusal or next((part.refusal for part in parts if part.refusal), None):
             raise CompsuiteError(f"the model refused: {refusal}")
         if reason in _UNFINISHED:
             raise CompsuiteError(f"the model's answer {_UNFINISHED[reason]}")
@@ -49,7 +49,7 @@ class Completion(BaseModel):
 
 
 def after_thinking(answer: str) -> str:
-    """What follows the last block of thinking. Its opening tag may have been in the server's own prompt."""
+    """Return what follows the last block of thinking. Its opening tag may have been in the server's own prompt."""
     rest = re.split(_CLOSES, answer, flags=re.IGNORECASE)[-1]
     if re.search(_OPENS, rest, re.IGNORECASE):
         raise CompsuiteError("the model's thinking was never closed, so it gave no answer")

@@ -21,13 +21,13 @@ from compsuite.core.options import Count, Within
 from compsuite.core.sentence import MAX_CHARS, Example, Sentence
 from compsuite.core.text_files import read_text
 from compsuite.neural.llm import prompts
-from compsuite.neural.llm.clock import tick
+from compsuite.neural.llm.clock import polling_interval
 from compsuite.neural.llm.keys import Key
 
 if TYPE_CHECKING:
     from compsuite.neural.llm.endpoint import Endpoint
 
-_OF_THE_ENDPOINT = ("url", "name", "temperature", "max_tokens", "seed", "retries", "timeout")
+_ENDPOINT_OPTIONS = ("url", "name", "temperature", "max_tokens", "seed", "retries", "timeout")
 
 
 @cache
@@ -37,7 +37,7 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 @cache
 def _endpoint(key: Key, secret: str, **settings: Any) -> "Endpoint":
-    """Kept out of the system itself, so that the key is never sent to another process with it."""
+    """Return this process's client. It stays out of the system, so that the key is never sent to another process."""
     from compsuite.neural.llm.endpoint import Endpoint
 
     return Endpoint(key=key, **settings)
@@ -74,12 +74,8 @@ class LLM(Compressor):
     def __post_init__(self) -> None:
         # Options go into every table, so these messages must not repeat what may be a secret.
         address = urlsplit(self.url)
-        if (
-            address.scheme not in ("http", "https")
-            or not address.hostname
-            or "@" in address.netloc
-            or address.query
-        ):
+        is_http = address.scheme in ("http", "https") and address.hostname
+        if not is_http or "@" in address.netloc or address.query:
             raise CompsuiteError(
                 "give llm a url such as http://HOST:PORT/v1, with no password or query in it"
             )
@@ -106,9 +102,8 @@ class LLM(Compressor):
         self._shots = random.Random(self.seed).sample(list(train), self.shots)
 
     def _endpoint(self) -> "Endpoint":
-        return _endpoint(
-            self._key, self._key.value, **{name: getattr(self, name) for name in _OF_THE_ENDPOINT}
-        )
+        options = {name: getattr(self, name) for name in _ENDPOINT_OPTIONS}
+        return _endpoint(self._key, self._key.value, **options)
 
     def warm_up(self) -> None:
         self._endpoint()
@@ -126,7 +121,7 @@ class LLM(Compressor):
             tasks = [asyncio.create_task(self._compress(*case)) for case in zip(sentences, budgets)]
             results = asyncio.gather(*tasks)
             try:
-                while not (await asyncio.wait([results], timeout=tick(self.timeout)))[0]:
+                while not (await asyncio.wait([results], timeout=polling_interval(self.timeout)))[0]:
                     progress.waiting()  # each request has a time limit of its own
                 return results.result()
             finally:
@@ -147,7 +142,7 @@ class LLM(Compressor):
         except (CompsuiteError, TimeoutError) as error:
             return error
         except Exception as error:
-            return CompsuiteError(f"the request failed: {self._key.out_of_error(describe(error))[:300]}")
+            return CompsuiteError(f"the request failed: {self._key.redact_error(describe(error))[:300]}")
 
     async def _answer(self, sentence: Sentence, budget: Budget) -> str:
         messages = prompts.messages(self._template, self._shots, sentence, budget)

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from compsuite.neural.lstm.encoder_decoder import EncoderDecoder
 from compsuite.neural.lstm.seq2seq import LABELS, Memory, Seq2Seq, input_size, with_previous_state
-from compsuite.neural.training.attention import AdditiveScore, widened
+from compsuite.neural.training.attention import AdditiveScore, float32_on_cpu
 from compsuite.neural.training.batches import KEEP, START, Batch
 from compsuite.neural.training.layers import Encoding, pick
 from compsuite.neural.training.settings import Settings
@@ -34,7 +34,7 @@ class BiLSTM(EncoderDecoder):
 
 
 class BiLSTMDepNetwork(Seq2Seq):
-    """Also reads the parent's e_p(t), and whether the parent is deleted, kept or still to come."""
+    """`BiLSTMNetwork` that also reads the parent's e_p(t), and whether the parent is deleted, kept or still to come."""
 
     input_feeding = False
 
@@ -66,7 +66,11 @@ class AttnNetwork(Seq2Seq):
         self.score = AdditiveScore(2 * settings.width, settings.width, settings.width)
 
     def remember(self, batch: Batch, encoding: Encoding) -> Memory:
-        per_sentence = (widened(encoding.states), self.score.keys(encoding.states), ~batch.mask[:, None])
+        per_sentence = (
+            float32_on_cpu(encoding.states),
+            self.score.keys(encoding.states),
+            ~batch.mask[:, None],
+        )
         return Memory(encoding.inputs, encoding.backward_ends, per_sentence=per_sentence)
 
     def read(self, s: Tensor, memory: Sequence[Tensor]) -> Tensor:

@@ -19,7 +19,7 @@ from compsuite.neural.lstm.network import Network
 from compsuite.neural.training.batches import Batch, ParsedSequences, Rows
 from compsuite.neural.training.devices import autocast, has_bfloat16, repeatable, resolve_device
 from compsuite.neural.training.loop import Trainer, initialise
-from compsuite.neural.training.memory import each_piece
+from compsuite.neural.training.memory import map_batches
 from compsuite.neural.training.settings import Settings
 from compsuite.neural.training.vocabulary import Vocabulary
 from compsuite.solvers.rates import RateMatching
@@ -31,7 +31,7 @@ _WARM_UP_BATCHES, _WARM_UP_WORDS = (13, 1), 10
 
 
 @dataclass(frozen=True)
-class Model:
+class TrainedNetwork:
     """A trained network, and the vocabulary that numbers its inputs."""
 
     network: Network
@@ -50,16 +50,16 @@ class NeuralCompressor(Settings, RateMatching):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._model: Model | None = None
+        self._model: TrainedNetwork | None = None
 
     @property
-    def model(self) -> Model:
+    def model(self) -> TrainedNetwork:
         if self._model is None:
             raise CompsuiteError(f"{type(self).__name__} has no weights yet; call fit or load first")
         return self._model
 
     @model.setter
-    def model(self, model: Model) -> None:
+    def model(self, model: TrainedNetwork) -> None:
         self._model = model
 
     @property
@@ -67,28 +67,23 @@ class NeuralCompressor(Settings, RateMatching):
         return type(self).network_class.__name__.removesuffix("Network")
 
     def begin_training(self, train: Sequence[Example], dev: Sequence[Example]) -> tuple[Trainer, Vocabulary]:
-        """A training of a fresh network, before its first epoch."""
+        """Set up the training of a fresh network, and return it with the vocabulary."""
         if not train:
             raise CompsuiteError("a network needs training sentences; give --train-corpus")
         device = resolve_device(self.device)
         settings = self.settings_class.taken_from(self).for_corpus(len(train))
         vocabulary = Vocabulary.count([example.sentence for example in train], settings.min_count)
         network = initialise(type(self).network_class, vocabulary.sizes, settings)
-        train_data, dev_data = (
-            ParsedSequences.of_examples(examples, vocabulary) for examples in (train, dev)
-        )
+        train_data = ParsedSequences.of_examples(train, vocabulary)
+        dev_data = ParsedSequences.of_examples(dev, vocabulary)
         return Trainer(network, settings, train_data, dev_data, device), vocabulary
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
-        training, vocabulary = self.begin_training(train, dev)
-        label = f"training {self._network_name}, seed {self.seed}"
-        if self.fit_checkpoint is None:
-            training.run(label)
-        else:
-            from compsuite.neural.training.checkpoints import run_from_checkpoint
+        from compsuite.neural.training.checkpoints import run_from_checkpoint
 
-            run_from_checkpoint(training, label, self.fit_checkpoint)
-        self.model = Model(cast(Network, training.network), vocabulary, training.dev_losses)
+        training, vocabulary = self.begin_training(train, dev)
+        run_from_checkpoint(training, f"training {self._network_name}, seed {self.seed}", self.fit_checkpoint)
+        self.model = TrainedNetwork(cast(Network, training.network), vocabulary, training.dev_losses)
 
     def save(self, folder: Path) -> None:
         from compsuite.neural.training import saving
@@ -107,20 +102,18 @@ class NeuralCompressor(Settings, RateMatching):
         description, weights = saving.load_model(folder)
         if (name := description.get("network")) != self._network_name:
             raise CompsuiteError(f"{folder} holds a {name} network; give a model of {self._network_name}")
-        try:
+        with saving.reading(folder):
             settings = self.settings_class(**description["settings"])
             vocabulary = Vocabulary(**description["vocabulary"])
             network = initialise(type(self).network_class, vocabulary.sizes, settings)
             network.load_state_dict(weights)
-            self.model = Model(network.eval(), vocabulary, description["dev_losses"])
-        except (KeyError, TypeError, RuntimeError) as error:
-            raise saving.unreadable(folder, error) from error
+            self.model = TrainedNetwork(network.eval(), vocabulary, description["dev_losses"])
         # How to run the network is still this object's choice; what it was trained with is the file's.
         own = {name: getattr(self, name) for name in ("threads", "mixed_precision", "seed")}
         vars(self).update(description["settings"] | own)
 
     def warm_up(self) -> None:
-        """Runs each kind of batch that is compiled apart: one sentence and several, under a limit and not."""
+        """Run each kind of batch that is compiled separately: one sentence and several, under a limit and not."""
         n = _WARM_UP_WORDS
         sentence = Sentence(("a",) * n, tags=("NN",) * n, heads=(ROOT, *range(n - 1)), deps=("dep",) * n)
         for size, free in product(_WARM_UP_BATCHES, (True, False)):
@@ -138,8 +131,8 @@ class NeuralCompressor(Settings, RateMatching):
             yield device
 
     def in_batches(self, work: Callable[[Rows, Batch], list[T]], sentences: Sequence[Sentence]) -> list[T]:
-        """Each sentence's result, from work on batches of similar length and their indices."""
+        """Call `work` on batches of similar length, with their indices, and return each sentence's result."""
         data = ParsedSequences.of_sentences(sentences, self.model.vocabulary)
         with self.inference() as device:
             groups = data.groups(_CPU_BATCH if device.type == "cpu" else _GPU_BATCH)
-            return each_piece(lambda rows: work(rows, data.batch(rows, device)), groups)
+            return map_batches(lambda rows: work(rows, data.batch(rows, device)), groups)

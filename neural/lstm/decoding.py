@@ -35,7 +35,7 @@ class Limits(NamedTuple):
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], budgets: Sequence[Budget], device: torch.device) -> Self:
-        """The budgets, with at least one word to be kept if one fits."""
+        """Convert the budgets. Each asks for at least one word, if one fits."""
         table = np.full((len(sentences), 3 + 1 + max(map(len, sentences))), _UNLIMITED)
         for row, sentence, budget in zip(table, sentences, budgets, strict=True):
             if budget.max_width is None:
@@ -50,7 +50,7 @@ class Limits(NamedTuple):
         return cls(sent[:, 0], sent[:, 1], sent[:, 2], sent[:, 3:])
 
     def least_widths(self) -> Tensor:
-        """[b, t, k]: the least width of k words after position t, or too much if there are fewer."""
+        """Return, at [b, t, k], the least width of k words after position t, or too much if there are fewer."""
         positions = torch.arange(self.widths.shape[1], device=self.widths.device)
         later = self.widths[:, None].masked_fill(positions <= positions[:, None], _UNLIMITED)
         narrowest = later.sort(-1).values
@@ -58,6 +58,8 @@ class Limits(NamedTuple):
 
 
 class Decoded(NamedTuple):
+    """The result of a beam search."""
+
     beam: Tensor
     """The masks found, the likeliest first: (B, K, n), false in the padding."""
     scores: Tensor
@@ -79,7 +81,7 @@ class Decoded(NamedTuple):
 
 
 def decode(network: Seq2Seq, batch: Batch, limits: Limits, beam: int = 1, bias: float = 0.0) -> Decoded:
-    """The most probable labels found. A label is forbidden if no way to finish after it meets the budget.
+    """Search for the most probable labels. A label is forbidden if no way to finish after it meets the budget.
 
     `bias` is added to each word's log-odds of being kept.
     """

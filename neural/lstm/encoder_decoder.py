@@ -18,7 +18,7 @@ _BEAM = 16
 
 @dataclass(kw_only=True, eq=False)
 class EncoderDecoder(NeuralCompressor):
-    """It decodes with a beam. Under `free` it then takes the beam's `consensus`, and else the likeliest mask.
+    """A system that decodes with a beam. It takes the beam's `consensus` under `free`, and else the likeliest mask.
 
     The decoder learns of a limit only when a label is forbidden. Greedy decoding then cuts or pads the
     end of the sentence, where a beam can go back to a better place. Under `free` the likeliest mask is too
@@ -44,7 +44,7 @@ class EncoderDecoder(NeuralCompressor):
         return [next(outputs[budget.free]) for budget in budgets]
 
     def _decode(self, cases: Sequence[tuple[Sentence, Budget]]) -> list[Compression]:
-        """The budgets are all `free`, or none is."""
+        """Decode sentences whose budgets are all `free`, or all limits."""
         sentences, budgets = zip(*cases)
         free, bias = budgets[0].free, self.bias(budgets[0])
         beam = self.beam or (1 if free and not self.consensus else _BEAM)
@@ -54,11 +54,11 @@ class EncoderDecoder(NeuralCompressor):
             found = decode(cast(Seq2Seq, self.model.network), batch, limits, beam, bias)
             keep, log_heads = found.consensus() if free and self.consensus else found.keep, found.log_heads
             heads: Any = None if log_heads is None else log_heads.exp().cpu().numpy()
-            return [
-                Compression(
-                    mask[:n], attention=None if heads is None else heads[row, 1 : n + 1, : n + 1].copy()
-                )
-                for row, (n, mask) in enumerate(zip((len(sentences[i]) for i in rows), keep.tolist()))
-            ]
+            outputs = []
+            for place, (row, mask) in enumerate(zip(rows, keep.tolist())):
+                n = len(sentences[row])
+                attention = None if heads is None else heads[place, 1 : n + 1, : n + 1].copy()
+                outputs.append(Compression(mask[:n], attention=attention))
+            return outputs
 
         return self.in_batches(work, sentences)

@@ -28,7 +28,7 @@ Orders = Annotated[str, Spelled(_spell_orders)]
 
 @dataclass(kw_only=True, eq=False)
 class ChainSettings(Settings):
-    """Adds the set of orders D, and the weight λ of the head loss."""
+    """An LSTM's settings, with the set of orders D and the weight λ of the head loss."""
 
     orders: Orders = "1+2+4"
     """The ancestors that are attended to: 1 is a word's parent, 2 its grandparent, and so on."""
@@ -48,7 +48,7 @@ class HeadAttention(nn.Module):
         self.score = AdditiveScore(2 * width, 2 * width, width)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        """log A: (B, T, T)."""
+        """Return log A: (B, T, T)."""
         scores = self.score(self.score.keys(states), states)  # equation 4
         positions = torch.arange(mask.shape[1], device=mask.device)
         # Equation 6: no word is its own head, and the root's head is the root. So is the padding's.

@@ -14,6 +14,8 @@ from compsuite.neural.training.settings import Settings
 
 
 class Prediction(NamedTuple):
+    """A network's output for a batch."""
+
     logits: Tensor
     """The log-odds of keeping each word, given the batch's labels before it: (B, n)."""
     log_heads: Tensor | None = None
@@ -36,7 +38,7 @@ class Network(Trainable):
         return super().optimisers(fused, mixed)
 
     def losses(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """−log P(y | x), and the whole objective, which adds −λ Σ log A[t, p(t)]. Both are batch sums."""
+        """Return −log P(y | x), and the whole objective, which adds −λ Σ log A[t, p(t)]. Both are batch sums."""
         output: Prediction = self(batch)
         words = batch.mask[:, 1:]
         label_loss = nn.functional.binary_cross_entropy_with_logits(

@@ -42,7 +42,7 @@ Step = Callable[["Seq2Seq", State, Tensor, Sequence[Tensor], Sequence[Tensor]], 
 
 
 class Seq2Seq(Network):
-    """Without input feeding, the feed goes only to the output layer."""
+    """The base of the encoder-decoders. Without `input_feeding`, the feed goes only to the output layer."""
 
     input_feeding = True
 
@@ -55,7 +55,7 @@ class Seq2Seq(Network):
         self.dropout = settings.dropout or 0.0
         self.known_gates = nn.Linear(known, 4 * width)
         self.cue_gates = nn.Linear(cues, 4 * width, bias=False)
-        self.input_sizes = [feed * self.input_feeding] + [width] * (settings.layers - 1)
+        self.input_sizes = [feed if self.input_feeding else 0] + [width] * (settings.layers - 1)
         self.gates = nn.ModuleList(
             nn.Linear(size + width, 4 * width, bias=layer > 0) for layer, size in enumerate(self.input_sizes)
         )
@@ -65,16 +65,16 @@ class Seq2Seq(Network):
         raise NotImplementedError
 
     def read(self, s: Tensor, memory: Sequence[Tensor]) -> Tensor:
-        """The feed of one step, from s_t (B, H) and the tensors of `per_word` and `per_sentence`."""
+        """Return the feed of one step, from s_t (B, H) and the tensors of `per_word` and `per_sentence`."""
         return s
 
     def cues(self, labels: Tensor, heads: Tensor, words: slice) -> Tensor:
-        """For a range of positions, what the labels before each tell it: the one-hot y_{t−1}."""
+        """Return what each of these positions is told of the labels before it: the one-hot y_{t−1}."""
         previous = labels[:, words.start - 1 : words.stop - 1, None]
         return (previous == torch.arange(LABELS, device=labels.device)).float()
 
     def begin(self, batch: Batch) -> tuple[Memory, State]:
-        """The memory, with `known` turned into its share of the first layer's gates, and the first state."""
+        """Return the memory, with `known` turned into its share of the first layer's gates, and the first state."""
         memory = self.remember(batch, self.encoder(batch))
         gates = self.known_gates(dropout(memory.known, self.dropout, self.training))
         state = [gates.new_zeros(len(gates), self.output.in_features)]
@@ -83,7 +83,7 @@ class Seq2Seq(Network):
         return memory._replace(known=gates), state
 
     def step(self, state: State, gates: Tensor, memory: Sequence[Tensor], noise: Sequence[Tensor]) -> State:
-        """One word: the LSTM stack and then `read`. `noise` has each layer's dropout mask, or is empty."""
+        """Run the LSTM stack and then `read` for one word. `noise` has each layer's dropout mask, or is empty."""
         below, following = state[0], []
         for layer, weights in enumerate(self.gates):
             hidden, cell = state[2 * layer + 1], state[2 * layer + 2]
@@ -97,7 +97,7 @@ class Seq2Seq(Network):
         return [self.read(below, memory).to(below.dtype), *following]
 
     def stepper(self, device: torch.device) -> Step:
-        """`step` as a function. It is compiled for CUDA, where launching its small kernels is the cost."""
+        """Return `step` as a function. It is compiled for CUDA, where launching its small kernels is the cost."""
         return _compiled_step() if device.type == "cuda" else Seq2Seq.step
 
     def forward(self, batch: Batch) -> Prediction:
@@ -115,9 +115,9 @@ class Seq2Seq(Network):
             state = step(self, state, word_gates, [*word, *memory.per_sentence], noise)
             feeds.append(state[0])
         logits = self.output(torch.stack(feeds, 1))[..., 0].float()
-        return Prediction(
-            logits if memory.logits is None else logits + memory.logits[:, 1:], memory.log_heads
-        )
+        if memory.logits is not None:
+            logits = logits + memory.logits[:, 1:]
+        return Prediction(logits, memory.log_heads)
 
 
 def input_size(settings: Settings) -> int:

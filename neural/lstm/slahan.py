@@ -23,7 +23,7 @@ _PRODUCTS_AT_ONCE = {"cpu": 2**19, "gpu": 2**27}
 
 @torch.no_grad()
 def _winners(weights: Tensor, states: Tensor) -> Tensor:
-    """Where weights[b, j, t] · states[b, j] is greatest over j, as j · T + t: (B, t, 2H).
+    """Find where weights[b, j, t] · states[b, j] is greatest over j, as j · T + t: (B, t, 2H).
 
     The (B, j, t, 2H) products are made for a few sentences at a time, so that they fit a CPU's cache or a GPU.
     """
@@ -38,7 +38,7 @@ def _winners(weights: Tensor, states: Tensor) -> Tensor:
 
 
 def descendant_states(ancestors: Tensor, states: Tensor) -> Tensor:
-    """v_{d,t} = max_j A^d[j, t] h_j, for each element: (B, T, D, 2H). Only the winners carry a gradient.
+    """Pool v_{d,t} = max_j A^d[j, t] h_j, for each element: (B, T, D, 2H). Only the winners carry a gradient.
 
     The root's row always offers 0 to a word, so the zeros of the padding's rows change nothing.
     """
@@ -51,7 +51,7 @@ def descendant_states(ancestors: Tensor, states: Tensor) -> Tensor:
 
 
 class SLAHANNetwork(Seq2Seq):
-    """The decoder is fed o_t = tanh(W [s_t; h_t; Ω_t])."""
+    """An encoder-decoder whose feed is o_t = tanh(W [s_t; h_t; Ω_t])."""
 
     def __init__(self, vocabulary_sizes: Sequence[int], settings: ChainSettings) -> None:
         width = settings.width

@@ -40,7 +40,7 @@ class Tagger(NeuralCompressor, BatchScorer):
     """The number of LSTM layers."""
 
     def scores(self, sentences: Sequence[Sentence]) -> list[NDArray[np.float64]]:
-        """For each sentence, each word's log-odds of being kept."""
+        """Return, for each sentence, each word's log-odds of being kept."""
         padded = self.in_batches(
             lambda _, batch: list(self.model.network(batch).logits.cpu().double().numpy()), sentences
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,8 +22,8 @@ from compsuite.solvers.solving import DEFAULT_BACKEND
 PRUNING_FILE = "pruning.json"
 WANG = TreePruning(threshold=0.0, depth_weight=0.5, min_rate=0.2, max_rate=0.7)
 # Of settings that score alike on dev, and where there is no dev, the first wins.
-_THRESHOLDS = (0.5, 0.4, 0.6, 0.3)
-_DEPTH_WEIGHTS = (0.0, 0.01, 0.03, 0.1)
+_THRESHOLDS = [0.5, 0.4, 0.6, 0.3]
+_DEPTH_WEIGHTS = [0.0, 0.01, 0.03, 0.1]
 
 
 @dataclass(kw_only=True, eq=False)
@@ -50,17 +49,13 @@ class TaggerILP(Tagger, BackendChoice):
         self._dev: list[Any] = []
 
     def _candidates(self, required: tuple[str, ...]) -> list[TreePruning]:
-        wang = self.form == "wang"
-        thresholds = (WANG.threshold,) if wang else _THRESHOLDS
-        weights = (WANG.depth_weight,) if wang else _DEPTH_WEIGHTS
+        form, thresholds, weights = TreePruning(), _THRESHOLDS, _DEPTH_WEIGHTS
+        if self.form == "wang":
+            form, thresholds, weights = WANG, [WANG.threshold], [WANG.depth_weight]
         return [
-            replace(
-                WANG if wang else TreePruning(), threshold=threshold, depth_weight=weight, required=required
-            )
-            for threshold, weight in product(
-                thresholds if self.threshold is None else [self.threshold],
-                weights if self.depth_weight is None else [self.depth_weight],
-            )
+            replace(form, threshold=threshold, depth_weight=weight, required=required)
+            for threshold in (thresholds if self.threshold is None else [self.threshold])
+            for weight in (weights if self.depth_weight is None else [self.depth_weight])
         ]
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
@@ -72,7 +67,7 @@ class TaggerILP(Tagger, BackendChoice):
         self.pruning = self._best_of(self._candidates(required_relations(train)))
 
     def _best_of(self, candidates: Sequence[TreePruning]) -> TreePruning:
-        """By token F1 under `free`. Pruning reads no words, so the relations stand in for them."""
+        """Choose by token F1 on dev, under `free`. Pruning reads no words, so the relations stand in for them."""
         dev = [
             Example("", Sentence(deps, heads=heads, deps=deps), masks) for heads, deps, masks, _ in self._dev
         ]
@@ -101,11 +96,9 @@ class TaggerILP(Tagger, BackendChoice):
     def load(self, folder: Path) -> None:
         super().load(folder)
         record = saving.read_json(folder / PRUNING_FILE)
-        try:
+        with saving.reading(folder / PRUNING_FILE):
             self._dev = record.pop("dev", [])
             saved = TreePruning(required=tuple(record.pop("required")), **record)
-        except (KeyError, TypeError) as error:
-            raise saving.unreadable(folder / PRUNING_FILE, error) from error
         candidates = self._candidates(saved.required)
         # Without dev data the first wins, so those that keep more of the saved values go first.
         kept = sorted(

@@ -34,6 +34,8 @@ class SentenceScores(NamedTuple):
 
 @dataclass(frozen=True)
 class Objective:
+    """The temperature of the probabilities, the price τ and the bigrams' weight μ."""
+
     temperature: float = 1.0
     threshold: float = 0.45
     bigram_weight: float = 1.0
@@ -56,7 +58,9 @@ class Objectives:
     limited: Objective = Objective()
     threshold_alone: float = 0.45
 
-    def with_threshold(self, threshold: float) -> "Objectives":
+    def with_threshold(self, threshold: float | None) -> "Objectives":
+        if threshold is None:
+            return self
         free, limited = (replace(each, threshold=threshold) for each in (self.free, self.limited))
         return Objectives(free, limited, threshold)
 
@@ -69,13 +73,13 @@ class Objectives:
 
 
 def tune(scores: Sequence[SentenceScores], dev: Sequence[Example]) -> Objectives:
-    """Under `free` the measure is unigram F1. At `gold`, where τ has no effect, it is the mean of 1- to 3-gram F1."""
+    """Choose the objectives on dev: by unigram F1 under `free`, and by mean 1- to 3-gram F1 at `gold`."""
 
     def alone(threshold: float) -> list[list[bool]]:
         return [(expit(own.log_odds) > threshold).tolist() for own in scores]
 
     free = _best_objective(scores, dev, "free", _THRESHOLDS, 1)
-    limited = _best_objective(scores, dev, "gold", (free.threshold,), 3)
+    limited = _best_objective(scores, dev, "gold", (free.threshold,), 3)  # τ has no effect there
     return Objectives(free, limited, best_on_dev(_THRESHOLDS, alone, dev, ngrams_up_to(1), "the threshold"))
 
 

@@ -12,14 +12,16 @@ RANK = 64
 
 
 class PathScores(NamedTuple):
+    """A `PathHead`'s scores for a batch."""
+
     log_odds: Tensor
-    """Of keeping each word, judged on its own: (B, n)."""
+    """The log-odds of keeping each word, judged on its own: (B, n)."""
     steps: Tensor
     """The score of going from position i straight to j, with j's token score in it: (B, n + 2, n + 2)."""
 
 
 class PathHead(nn.Module):
-    """step(i, j) = token(j) + [j > i + 1] (leave(i, i + 1) + enter(j − 1, j) + q_i · k_j)."""
+    """The scores step(i, j) = token(j) + [j > i + 1] (leave(i, i + 1) + enter(j − 1, j) + q_i · k_j)."""
 
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -28,14 +30,13 @@ class PathHead(nn.Module):
         self.pairs = nn.Linear(size, 2 * RANK)
 
     def forward(self, words: Tensor, counts: Tensor) -> PathScores:
-        """`words` is (B, n, size), and `counts` has each sentence's length."""
+        """Score word vectors (B, n, size). `counts` has each sentence's length."""
         positions = torch.arange(words.shape[1] + 2, device=words.device)
         states = nn.functional.pad(words, (0, 0, 1, 1))
         states = torch.where((positions == 0)[:, None], self.ends[0], states)
         states = torch.where((positions == counts[:, None] + 1)[..., None], self.ends[1], states)
-        alone, token, last_kept, first_dropped, last_dropped, first_kept = (
-            self.singles(states).float().unbind(-1)
-        )
+        singles = self.singles(states).float()
+        alone, token, last_kept, first_dropped, last_dropped, first_kept = singles.unbind(-1)
         queries, keys = self.pairs(states).float().chunk(2, -1)
         leave = last_kept + first_dropped.roll(-1, 1)
         enter = first_kept + last_dropped.roll(1, 1)
@@ -44,7 +45,7 @@ class PathHead(nn.Module):
 
 
 def path_losses(scores: PathScores, keep: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
-    """−log P(reference path), and the cross-entropy of the words on their own. `keep` is (B, n)."""
+    """Return −log P(reference path), and the cross-entropy of the words on their own. `keep` is (B, n)."""
     steps = scores.steps
     positions = torch.arange(steps.shape[1], device=steps.device)
     forward = steps.new_zeros(len(steps), 1)

@@ -13,7 +13,7 @@ def _log_sum(values: Scores, axis: int) -> Scores:
 
 
 def step_probabilities(steps: Scores, window: Problem) -> Scores:
-    """[i, j]: the probability of going from position i straight to j, by the forward-backward algorithm.
+    """Return, at [i, j], the probability of going from position i straight to j, by the forward-backward algorithm.
 
     A path's weight is exp Σ steps. Only paths within the length window of `window` count.
     """

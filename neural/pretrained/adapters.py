@@ -7,12 +7,13 @@ _SCALE = 2.0
 
 
 class Adapted(nn.Module):
+    """A linear layer with an adapter."""
+
     def __init__(self, layer: nn.Linear, rank: int) -> None:
         super().__init__()
         self.layer = layer
-        self.down = nn.Parameter(
-            torch.empty(rank, layer.in_features).uniform_(-1, 1) / layer.in_features**0.5
-        )
+        down = torch.empty(rank, layer.in_features).uniform_(-1, 1)
+        self.down = nn.Parameter(down / layer.in_features**0.5)
         self.up = nn.Parameter(torch.zeros(layer.out_features, rank))
 
     def forward(self, inputs: Tensor) -> Tensor:

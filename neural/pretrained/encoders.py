@@ -19,7 +19,7 @@ _LATER_PIECE, _DROPPED_WORD, _KEPT_WORD = 0, 1, 2
 
 
 def open_model(kind: str, name: str, revision: str | None = None) -> Any:
-    """In float32, whatever precision it was saved in. transformers fills a missing weight at random, so we refuse."""
+    """Open a model in float32. One that lacks a weight is refused, since transformers would fill it at random."""
     model, loading = fetch(kind, name, revision, output_loading_info=True)
     task = kind.removeprefix("AutoModel")
     # A bare encoder's pooler is never read.
@@ -41,7 +41,7 @@ def open_tokeniser(name: str, **options: Any) -> Any:
 
 
 class PieceBatch(NamedTuple):
-    """The first two fields are (B, pieces), the next two (B, words), and `counts` is (B,)."""
+    """A padded batch. The first two fields are (B, pieces), the next two (B, words), and `counts` is (B,)."""
 
     ids: Tensor
     mask: Tensor
@@ -93,7 +93,7 @@ class Windows(NamedTuple):
         return cls(size, tokeniser.cls_token_id, tokeniser.sep_token_id)
 
     def run(self, model: nn.Module, batch: PieceBatch) -> Tensor:
-        """The model's output for every piece: (B, pieces, F). A long sentence is read in overlapping windows."""
+        """Return the model's output for every piece: (B, pieces, F). A long sentence is read in overlapping windows."""
         margin = self.size // 8
         stride = self.size - 2 * margin
         outputs = []

@@ -19,7 +19,7 @@ _FULL_NAMES = {"roberta-base": "FacebookAI/roberta-base", "gpt2": "openai-commun
 
 
 def locate(name: str, revision: str | None = None) -> tuple[str, str | None]:
-    """The name and the revision to ask for."""
+    """Return the name and the revision to ask the hub for."""
     if Path(name).is_dir():
         return name, None
     name = _FULL_NAMES.get(name, name)
@@ -27,7 +27,7 @@ def locate(name: str, revision: str | None = None) -> tuple[str, str | None]:
 
 
 def fetch(kind: str, name: str, revision: str | None = None, **options: Any) -> Any:
-    """`transformers.<kind>.from_pretrained`, for a name on the hub or a folder."""
+    """Call `transformers.<kind>.from_pretrained`, for a name on the hub or a folder."""
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -43,7 +43,7 @@ def fetch(kind: str, name: str, revision: str | None = None, **options: Any) -> 
 
 
 def revision_of(name: str) -> str:
-    """The hub's commit, or a hash of the folder."""
+    """Return a model's commit on the hub, or a hash of its folder."""
     from transformers.utils import cached_file
 
     if Path(name).is_dir():

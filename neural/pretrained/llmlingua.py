@@ -17,7 +17,7 @@ from compsuite.core.sentence import Sentence
 from compsuite.neural.pretrained.encoders import Pieces, Windows, open_model, open_tokeniser
 from compsuite.neural.training.batches import Rows
 from compsuite.neural.training.devices import repeatable, resolve_device
-from compsuite.neural.training.memory import each_piece
+from compsuite.neural.training.memory import map_batches
 from compsuite.solvers.methods.selection import select
 from compsuite.solvers.problem import Scores
 from compsuite.solvers.rates import BatchScorer
@@ -25,7 +25,7 @@ from compsuite.solvers.rates import BatchScorer
 
 @lru_cache(maxsize=1)
 def _open(name: str, device: torch.device) -> tuple[Any, Any]:
-    """Kept out of the system itself, so that its 700 MB are not sent from worker to worker."""
+    """Open the classifier and its tokeniser. They stay out of the system, which is sent from worker to worker."""
     classifier = open_model("AutoModelForTokenClassification", name)
     if classifier.config.num_labels != 2:
         raise CompsuiteError(f"{name!r} does not label tokens as dropped or kept; name an LLMLingua-2 model")
@@ -50,7 +50,7 @@ class LLMLingua2(BatchScorer):
         self.pretrained_folders = [self.classifier] if Path(self.classifier).is_dir() else []
 
     def scores(self, sentences: Sequence[Sentence]) -> list[Scores]:
-        """Each word's probability of being kept, which is the mean over its pieces."""
+        """Return each word's probability of being kept, which is the mean over its pieces."""
         device = resolve_device(self.device)
         classifier, tokeniser = _open(self.classifier, device)
         data = Pieces.of(sentences, tokeniser)
@@ -64,10 +64,11 @@ class LLMLingua2(BatchScorer):
             return found
 
         with repeatable(device, self.threads), torch.no_grad():
-            return each_piece(work, data.groups(8))
+            return map_batches(work, data.groups(8))
 
     def decode(self, scores: Scores, sentence: Sentence, budget: Budget) -> Compression:
-        return Compression(select(scores - 0.5 * budget.free + self.bias(budget), sentence, budget).tolist())
+        threshold = 0.5 if budget.free else 0.0
+        return Compression(select(scores - threshold + self.bias(budget), sentence, budget).tolist())
 
     def warm_up(self) -> None:
         self.scores([Sentence(("warm",))])

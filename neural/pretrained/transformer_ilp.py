@@ -24,7 +24,7 @@ from compsuite.neural.training.checkpoints import run_from_checkpoint
 from compsuite.neural.training.devices import repeatable, resolve_device
 from compsuite.neural.training.layers import pick
 from compsuite.neural.training.loop import Trainable, Trainer, initialise
-from compsuite.neural.training.memory import each_piece
+from compsuite.neural.training.memory import map_batches
 from compsuite.neural.training.settings import TrainingSettings
 from compsuite.solvers.constraints import Constraints
 from compsuite.solvers.ilp import BackendChoice
@@ -36,12 +36,12 @@ from compsuite.systems import models
 _DEV_FOR_STOPPING, _DEV_FOR_TUNING = 300, 1000
 _NAME = "transformer-ilp"
 _TRAINING_BATCH, _SCORING_BATCH = 16, 8
-_OF_ADAPTERS = ("encoder", "tuned_layers", "rank")
+_ADAPTER_OPTIONS = ("encoder", "tuned_layers", "rank")
 
 
 @dataclass(kw_only=True, eq=False)
 class TransformerSettings(TrainingSettings):
-    """Adds the encoder, and how much of it is trained on which pairs."""
+    """The training settings, with the encoder, how much of it is trained, and on which pairs."""
 
     encoder: str = "FacebookAI/roberta-base"
     """The Hugging Face name, or the folder, of a model like BERT."""
@@ -76,14 +76,14 @@ class TransformerSettings(TrainingSettings):
     def parts_for(self, sentences: int) -> int:
         return math.ceil(sentences / 7_000)
 
-    def chosen(self, train: Sequence[Example]) -> list[Example]:
-        """The last `max_pairs` pairs, once the `skip_pairs` before the `final_pairs` are left out."""
+    def training_pairs(self, train: Sequence[Example]) -> list[Example]:
+        """Return the last `max_pairs` pairs, once the `skip_pairs` before the `final_pairs` are left out."""
         final = max(0, len(train) - self.final_pairs)
         return [*train[: max(0, final - self.skip_pairs)], *train[final:]][-self.max_pairs :]
 
 
 class TransformerNetwork(Trainable):
-    """A word's vector is that of its first piece. `dropout` switches on the encoder's own."""
+    """An encoder and a `PathHead` on each word's first piece. `dropout` switches on the encoder's own."""
 
     def __init__(self, pretrained: tuple[Any, Any], settings: TransformerSettings) -> None:
         super().__init__()
@@ -154,9 +154,8 @@ class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
     def _open(self, encoder: str, revision: str | None = None) -> None:
         self._tokeniser, self._revision = open_tokeniser(encoder, revision=revision), revision
         pretrained = (open_model("AutoModel", encoder, revision=revision), self._tokeniser)
-        self._network = initialise(
-            TransformerNetwork, pretrained, TransformerSettings.taken_from(self)
-        ).eval()
+        settings = TransformerSettings.taken_from(self)
+        self._network = initialise(TransformerNetwork, pretrained, settings).eval()
 
     def _pieces(self, examples: Sequence[Example]) -> Pieces:
         sentences = [example.sentence for example in examples for _ in example.references]
@@ -165,22 +164,18 @@ class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         if not train:
             raise CompsuiteError("transformer-ilp needs training sentences; give --train-corpus")
-        if not (train := self.chosen(train)):
+        if not (train := self.training_pairs(train)):
             raise CompsuiteError(f"skip_pairs={self.skip_pairs} leaves no training sentences; give fewer")
         if self.start is None:
             self._open(self.encoder)
         else:
-            models.go_on_from(self, _NAME, self.start, _OF_ADAPTERS)
+            models.go_on_from(self, _NAME, self.start, _ADAPTER_OPTIONS)
         settings, device = TransformerSettings.taken_from(self), resolve_device(self.device)
         data = self._pieces(train)
         training = Trainer(self.network, settings, data, self._pieces(dev[:_DEV_FOR_STOPPING]), device)
         # Dropout slows a step, and a single pass sees no sentence twice.
         self.network.dropout = settings.epochs_for(len(data)) > 1
-        label = f"training transformer-ilp, seed {self.seed}"
-        if self.fit_checkpoint is None:
-            training.run(label)
-        else:
-            run_from_checkpoint(training, label, self.fit_checkpoint)
+        run_from_checkpoint(training, f"training transformer-ilp, seed {self.seed}", self.fit_checkpoint)
         dev = dev[:_DEV_FOR_TUNING]
         self.objectives = tune(self.scores([example.sentence for example in dev]), dev)
 
@@ -194,15 +189,11 @@ class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
             return [SentenceScores(log_odds[k, :n], steps[k, : n + 2, : n + 2]) for k, n in sizes]
 
         with repeatable(device, self.threads), torch.no_grad():
-            return each_piece(work, data.groups(_SCORING_BATCH))
+            return map_batches(work, data.groups(_SCORING_BATCH))
 
     def _problems(self, scores: SentenceScores, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
-        objectives = (
-            self.objectives if self.threshold is None else self.objectives.with_threshold(self.threshold)
-        )
-        problem = (
-            objectives.problem(scores, sentence, budget) if self.bigrams else objectives.tokens_alone(scores)
-        )
+        tuned = self.objectives.with_threshold(self.threshold)
+        problem = tuned.problem(scores, sentence, budget) if self.bigrams else tuned.tokens_alone(scores)
         tokens = problem.tokens + self.bias(budget)
         for constraints in constraint_stages(sentence) if self.constraints else [Constraints()]:
             yield replace(problem, tokens=tokens, constraints=constraints).within(sentence, budget)
@@ -218,25 +209,24 @@ class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
         self.warm_up_backend()
 
     def save(self, folder: Path) -> None:
-        """Adapters are saved alone. A tuned encoder goes in Hugging Face's own format, with its tokeniser."""
+        """Write the adapters alone, or else the whole encoder and its tokeniser in Hugging Face's format."""
         description: dict[str, Any] = {"objectives": asdict(self.objectives)}
         if self.rank is None:
             self.network.encoder.save_pretrained(folder)
             self._tokeniser.save_pretrained(folder)
             saving.save_model(folder, description, self.network.head.state_dict())
         else:
-            adapters = {name: getattr(self, name) for name in _OF_ADAPTERS}
+            adapters = {name: getattr(self, name) for name in _ADAPTER_OPTIONS}
             description["adapters"] = adapters | {"revision": self._revision}
             saving.save_model(folder, description, self.network.trained_weights())
 
     def load(self, folder: Path) -> None:
         description, weights = saving.load_model(folder)
-        try:
+        with saving.reading(folder):
             if adapters := description.get("adapters"):
-                vars(self).update({name: adapters[name] for name in _OF_ADAPTERS})
+                vars(self).update({name: adapters[name] for name in _ADAPTER_OPTIONS})
                 self._open(self.encoder, adapters.get("revision"))
-                trained = {name: weights[name] for name in self.network.trained_weights()}
-                self.network.load_state_dict(trained, strict=False)
+                self.network.load_trained(weights)
             else:
                 self.rank = None
                 self._open(str(folder))
@@ -245,5 +235,3 @@ class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
             self.objectives = Objectives(
                 Objective(**tuned["free"]), Objective(**tuned["limited"]), tuned["threshold_alone"]
             )
-        except (KeyError, TypeError, RuntimeError) as error:
-            raise saving.unreadable(folder, error) from error

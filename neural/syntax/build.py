@@ -10,14 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from safetensors.numpy import save_file
 from torch import Tensor, nn
 
 from compsuite.core.sentence import Example, Sentence
-from compsuite.neural.compact.build import CompactData, known_hashes, tensors_of
-from compsuite.neural.compact.features import feature_rows
-from compsuite.neural.syntax.parser import FORMAT_VERSION, WEIGHTS
+from compsuite.neural.compact.build import CompactData, KnownHashes, known_hashes, save_weights
+from compsuite.neural.syntax.parser import WEIGHTS
 from compsuite.neural.training.batches import Batch
 from compsuite.neural.training.layers import Encoder, dropout, pick
 from compsuite.neural.training.loop import Trainable, Trainer, initialise
@@ -65,22 +62,18 @@ class SyntaxNetwork(Trainable):
         arcs = (self.arcs(below.relu()) @ above.relu().mT).masked_fill(mask[:, None] == 0, -1e4)
         labels = self.relations((of_dependent + pick(of_head, heads)).relu())
         is_word = mask[:, 1:].bool()
-        attachment, *naming = (
-            nn.functional.cross_entropy(
-                scores[:, 1:][is_word].float(), right[:, 1:][is_word], reduction="sum"
-            )
-            for scores, right in ((arcs, heads), (labels, relations), (self.tags(states), tags))
-        )
-        return attachment, attachment + sum(naming)
+
+        def loss(scores: Tensor, right: Tensor) -> Tensor:
+            scores, right = scores[:, 1:][is_word].float(), right[:, 1:][is_word]
+            return nn.functional.cross_entropy(scores, right, reduction="sum")
+
+        tag_scores, attachment = self.tags(states), loss(arcs, heads)
+        return attachment, attachment + (loss(labels, relations) + loss(tag_scores, tags))
 
 
-def _data(
-    sentences: Sequence[Sentence], known: Sequence[NDArray[np.int64]], names: Vocabulary
-) -> CompactData:
-    features = feature_rows([word for sentence in sentences for word in sentence.words], known)
+def _data(sentences: Sequence[Sentence], known: KnownHashes, names: Vocabulary) -> CompactData:
     heads = np.concatenate([sentence.heads for sentence in sentences]) + 1
-    fields = [*features, *names.encode(sentences)[1:], heads]
-    return CompactData(np.array(fields, np.int32), np.fromiter(map(len, sentences), np.int64))
+    return CompactData.of(sentences, known, *names.encode(sentences)[1:], heads)
 
 
 def build(
@@ -91,12 +84,8 @@ def build(
     network = initialise(SyntaxNetwork, [len(table) + 2 for table in known] + names.sizes[1:], settings)
     data = _data(train, known, names), _data(dev, known, names)
     Trainer(network, settings, *data, torch.device("cpu")).run("training the parser")
-    about = {
-        "format": str(FORMAT_VERSION),
-        "tags": " ".join(names.tags),
-        "relations": " ".join(names.relations),
-    }
-    save_file(tensors_of(network.state_dict(), known), file, about)
+    tags, relations = " ".join(names.tags), " ".join(names.relations)
+    save_weights(file, network.state_dict(), known, tags=tags, relations=relations)
     return network
 
 
@@ -108,15 +97,10 @@ def _genres() -> list[Example]:
 
 def main() -> None:
     google, nw, parser = registry.corpora.get("google")(), registry.corpora.get("nw")(), Parser()
-    train = (
-        parser.parse(google.train())
-        + _NW_TIMES * parser.parse(nw.train())
-        + _GENRE_TIMES * parser.parse(_genres())
-    )
-    dev = parser.parse(google.dev())
-    build(
-        [e.sentence for e in train], [e.sentence for e in dev], Path(sys.argv[1]) if sys.argv[1:] else WEIGHTS
-    )
+    train = parser.parse(google.train()) + _NW_TIMES * parser.parse(nw.train())
+    train += _GENRE_TIMES * parser.parse(_genres())
+    file = Path(sys.argv[1]) if sys.argv[1:] else WEIGHTS
+    build([e.sentence for e in train], [e.sentence for e in parser.parse(google.dev())], file)
 
 
 if __name__ == "__main__":

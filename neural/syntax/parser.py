@@ -9,27 +9,22 @@ from numpy.typing import NDArray
 from compsuite.core.sentence import Sentence
 from compsuite.neural.compact.encoder import NumpyEncoder, Vectors
 
-FORMAT_VERSION = 1
 WEIGHTS = Path(__file__).with_name("syntax.safetensors")
 
 
 class SmallParser(NumpyEncoder):
-    def __init__(self, file: Path = WEIGHTS) -> None:
-        super().__init__(file, FORMAT_VERSION)
-        # The first two classes are the root symbol's and the unknown's.
-        self._tags, self._relations = (
-            ["X", "dep", *self.about[name].split()] for name in ("tags", "relations")
-        )
+    """`build.SyntaxNetwork` in NumPy."""
 
-    def parse(self, words: Sequence[str]) -> Sentence:
-        return self.read(words)[0]
+    def __init__(self, file: Path = WEIGHTS) -> None:
+        super().__init__(file)
+        # The first two classes are the root symbol's and the unknown's.
+        self._tags = ["X", "dep", *self.metadata["tags"].split()]
+        self._relations = ["X", "dep", *self.metadata["relations"].split()]
 
     def read(self, words: Sequence[str]) -> tuple[Sentence, Vectors]:
-        """The parsed sentence, and at [a, b] the probability that word b is the head of word a."""
+        """Return the parsed sentence, and at [a, b] the probability that word b is the head of word a."""
         [states] = self.encode([words])
-        below, above, of_dependent, of_head = (
-            self.linear("roles", states).reshape(len(states), 4, -1).swapaxes(0, 1)
-        )
+        below, above, of_dependent, of_head = np.hsplit(self.linear("roles", states), 4)
         scores = self.linear("arcs", np.maximum(below, 0)) @ np.maximum(above, 0).T
         np.fill_diagonal(scores, -np.inf)
         scores -= scores.max(1, keepdims=True)
@@ -47,7 +42,7 @@ class SmallParser(NumpyEncoder):
 
 
 def _tree(scores: Vectors) -> NDArray[np.intp]:
-    """Each position's best head, with one word under the root. A cycle is opened where that costs least."""
+    """Return each position's best head, with one word under the root. A cycle is opened where that costs least."""
     top = 1 + scores[1:, 0].argmax()
     scores[:, 0] = -np.inf
     heads = scores.argmax(1)

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 _NUMBERS_AT_ONCE = 2**19
 
 
-def widened(x: Tensor) -> Tensor:
-    """In float32 on a CPU, where bfloat16 slows all but the product of two matrices."""
+def float32_on_cpu(x: Tensor) -> Tensor:
+    """Convert to float32 on a CPU, where bfloat16 slows everything but the product of two matrices."""
     return x.float() if x.is_cpu else x
 
 
@@ -25,12 +25,12 @@ class AdditiveScore(nn.Module):
         self.v = nn.Linear(width, 1, bias=False)
 
     def keys(self, states: Tensor) -> Tensor:
-        """The part that no query changes: (B, T, H)."""
-        return 2 * widened(self.key(states))
+        """Return the part of the score that no query changes: (B, T, H)."""
+        return 2 * float32_on_cpu(self.key(states))
 
     def forward(self, keys: Tensor, queries: Tensor) -> Tensor:
         """The scores of Q queries: (B, Q, T)."""
-        queries = 2 * widened(self.query(queries))
+        queries = 2 * float32_on_cpu(self.query(queries))
         if queries.shape[1] == 1 or not keys.is_cpu:
             return self._scores(keys, queries)
         size = max(1, _NUMBERS_AT_ONCE // (queries.shape[1] * keys[0].numel()))

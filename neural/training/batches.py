@@ -25,7 +25,7 @@ _FULL_BATCH_LENGTH = 80
 
 
 class Batch(NamedTuple):
-    """Every field is (B, T). `mask` is true at the root and the words, and false in the padding."""
+    """Padded sentences. Every field is (B, T). `mask` is true at the root and the words, and false in the padding."""
 
     words: Tensor
     tags: Tensor
@@ -37,7 +37,7 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sequences:
-    """`tokens` is (fields, all tokens), and `lengths` cuts it into sentences."""
+    """Sentences as ids, end to end. `tokens` is (fields, all tokens), and `lengths` cuts it into sentences."""
 
     tokens: NDArray[np.int32]
     lengths: NDArray[np.int64]
@@ -52,7 +52,7 @@ class Sequences:
     def groups(
         self, size: int, shuffle: np.random.Generator | None = None, rows: Rows | None = None
     ) -> list[Rows]:
-        """These rows, or all, in groups of at most `size` that are close in length."""
+        """Put these rows, or all, in groups of at most `size` that are close in length."""
         order = np.arange(len(self)) if rows is None else rows
         order = order if shuffle is None else shuffle.permutation(order)
         order = order[np.argsort(-self.lengths[order], kind="stable")]
@@ -64,11 +64,11 @@ class Sequences:
         return groups if shuffle is None else [groups[index] for index in shuffle.permutation(len(groups))]
 
     def batch(self, rows: Rows, device: torch.device) -> Any:
-        """These rows as (fields + 1, B, n), padded with zeros. The last field is 1 outside the padding."""
+        """Return these rows as (fields + 1, B, n), padded with zeros. The last field is 1 outside the padding."""
         return to_device(self._padded(rows, 0), device)
 
     def _padded(self, rows: Rows, lead: int) -> NDArray[np.int64]:
-        """As `batch`, with `lead` empty positions before each sentence."""
+        """Pad these rows as `batch` does, with `lead` empty positions before each sentence."""
         lengths = self.lengths[rows, None]
         positions = np.arange(-lead, lengths.max())
         mask = positions < lengths
@@ -93,13 +93,13 @@ class ParsedSequences(Sequences):
 
     @classmethod
     def of_examples(cls, examples: Sequence[Example], vocabulary: Vocabulary) -> Self:
-        """One row for each reference."""
+        """Make one row for each reference."""
         sentences = [example.sentence for example in examples for _ in example.references]
         references = [mask for example in examples for mask in example.references]
         return cls.of_sentences(sentences, vocabulary, references)
 
     def batch(self, rows: Rows, device: torch.device) -> Batch:
-        """These rows, padded with zeros and sent to the device in one copy."""
+        """Return these rows, padded with zeros and sent to the device in one copy."""
         fields = self._padded(rows, 1)
         fields[4, :, 0] = START
         words, tags, relations, heads, labels, present = to_device(fields, device)
@@ -107,6 +107,6 @@ class ParsedSequences(Sequences):
 
 
 def to_device(array: NDArray[np.int64], device: torch.device) -> Tensor:
-    """The array on the device. The host does not wait for a copy to CUDA."""
+    """Send the array to the device. The host does not wait for a copy to CUDA."""
     tensor = torch.from_numpy(array)
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)

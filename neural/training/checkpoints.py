@@ -11,8 +11,10 @@ from compsuite.neural.training.loop import Trainer
 from compsuite.neural.training.saving import write_tensors
 
 
-def run_from_checkpoint(trainer: Trainer, label: str, path: Path) -> None:
-    """Go on from the file `path`, and write it after each epoch. Another process with the same path waits."""
+def run_from_checkpoint(trainer: Trainer, label: str, path: Path | None) -> None:
+    """Train on from the checkpoint `path`, if one is given, and write it after each epoch. Other processes wait."""
+    if path is None:
+        return trainer.run(label)
 
     def write(trainer: Trainer) -> None:
         write_tensors(path, trainer.state(), {"dev_losses": json.dumps(trainer.dev_losses)})

@@ -13,7 +13,7 @@ _VARIANTS = 64
 
 
 class CompiledIfPossible:
-    """After a failure to compile, as without Triton or a C compiler, it says so once and runs the function as it is."""
+    """A compiled function. If it cannot be compiled, as without Triton, it says so once and runs uncompiled."""
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         self._function = function

@@ -74,23 +74,16 @@ def autocast(device: torch.device, mixed: bool) -> torch.autocast:
 
 
 @contextmanager
-def cpu_threads(count: int) -> Iterator[None]:
-    """Fix torch's thread count, which decides the order of sums, and treat denormal numbers as zero."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(before)
-
-
-@contextmanager
 def repeatable(device: torch.device, threads: int) -> Iterator[None]:
-    """As `cpu_threads`. On a GPU it also asks for deterministic kernels, and torch warns of any that it lacks."""
+    """Fix torch's thread count, which decides the order of sums, and treat denormal numbers as zero.
+
+    On a GPU it also asks for deterministic kernels, and torch warns of any that it lacks.
+    """
     with ExitStack() as stack:
-        stack.enter_context(cpu_threads(threads))
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        stack.callback(torch.set_flush_denormal, False)
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(True)
         if device.type != "cpu" and not torch.are_deterministic_algorithms_enabled():
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             lenient = torch.is_deterministic_algorithms_warn_only_enabled()
@@ -112,6 +105,6 @@ def reuse_freed_memory() -> None:
 
 
 def describe_device(name: str) -> str:
-    """The device that a name resolves to here, and the precision that training can use on it."""
+    """Describe the device that a name resolves to here, and the precision that training can use on it."""
     device = resolve_device(name)
     return f"{device.type}, {'bfloat16' if has_bfloat16(device) else 'float32'}"

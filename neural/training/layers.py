@@ -24,7 +24,7 @@ def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
 
 
 def pick(vectors: Tensor, positions: Tensor) -> Tensor:
-    """vectors[b, positions[b, s]]: (B, T, F) and (B, S) give (B, S, F)."""
+    """Select vectors[b, positions[b, s]]: (B, T, F) and (B, S) give (B, S, F)."""
     sentences, length, size = vectors.shape
     rows = positions + length * torch.arange(sentences, device=positions.device)[:, None]
     return vectors.reshape(-1, size).index_select(0, rows.flatten()).view(sentences, -1, size)
@@ -39,6 +39,8 @@ def _run(lstm: nn.Module, inputs: Tensor) -> Tensor:
 
 
 class Encoding(NamedTuple):
+    """The encoder's inputs and states for a batch."""
+
     inputs: Tensor
     """e_t: (B, T, E)."""
     states: Tensor

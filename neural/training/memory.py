@@ -16,8 +16,8 @@ _SIGNS = (
 )
 
 
-def in_pieces(work: Callable[[list[Rows]], T], rows: Rows) -> T:
-    """`work` on the rows as one batch. Whenever memory runs out, it starts again with batches of half the size."""
+def split_until_it_fits(work: Callable[[list[Rows]], T], rows: Rows) -> T:
+    """Call `work` with the rows as one batch. Whenever memory runs out, start again with batches of half the size."""
     count = 1
     while True:
         try:
@@ -28,10 +28,10 @@ def in_pieces(work: Callable[[list[Rows]], T], rows: Rows) -> T:
         count = min(2 * count, len(rows))
 
 
-def each_piece(work: Callable[[Rows], list[T]], groups: list[Rows]) -> list[T]:
-    """For work that gives a result for each row of a batch: all rows' results, in the order of the rows' numbers."""
+def map_batches(work: Callable[[Rows], list[T]], groups: list[Rows]) -> list[T]:
+    """Call `work`, which gives a result for each row, on each group. Return all results in the order of the rows."""
     found: dict[int, T] = {}
     for rows in groups:
-        results = in_pieces(lambda pieces: [result for piece in pieces for result in work(piece)], rows)
+        results = split_until_it_fits(lambda parts: [result for part in parts for result in work(part)], rows)
         found.update(zip(rows.tolist(), results, strict=True))
     return [found[row] for row in range(len(found))]

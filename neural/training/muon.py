@@ -21,7 +21,7 @@ _LEAST_COLUMNS = 8
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
-    """(K, m, n) with the same singular vectors, and singular values near 1."""
+    """Return matrices (K, m, n) with the same singular vectors, and with singular values near 1."""
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalised(matrices.mT).mT
     x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
@@ -32,7 +32,7 @@ def orthogonalised(matrices: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    """Each block of `rows` rows, such as one gate of an LSTM, counts as a matrix of its own."""
+    """The optimiser. Each block of `rows` rows, such as one gate of an LSTM, counts as a matrix of its own."""
 
     def __init__(self, matrices: list[Tensor], rows: int, mixed: bool) -> None:
         super().__init__([{"params": matrices}], {"lr": 0.0, "rows": rows})
@@ -62,7 +62,7 @@ def _columns(weight: Tensor) -> int:
 
 
 def muon_and_adam(network: Any, width: int, fused: bool, mixed: bool) -> list[torch.optim.Optimizer]:
-    """Muon for the hidden matrices of a network with an `encoder`, and Adam for the rest."""
+    """Return Muon for the hidden matrices of a network with an `encoder`, and Adam for the rest."""
     words, *features = network.encoder.embeddings.parameters()
     matrices, others = list[Tensor](), list[Tensor](features)
     for weight in (weight for name, weight in network.named_parameters() if ".embeddings." not in name):

@@ -1,7 +1,8 @@
 """A network's files in a saved model: safetensors and JSON, and no pickle."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -28,19 +29,26 @@ def write_json(path: Path, record: Mapping[str, Any]) -> None:
         scratch.write_text(json.dumps({"format": FORMAT_VERSION, **record}), encoding="utf-8")
 
 
-def read_json(path: Path) -> dict[str, Any]:
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Report the errors that a missing, damaged or mismatched file gives as one that names the path."""
     try:
+        yield
+    except CompsuiteError:
+        raise
+    except (OSError, ValueError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
+        raise CompsuiteError(
+            f"cannot load {path} ({describe(error)[:200]}); train the model again"
+        ) from error
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    with reading(path):
         record = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise unreadable(path, error) from error
     version = record.pop("format", None) if isinstance(record, dict) else None
     if version != FORMAT_VERSION:
         raise CompsuiteError(f"{path} has format {version}, not {FORMAT_VERSION}; train the model again")
     return record
-
-
-def unreadable(path: Path, error: Exception) -> CompsuiteError:
-    return CompsuiteError(f"cannot load {path} ({describe(error)[:200]}); train the model again")
 
 
 def save_model(folder: Path, description: Mapping[str, Any], weights: Mapping[str, Tensor]) -> None:
@@ -50,7 +58,5 @@ def save_model(folder: Path, description: Mapping[str, Any], weights: Mapping[st
 
 def load_model(folder: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
     description = read_json(folder / DESCRIPTION_FILE)
-    try:
+    with reading(folder / WEIGHTS_FILE):
         return description, safetensors.torch.load((folder / WEIGHTS_FILE).read_bytes())
-    except (OSError, SafetensorError) as error:
-        raise unreadable(folder / WEIGHTS_FILE, error) from error

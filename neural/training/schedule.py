@@ -10,36 +10,36 @@ from compsuite.neural.training.settings import TrainingSettings
 _WARM_UP = 0.03
 
 
-class Stage(NamedTuple):
-    """Every `parts`-th batch of a pass over `rows`. A look at dev and a checkpoint follow it."""
+class EpochPart(NamedTuple):
+    """The training between two looks at dev: every `stride`-th batch of a pass over `rows`, from batch `number` on."""
 
     epoch: int
-    turn: int
-    """The number of the pass, which seeds its order."""
+    pass_number: int
+    """It seeds the order of the pass."""
     rows: Rows
-    part: int
-    parts: int
+    number: int
+    stride: int
     start: float
     """The share of the training that comes before it."""
     share: float
 
     def rate(self, done: float) -> float:
-        """The share of the peak learning rate, when this share of the stage is done."""
+        """Return the share of the peak learning rate to use, when this share of the part is done."""
         whole = self.start + done * self.share
         return min(whole / _WARM_UP, (1 - whole) / (1 - _WARM_UP))
 
 
-def stages(settings: TrainingSettings, sentences: int) -> list[Stage]:
-    """An epoch is one pass. With `final_pairs` the last epoch is two, of which the second has those pairs."""
+def epoch_parts(settings: TrainingSettings, sentences: int) -> list[EpochPart]:
+    """Plan a training. An epoch is one pass, but with `final_pairs` the last has a second pass for those pairs."""
     rows, epochs = np.arange(sentences), settings.epochs_for(sentences)
     passes = [(epoch, rows) for epoch in range(epochs - 1)]
-    passes += [
-        (epochs - 1, own) for own in np.split(rows, [max(0, sentences - settings.final_pairs)]) if len(own)
-    ]
+    earlier, final = np.split(rows, [max(0, sentences - settings.final_pairs)])
+    passes += [(epochs - 1, own) for own in (earlier, final) if len(own)]
     found, start = [], 0.0
-    for turn, (epoch, own) in enumerate(passes):
-        parts = settings.parts_for(len(own))
-        share = len(own) / (parts * epochs * sentences)
-        found += [Stage(epoch, turn, own, part, parts, start + part * share, share) for part in range(parts)]
-        start += parts * share
+    for pass_number, (epoch, own) in enumerate(passes):
+        count = settings.parts_for(len(own))
+        share = len(own) / (count * epochs * sentences)
+        for number in range(count):
+            found.append(EpochPart(epoch, pass_number, own, number, count, start + number * share, share))
+        start += count * share
     return found

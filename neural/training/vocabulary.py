@@ -28,9 +28,8 @@ class Vocabulary:
     def count(cls, sentences: Sequence[Sentence], min_count: int) -> Self:
         """The words seen at least `min_count` times, and every tag and relation."""
         words, tags, relations = map(Counter, _features(sentences))
-        return cls(
-            sorted(word for word in words if words[word] >= min_count), sorted(tags), sorted(relations)
-        )
+        frequent = sorted(word for word in words if words[word] >= min_count)
+        return cls(frequent, sorted(tags), sorted(relations))
 
     @cached_property
     def _ids(self) -> list[dict[str, int]]:

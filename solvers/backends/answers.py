@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from operator import itemgetter
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from compsuite.core.compressor import as_mask
 from compsuite.core.errors import unknown
@@ -12,11 +11,16 @@ from compsuite.solvers.problem import Incumbent, Outcome, Problem, Solution
 
 _OUTCOMES = get_args(Outcome)
 _WITHOUT_A_MASK = ("infeasible", "timeout", "unsolved")
-# Two clocks may differ by this many seconds.
-_TICK = 0.05
+_CLOCK_TOLERANCE = 0.05  # two clocks may differ by this many seconds
 _ROUNDING = 1e-9
-Found = tuple[float, Mask, float]
-"""The fields of an incumbent that is known to be valid."""
+
+
+class ScoredMask(NamedTuple):
+    """An incumbent that has been checked and scored."""
+
+    seconds: float
+    keep: Mask
+    objective: float
 
 
 class BadAnswerError(RuntimeError):
@@ -24,9 +28,14 @@ class BadAnswerError(RuntimeError):
 
 
 def checked(
-    problem: Problem, answer: Solution, name: str, called: float, returned: float, earlier: Sequence[Found]
+    problem: Problem,
+    answer: Solution,
+    name: str,
+    called: float,
+    returned: float,
+    earlier: Sequence[ScoredMask],
 ) -> Solution:
-    """The answer with its best mask, which may be one of its incumbents or of the `earlier` ones.
+    """Check an answer, and return it with its best mask, which may be an incumbent or one of the `earlier` masks.
 
     `called` and `returned` are the back end's times, on the clock of `earlier` and of the result's incumbents.
     """
@@ -42,42 +51,43 @@ def checked(
             f"the back end {name} gave the bound {bound} and {nodes} nodes; give None for no value"
         )
 
-    last: Found | None = None
+    last: ScoredMask | None = None
     if answer.keep is not None and status not in _WITHOUT_A_MASK:
-        last = _found(problem, name, returned, answer.keep)
+        last = _scored(problem, name, returned, answer.keep)
     elif status in ("optimal", "feasible"):
         raise BadAnswerError(f"the back end {name} said {status}, but gave no mask")
     found = [*earlier]
-    for each in answer.incumbents:
-        if not 0 <= each[0] <= returned - called + _TICK:
+    for seconds, mask, *_ in answer.incumbents:
+        if not 0 <= seconds <= returned - called + _CLOCK_TOLERANCE:
             raise BadAnswerError(
-                f"the back end {name} gave an incumbent at {each[0]} s; count the seconds from when it was called"
+                f"the back end {name} gave an incumbent at {seconds} s; count the seconds from when it was called"
             )
-        seconds = min(called + float(each[0]), returned)
-        if last and each[1] is answer.keep:
-            last = min(seconds, last[0]), last[1], last[2]
+        seconds = min(called + float(seconds), returned)
+        if last and mask is answer.keep:  # it is scored already
+            last = last._replace(seconds=min(seconds, last.seconds))
         else:
-            found.append(_found(problem, name, seconds, each[1]))
+            found.append(_scored(problem, name, seconds, mask))
     if found:
-        best = max(found, key=itemgetter(2))
-        if last and math.isclose(best[2], last[2], rel_tol=_ROUNDING):
-            found = [each for each in found if each[2] <= last[2]]
-        elif not last or best[2] > last[2]:
-            status, last = _beaten(status, name, last[2] if last else -math.inf, best[2]), best
+        best = max(found, key=lambda each: each.objective)
+        said = last.objective if last else -math.inf
+        if math.isclose(best.objective, said, rel_tol=_ROUNDING):
+            found = [each for each in found if each.objective <= said]
+        elif best.objective > said:
+            status, last = _status_when_beaten(status, name, said, best.objective), best
     facts: dict[str, Any] = {"backend": name, "nodes": nodes, "solving_seconds": returned}
     if not last:
         return Solution(None, "unsolved" if status == "heuristic" else status, bound=bound, **facts)
-    _, keep, objective = last
-    bound = objective if bound is None and status == "optimal" else bound
-    incumbents = _improvements([*found, last]) if found else [Incumbent(*last)]
-    return Solution(keep, status, objective, bound=bound, incumbents=incumbents, **facts)
+    if bound is None and status == "optimal":
+        bound = last.objective
+    incumbents = _improvements([*found, last])
+    return Solution(last.keep, status, last.objective, bound=bound, incumbents=incumbents, **facts)
 
 
-def _found(problem: Problem, name: str, seconds: float, given: Any) -> Found:
+def _scored(problem: Problem, name: str, seconds: float, given: Any) -> ScoredMask:
     keep = as_mask(given)
     if not problem.allows(keep):
         raise BadAnswerError(f"the back end {name} returned a mask that {_fault(problem, keep)}")
-    return seconds, keep, problem.score(keep)
+    return ScoredMask(seconds, keep, problem.score(keep))
 
 
 def _fault(problem: Problem, keep: Mask) -> str:
@@ -94,22 +104,20 @@ def _fault(problem: Problem, keep: Mask) -> str:
     return "breaks the problem's constraints"
 
 
-def _improvements(found: list[Found]) -> list[Incumbent]:
-    """In order of time, each mask that beats all before it."""
-    found.sort()
+def _improvements(found: list[ScoredMask]) -> list[Incumbent]:
+    """Return each mask that beats all before it, in order of time."""
     better, best = [], -math.inf
-    for each in found:
-        if each[2] > best:
-            better.append(Incumbent._make(each))
-            best = each[2]
+    for each in sorted(found):
+        if each.objective > best:
+            better.append(Incumbent(*each))
+            best = each.objective
     return better
 
 
-def _beaten(status: Outcome, name: str, said: float, best: float) -> Outcome:
-    """The status of an answer that is worse than a mask which the back end had."""
-    if status == "infeasible" or (
-        status == "optimal" and not math.isclose(said, best, rel_tol=1e-6, abs_tol=1e-12)
-    ):
+def _status_when_beaten(status: Outcome, name: str, said: float, best: float) -> Outcome:
+    """Return the status of an answer that is worse than a mask which the back end had."""
+    is_tie = math.isclose(said, best, rel_tol=1e-6, abs_tol=1e-12)
+    if status == "infeasible" or (status == "optimal" and not is_tie):
         raise BadAnswerError(
             f"the back end {name} said {status}, but it had a better mask, which scores {best:.6g}"
         )

@@ -40,7 +40,7 @@ _PARAMETERS = sat_parameters_pb2.SatParameters
 
 
 def _parameter_kinds() -> dict[str, Any]:
-    """Each parameter that is one number, truth value or choice. The time limit is not an option."""
+    """Return the type of each parameter that is one number, truth value or choice. The time limit is not an option."""
     kinds: dict[str, Any] = {}
     for field in _PARAMETERS.DESCRIPTOR.fields:
         kind = type(getattr(_PARAMETERS(), field.name))
@@ -69,9 +69,9 @@ def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None,
     settings["absolute_gap_limit"] *= milp.scale
     settings["max_time_in_seconds"] = max(0.0, began + timeout - time.monotonic())
     for name, value in settings.items():
-        setattr(
-            solver.parameters, name, getattr(solver.parameters, value) if isinstance(value, str) else value
-        )
+        if isinstance(value, str):  # the name of a choice
+            value = getattr(solver.parameters, value)
+        setattr(solver.parameters, name, value)
     deltas = [model.get_int_var_from_proto_index(token) for token in range(len(problem))]
     status = solver.solve(model, incumbents := _Incumbents(deltas, began))
     if status == cp_model.MODEL_INVALID:
@@ -91,7 +91,7 @@ def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None,
 
 
 def _model(milp: MILP, start: Sequence[bool] | None) -> cp_model.CpModel:
-    """Written straight into its protocol buffer, which is quickest. The flows are whole, as they are in any tree."""
+    """Build the model, directly in its protocol buffer for speed. The flows are whole, as they are in any tree."""
     model = cp_model.CpModel()
     proto, places = model.proto, range(len(milp.objective))
     for domain in zip(milp.lower.astype(int).tolist(), milp.upper.astype(int).tolist()):

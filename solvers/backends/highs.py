@@ -45,14 +45,12 @@ def solve(problem: Problem, timeout: float, start: Sequence[bool] | None = None,
 def solve_program(
     problem: Problem, milp: MILP, deadline: float, best: Sequence[bool] | None, options: dict[str, Any]
 ) -> Solution:
-    """`best` is the best mask so far."""
+    """Solve a problem whose program is built already. `best` is the best mask so far."""
     relaxed, nodes = relaxation(milp, deadline), 1
+    if relaxed.status == INFEASIBLE:
+        return Solution(None, "infeasible", nodes=1)
     if relaxed.status != OPTIMAL:
-        return (
-            Solution(None, "infeasible", nodes=1)
-            if relaxed.status == INFEASIBLE
-            else _stopped(best, "timeout")
-        )
+        return _stopped(best, "timeout")
     is_whole = abs(relaxed.x - relaxed.x.round())[milp.integrality].max() < _TOLERANCE
     if is_whole and problem.allows(keep := milp.mask(relaxed.x)):
         return Solution(keep, "optimal", nodes=1)
@@ -90,7 +88,7 @@ def _stopped(best: Sequence[bool] | None, without_a_mask: Outcome, **facts: Any)
 
 
 def relaxation(milp: MILP, deadline: float) -> optimize.OptimizeResult:
-    """SciPy's result for the scaled and negated objective, with no variable whole."""
+    """Solve the linear relaxation. The result's objective is scaled and negated."""
     equal = milp.row_lower == milp.row_upper
     rows = milp.matrix[~equal], milp.row_upper[~equal], milp.matrix[equal], milp.row_upper[equal]
     options = {"presolve": False, "time_limit": max(0.0, deadline - time.monotonic())}
@@ -105,7 +103,7 @@ def _branch(
     lower = np.where(costs < -margin, milp.upper, milp.lower)
     upper = np.where(costs > margin, milp.lower, milp.upper)
     limits = {"objective_bound": to_beat + _TOLERANCE, "time_limit": max(0.0, deadline - time.monotonic())}
-    # Or a variable that is nearly 1 could hide a few units of a long token.
+    # With a looser tolerance, a variable that is nearly 1 could hide a few units of a long token's length.
     limits["mip_feasibility_tolerance"] = np.clip(0.001 / abs(milp.matrix.data).max(), 1e-10, 1e-6).item()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Unrecognized options")

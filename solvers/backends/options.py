@@ -21,7 +21,7 @@ _MOST_NAMES_IN_A_MESSAGE = 20
 
 
 def library_options(kinds: Mapping[str, Any]) -> Callable[[B], B]:
-    """Give the names and types that a back end's `**options` may have, so that they are checked as keywords are."""
+    """Declare the names and types that a back end's `**options` may have, so that they are checked like keywords."""
 
     def declare(backend: B) -> B:
         *own, _ = inspect.signature(backend).parameters.values()
@@ -35,7 +35,7 @@ def library_options(kinds: Mapping[str, Any]) -> Callable[[B], B]:
 
 
 def check_options(name: str, options: Mapping[str, Any], *, started: bool) -> None:
-    """Refuse now what `keywords_for` would refuse for each sentence."""
+    """Check a back end's name and options when a system is built, so that a mistake does not fail every sentence."""
     registry.backends.require(name)
     # A built-in back end needs no option, and is slow to import. A worker may know only a plug-in's name so far.
     if (options or started or name in registry.backends.added) and registry.backends.get(name) is not None:
@@ -43,10 +43,10 @@ def check_options(name: str, options: Mapping[str, Any], *, started: bool) -> No
 
 
 def keywords_for(name: str, options: Mapping[str, Any], *, started: bool) -> Mapping[str, Any]:
-    """The options as the back end takes them. `started` says that it is to get a `start` too."""
+    """Convert the options to the back end's keywords. `started` says that it will get a `start` too."""
     backend = registry.backends.get(name)
     as_typed = isinstance(backend, Hashable) and all(isinstance(value, str) for value in options.values())
-    return (_remembered if as_typed else _keywords)(name, backend, tuple(options.items()), started)
+    return (_cached_keywords if as_typed else _keywords)(name, backend, tuple(options.items()), started)
 
 
 def _keywords(
@@ -66,11 +66,10 @@ def _keywords(
     keywords = {}
     for key, value in options:
         if key == "start" or not (key in known or open_ended):
-            many = len(known) > _MOST_NAMES_IN_A_MESSAGE
-            names = (
-                difflib.get_close_matches(key[:200], known, _MOST_NAMES_IN_A_MESSAGE, 0) if many else known
-            )
-            raise unknown(f"{name} option", key, [*names, *["…"] * many])
+            names = list(known)
+            if len(names) > _MOST_NAMES_IN_A_MESSAGE:
+                names = [*difflib.get_close_matches(key[:200], names, _MOST_NAMES_IN_A_MESSAGE, 0), "…"]
+            raise unknown(f"{name} option", key, names)
         keywords[key] = _converted(value, known[key], backend, name) if key in known else value
     for key, parameter in known.items():
         if parameter.default is parameter.empty and key not in keywords:
@@ -78,7 +77,7 @@ def _keywords(
     return keywords
 
 
-_remembered = lru_cache(maxsize=256)(_keywords)
+_cached_keywords = lru_cache(maxsize=256)(_keywords)
 
 
 def _converted(value: Any, parameter: Parameter, backend: Backend, name: str) -> Any:

@@ -16,10 +16,10 @@ _ARRAYS = ("tokens", "bigrams", "trigrams", "arcs")
 
 
 def with_mild_penalties(backend: B) -> B:
-    """The back end, given the problem with a floor under its scores.
+    """Wrap a back end so that it gets the problem with its huge penalties raised to a floor.
 
-    That raises objectives, so its bounds hold, and so does a proof for a mask that pays no such penalty. If the best
-    mask pays one, the floor is lowered and the problem solved again.
+    That can only raise an objective, so bounds still hold, and so does a proof for a mask that pays no such penalty.
+    If the best mask pays one, the floor is lowered and the problem solved again.
     """
 
     @wraps(backend)
@@ -39,7 +39,7 @@ def with_mild_penalties(backend: B) -> B:
 
 
 def _floors(problem: Problem) -> Sequence[float]:
-    """Ever lower, from far below the greatest reward and the smaller scores to just above the worst penalty."""
+    """Return the floors to try, the highest first. There are none unless a penalty dwarfs the other scores."""
     parts = [scores.ravel() for name in _ARRAYS if (scores := getattr(problem, name)) is not None]
     parts.append(np.array([0.0, *problem.pairs.values(), *(score for score, _ in problem.concepts)]))
     reward, worst = max(part.max() for part in parts), min(part.min() for part in parts)

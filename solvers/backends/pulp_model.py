@@ -13,7 +13,7 @@ __all__ = ["pulp", "pulp_model", "without_deprecations"]
 
 @contextmanager
 def _without_highspy() -> Iterator[None]:
-    """PuLP imports highspy if it can. OR-Tools then fails to load, since each has its own libhighs.so.1."""
+    """Hide highspy while PuLP is imported. OR-Tools cannot load after it, since each has its own libhighs.so.1."""
     hidden = sys.modules.setdefault("highspy", None) is None  # type: ignore[arg-type]
     try:
         yield
@@ -27,12 +27,12 @@ with _without_highspy():
 
 
 def without_deprecations() -> AbstractContextManager[Any]:
-    """PuLP 3 warns about every call that version 4 changes."""
+    """Silence the warnings that PuLP 3 gives for every call that version 4 changes."""
     return warnings.catch_warnings(action="ignore", category=DeprecationWarning)
 
 
 def pulp_model(milp: MILP, scale: float = 1.0) -> tuple[pulp.LpProblem, list[pulp.LpVariable]]:
-    """The model, which minimises the negated objective times `scale`, and its variables."""
+    """Return the model, which minimises the negated objective times `scale`, and its variables."""
     model = pulp.LpProblem("compression", pulp.LpMinimize)
     variables = [
         pulp.LpVariable(name, lower, upper, pulp.LpInteger if whole else pulp.LpContinuous)
@@ -42,10 +42,8 @@ def pulp_model(milp: MILP, scale: float = 1.0) -> tuple[pulp.LpProblem, list[pul
     ]
     model.setObjective(pulp.LpAffineExpression(zip(variables, (-scale * milp.objective).tolist())))
     for indices, coefficients, lower, upper in milp.rows():
-        # A file cannot hold a row with no terms.
-        terms = [(variables[index], value) for index, value in zip(indices, coefficients)] or [
-            (variables[0], 0)
-        ]
+        terms = [(variables[index], value) for index, value in zip(indices, coefficients)]
+        terms = terms or [(variables[0], 0)]  # a file cannot hold a row with no terms
         sense = pulp.LpConstraintEQ if lower == upper else pulp.LpConstraintLE
         model.addConstraint(pulp.LpConstraint(pulp.LpAffineExpression(terms), sense, rhs=upper))
     return model, variables

@@ -27,11 +27,8 @@ def solve(problem: Problem, timeout: float) -> Solution:
     """An exact search in NumPy for token and bigram scores. It hands any other problem to `native`."""
     began = time.monotonic()
     plain = not (problem.pairs or problem.concepts) and problem.trigrams is None and problem.arcs is None
-    if (
-        plain
-        and len(problem) * problem.max_length <= _MAX_CELLS
-        and (solution := _search(problem, began + timeout))
-    ):
+    is_small = len(problem) * problem.max_length <= _MAX_CELLS
+    if plain and is_small and (solution := _search(problem, began + timeout)):
         return solution
     from compsuite.solvers.backends import native
 
@@ -42,7 +39,7 @@ def solve(problem: Problem, timeout: float) -> Solution:
 
 
 def _search(problem: Problem, deadline: float) -> Solution | None:
-    """Best-first branch and bound. None if it reaches the node limit."""
+    """Run a best-first branch and bound. Return None if it reaches the node limit."""
     implications, constraints = split(problem.constraints)
     needs = _implications(len(problem), implications, constraints)
     steps = _steps(problem, needs)
@@ -63,9 +60,7 @@ def _search(problem: Problem, deadline: float) -> Solution | None:
             return Solution(None, "infeasible", nodes=nodes)
         negated_bound, _, kept, dropped, keep = heapq.heappop(heap)
         unmet = (Constraint.requires(a, b) for a, b in implications if keep[a] and not keep[b])
-        broken = next(
-            chain(unmet, (constraint for constraint in constraints if not constraint.holds(keep))), None
-        )
+        broken = next(chain(unmet, (each for each in constraints if not each.holds(keep))), None)
         if broken is None:
             return Solution(keep, "optimal", nodes=nodes + 1)
         if time.monotonic() >= deadline:
@@ -78,7 +73,7 @@ def _search(problem: Problem, deadline: float) -> Solution | None:
 
 
 def _implications(n: int, pairs: Sequence[Implication], constraints: Iterable[Constraint]) -> Flags:
-    """[a, b] is true if keeping a forces b in, by a chain of constraints on two tokens."""
+    """Return a matrix in which [a, b] is true if keeping a forces b in, by a chain of constraints on two tokens."""
     needs = np.eye(n, dtype=np.float32)
     if pairs:
         needs[tuple(zip(*pairs))] = 1
@@ -95,7 +90,7 @@ def _implications(n: int, pairs: Sequence[Implication], constraints: Iterable[Co
 
 
 def _steps(problem: Problem, needs: Flags) -> Scores:
-    """The score of going from i straight to j. It is −∞ if that skips a token which one of the two needs."""
+    """Return the scores of going from i straight to j. One is −∞ if that skips a token which one of the two needs."""
     n = len(problem)
     steps = np.zeros((n + 2, n + 2)) if problem.bigrams is None else problem.bigrams.copy()
     steps[:, 1:-1] += problem.tokens
@@ -114,7 +109,7 @@ def _restricted(steps: Scores, kept: Flags, dropped: Flags) -> Scores:
 
 
 def _best_path(steps: Scores, lengths: NDArray[np.int64], problem: Problem) -> tuple[float, list[bool]]:
-    """The best path in the length window. The best of any length is much quicker to find, so it is tried first."""
+    """Find the best path in the length window. The best of any length is much quicker, so it is tried first."""
     bound, keep = _viterbi(steps, 0 * lengths, 0, 0)
     if bound == -np.inf or problem.min_length <= lengths[1:-1] @ keep <= problem.max_length:
         return bound, keep

@@ -37,8 +37,8 @@ _CAPS |= dict.fromkeys(["capital", "negation", "bracketed", "quoted", "side"], 1
 _MOST = np.array([_CAPS.get(name, 0) for name in TOKEN_FACTS[:HEAD]])
 
 GAP_FACTS = ("adjacent", "gap", "kin", "top", "orphans", "brackets")
-"""Of a bigram: whether it skips nothing, the bits of its length, how its two tokens are related, the label of the
-highest token that it skips, how many tokens outside those hang from one of them, and whether it breaks a bracket."""
+"""The facts about a bigram: whether it skips nothing, the bits of its length, how its tokens are related, the label of
+the highest token that it skips, how many other tokens hang from a skipped one, and whether it breaks a bracket."""
 
 
 def text_hash(text: str) -> int:
@@ -59,7 +59,7 @@ def _packed_word(written: str) -> bytes:
 
 
 def token_table(sentence: Sentence, heads: Sequence[int], spare_rows: int = 0) -> Table:
-    """The rows of `TOKEN_FACTS`, and then rows for the caller to fill."""
+    """Make a table with the rows of `TOKEN_FACTS`, and then rows for the caller to fill."""
     n, words = len(sentence), sentence.words
     if sentence.language != ENGLISH:
         words = tuple('"' if word in ("«", "»", "„") else word for word in words)
@@ -79,30 +79,24 @@ def token_table(sentence: Sentence, heads: Sequence[int], spare_rows: int = 0) -
 
 @compiled(**NO_ALLOCATION)
 def _fill_tokens(table: Table, given: NDArray[np.int64]) -> None:
-    """`given` has the eight numbers of each word, and then the tags, labels, entities, heads and depths."""
+    """Fill the rows from `given`: eight numbers for each word, then the tags, labels, entities, heads and depths."""
     n = table.shape[1] - 2
     for token in range(n):
         at, word, parse = token + 1, 8 * token, 8 * n + token
-        table[_WORD, at], table[_STEM, at], table[_LETTERS, at] = (
-            given[word],
-            given[word + 1],
-            given[word + 2],
-        )
+        table[_WORD, at] = given[word]
+        table[_STEM, at] = given[word + 1]
+        table[_LETTERS, at] = given[word + 2]
         table[_OPENED, at] = table[_OPENED, token] + given[word + 3]
         table[_CAPITAL, at], table[_NEGATION, at] = given[word + 4], given[word + 5]
         table[_QUOTED, at] = table[_QUOTED, token] ^ given[word + 6]
         table[_COMMAS, at] = table[_COMMAS, token] + given[word + 7]
-        table[_TAG, at], table[LABEL, at], table[_ENTITY, at] = (
-            given[parse],
-            given[parse + n],
-            given[parse + 2 * n],
-        )
+        table[_TAG, at] = given[parse]
+        table[LABEL, at] = given[parse + n]
+        table[_ENTITY, at] = given[parse + 2 * n]
         table[HEAD, at], table[_DEPTH, at] = given[parse + 3 * n] + 1, given[parse + 4 * n]
-        table[_PLACE, at], table[_INDEX, at], table[_SIDE, at] = (
-            8 * token // n,
-            token // 3,
-            table[HEAD, at] > at,
-        )
+        table[_PLACE, at] = 8 * token // n
+        table[_INDEX, at] = token // 3
+        table[_SIDE, at] = table[HEAD, at] > at
         table[_CHILDREN, table[HEAD, at]] += 1
     for row in range(HEAD):
         table[row, 0], table[row, n + 1] = _MOST[row] + 1, _MOST[row] + 2
@@ -112,17 +106,15 @@ def _fill_tokens(table: Table, given: NDArray[np.int64]) -> None:
         first = _FIRST_SHIFTED + 3 * row
         for at in range(n + 2):
             table[first, at] = table[row, table[HEAD, at]]
-            table[first + 1, at], table[first + 2, at] = (
-                table[row, max(at - 1, 0)],
-                table[row, min(at + 1, n + 1)],
-            )
+            table[first + 1, at] = table[row, max(at - 1, 0)]
+            table[first + 2, at] = table[row, min(at + 1, n + 1)]
     for at in range(n + 2):
         table[_ROWS - 2, at] = table[_FIRST_SHIFTED + 3 * LABEL, table[HEAD, at]]
         table[_ROWS - 1, at] = table[_FIRST_SHIFTED + 3 * _STEM, table[HEAD, at]]
 
 
 def bigram_table(sentence: Sentence) -> Table:
-    """The rows of `TOKEN_FACTS` and `GAP_FACTS`."""
+    """Make a table with the rows of `TOKEN_FACTS` and `GAP_FACTS`."""
     table = token_table(sentence, sentence.heads, len(GAP_FACTS) * (len(sentence) + 2))
     _fill_gaps(table)
     return table
@@ -153,8 +145,6 @@ def _fill_gaps(table: Table) -> None:
             bits += (j - i) >> bits
             table[row, j], table[row + size, j] = last == i, bits
             table[row + 2 * size, j] = (heads[i] == j) + 2 * (heads[j] == i) + 4 * (heads[i] == heads[j])
-            table[row + 3 * size, j], table[row + 4 * size, j] = (
-                table[LABEL, top] if top else 0,
-                min(orphans, 3),
-            )
+            table[row + 3 * size, j] = table[LABEL, top] if top else 0
+            table[row + 4 * size, j] = min(orphans, 3)
             table[row + 5 * size, j] = table[_OPENED, last] != table[_OPENED, i]

@@ -30,34 +30,29 @@ class Templates:
         # Each fact's first row is a + b · size, and it is read by i, by j or by both.
         places = {name: (len(singles), block, _OF_BOTH) for block, name in enumerate(pair_facts)}
         for row, name in enumerate(singles):
-            places |= {f"i.{name}": (row, 0, _OF_FIRST)} | dict.fromkeys(
-                [f"j.{name}", name], (row, 0, _OF_SECOND)
-            )
-        self._plan = np.array(
-            [
-                [
-                    (text_hash(template), len(names), 0),
-                    *(places[name] for name in [*names, "zero", "zero"][:3]),
-                ]
-                for template, names in zip(templates, map(str.split, templates))
-            ],
-            np.int64,
-        )
+            places[f"i.{name}"] = (row, 0, _OF_FIRST)
+            places[f"j.{name}"] = places[name] = (row, 0, _OF_SECOND)
+        plan = []
+        for template in templates:
+            names = template.split()
+            padded = [*names, "zero", "zero"][:3]
+            plan.append([(text_hash(template), len(names), 0), *(places[name] for name in padded)])
+        self._plan = np.array(plan, np.int64)
 
     def indices(self, table: Table, firsts: Indices, seconds: Indices) -> Indices:
-        """A row for each template, and a column for each of these pairs."""
+        """Return the weights' indices, with a row for each template and a column for each of these pairs."""
         found = np.empty((len(self._plan), len(seconds)), np.int64)
         _index(self._plan, table, firsts, seconds, found)
         return found
 
     def token_scores(self, table: Table, weights: Scores) -> Scores:
-        """Each token's summed weights, for templates of j alone."""
+        """Return each token's summed weights, for templates of j alone."""
         scores = np.zeros((1, table.shape[1]))
         _weigh(self._plan, table, weights, False, scores)
         return scores[0, 1:-1]
 
     def pair_scores(self, table: Table, weights: Scores, *, rising: bool) -> Scores:
-        """Each pair's summed weights. With `rising`, those without i < j are left at 0."""
+        """Return each pair's summed weights. With `rising`, those without i < j are left at 0."""
         scores = np.zeros((table.shape[1],) * 2)
         _weigh(self._plan, table, weights, rising, scores)
         return scores
@@ -65,7 +60,7 @@ class Templates:
 
 @compiled(inline="always")
 def _strides(plan: Indices, template: int, place: int, size: int) -> tuple[int, int, int]:
-    """A fact of (i, j) is at start + i · a + j · b in the flattened table. This gives the three."""
+    """Return start, a and b, such that a fact of (i, j) is at start + i · a + j · b in the flattened table."""
     row, block, kind = plan[template, place, 0], plan[template, place, 1], plan[template, place, 2]
     return (row + block * size) * size, size if kind == _OF_BOTH else 1 - kind, 0 if kind == _OF_FIRST else 1
 
@@ -78,15 +73,14 @@ def _index(plan: Indices, table: Table, firsts: Indices, seconds: Indices, found
             joined = np.uint64(plan[template, 0, 0])
             for place in range(1, plan[template, 0, 1] + 1):
                 start, a, b = _strides(plan, template, place, table.shape[1])
-                joined = (
-                    joined ^ np.uint64(facts[start + firsts[pair] * a + seconds[pair] * b])
-                ) * MULTIPLIER
+                fact = facts[start + firsts[pair] * a + seconds[pair] * b]
+                joined = (joined ^ np.uint64(fact)) * MULTIPLIER
             found[template, pair] = joined >> _SHIFT
 
 
 @compiled()
 def _weigh(plan: Indices, table: Table, weights: Scores, rising: bool, scores: Scores) -> None:
-    """`_index` with its innermost loop unrolled: a missing fact is 0, and is multiplied by 1."""
+    """Add each pair's weights to `scores`. It hashes as `_index` does, unrolled: a missing fact is 0, times 1."""
     facts, size, one = table.ravel(), table.shape[1], np.uint64(1)
     for template in range(len(plan)):
         seed, count = np.uint64(plan[template, 0, 0]), plan[template, 0, 1]

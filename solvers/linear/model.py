@@ -27,8 +27,8 @@ from compsuite.solvers.solving import solve
 WEIGHTS_FILE = "weights.safetensors"
 
 
-class Lesson(NamedTuple):
-    """F of the reference and of its strongest rival, and how many of the rival's parts are wrong."""
+class Violation(NamedTuple):
+    """An output that rivals the reference: the feature vectors of both, and how many of its parts are wrong."""
 
     right: Vector
     wrong: Vector
@@ -69,9 +69,9 @@ class LearnedILP(ILPCompressor, RateMatching):
     def problem(self, sentence: Sentence, bias: float = 0.0) -> Problem:
         if self._weights is None:
             raise CompsuiteError(f"{type(self).__name__} has no weights yet; call fit or load first")
-        return self._stated(sentence, self._weights)[1].biased(bias)
+        return self._parts_and_problem(sentence, self._weights)[1].biased(bias)
 
-    def _stated(self, sentence: Sentence, weights: Scores) -> tuple[Parts, Problem]:
+    def _parts_and_problem(self, sentence: Sentence, weights: Scores) -> tuple[Parts, Problem]:
         parts = self.features(sentence)
         if not isinstance(parts, Parts) or len(problem := parts.problem(weights)) != len(sentence):
             raise CompsuiteError("features must return a Features, with an entry in tokens for each word")
@@ -90,23 +90,24 @@ class LearnedILP(ILPCompressor, RateMatching):
         steps = [case for _ in range(epochs) for case in shuffler.sample(cases, len(cases))]
         weights, average = np.zeros((2, 2**BITS))
         for step, (sentence, reference) in enumerate(track(steps, f"training {type(self).__name__}")):
-            if lesson := self.lesson(sentence, reference, weights, step):
-                where, change = _difference(lesson.right, lesson.wrong)
-                change *= self.step_size(
-                    lesson.loss, weights[where] @ change, max(1.0, float(change @ change))
-                )
+            if violation := self.find_violation(sentence, reference, weights, step):
+                where, change = _difference(violation.right, violation.wrong)
+                lead, squared_norm = weights[where] @ change, max(1.0, float(change @ change))
+                change *= self.step_size(violation.loss, lead, squared_norm)
                 weights[where] += change
                 average[where] += change * (1 - step / len(steps))
         self._weights = average
 
-    def lesson(self, sentence: Sentence, reference: Mask, weights: Scores, step: int) -> Lesson | None:
-        """None if the reference already wins by the margin."""
-        parts, problem = self._stated(sentence, weights)
+    def find_violation(
+        self, sentence: Sentence, reference: Mask, weights: Scores, step: int
+    ) -> Violation | None:
+        """Find the reference's strongest rival, or return None if the reference wins by the margin."""
+        parts, problem = self._parts_and_problem(sentence, weights)
         target = np.array(_nearest_allowed(problem, reference))
         rival = solve(replace(problem, tokens=problem.tokens + self.margin * (1 - 2 * target))).keep
         if rival is None or not (loss := (target != rival).sum()):
             return None
-        return Lesson(parts.vector(target.tolist(), problem), parts.vector(rival, problem), loss)
+        return Violation(parts.vector(target.tolist(), problem), parts.vector(rival, problem), loss)
 
     def warm_up(self) -> None:
         super().warm_up()
@@ -125,7 +126,7 @@ class LearnedILP(ILPCompressor, RateMatching):
 
 
 def _nearest_allowed(problem: Problem, reference: Sequence[bool]) -> Sequence[bool]:
-    """The reference or, where the constraints rule it out, the allowed mask with the fewest differences."""
+    """Return the reference or, where the constraints rule it out, the allowed mask with the fewest differences."""
     if problem.allows(reference):
         return reference
     return solve(Problem(np.where(reference, 1.01, -1.0), constraints=problem.constraints)).keep or reference

@@ -22,26 +22,18 @@ Vector = tuple[Indices, Scores]
 
 
 class Parts(ABC):
+    """A sentence's features, which give a `Problem` for any weights."""
+
     @abstractmethod
     def problem(self, weights: Scores) -> Problem: ...
 
     @abstractmethod
     def vector(self, keep: Sequence[bool], problem: Problem) -> Vector:
-        """F(output), whose product with the weights is its objective. `problem` is the one for those weights."""
-
-
-class CountedParts(Parts):
-    """Parts whose features all have the value 1."""
-
-    @abstractmethod
-    def indices(self, keep: Sequence[bool]) -> Indices:
-        """Each feature of the output, as often as it occurs."""
-
-    def vector(self, keep: Sequence[bool], problem: Problem) -> Vector:
-        return counted(self.indices(keep))
+        """Return F(output), whose product with the weights is its objective. `problem` is the one for those weights."""
 
 
 def counted(indices: Indices) -> Vector:
+    """Return the vector that has 1 for each occurrence of a feature."""
     return indices, np.ones(len(indices))
 
 

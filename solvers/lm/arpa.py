@@ -18,7 +18,7 @@ _LOG10_OF_ZERO = -99.0
 
 
 def read_arpa(path: Path) -> LanguageModel:
-    """The model in a UTF-8 file, which is gzipped if its name ends in .gz."""
+    """Read the model in a UTF-8 file, which is gzipped if its name ends in .gz."""
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
             return _read(lines)
@@ -84,9 +84,8 @@ def _entry(line: str, order: int, vocabulary: dict[str, int]) -> tuple[int, floa
     key = 0
     for word in words:
         word = word.lower() if word.lower() in (START, END, UNKNOWN) else word
-        key = (key << WORD_BITS) + (
-            vocabulary.setdefault(word, len(vocabulary)) if order == 1 else vocabulary[word]
-        )
+        number = vocabulary.setdefault(word, len(vocabulary)) if order == 1 else vocabulary[word]
+        key = (key << WORD_BITS) + number
     logs = float(probability), float(backoff[0]) if backoff else 0.0
     if not all(log < math.inf for log in logs):
         raise ValueError(line)

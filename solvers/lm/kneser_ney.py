@@ -20,7 +20,7 @@ from compsuite.solvers.problem import Scores
 
 
 def estimate(sentences: Iterable[Sequence[str]]) -> LanguageModel:
-    """A model of lower-cased words."""
+    """Estimate a model of the lower-cased words."""
     vocabulary = {START: 0, END: 1, UNKNOWN: 2}
     numbers = []
     for words in sentences:
@@ -65,7 +65,7 @@ def estimate(sentences: Iterable[Sequence[str]]) -> LanguageModel:
 
 
 def _interpolate(keys: Keys, counts: Keys, lower: Scores) -> tuple[Scores, Keys, Scores]:
-    """One order's probabilities, its contexts, and the mass that each context leaves to the order below."""
+    """Return one order's probabilities, its contexts, and the mass that each context leaves to the order below."""
     once, twice = (counts == 1).sum(), (counts == 2).sum()
     discount = (once + 1) / (once + 2 * twice + 2)  # Ney's estimate, kept inside (0, 1) for tiny texts
     contexts, context_of, types = np.unique(keys >> WORD_BITS, return_inverse=True, return_counts=True)

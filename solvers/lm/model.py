@@ -49,7 +49,7 @@ class LanguageModel:
         return np.column_stack([bigrams.searchsorted(firsts), trigrams.searchsorted(firsts << WORD_BITS)])
 
     def scores(self, words: Sequence[str]) -> tuple[Scores, Scores]:
-        """A `Problem`'s bigrams and trigrams, such that each output scores its log-probability."""
+        """Return a `Problem`'s bigrams and trigrams, such that each output scores its log-probability."""
         known, unknown = self.vocabulary, self.vocabulary[UNKNOWN]
         numbers = [known[word] if word in known else known.get(word.lower(), unknown) for word in words]
         size = len(words) + 2
@@ -66,9 +66,8 @@ class LanguageModel:
 
     @classmethod
     def load(cls, folder: Path) -> LanguageModel:
-        return cls(
-            json.loads((folder / "lm.json").read_bytes()), Tables(**load_file(folder / "lm.safetensors"))
-        )
+        vocabulary = json.loads((folder / "lm.json").read_bytes())
+        return cls(vocabulary, Tables(**load_file(folder / "lm.safetensors")))
 
 
 @helper(**NO_ALLOCATION)

@@ -20,7 +20,7 @@ def mean_rate(examples: Sequence[Example]) -> float:
 
 
 def token_limit(sentence: Sentence, budget: Budget, rate: float | None) -> int:
-    """The budget's limit, or under `free` the training set's rate."""
+    """Return the most tokens to keep: the budget's limit, or under `free` the training set's rate of them."""
     if not budget.free:
         return budget.max_tokens
     if rate is None:

@@ -40,7 +40,7 @@ TUNING_SENTENCES = 200
 
 
 def length_floor(n: int) -> int:
-    """b in Σ δ_i ≥ b. Without it, the likeliest output would be the shortest."""
+    """Return the least length under `free`, the paper's b. Without it, the likeliest output would be the shortest."""
     return min(n, max(2, math.floor(FREE_FLOOR * n)))
 
 
@@ -127,7 +127,7 @@ RELAXATION_ORDER = ("C12", "C11", "C5")
 
 
 def constraint_stages(sentence: Sentence) -> Iterator[Constraints]:
-    """All the constraints; then those left as C12, C11 and C5 go in turn; and last none."""
+    """Yield ever looser constraints: all of them, then without C12, C11 and C5 one after another, and last none."""
     parse = Parse(sentence)
     active = {name: rule(parse) for name, rule in RULES.items()}
     yield Constraints.joined(active.values())
@@ -182,8 +182,10 @@ class ClarkeLapata(ILPCompressor, RateMatching):
         needs = {"parse"} if self.constraints or self.significance != 0 else set()
         self.needs = needs | ({"train", "text"} if self.lm is None or self.significance != 0 else {"no-fit"})
         # With λ = 0 no frequencies are counted, and an open λ is tuned with or without the constraints.
-        self.decode_options |= {"significance"} if self.significance != 0 else set()
-        self.decode_options |= {"constraints"} if self.significance is not None else set()
+        if self.significance != 0:
+            self.decode_options |= {"significance"}
+        if self.significance is not None:
+            self.decode_options |= {"constraints"}
         RateMatching.__post_init__(self)
         self._text: Sequence[Sequence[str]] = ()
         self._model: LanguageModel | None = None
@@ -214,16 +216,14 @@ class ClarkeLapata(ILPCompressor, RateMatching):
     def _problems(self, sentence: Sentence, budget: Budget, weight: float) -> Iterator[Problem]:
         n = len(sentence)
         bigrams, trigrams = self._language_model().scores(sentence.words)
-        tokens = self.bias(budget) + (
-            weight * significance_scores(sentence, self._frequencies, self._topic_words)
-            if weight
-            else np.zeros(n)
-        )
+        tokens = np.full(n, self.bias(budget))
+        if weight:
+            tokens += weight * significance_scores(sentence, self._frequencies, self._topic_words)
         for constraints in constraint_stages(sentence) if self.constraints else [Constraints()]:
             problem = Problem(tokens, {}, bigrams, trigrams, constraints, min_length=length_floor(n))
             problem = problem.within(sentence, budget, fill=True)
             yield problem
-        if budget.requires:  # they can rule out every output that fills the limit
+        if budget.requires:  # guards can rule out every output that fills the limit
             yield replace(problem, min_length=1)
 
     def _at_gold_length(self, examples: Sequence[Example], weight: float) -> Iterator[Sequence[bool]]:

@@ -11,9 +11,9 @@ import numpy as np
 from compsuite.core.sentence import ROOT, Sentence
 from compsuite.solvers.constraints import Constraint
 from compsuite.solvers.linear.columns import HEAD, LABEL, text_hash, token_table
-from compsuite.solvers.linear.features import MULTIPLIER, Indices, Templates
+from compsuite.solvers.linear.features import MULTIPLIER, Templates
 from compsuite.solvers.linear.model import LearnedILP
-from compsuite.solvers.linear.parts import CountedParts
+from compsuite.solvers.linear.parts import Parts, Vector, counted
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.relations import is_universal, is_verb, plain_relations
 
@@ -34,7 +34,7 @@ EDGE_FEATURES = Templates(
 
 
 def transformed_heads(sentence: Sentence) -> list[int]:
-    """Each conjunct hangs from the head of the first, and a conjunction from the conjunct after it."""
+    """Return the heads, with each conjunct moved to the head of the first, and a conjunction to the next conjunct."""
     heads, labels = list(sentence.heads), plain_relations(sentence)
     conjuncts = [token for token, label in enumerate(labels) if label == "conj" and heads[token] != ROOT]
     for token in sorted(conjuncts, key=sentence.depths.__getitem__):
@@ -47,7 +47,9 @@ def transformed_heads(sentence: Sentence) -> list[int]:
     return heads
 
 
-class Edges(CountedParts):
+class Edges(Parts):
+    """The features of each token's edge from its head, and of its edge from the root."""
+
     def __init__(self, sentence: Sentence) -> None:
         self._sentence, self._heads = sentence, transformed_heads(sentence)
         self._labels = plain_relations(sentence)
@@ -67,7 +69,7 @@ class Edges(CountedParts):
         self._from_root = EDGE_FEATURES.indices(from_root.view(np.int64), tokens, tokens)
 
     def _may_hang_from_root(self, token: int) -> bool:
-        """Any verb may become the main one, and the closing mark outlives the root word."""
+        """Whether a token may stay without its head. The closing mark may, and so may any verb."""
         tag, label = self._sentence.tags[token], self._labels[token]
         closes = tag == "." or (tag == "PUNCT" and self._sentence.words[token] in (".", "!", "?"))
         is_clause = (is_verb(tag) and label not in FUNCTION_WORDS) or token in self._predicates
@@ -98,9 +100,9 @@ class Edges(CountedParts):
             tokens[token] = from_root[token]
         return Problem(tokens, pairs, constraints=self._constraints())
 
-    def indices(self, keep: Sequence[bool]) -> Indices:
+    def vector(self, keep: Sequence[bool], problem: Problem) -> Vector:
         attached = [head != ROOT and keep[head] for head in self._heads]
-        return np.where(attached, self._from_head, self._from_root)[:, np.flatnonzero(keep)].ravel()
+        return counted(np.where(attached, self._from_head, self._from_root)[:, np.flatnonzero(keep)].ravel())
 
 
 class FilippovaAltun(LearnedILP):

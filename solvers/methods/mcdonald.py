@@ -8,9 +8,9 @@ import numpy as np
 from compsuite.core.budget import Budget
 from compsuite.core.sentence import Sentence
 from compsuite.solvers.linear.columns import GAP_FACTS, bigram_table
-from compsuite.solvers.linear.features import Indices, Templates
+from compsuite.solvers.linear.features import Templates
 from compsuite.solvers.linear.model import LearnedILP
-from compsuite.solvers.linear.parts import CountedParts
+from compsuite.solvers.linear.parts import Parts, Vector, counted
 from compsuite.solvers.methods.clarke_lapata import constraint_stages
 from compsuite.solvers.problem import Problem, Scores
 
@@ -35,7 +35,9 @@ BIGRAM_FEATURES = Templates(
 )
 
 
-class Bigrams(CountedParts):
+class Bigrams(Parts):
+    """The features of each token, and of each bigram that an output could have."""
+
     def __init__(self, sentence: Sentence) -> None:
         self._table = bigram_table(sentence)
 
@@ -43,10 +45,11 @@ class Bigrams(CountedParts):
         tokens = TOKEN_FEATURES.token_scores(self._table, weights)
         return Problem(tokens, bigrams=BIGRAM_FEATURES.pair_scores(self._table, weights, rising=True))
 
-    def indices(self, keep: Sequence[bool]) -> Indices:
+    def vector(self, keep: Sequence[bool], problem: Problem) -> Vector:
         path = np.flatnonzero([True, *keep, True])
         tokens = TOKEN_FEATURES.indices(self._table, path[1:-1], path[1:-1])
-        return np.concatenate([tokens, BIGRAM_FEATURES.indices(self._table, path[:-1], path[1:])], axis=None)
+        bigrams = BIGRAM_FEATURES.indices(self._table, path[:-1], path[1:])
+        return counted(np.concatenate([tokens, bigrams], axis=None))
 
 
 @dataclass(kw_only=True, eq=False)
@@ -62,7 +65,7 @@ class McDonald(LearnedILP):
         return Bigrams(sentence)
 
     def step_size(self, loss: float, lead: float, squared_norm: float) -> float:
-        """The least change that puts the reference ahead by the loss."""
+        """Return the least step that puts the reference ahead by the loss."""
         return max(0.0, (loss - lead) / squared_norm)
 
     def problems(self, sentence: Sentence, budget: Budget) -> Iterator[Problem]:

@@ -16,7 +16,7 @@ from compsuite.solvers.solving import solve
 
 
 class OracleTree(ILPCompressor):
-    """With several references, the counts in F1 are pooled over them."""
+    """The rooted subtree with the best token F1. With several references, the counts in F1 are pooled over them."""
 
     needs = frozenset({"parse", "references"})
     deterministic = True
@@ -35,16 +35,12 @@ class OracleTree(ILPCompressor):
 
 
 def _at_best_f1(matches: Problem) -> Problem:
-    """Dinkelbach's method. If F is the best F1, the masks that reach it are the optima of Σ δ_i (2 m_i − F)."""
+    """Return the problem max Σ δ_i (2 m_i − F), whose optima reach the best F1, F. Dinkelbach's method finds F."""
     best = 0.0
     while True:
         problem = replace(matches, tokens=2 * matches.tokens - best)
         keep = solve(problem).keep
-        reached = (
-            0.0
-            if keep is None or not any(keep)
-            else 2 * matches.score(keep) / (sum(keep) + matches.tokens.sum())
-        )
+        reached = 2 * matches.score(keep) / (sum(keep) + matches.tokens.sum()) if keep else 0.0
         if reached <= best + 1e-12:
             return problem
         best = reached

@@ -10,7 +10,7 @@ from compsuite.solvers.solving import solve
 
 
 def select(scores: NDArray[np.float64], sentence: Sentence, budget: Budget) -> NDArray[np.bool_]:
-    """The mask of greatest total score that keeps at least one word, unless none fits."""
+    """Return the mask of greatest total score that keeps at least one word, unless none fits."""
     count = min(max(int((scores > 0).sum()), budget.min_tokens, 1), budget.max_tokens)
     keep = np.zeros(len(scores), bool)
     keep[np.argsort(-scores, kind="stable")[:count]] = True

@@ -166,12 +166,11 @@ class Reward:
 
 
 def fit_reward(train: Sequence[Example]) -> Reward:
-    """An averaged perceptron, decoded exactly under the reference's length as an upper limit."""
+    """Learn the reward with an averaged perceptron, decoded exactly under the reference's length as an upper limit."""
     usable = [(example.sentence, mask) for example in train for mask in example.references if any(mask)]
     shuffler = random.Random(0)  # the reward is part of the task, so every seed shares it
-    steps = [pair for _ in range(REWARD_EPOCHS) for pair in shuffler.sample(usable, len(usable))][
-        :MAX_REWARD_STEPS
-    ]
+    steps = [pair for _ in range(REWARD_EPOCHS) for pair in shuffler.sample(usable, len(usable))]
+    steps = steps[:MAX_REWARD_STEPS]
     current = Reward(defaultdict(float))
     average: dict[str, float] = defaultdict(float)
     for step, (sentence, gold) in enumerate(track(steps, "fitting the reward")):
@@ -213,11 +212,8 @@ def _episode(
 
         # Q(s, a) = r + γ V(s′). `joined` is each token's pair score with those that are kept.
         discount = 0.0 if masked and size + 1 >= task.max_tokens else settings.discount
-        base, slope, can_add = (
-            value - theta[room] * ROOM_SIZE / task.size,
-            theta[frontier] * FRONTIER_SIZE,
-            False,
-        )
+        base = value - theta[room] * ROOM_SIZE / task.size
+        slope, can_add = theta[frontier] * FRONTIER_SIZE, False
         free_width, owed = task.max_width - width, task.min_tokens - size - 1
         for token in task.narrowest:
             if owed > 0 and not keep[token]:
@@ -227,10 +223,8 @@ def _episode(
                 q[token] = -np.inf
             elif size < task.max_tokens and task.widths[token] <= free_width:
                 following = base + theta[token] * bit + slope * (task.pair_sums[token] - 2 * joined[token])
-                q[token], can_add = (
-                    settings.scale * (task.tokens[token] + joined[token]) + discount * following,
-                    True,
-                )
+                q[token] = settings.scale * (task.tokens[token] + joined[token]) + discount * following
+                can_add = True
             else:
                 q[token] = -np.inf if masked else -settings.scale * (abs(score) + settings.penalty)
         q[finish] = 0.0 if size >= max(1, task.min_tokens) or not can_add else -np.inf
@@ -241,11 +235,9 @@ def _episode(
             break
         if size == task.max_tokens or task.widths[action] > free_width:
             return -np.inf
-        keep[action], width, score = (
-            True,
-            width + task.widths[action],
-            score + task.tokens[action] + joined[action],
-        )
+        keep[action] = True
+        width += task.widths[action]
+        score = score + task.tokens[action] + joined[action]
         if masked and size + 1 == task.max_tokens:
             break
         phi[action], phi[room] = bit, ROOM_SIZE * (1 - (size + 1) / task.size)
@@ -291,16 +283,15 @@ def search(task: Task, settings: SearchSettings, seed: int) -> NDArray[np.bool_]
     """Learn for this sentence alone, and return an episode's mask."""
     n, plan = len(task.tokens), schedule(settings.episodes)
     draws, masks = np.random.default_rng(seed).random((len(plan), n + 2)), np.zeros((len(plan), n), np.bool_)
-    return masks[
-        _play(task, settings, first_weights(task, settings), plan, draws, np.empty((6, n + 2)), masks)
-    ]
+    answer = _play(task, settings, first_weights(task, settings), plan, draws, np.empty((6, n + 2)), masks)
+    return masks[answer]
 
 
 # The system
 
 
-class Rewarded(Compressor):
-    """What `td-lambda-exact` shares: the fitted reward, and the training rate as the limit under `free`."""
+class RewardCompressor(Compressor):
+    """The base of `td-lambda` and `td-lambda-exact`. It fits the reward, and the rate to keep under `free`."""
 
     needs = frozenset({"parse", "train"})
     _reward: Reward | None = None
@@ -326,7 +317,7 @@ class Rewarded(Compressor):
 
 
 @dataclass(kw_only=True, eq=False)
-class TDLambda(Rewarded):
+class TDLambda(RewardCompressor):
     """Search each sentence afresh with TD(λ)."""
 
     episodes: Annotated[int, Within(ge=0, le=MAX_EPISODES)] = 100

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from compsuite.core.budget import Budget
 from compsuite.core.sentence import Sentence
 from compsuite.solvers.ilp import ILPCompressor
-from compsuite.solvers.methods.td_lambda import Rewarded
+from compsuite.solvers.methods.td_lambda import RewardCompressor
 from compsuite.solvers.problem import Problem
 
 
 @dataclass(kw_only=True, eq=False)
-class TDLambdaExact(Rewarded, ILPCompressor):
+class TDLambdaExact(RewardCompressor, ILPCompressor):
     """The mask with the greatest reward. Its distance from `td-lambda` is what the search loses."""
 
     deterministic = True

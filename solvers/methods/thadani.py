@@ -14,8 +14,8 @@ from compsuite.solvers.arborescence import best_tree
 from compsuite.solvers.backends.native.search import Search
 from compsuite.solvers.linear.columns import HEAD, LABEL, TOKEN_FACTS, Table, token_table
 from compsuite.solvers.linear.features import Indices, Templates
-from compsuite.solvers.linear.model import Lesson
-from compsuite.solvers.linear.parts import counted
+from compsuite.solvers.linear.model import Violation
+from compsuite.solvers.linear.parts import Vector, counted
 from compsuite.solvers.methods.mcdonald import Bigrams, McDonald
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.solving import DEFAULT_BACKEND, require_support, solve
@@ -44,17 +44,17 @@ def _arc_table(sentence: Sentence) -> Table:
     relation = _PARENT
     while len(tokens):
         above = heads[below]
-        line[above, tokens], line[tokens, above], via[above, tokens] = (
-            relation,
-            _DESCENDANT,
-            table[LABEL, below],
-        )
+        line[above, tokens] = relation
+        line[tokens, above] = _DESCENDANT
+        via[above, tokens] = table[LABEL, below]
         tokens, below, relation = tokens[above > 0], above[above > 0], min(relation + 1, _ANCESTOR)
     reach[:] = 2 * np.minimum(np.frexp(i - j)[1], 4) + (i < j)
     return table
 
 
-class Joint(Bigrams):
+class BigramsAndArcs(Bigrams):
+    """McDonald's features, and those of each arc that a tree over the output could have."""
+
     def __init__(self, sentence: Sentence) -> None:
         super().__init__(sentence)
         self._arc_table = _arc_table(sentence)
@@ -63,14 +63,13 @@ class Joint(Bigrams):
         arcs = ARC_FEATURES.pair_scores(self._arc_table, weights, rising=False)
         return replace(super().problem(weights), arcs=arcs[:-1, :-1])
 
-    def indices_with(self, keep: Sequence[bool], heads: Indices) -> Indices:
+    def vector_with_tree(self, keep: Sequence[bool], heads: Indices, problem: Problem) -> Vector:
         kept = np.flatnonzero(keep) + 1
-        return np.concatenate(
-            [self.indices(keep), ARC_FEATURES.indices(self._arc_table, heads[kept], kept)], None
-        )
+        arcs = ARC_FEATURES.indices(self._arc_table, heads[kept], kept)
+        return counted(np.append(self.vector(keep, problem)[0], arcs))
 
     def projected_heads(self, keep: Sequence[bool]) -> Indices:
-        """For each position, that of its nearest kept ancestor in the source's tree."""
+        """Return the position of each token's nearest kept ancestor in the source's tree."""
         heads, stays = self._arc_table[HEAD], np.array([True, *keep, True])
         while not stays[heads].all():
             heads = np.where(stays[heads], heads, heads[heads])
@@ -79,7 +78,7 @@ class Joint(Bigrams):
 
 @dataclass(kw_only=True, eq=False)
 class Thadani(McDonald):
-    """It learns as `mcdonald` does, with a loss that counts wrong bigrams and arcs too."""
+    """`mcdonald` with scores for a tree over the output, and with a loss that counts wrong bigrams and arcs too."""
 
     most_epochs, enough_steps = 3, 25_000
 
@@ -88,11 +87,13 @@ class Thadani(McDonald):
         for backend in filter(None, (self.backend, self.warm_start)):
             require_support(backend, "arcs")
 
-    def features(self, sentence: Sentence) -> Joint:
-        return Joint(sentence)
+    def features(self, sentence: Sentence) -> BigramsAndArcs:
+        return BigramsAndArcs(sentence)
 
-    def lesson(self, sentence: Sentence, reference: Mask, weights: Scores, step: int) -> Lesson | None:
-        """Every other step is at the reference's length, for `gold`. The rest teach what to do under `free`."""
+    def find_violation(
+        self, sentence: Sentence, reference: Mask, weights: Scores, step: int
+    ) -> Violation | None:
+        """Find a rival output. At every other step it has the reference's length, to learn `gold` as well as `free`."""
         parts, n = self.features(sentence), len(sentence)
         heads, path = parts.projected_heads(reference), np.flatnonzero([True, *reference, True])
         # A wrong part and a missing one each cost a half. If only wrong ones did, it would learn to keep too little.
@@ -107,14 +108,12 @@ class Thadani(McDonald):
         rival = Search(problem, root_steps=_STEPS_IN_TRAINING).run(math.inf, prove=False).keep or reference
         its_heads, its_path = best_tree(arcs, np.array(rival))[1], np.flatnonzero([True, *rival, True])
         loss = np.not_equal(reference, rival).sum() + sum(reference) + 0.5
-        loss += (
-            bigram_costs[its_path[:-1], its_path[1:]].sum()
-            + arc_costs[its_heads[its_path[1:-1]], its_path[1:-1]].sum()
-        )
+        kept = its_path[1:-1]
+        loss += bigram_costs[its_path[:-1], its_path[1:]].sum() + arc_costs[its_heads[kept], kept].sum()
         if not loss:
             return None
-        right, wrong = parts.indices_with(reference, heads), parts.indices_with(rival, its_heads)
-        return Lesson(counted(right), counted(wrong), loss)
+        right = parts.vector_with_tree(reference, heads, problem)
+        return Violation(right, parts.vector_with_tree(rival, its_heads, problem), loss)
 
     def warm_up(self) -> None:
         super().warm_up()

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from compsuite.core.budget import Budget
-from compsuite.core.sentence import MAX_TOKENS, ROOT, Example, Sentence
+from compsuite.core.sentence import ROOT, Example, Sentence
 from compsuite.solvers.constraints import Constraints, Implication
 from compsuite.solvers.problem import Problem, Scores
 from compsuite.solvers.relations import is_universal
@@ -20,7 +20,7 @@ REQUIRED_SHARE = 0.9
 
 
 def required_relations(train: Iterable[Example]) -> tuple[str, ...]:
-    """T′: the relations whose dependent is kept with over 90% of its kept heads."""
+    """Return T′, the relations whose dependent is kept with over 90% of its kept heads."""
     seen: Counter[str] = Counter()
     kept: Counter[str] = Counter()
     for example in train:
@@ -34,12 +34,12 @@ def required_relations(train: Iterable[Example]) -> tuple[str, ...]:
 
 
 def keeps_its_head(sentence: Sentence) -> list[Implication]:
-    """δ_i ≤ δ_p(i)."""
+    """A kept token needs its head: δ_i ≤ δ_p(i)."""
     return [arc for arc in enumerate(sentence.heads) if arc[1] != ROOT]
 
 
 def keeps_required_dependents(sentence: Sentence, relations: Collection[str]) -> list[Implication]:
-    """δ_i ≥ δ_p(i), where the relation of i is in T′.
+    """A kept head needs each dependent whose relation is in T′: δ_i ≥ δ_p(i).
 
     A noun needs its preposition. In the English labels that is its head, and in Universal Dependencies a dependent.
     """
@@ -50,13 +50,14 @@ def keeps_required_dependents(sentence: Sentence, relations: Collection[str]) ->
 
 
 @cache
-def _as_written(rate: float) -> tuple[int, int]:
+def _as_fraction(rate: float) -> tuple[int, int]:
+    """Return the rate as it was typed, so that 0.7 of 10 tokens is exactly 7."""
     return Fraction(str(rate)).as_integer_ratio()
 
 
 @dataclass(frozen=True)
 class TreePruning:
-    """max Σ δ_i (p_i − threshold − λ · depth_i), with the root word at depth 0, over rooted subtrees.
+    """The settings of max Σ δ_i (p_i − threshold − λ · depth_i), with the root word at depth 0, over rooted subtrees.
 
     `depth_weight` is λ and `required` is T′. The rates bound the length under the budget `free` only.
     """
@@ -67,28 +68,20 @@ class TreePruning:
     min_rate: float = 0.0
     max_rate: float = 1.0
 
-    @cached_property
-    def _required(self) -> frozenset[str]:
-        return frozenset(self.required)
-
-    @cached_property
-    def _depth_costs(self) -> Scores:
-        return self.depth_weight * (np.arange(MAX_TOKENS + 1) - 1.0)
-
     def window(self, n: int) -> tuple[int, int]:
-        """γn ≤ Σ δ_i ≤ βn, rounded inwards but never empty."""
-        (a, b), (c, d) = _as_written(self.min_rate), _as_written(self.max_rate)
+        """Return the limits of γn ≤ Σ δ_i ≤ βn, rounded inwards but never to an empty range."""
+        (a, b), (c, d) = _as_fraction(self.min_rate), _as_fraction(self.max_rate)
         least = max(1, -(-a * n // b))
         return least, max(least, c * n // d)
 
     def problems(self, probabilities: Scores, sentence: Sentence, budget: Budget) -> Iterator[Problem]:
-        """The problem, and then with less to meet: the window's upper end, T′, and last the tree."""
+        """Yield the problem, and then relaxed ones: without the window's upper end, then T′, and last the tree."""
         scores = probabilities - self.threshold
         if self.depth_weight:
-            scores -= self._depth_costs.take(sentence.depths)
+            scores -= self.depth_weight * (np.array(sentence.depths) - 1.0)
         least, most = self.window(len(sentence))
         tree = keeps_its_head(sentence)
-        constraints = Constraints(tree + keeps_required_dependents(sentence, self._required))
+        constraints = Constraints(tree + keeps_required_dependents(sentence, set(self.required)))
         problem = Problem(scores, constraints=constraints, min_length=least, max_length=most)
         yield problem.within(sentence, budget)
         if budget.free:

@@ -30,7 +30,7 @@ def best_on_dev(
     measure: Measure,
     label: str,
 ) -> T:
-    """The candidate whose outputs have the best mean score. Of equals, as without dev data, the first."""
+    """Return the candidate whose outputs have the best mean score. In a tie, or with no dev data, the first wins."""
 
     def quality(candidate: T) -> float:
         return fmean(

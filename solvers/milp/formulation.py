@@ -15,7 +15,7 @@ from compsuite.solvers.concepts import Concept, linearise
 from compsuite.solvers.milp.program import MILP, Block, Indices, Kind
 from compsuite.solvers.milp.pruning import possible_ngrams, useful_arcs
 from compsuite.solvers.problem import Problem, Scores
-from compsuite.solvers.propagation import IN, OUT, Flags, Rows, connect, rows_of
+from compsuite.solvers.propagation import IN, OUT, Flags, SparseRows, connect, rows_of
 
 MAX_VARIABLES = 1_000_000
 
@@ -54,7 +54,7 @@ class _Builder:
         self._entries.append((rows, variables, np.full(len(rows), coefficients, float)))
 
     def balance(self, delta: Indices, variables: Indices, positions: Indices) -> None:
-        """δ_p = the sum of the variables that use position p, for each token's position."""
+        """Add the rows δ_p = the sum of the variables that use position p, for each token's position."""
         rows, on_token = self.rows(len(delta), 0, 0), (positions >= 1) & (positions <= len(delta))
         self.put(rows, delta, -1)
         self.put(rows[positions[on_token] - 1], variables[on_token])
@@ -73,7 +73,7 @@ class _Builder:
 
 
 def formulate(problem: Problem, limit: int = MAX_VARIABLES) -> MILP:
-    """Each row is an equation, or has only an upper bound."""
+    """Build the program, with at most `limit` variables. Each row is an equation, or has only an upper bound."""
     n, builder = len(problem), _Builder(limit)
     graph, state = connect(rows_of([*problem.constraints, problem.length_constraint()]), n)
     # If no mask is valid, every token is held at 0, which the least length forbids.
@@ -88,9 +88,8 @@ def formulate(problem: Problem, limit: int = MAX_VARIABLES) -> MILP:
     if problem.pairs:
         _add_pairs(builder, problem)
     if problem.trigrams is not None:
-        _add_trigrams(
-            builder, delta, problem.bigrams, problem.trigrams, *possible_ngrams(problem, graph, state)
-        )
+        pairs, triples = possible_ngrams(problem, graph, state)
+        _add_trigrams(builder, delta, problem.bigrams, problem.trigrams, pairs, triples)
     elif problem.bigrams is not None:
         _add_bigrams(builder, delta, problem.bigrams, possible_ngrams(problem, graph, state)[0])
     arcs = None if problem.arcs is None else useful_arcs(problem.arcs, values)
@@ -99,8 +98,8 @@ def formulate(problem: Problem, limit: int = MAX_VARIABLES) -> MILP:
     return builder.program(values == IN, arcs, concepts)
 
 
-def _add_constraints(builder: _Builder, rows: Rows, values: Indices, slack: Scores) -> None:
-    """The first rows, one for each `slack`, but for those that hold whichever free tokens are kept."""
+def _add_constraints(builder: _Builder, rows: SparseRows, values: Indices, slack: Scores) -> None:
+    """Add the first rows, one for each `slack`. A row that holds whichever free tokens are kept is left out."""
     row = np.repeat(np.arange(len(slack)), np.diff(rows.starts[: len(slack) + 1]))
     tokens, coefficients = rows.tokens[: len(row)], rows.coefficients[: len(row)]
     can_bind = np.bincount(row, abs(coefficients) * (values[tokens] > IN), len(slack)) > slack
@@ -110,7 +109,7 @@ def _add_constraints(builder: _Builder, rows: Rows, values: Indices, slack: Scor
 
 
 def _add_concepts(builder: _Builder, problem: Problem) -> Sequence[Concept]:
-    """Their variables must come straight after the tokens'. Returns what each stands for."""
+    """Add the concepts' variables, which must come straight after the tokens', and return what each stands for."""
     variables, links = linearise(problem.concepts, len(problem))
     builder.variables("concept", np.array([score for score, _ in variables]), np.arange(len(variables)))
     starts, places, coefficients, upper = rows_of(links)
@@ -119,7 +118,7 @@ def _add_concepts(builder: _Builder, problem: Problem) -> Sequence[Concept]:
 
 
 def _add_pairs(builder: _Builder, problem: Problem) -> None:
-    """z = δ_i δ_j. The sign of z's score decides which of the inequalities can bind."""
+    """Add z = δ_i δ_j for each pair. The sign of z's score decides which of the inequalities can bind."""
     scores = np.array(list(problem.pairs.values()), dtype=float)
     ends = np.array(list(problem.pairs)).T
     both = builder.variables("pair", scores, *(ends + 1))
@@ -137,7 +136,7 @@ def _add_pairs(builder: _Builder, problem: Problem) -> None:
 def _add_trigrams(
     builder: _Builder, delta: Indices, bigrams: Scores | None, trigrams: Scores, pairs: Flags, triples: Flags
 ) -> None:
-    """One path from the start to the end: as many trigrams end in each bigram as begin with it."""
+    """Add one path of trigrams from the start to the end: as many trigrams end in each bigram as begin with it."""
     size = len(pairs)
     builder.require_room(int(np.count_nonzero(triples)))
     bigrams = np.zeros((size, size)) if bigrams is None else bigrams
@@ -155,7 +154,7 @@ def _add_trigrams(
 
 
 def _add_bigrams(builder: _Builder, delta: Indices, bigrams: Scores, possible: Flags) -> None:
-    """One path of links from the start to the end, through exactly the kept tokens."""
+    """Add one path of links from the start to the end, through exactly the kept tokens."""
     i, j = np.nonzero(possible)
     links = builder.variables("bigram", bigrams[i, j], i, j)
     builder.put(builder.rows(1, 1, 1).repeat(np.count_nonzero(i == 0)), links[i == 0])
@@ -164,7 +163,7 @@ def _add_bigrams(builder: _Builder, delta: Indices, bigrams: Scores, possible: F
 
 
 def _add_arcs(builder: _Builder, delta: Indices, scores: Scores, most: int) -> None:
-    """Thadani and McKeown's tree: a head for each kept token, and a flow that leaves a unit at each.
+    """Add Thadani and McKeown's tree: a head for each kept token, and a flow that leaves a unit at each.
 
     The flow rules out cycles, so it runs only into the parts of the graph that could hold one.
     """

@@ -27,8 +27,8 @@ class Block(NamedTuple):
     positions: Indices
 
 
-class Row(NamedTuple):
-    """lower ≤ Σ coefficient · variable ≤ upper. The variables are given by their places."""
+class MatrixRow(NamedTuple):
+    """One constraint: lower ≤ Σ coefficient · variable ≤ upper. The variables are given by their places."""
 
     variables: list[int]
     coefficients: list[int]
@@ -60,9 +60,9 @@ class MILP:
 
     @cached_property
     def names(self) -> list[str]:
-        """Such as keep_0, pair_0_3, bigram_start_0, trigram_0_3_end, arc_root_3 and flow_3_0. Tokens count from 0.
+        """The variables' names, such as keep_0, pair_0_3, bigram_start_0, trigram_0_3_end, arc_root_3 and flow_3_0.
 
-        So do concepts, as in concept_0. Those past the problem's own each stand for one group.
+        Tokens count from 0, and so do concepts, as in concept_0. Those past the problem's own each stand for one group.
         """
         names = []
         for kind, positions in self._blocks:
@@ -84,13 +84,13 @@ class MILP:
         wanted, room = (-math.frexp(size)[1] for size in (np.median(sizes), sizes.max() / _LARGEST_SCORE))
         return 2.0 ** min(wanted + 2, max(0, room), room + 16, 1000)
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[MatrixRow]:
         """The matrix and its bounds, for a solver that takes one row at a time."""
         starts, variables = self.matrix.indptr.tolist(), self.matrix.indices.tolist()
         coefficients = self.matrix.data.astype(int).tolist()
         bounds = zip(self.row_lower.tolist(), self.row_upper.tolist())
         return [
-            Row(variables[start:end], coefficients[start:end], lower, upper)
+            MatrixRow(variables[start:end], coefficients[start:end], lower, upper)
             for start, end, (lower, upper) in zip(starts, starts[1:], bounds)
         ]
 

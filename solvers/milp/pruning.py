@@ -8,8 +8,8 @@ from compsuite.solvers.propagation import IN, OUT, ConstraintGraph, Flags, Integ
 
 
 def possible_ngrams(problem: Problem, graph: ConstraintGraph, state: State) -> tuple[Flags, Flags]:
-    """Bigrams and trigrams, by position. One is impossible if it is forbidden, or if it skips a token that must stay
-    or that its own tokens need. Without trigram scores, the second array is empty."""
+    """Mark the possible bigrams and trigrams. One is impossible if it is forbidden, or if it skips a token that must
+    stay or that its own tokens need. Without trigram scores, the second array is empty."""
     size = len(problem) + 2
     bigrams = np.ones((size, size), bool) if problem.bigrams is None else problem.bigrams > -np.inf
     trigrams = np.zeros((0, 0, 0), bool) if problem.trigrams is None else problem.trigrams > -np.inf
@@ -49,7 +49,7 @@ def _rule_out(graph: ConstraintGraph, first: State, state: State, bigrams: Flags
 
 
 def useful_arcs(arcs: Scores, values: Integers) -> Scores:
-    """The scores, with −∞ for an arc at a dropped token, or one no better than hanging from the root."""
+    """Return the scores, with −∞ for an arc at a dropped token, or one no better than hanging from the root."""
     may_stay = np.r_[True, values != OUT]
     useful = (arcs > arcs[0]) | (np.arange(len(arcs)) == 0)[:, None]
     useful &= may_stay & may_stay[:, None] & ~np.eye(len(arcs), dtype=bool)

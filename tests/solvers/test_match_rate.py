@@ -4,7 +4,7 @@ import pytest
 
 import compsuite
 from compsuite import Budget, CompsuiteError
-from compsuite.solvers.rates import zero_of
+from compsuite.solvers.rates import find_zero
 from compsuite.systems.specs import SystemSpec
 
 TINY = "width=8,word_size=4,tag_size=4,relation_size=4,layers=1,epochs=2"
@@ -12,11 +12,11 @@ TINY = "width=8,word_size=4,tag_size=4,relation_size=4,layers=1,epochs=2"
 
 @pytest.mark.parametrize("root", [0, -0.3, 0.01, 7.7, -900])
 def test_the_zero_is_found_at_any_scale(root):
-    assert zero_of(lambda x: math.tanh(x - root)) == pytest.approx(root, abs=0.002)
+    assert find_zero(lambda x: math.tanh(x - root)) == pytest.approx(root, abs=0.002)
 
 
 def test_a_function_that_jumps_past_zero_gives_its_nearer_side():
-    assert zero_of(lambda x: 0.1 if x >= 1.3 else -0.4) >= 1.3
+    assert find_zero(lambda x: 0.1 if x >= 1.3 else -0.4) >= 1.3
 
 
 def test_delta_c_on_dev_is_zero_and_limits_are_unchanged(encoder):

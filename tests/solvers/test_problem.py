@@ -1,6 +1,7 @@
 import numpy as np
 
-from compsuite.solvers import Problem
+from compsuite import Budget, Sentence
+from compsuite.solvers import Constraint, Problem
 
 
 def test_a_bias_is_added_to_each_token_of_a_copy():
@@ -9,3 +10,10 @@ def test_a_bias_is_added_to_each_token_of_a_copy():
     assert biased.tokens.tolist() == [1.25, -1.75, 0.75]
     assert biased.max_length == 2
     assert problem.tokens.tolist() == [1.0, -2.0, 0.5]
+
+
+def test_a_problem_keeps_its_constraints_when_the_list_that_gave_them_changes():
+    given = [Constraint.fix(0, True)]
+    problem = Problem(np.ones(3), constraints=given).within(Sentence("a b c".split()), Budget(0, 2))
+    given.clear()
+    assert list(problem.constraints) == [Constraint.fix(0, True)]

@@ -36,10 +36,11 @@ Cases = Sequence[tuple[str, bool]]
 
 
 def cases_of(name: str, split: str) -> Cases:
-    """A split's references and damaged copies of them, each with whether it is whole."""
+    """Return a split's references and damaged copies of them, each with whether it is whole."""
     corpus = registry.corpora.get(name)()
     # Two reports of one event can have the same compression.
-    held_out = {plain_text(e.targets[0].words) for e in (*corpus.dev(), *corpus.test()) if split == "train"}
+    others = [*corpus.dev(), *corpus.test()] if split == "train" else []
+    held_out = {plain_text(example.targets[0].words) for example in others}
     words = [example.targets[0].words for example in getattr(corpus, split)()]
     parsed = Parser().parse([Example("", Sentence(own), ((True,) * len(own),)) for own in words])
     references = [e.sentence for e in parsed if plain_text(e.sentence.words) not in held_out]
@@ -58,9 +59,8 @@ def _data(cases: Cases, tokeniser: Any) -> Sequences:
 def build(train: Cases, dev: Cases, folder: Path, encoder: str = ENCODER) -> None:
     """Train the adapters and the head, and write them in half precision."""
     tokeniser = fetch("AutoTokenizer", encoder)
-    network = initialise(
-        lambda model, _: GrammarNetwork(model, RANK), open_model("AutoModel", encoder), SETTINGS
-    )
+    model = open_model("AutoModel", encoder)
+    network = initialise(lambda model, _: GrammarNetwork(model, RANK), model, SETTINGS)
     training = Trainer(network, SETTINGS, _data(train, tokeniser), _data(dev, tokeniser), torch.device("cpu"))
     with sdpa_kernel(SDPBackend.MATH):  # on a CPU, the fused kernel's gradient is slow for short sentences
         training.run("training grammar")

@@ -17,16 +17,13 @@ _TRIES = 8
 
 def is_whole(sentence: Sentence) -> bool:
     """Whether a reference has a main verb with a subject, and ends well. Some are headlines, or badly aligned."""
-    root, last = (
-        sentence.heads.index(ROOT),
-        max(i for i, w in enumerate(sentence.words) if w[-1].isalnum() or not i),
-    )
-    subjects = (
-        dep.startswith(("nsubj", "expl")) and head == root for dep, head in zip(sentence.deps, sentence.heads)
-    )
+    root = sentence.heads.index(ROOT)
+    last = max((i for i, word in enumerate(sentence.words) if word[-1].isalnum()), default=0)
+    under_root = (dep for dep, head in zip(sentence.deps, sentence.heads) if head == root)
+    has_subject = any(dep.startswith(("nsubj", "expl")) for dep in under_root)
     loose_end = sentence.tags[last] in ("DT", "IN", "TO", "CC", "MD", "POS", "PRP$")
     loose_end |= sentence.words[last] in ("is", "are", "was", "were", "be", "been", "has", "have", "had")
-    return sentence.tags[root].startswith("VB") and any(subjects) and not loose_end
+    return sentence.tags[root].startswith("VB") and has_subject and not loose_end
 
 
 def is_broken(sentence: Sentence, keep: Sequence[bool]) -> bool:
@@ -40,15 +37,14 @@ def is_broken(sentence: Sentence, keep: Sequence[bool]) -> bool:
         # "has died" can lose its "has", and "the men" its "the", but "the man" cannot.
         needed = dep in _NEEDED and sentence.words[token] not in ("has", "have", "had", "that")
         needed |= dep == "det" and sentence.tags[head] == "NN"
-        if (keep[head] and needed and not survives[token]) or (
-            keep[token] and not keep[head] and dep not in _FREE
-        ):
+        is_orphan = keep[token] and not keep[head] and dep not in _FREE
+        if is_orphan or (keep[head] and needed and not survives[token]):
             return True
     return False
 
 
 def _mask(n: int, random: Random) -> list[bool]:
-    """Cut short, less its opening, less one to three neighbouring words, or less words at random."""
+    """Draw a mask that drops a sentence's end, its opening, one to three neighbouring words, or words at random."""
     kind = random.choices(["end", "opening", "run", "scattered"], [25, 7, 48, 20])[0]
     if kind == "scattered":
         share = random.uniform(0.1, 0.4)
@@ -63,7 +59,7 @@ def _mask(n: int, random: Random) -> list[bool]:
 
 
 def labelled_texts(references: Sequence[Sentence], random: Random) -> list[tuple[str, bool]]:
-    """Texts, each with whether it is whole. Their lengths say nothing of that."""
+    """Return texts, each with whether it is whole. Each length has as many whole texts as damaged ones."""
     whole, broken = defaultdict(list), defaultdict(list)
     for sentence in filter(is_whole, references):
         text = plain_text(sentence.words)

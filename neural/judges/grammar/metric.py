@@ -26,13 +26,10 @@ class Grammar(Judge):
                 "or give a folder that `python -m compsuite.neural.judges.grammar.build` wrote"
             )
         description, weights = saving.load_model(folder)
-        try:
+        with saving.reading(folder):
             super().__init__(description["encoder"], revision=description["revision"], **options)
             self.model = GrammarNetwork(self.model, description["rank"])
-            trained = {name: weights[name] for name in self.model.trained_weights()}
-            self.model.load_state_dict(trained, strict=False)
-        except (KeyError, TypeError, RuntimeError) as error:
-            raise saving.unreadable(folder, error) from error
+            self.model.load_trained(weights)
         merge(self.model)
         self.settings["adapters"] = digest_files(folder / saving.WEIGHTS_FILE)[:8]
 

@@ -26,7 +26,7 @@ _SPELLINGS = {
 
 
 def plain_text(words: Sequence[str]) -> str:
-    """Lower case, with every mark set apart, and with no quotation marks and no marks at the end.
+    """Return the words in lower case, with every mark set apart, and without quotation marks or closing marks.
 
     So case, tokenisation and a closing stop cannot sway the judge.
     """
@@ -46,11 +46,11 @@ class GrammarNetwork(Trainable):
         self.head = nn.Linear(encoder.config.hidden_size, 1)
 
     def train(self, mode: bool = True) -> Self:
-        """With no dropout, which slows a step and is no help in a single pass."""
+        """Leave dropout off, since it slows a step and is no help in a single pass."""
         return super().train(False)
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        """From (B, pieces) to each sentence's log-odds of being whole: (B,)."""
+        """Map pieces (B, pieces) to each sentence's log-odds of being whole: (B,)."""
         states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
         return self.head((states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True))[:, 0].float()
 

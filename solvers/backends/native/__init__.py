@@ -18,7 +18,7 @@ from compsuite.solvers.backends.native.paths import best_path, paths_of
 from compsuite.solvers.backends.native.search import Search
 from compsuite.solvers.backends.penalties import with_mild_penalties
 from compsuite.solvers.problem import Problem, Solution
-from compsuite.solvers.propagation import culprit
+from compsuite.solvers.propagation import branching_token
 
 # The search gets this much work, which is a few hundredths of a second. Then it gets about as much as HiGHS would need
 # at the least, which grows with the program. Work is counted, not timed, so that outputs are the same on any machine.
@@ -48,7 +48,7 @@ def _in_one_pass(problem: Problem, arrays: Arrays) -> Solution | None:
     if state is not None:
         bound, keep, _ = best_path(arrays.scores, paths, state)
         if bound > -np.inf:
-            is_valid = len(state) == len(keep) or culprit(paths.graph, state, keep) < 0
+            is_valid = len(state) == len(keep) or branching_token(paths.graph, state, keep) < 0
             return Solution(keep.tolist(), "optimal", nodes=1) if is_valid else None
     return Solution(None, "infeasible", nodes=1)
 

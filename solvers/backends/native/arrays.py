@@ -9,14 +9,16 @@ import numpy as np
 from compsuite.solvers.concepts import linearise
 from compsuite.solvers.constraints import Constraints
 from compsuite.solvers.problem import Problem, Scores
-from compsuite.solvers.propagation import Integers, Rows, rows_of
+from compsuite.solvers.propagation import Integers, SparseRows, rows_of
 
 
 class Arrays(NamedTuple):
+    """A `Problem` without its n-grams and arcs. The arrays may be shared, so nothing may write to them."""
+
     scores: Scores
     pair_ends: Integers  # (pairs, 2)
     pair_scores: Scores
-    rows: Rows
+    rows: SparseRows
     lengths: Integers
     min_length: int
     max_length: int
@@ -26,7 +28,7 @@ _NO_PAIRS, _NO_ROWS = (np.zeros((0, 2), np.int64), np.zeros(0)), rows_of(())
 
 
 def pair_arrays(problem: Problem) -> tuple[Integers, Scores]:
-    """The pairs' tokens, of shape (pairs, 2), and their scores."""
+    """Return the pairs' tokens, of shape (pairs, 2), and their scores."""
     if not problem.pairs:
         return _NO_PAIRS
     ends = np.fromiter(chain.from_iterable(problem.pairs), np.int64)
@@ -39,10 +41,7 @@ def _lengths(lengths: tuple[int, ...]) -> Integers:
 
 
 def to_arrays(problem: Problem) -> Arrays:
-    """The arrays may be shared with other problems', so nothing may write to them.
-
-    The variables of any concepts follow the tokens, and have no length.
-    """
+    """Convert a problem. The variables of any concepts follow the tokens, and have no length."""
     scores, constraints, lengths = problem.tokens, problem.constraints, tuple(problem.lengths)
     if problem.concepts:
         variables, links = linearise(problem.concepts, len(problem))

@@ -15,11 +15,11 @@ from compsuite.solvers.propagation import Flags, Integers, excess
 _MAX_NEIGHBOURS = 10
 _MAX_CELLS, _MAX_SUMS = 10_000_000, 200_000_000
 # The columns of a plan, which has a row for each token, and last one for a dummy that gathers the unconnected parts.
-_ORDER, _TURN, _PARENT, _DEGREE, _TABLE, _WIDTH, _UNMERGED, _UNMERGED_WIDTH, _LEFT, _SIZE, _SCOPE = range(11)
+_ORDER, _STEP, _PARENT, _DEGREE, _TABLE, _WIDTH, _UNMERGED, _UNMERGED_WIDTH, _LEFT, _SIZE, _SCOPE = range(11)
 
 
 def solve(arrays: Arrays) -> Solution | None:
-    """The optimum, or None if the tokens are too densely joined for this method."""
+    """Return the optimum, or None if the tokens are too densely joined for this method."""
     n = len(arrays.scores)
     keep = np.zeros(n + 1, np.bool_)
     if not _solve(arrays, keep):
@@ -44,13 +44,13 @@ def _solve(arrays: Arrays, keep: Flags) -> bool:
 
 @helper(**NO_ALLOCATION)
 def _plan(arrays: Arrays, plan: Integers, joined: Integers) -> int:
-    """An order by fewest neighbours, and each token's scope: itself, then its neighbours at its turn.
+    """Order the tokens by fewest neighbours, and write each one's scope: itself and its remaining neighbours.
 
     Returns how many cells all tables take, or -1 if a scope is too wide or the merges are too long.
     """
     n, rows = len(arrays.scores), arrays.rows
     for i in range(n + 1):
-        plan[i, _ORDER] = plan[i, _TURN] = plan[i, _PARENT] = n
+        plan[i, _ORDER] = plan[i, _STEP] = plan[i, _PARENT] = n
         plan[i, _DEGREE], plan[i, _SIZE], plan[i, _SCOPE] = 0, 1, i
         plan[i, _WIDTH] = min(arrays.lengths[i], arrays.max_length) + 1 if i < n else 1
         for j in range(n + 1):
@@ -61,14 +61,14 @@ def _plan(arrays: Arrays, plan: Integers, joined: Integers) -> int:
         for term in range(rows.starts[row], rows.starts[row + 1]):
             for other in range(rows.starts[row], term):
                 _join(plan, joined, rows.tokens[term], rows.tokens[other])
-    for turn in range(n):
+    for step in range(n):
         token, fewest = variable(0), plan[0, _DEGREE]
         for other in range(n):
             if plan[other, _DEGREE] < fewest:
                 token, fewest = other, plan[other, _DEGREE]
         if fewest > _MAX_NEIGHBOURS:
             return -1
-        plan[turn, _ORDER], plan[token, _TURN], plan[token, _DEGREE] = token, turn, n + 1
+        plan[step, _ORDER], plan[token, _STEP], plan[token, _DEGREE] = token, step, n + 1
         for other in range(n):
             if joined[token, other]:
                 for place in range(1, plan[token, _SIZE]):
@@ -82,10 +82,10 @@ def _plan(arrays: Arrays, plan: Integers, joined: Integers) -> int:
     cells, sums = 0, 0.0
     for token in range(n + 1):
         cells += plan[token, _WIDTH] << plan[token, _SIZE]
-    for turn in range(n):
-        token, parent = plan[turn, _ORDER], n
+    for step in range(n):
+        token, parent = plan[step, _ORDER], n
         for place in range(1, plan[token, _SIZE]):
-            parent = plan[min(plan[parent, _TURN], plan[plan[token, _SCOPE + place], _TURN]), _ORDER]
+            parent = plan[min(plan[parent, _STEP], plan[plan[token, _SCOPE + place], _STEP]), _ORDER]
         plan[token, _PARENT] = parent
         sums += float(plan[token, _WIDTH]) * (plan[parent, _WIDTH] << plan[parent, _SIZE])
         plan[parent, _WIDTH] = min(arrays.max_length + 1, plan[parent, _WIDTH] + plan[token, _WIDTH] - 1)
@@ -119,7 +119,7 @@ def _index(plan: Integers, token: int, keep: Flags) -> int:
 
 @helper(**NO_ALLOCATION)
 def _own_tables(arrays: Arrays, plan: Integers, tables: Scores, keep: Flags) -> int:
-    """Each token's table before any merging. A pair or a row belongs to its first token to be eliminated.
+    """Fill each token's table, before any merging. A pair or a row belongs to its first token to be eliminated.
 
     A row of a table has one finite cell: its first if the token is dropped, and its last if it is kept.
     Returns how many cells are used.
@@ -136,17 +136,16 @@ def _own_tables(arrays: Arrays, plan: Integers, tables: Scores, keep: Flags) -> 
             used += width
     for pair in range(len(arrays.pair_scores)):
         i, j = arrays.pair_ends[pair, 0], arrays.pair_ends[pair, 1]
-        token = i if plan[i, _TURN] < plan[j, _TURN] else j
+        token = i if plan[i, _STEP] < plan[j, _STEP] else j
         for index in range(1 << plan[token, _SIZE]):
             _assign(plan, token, index, keep)
             if keep[i] and keep[j]:
-                tables[plan[token, _TABLE] + (index + 1) * plan[token, _WIDTH] - 1] += arrays.pair_scores[
-                    pair
-                ]
+                last = plan[token, _TABLE] + (index + 1) * plan[token, _WIDTH] - 1
+                tables[last] += arrays.pair_scores[pair]
     for row in range(len(rows.upper)):
         token = n
         for term in range(rows.starts[row], rows.starts[row + 1]):
-            token = plan[min(plan[token, _TURN], plan[rows.tokens[term], _TURN]), _ORDER]
+            token = plan[min(plan[token, _STEP], plan[rows.tokens[term], _STEP]), _ORDER]
         for index in range(1 << plan[token, _SIZE]):
             _assign(plan, token, index, keep)
             if excess(rows, row, keep) > 0:
@@ -161,8 +160,8 @@ def _own_tables(arrays: Arrays, plan: Integers, tables: Scores, keep: Flags) -> 
 @helper(**NO_ALLOCATION)
 def _eliminate(arrays: Arrays, plan: Integers, tables: Scores, used: int, keep: Flags) -> None:
     """Merge each token's table into its parent's, by a max-plus convolution."""
-    for turn in range(len(arrays.scores)):
-        token = plan[turn, _ORDER]
+    for step in range(len(arrays.scores)):
+        token = plan[step, _ORDER]
         parent, own = plan[token, _PARENT], plan[token, _WIDTH]
         before, old = plan[parent, _TABLE], plan[parent, _WIDTH]
         width = min(arrays.max_length + 1, old + own - 1)
@@ -201,8 +200,8 @@ def _trace(arrays: Arrays, plan: Integers, tables: Scores, keep: Flags) -> None:
             best, plan[n, _LEFT] = tables[plan[n, _TABLE] + length], length
     if best == -np.inf:
         return
-    for turn in range(n - 1, -1, -1):
-        token = plan[turn, _ORDER]
+    for step in range(n - 1, -1, -1):
+        token = plan[step, _ORDER]
         parent, own, old = plan[token, _PARENT], plan[token, _WIDTH], plan[token, _UNMERGED_WIDTH]
         before = plan[token, _UNMERGED] + _index(plan, parent, keep) * old
         dropped = plan[token, _TABLE] + _index(plan, token, keep) * own

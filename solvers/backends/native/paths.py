@@ -50,7 +50,7 @@ class Chart(NamedTuple):
 
 
 class Paths(NamedTuple):
-    """All that stays the same from one node of a search to the next."""
+    """The inputs of the dynamic program that are the same at every node of a search."""
 
     bigrams: Scores
     trigrams: Scores
@@ -62,7 +62,7 @@ class Paths(NamedTuple):
 
 
 def paths_of(problem: Problem, arrays: Arrays) -> tuple[Paths, State | None]:
-    """Also the first state. A length window too wide for a chart becomes a constraint, which the search prices."""
+    """Return the `Paths` and the first state. A length window too wide for a chart becomes a constraint."""
     n, second_order = len(arrays.scores), problem.trigrams is not None
     cells = (n + 2) * (n + 1) // 2 + 1 if second_order else n + 2
     size = cells * (min(arrays.max_length, sum(problem.lengths) - arrays.min_length) + 1)
@@ -107,9 +107,8 @@ def _fill(
     for choice in range(count):
         step = nexts[choice]
         source = chart.offsets[row, step] - length
-        for r in range(
-            max(least, chart.least[row, step] + length), min(most, chart.most[row, step] + length) + 1
-        ):
+        first, last = chart.least[row, step] + length, chart.most[row, step] + length
+        for r in range(max(least, first), min(most, last) + 1):
             # Unsigned indices spare numba's check for negative ones.
             target, value = np.uint64(offset + r), chart.values[np.uint64(source + r)] + gains[choice]
             if value > chart.values[target]:
@@ -119,7 +118,7 @@ def _fill(
 
 @compiled()
 def best_path(scores: Scores, paths: Paths, fixed: State) -> tuple[float, Flags, int]:
-    """An upper bound on the masks that agree with `fixed`, a mask that scores it, and the work that this took.
+    """Return an upper bound on the masks that agree with `fixed`, a mask that scores it, and the work that this took.
 
     The bound is −∞ if there is no such mask.
     """

@@ -20,7 +20,7 @@ from compsuite.solvers.backends.native.arrays import Arrays
 from compsuite.solvers.backends.native.paths import Paths, best_path
 from compsuite.solvers.jit import NO_ALLOCATION, compiled, helper
 from compsuite.solvers.problem import Scores
-from compsuite.solvers.propagation import FREE, OUT, Flags, Integers, Rows, State, excess
+from compsuite.solvers.propagation import FREE, OUT, Flags, Integers, SparseRows, State, excess
 
 # The places in `Dual.progress`.
 BOUND, STEP, STALLED, WORK = range(4)
@@ -32,16 +32,16 @@ _WORK_OF_AN_ARC, _WORK_OF_A_TERM = 6, 14
 
 
 class Costs(NamedTuple):
-    """The objective but for n-grams. A mask pays a row's fine for each unit by which it is over the row's bound."""
+    """The objective without its n-grams. A mask pays a row's fine for each unit by which it is over the row's bound."""
 
     tokens: Scores
-    rows: Rows
+    rows: SparseRows
     fines: Scores
     arcs: Scores  # empty if there are none
 
     @classmethod
-    def of(cls, arrays: Arrays, hard: Rows, arcs: Scores | None) -> "Costs":
-        """A constraint's fine is infinite, and a pair's is the size of its score s.
+    def of(cls, arrays: Arrays, hard: SparseRows, arcs: Scores | None) -> "Costs":
+        """Turn constraints and pairs into rows. A constraint's fine is infinite, and a pair's is |s| for its score s.
 
         With s < 0, the row is δ_i + δ_j ≤ 1. With s > 0, j is paid s, and the row is δ_j − δ_i ≤ 0.
         """
@@ -50,7 +50,7 @@ class Costs(NamedTuple):
             tokens = tokens + np.bincount(ends[:, 1], scores.clip(0), len(tokens))
             starts = hard.starts[-1] + 2 * np.arange(1, len(scores) + 1)
             coefficients = np.where(scores[:, None] > 0, [-1.0, 1.0], 1.0)
-            rows = Rows._make(map(np.append, hard, (starts, ends, coefficients, scores <= 0)))
+            rows = SparseRows._make(map(np.append, hard, (starts, ends, coefficients, scores <= 0)))
         fines = np.concatenate([np.full(len(hard.upper), np.inf), abs(scores)])
         return cls(tokens, rows, fines, np.zeros((0, 0)) if arcs is None else arcs)
 
@@ -67,7 +67,7 @@ class Dual(NamedTuple):
 
     @classmethod
     def first(cls, costs: Costs) -> "Dual":
-        """The path is paid for each token's best arc, and the tree charged as much."""
+        """Return the root's multipliers. The path is paid for each token's best arc, and the tree charged as much."""
         n, arcs = len(costs.tokens), costs.arcs
         prices = np.where(np.eye(len(arcs), dtype=bool), -np.inf, arcs)[:, 1:].max(0, initial=-np.inf)
         prices[prices == -np.inf] = 0.0
@@ -75,7 +75,7 @@ class Dual(NamedTuple):
         return cls(fees, prices, tolls, np.zeros(n, np.bool_), np.full(n, 0.5), np.array([np.inf]))
 
     def for_child(self, state: State) -> "Dual":
-        """A toll at a fixed token, or to a dropped one, could only raise the bound."""
+        """Return a copy without the tolls at a fixed token or to a dropped one, which could only raise the bound."""
         values = state[: len(self.tolls)]
         tolls = self.tolls * ((values == FREE)[:, None] & (values != OUT))
         progress = np.array([self.progress[BOUND], _FIRST_STEP, 0.0, 0.0])
@@ -162,7 +162,7 @@ def tighten(
 
 @helper(**NO_ALLOCATION)
 def _weigh_rows(dual: Dual, costs: Costs, state: State, weights: Scores) -> None:
-    """How far each fee is to move in a step. Where the state decides the best fee, it is set and stays.
+    """Write how far each fee moves in a step. Where the state decides the best fee, it is set and stays.
 
     A constraint that only one choice of its tokens breaks has no fee, since branching soon mends it.
     """

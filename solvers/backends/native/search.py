@@ -10,7 +10,7 @@ from compsuite.solvers.backends.native.arrays import to_arrays
 from compsuite.solvers.backends.native.paths import paths_of
 from compsuite.solvers.backends.native.relaxation import BOUND, WORK, Costs, Dual, tighten
 from compsuite.solvers.problem import Incumbent, Outcome, Problem, Solution
-from compsuite.solvers.propagation import FREE, IN, OUT, State, culprit, fix
+from compsuite.solvers.propagation import FREE, IN, OUT, State, branching_token, fix
 
 _STEPS_AT_THE_ROOT, _STEPS_AT_A_NODE = 150, 20
 # About how many cells of the dynamic program are filled between two looks at the clock.
@@ -19,6 +19,8 @@ _WORK_OF_A_NODE = 50_000
 
 
 class Search:
+    """A search of one problem, which `run` can stop and take up again."""
+
     def __init__(
         self, problem: Problem, start: Sequence[bool] | None = None, root_steps: int = _STEPS_AT_THE_ROOT
     ) -> None:
@@ -71,16 +73,16 @@ class Search:
         return len(dual.prices) > 0 or bool(dual.fees.any())
 
     def _children(self, state: State, dual: Dual) -> Iterator[State]:
-        """By the token that the paths were least sure of, with its likelier value last. A leaf has none.
+        """Branch on the token that the paths were least sure of, and yield its likelier value last.
 
-        Where nothing is priced there was one path, and the token is one that could mend it.
+        Where nothing is priced there was only one path, so the token is one that could mend it.
         """
         token, values = -1, (IN, OUT)
         if not self._has_prices(dual):
-            token = culprit(self._paths.graph, state, dual.keep)
+            token = branching_token(self._paths.graph, state, dual.keep)
         if token < 0:
             token = int(np.where(state[: len(self._best)] == FREE, abs(dual.shares - 0.5), np.inf).argmin())
             values = (OUT, IN) if dual.shares[token] > 0.5 else (IN, OUT)
-        for value in values if state[token] == FREE else ():
-            if fix(self._paths.graph, child := state.copy(), token, value):
+        for value in values:
+            if state[token] == FREE and fix(self._paths.graph, child := state.copy(), token, value):
                 yield child

@@ -140,7 +140,9 @@ def test_only_the_last_max_pairs_are_read(encoder, train):
     [(2, 3, 5, [2, 3, 4, 8, 9]), (0, 3, 2, [5, 6]), (2, 99, 5, [8, 9]), (99, 3, 2, [8, 9])],
 )
 def test_skipped_pairs_are_those_before_the_final_ones(final, skip, most, read):
-    assert TransformerILP(final_pairs=final, skip_pairs=skip, max_pairs=most).chosen(range(10)) == read
+    assert (
+        TransformerILP(final_pairs=final, skip_pairs=skip, max_pairs=most).training_pairs(range(10)) == read
+    )
 
 
 def test_skipping_every_pair_is_refused(encoder, train):

@@ -15,7 +15,7 @@ def parses(train, tmp_path_factory):
     sentences, file = [e.sentence for e in train[:6]], tmp_path_factory.mktemp("syntax") / "weights"
     settings = replace(SETTINGS, width=24, min_count=1, dropout=0, word_dropout=0, mixed_precision=False)
     build(sentences, sentences, file, replace(settings, epochs=60, learning_rate=0.03))
-    return [(sentence, SmallParser(file).parse(sentence.words)) for sentence in sentences]
+    return [(sentence, SmallParser(file).read(sentence.words)[0]) for sentence in sentences]
 
 
 @pytest.mark.parametrize("field", ["tags", "heads", "deps"])

@@ -19,7 +19,7 @@ from compsuite.neural.training.batches import ParsedSequences
 from compsuite.neural.training.compiling import CompiledIfPossible
 from compsuite.neural.training.devices import has_bfloat16, repeatable, resolve_device
 from compsuite.neural.training.layers import Encoder
-from compsuite.neural.training.memory import in_pieces
+from compsuite.neural.training.memory import split_until_it_fits
 
 CPU = torch.device("cpu")
 GPUS = [
@@ -133,7 +133,7 @@ def test_each_systems_message_for_a_lack_of_memory_halves_the_batch(message):
             raise RuntimeError(message)
         return len(pieces)
 
-    assert in_pieces(work, np.arange(8)) == 4
+    assert split_until_it_fits(work, np.arange(8)) == 4
 
 
 def test_a_function_that_cannot_be_compiled_runs_as_it_is_with_one_note(caplog):

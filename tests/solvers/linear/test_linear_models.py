@@ -29,7 +29,7 @@ def test_an_outputs_features_add_up_to_its_objective(kind, demo):
         system = kind()
         system._weights = rng.normal(size=1) * weights
         keep = system.compress(example.sentence, Budget(0, len(problem), free=True)).keep
-        assert weights[parts.indices(keep)].sum() == pytest.approx(problem.score(keep))
+        assert weights[parts.vector(keep, problem)[0]].sum() == pytest.approx(problem.score(keep))
 
 
 @pytest.mark.parametrize("kind", [McDonald, FilippovaAltun])
@@ -79,7 +79,8 @@ def test_the_oracle_matches_brute_force(seed):
 
 @pytest.mark.parametrize(("kind", "total"), [(McDonald, 34_050_401_210), (FilippovaAltun, 18_615_438_625)])
 def test_features_have_the_indices_that_saved_models_know_them_by(kind, total, demo):
-    assert sum(int(kind().features(e.sentence).indices(e.references[0]).sum()) for e in demo.test()) == total
+    vectors = (kind().features(e.sentence).vector(e.references[0], None) for e in demo.test())
+    assert sum(int(indices.sum()) for indices, _ in vectors) == total
 
 
 def test_a_joint_outputs_features_add_up_to_its_objective(demo):
@@ -88,7 +89,8 @@ def test_a_joint_outputs_features_add_up_to_its_objective(demo):
         parts, [keep] = Thadani().features(example.sentence), example.references[:1]
         problem = parts.problem(weights)
         heads = best_tree(problem.arcs, np.array(keep))[1]
-        assert weights[parts.indices_with(keep, heads)].sum() == pytest.approx(problem.score(keep))
+        indices, _ = parts.vector_with_tree(keep, heads, problem)
+        assert weights[indices].sum() == pytest.approx(problem.score(keep))
 
 
 def test_plain_features_add_up_to_the_objective():
