@@ -1,7 +1,7 @@
 """numba's decorators, set up to cache the compiled code and to compile as little as they can.
 
 A user's first run waits for the compiler. So compiled code uses loops and not NumPy's reductions, each of which would
-be compiled too.
+be compiled too. Do not rename or move a NamedTuple that compiled code takes: numba fails on an old cache that names it.
 """
 
 from collections.abc import Callable

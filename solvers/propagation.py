@@ -22,7 +22,7 @@ State = NDArray[np.float64]
 OUT, IN, FREE = 0, 1, 2
 
 
-class SparseRows(NamedTuple):
+class Rows(NamedTuple):
     """Inequalities Σ coefficient · δ_token ≤ upper. Row r has the terms from starts[r] up to starts[r + 1]."""
 
     starts: Integers
@@ -37,14 +37,14 @@ class ConstraintGraph(NamedTuple):
     With u = 2t + v, those are uses[starts[u] : starts[u + 1]], each a row and its term.
     """
 
-    rows: SparseRows
+    rows: Rows
     starts: Integers
     uses: Integers
     largest: NDArray[np.float64]  # of each row's coefficients, in size
     queue: Integers  # scratch space, with a place for each token
 
 
-def rows_of(constraints: Sequence[Constraint]) -> SparseRows:
+def rows_of(constraints: Sequence[Constraint]) -> Rows:
     """Make a row for each bound of each constraint."""
     implications, others = split(constraints)
     starts, tokens = [*range(0, 2 * len(implications) + 1, 2)], [*chain.from_iterable(implications)]
@@ -57,12 +57,10 @@ def rows_of(constraints: Sequence[Constraint]) -> SparseRows:
                 starts.append(len(tokens))
                 upper.append(math.floor(bound) if bound > -math.inf else bound)
     places, numbers = np.array(starts + tokens, np.int64), np.array(coefficients + upper, np.float64)
-    return SparseRows(
-        places[: len(starts)], places[len(starts) :], numbers[: len(tokens)], numbers[len(tokens) :]
-    )
+    return Rows(places[: len(starts)], places[len(starts) :], numbers[: len(tokens)], numbers[len(tokens) :])
 
 
-def connect(rows: SparseRows, n: int) -> tuple[ConstraintGraph, State | None]:
+def connect(rows: Rows, n: int) -> tuple[ConstraintGraph, State | None]:
     """Return the graph, and the state in which each token is free unless it can take only one value.
 
     The state is None if propagation shows that the rows cannot all hold.
@@ -158,7 +156,7 @@ def branching_token(graph: ConstraintGraph, state: State, keep: Flags) -> int:
 
 
 @helper(**NO_ALLOCATION)
-def excess(rows: SparseRows, row: int, keep: Flags) -> float:
+def excess(rows: Rows, row: int, keep: Flags) -> float:
     """How far a mask's sum is over a row's bound."""
     total = -rows.upper[row]
     for term in range(rows.starts[row], rows.starts[row + 1]):

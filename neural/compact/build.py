@@ -20,7 +20,7 @@ from compsuite.neural.compact.encoder import FORMAT_VERSION
 from compsuite.neural.compact.features import FEATURES, feature_rows, hashes
 from compsuite.neural.compact.system import WEIGHTS
 from compsuite.neural.paths.head import PathHead, path_losses
-from compsuite.neural.training.batches import Batch, Rows, Sequences, to_device
+from compsuite.neural.training.batches import Batch, Indices, Sequences, to_device
 from compsuite.neural.training.layers import Encoder, dropout
 from compsuite.neural.training.loop import Trainable, Trainer, initialise
 from compsuite.neural.training.settings import Settings
@@ -49,7 +49,7 @@ class CompactData(Sequences):
         features = feature_rows([word for sentence in sentences for word in sentence.words], known)
         return cls(np.array([*features, *targets], np.int32), np.fromiter(map(len, sentences), np.int64))
 
-    def batch(self, rows: Rows, device: torch.device) -> Tensor:
+    def batch(self, rows: Indices, device: torch.device) -> Tensor:
         return to_device(self._padded(rows, 1), device)
 
 

@@ -16,7 +16,7 @@ from compsuite.core.budget import Budget
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import ROOT, Example, Sentence
 from compsuite.neural.lstm.network import Network
-from compsuite.neural.training.batches import Batch, ParsedSequences, Rows
+from compsuite.neural.training.batches import Batch, Indices, ParsedSequences
 from compsuite.neural.training.devices import autocast, has_bfloat16, repeatable, resolve_device
 from compsuite.neural.training.loop import Trainer, initialise
 from compsuite.neural.training.memory import map_batches
@@ -130,7 +130,7 @@ class NeuralCompressor(Settings, RateMatching):
         with repeatable(device, self.threads), torch.no_grad(), autocast(device, mixed):
             yield device
 
-    def in_batches(self, work: Callable[[Rows, Batch], list[T]], sentences: Sequence[Sentence]) -> list[T]:
+    def in_batches(self, work: Callable[[Indices, Batch], list[T]], sentences: Sequence[Sentence]) -> list[T]:
         """Call `work` on batches of similar length, with their indices, and return each sentence's result."""
         data = ParsedSequences.of_sentences(sentences, self.model.vocabulary)
         with self.inference() as device:

@@ -11,7 +11,7 @@ from compsuite.core.sentence import Sentence
 from compsuite.neural.lstm.compressor import NeuralCompressor
 from compsuite.neural.lstm.decoding import Limits, decode
 from compsuite.neural.lstm.seq2seq import Seq2Seq
-from compsuite.neural.training.batches import Batch, Rows
+from compsuite.neural.training.batches import Batch, Indices
 
 _BEAM = 16
 
@@ -49,7 +49,7 @@ class EncoderDecoder(NeuralCompressor):
         free, bias = budgets[0].free, self.bias(budgets[0])
         beam = self.beam or (1 if free and not self.consensus else _BEAM)
 
-        def work(rows: Rows, batch: Batch) -> list[Compression]:
+        def work(rows: Indices, batch: Batch) -> list[Compression]:
             limits = Limits.of([sentences[i] for i in rows], [budgets[i] for i in rows], batch.mask.device)
             found = decode(cast(Seq2Seq, self.model.network), batch, limits, beam, bias)
             keep, log_heads = found.consensus() if free and self.consensus else found.keep, found.log_heads

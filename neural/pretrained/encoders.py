@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Mask, Sentence
 from compsuite.neural.pretrained.hub import fetch
-from compsuite.neural.training.batches import Rows, Sequences, to_device
+from compsuite.neural.training.batches import Indices, Sequences, to_device
 
 MAX_PIECES_A_WORD = 32
 _MAX_WINDOW = 512
@@ -69,7 +69,7 @@ class Pieces(Sequences):
         lengths = [sum(len(pieces[word]) for word in sentence.words) for sentence in sentences]
         return cls(np.array([ids, roles], np.int32), np.array(lengths, np.int64))
 
-    def batch(self, rows: Rows, device: torch.device) -> PieceBatch:
+    def batch(self, rows: Indices, device: torch.device) -> PieceBatch:
         ids, roles, mask = self._padded(rows, 0)
         counts = (roles != _LATER_PIECE).sum(1)
         first = np.argsort(roles == _LATER_PIECE, axis=1, kind="stable")[:, : counts.max()]

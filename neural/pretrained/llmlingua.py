@@ -15,7 +15,7 @@ from compsuite.core.errors import CompsuiteError
 from compsuite.core.options import Count
 from compsuite.core.sentence import Sentence
 from compsuite.neural.pretrained.encoders import Pieces, Windows, open_model, open_tokeniser
-from compsuite.neural.training.batches import Rows
+from compsuite.neural.training.batches import Indices
 from compsuite.neural.training.devices import repeatable, resolve_device
 from compsuite.neural.training.memory import map_batches
 from compsuite.solvers.methods.selection import select
@@ -55,7 +55,7 @@ class LLMLingua2(BatchScorer):
         classifier, tokeniser = _open(self.classifier, device)
         data = Pieces.of(sentences, tokeniser)
 
-        def work(rows: Rows) -> list[Scores]:
+        def work(rows: Indices) -> list[Scores]:
             batch, found = data.batch(rows, device), []
             pieces = Windows.of(classifier, tokeniser).run(classifier, batch).softmax(2)[..., 1].cpu().numpy()
             for row, own, starts in zip(rows, pieces, batch.first_pieces.cpu().numpy()):

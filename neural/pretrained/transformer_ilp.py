@@ -19,7 +19,7 @@ from compsuite.neural.paths.head import PathHead, PathScores, path_losses
 from compsuite.neural.pretrained.adapters import adapt
 from compsuite.neural.pretrained.encoders import PieceBatch, Pieces, Windows, open_model, open_tokeniser
 from compsuite.neural.training import saving
-from compsuite.neural.training.batches import Rows
+from compsuite.neural.training.batches import Indices
 from compsuite.neural.training.checkpoints import run_from_checkpoint
 from compsuite.neural.training.devices import repeatable, resolve_device
 from compsuite.neural.training.layers import pick
@@ -183,7 +183,7 @@ class TransformerILP(TransformerSettings, BatchScorer, BackendChoice):
         device = resolve_device(self.device)
         network, data = self.network.to(device), Pieces.of(sentences, self._tokeniser)
 
-        def work(rows: Rows) -> list[SentenceScores]:
+        def work(rows: Indices) -> list[SentenceScores]:
             log_odds, steps = (part.cpu().double().numpy() for part in network(data.batch(rows, device)))
             sizes = enumerate(len(sentences[row]) for row in rows)
             return [SentenceScores(log_odds[k, :n], steps[k, : n + 2, : n + 2]) for k, n in sizes]

@@ -19,7 +19,8 @@ from compsuite.core.sentence import Example, Mask, Sentence
 from compsuite.neural.training.vocabulary import Vocabulary
 
 DELETE, KEEP, START = 0, 1, 2
-Rows = NDArray[np.intp]
+Indices = NDArray[np.intp]
+"""The numbers of some sentences, which are rows of their `Sequences`."""
 # Attention takes memory for T² pairs a sentence, so batches of longer sentences than this hold fewer.
 _FULL_BATCH_LENGTH = 80
 
@@ -50,8 +51,8 @@ class Sequences:
         return self.lengths.cumsum() - self.lengths
 
     def groups(
-        self, size: int, shuffle: np.random.Generator | None = None, rows: Rows | None = None
-    ) -> list[Rows]:
+        self, size: int, shuffle: np.random.Generator | None = None, rows: Indices | None = None
+    ) -> list[Indices]:
         """Put these rows, or all, in groups of at most `size` that are close in length."""
         order = np.arange(len(self)) if rows is None else rows
         order = order if shuffle is None else shuffle.permutation(order)
@@ -63,11 +64,11 @@ class Sequences:
             order = order[count:]
         return groups if shuffle is None else [groups[index] for index in shuffle.permutation(len(groups))]
 
-    def batch(self, rows: Rows, device: torch.device) -> Any:
+    def batch(self, rows: Indices, device: torch.device) -> Any:
         """Return these rows as (fields + 1, B, n), padded with zeros. The last field is 1 outside the padding."""
         return to_device(self._padded(rows, 0), device)
 
-    def _padded(self, rows: Rows, lead: int) -> NDArray[np.int64]:
+    def _padded(self, rows: Indices, lead: int) -> NDArray[np.int64]:
         """Pad these rows as `batch` does, with `lead` empty positions before each sentence."""
         lengths = self.lengths[rows, None]
         positions = np.arange(-lead, lengths.max())
@@ -98,7 +99,7 @@ class ParsedSequences(Sequences):
         references = [mask for example in examples for mask in example.references]
         return cls.of_sentences(sentences, vocabulary, references)
 
-    def batch(self, rows: Rows, device: torch.device) -> Batch:
+    def batch(self, rows: Indices, device: torch.device) -> Batch:
         """Return these rows, padded with zeros and sent to the device in one copy."""
         fields = self._padded(rows, 1)
         fields[4, :, 0] = START

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.progress import track
-from compsuite.neural.training.batches import Rows, Sequences
+from compsuite.neural.training.batches import Indices, Sequences
 from compsuite.neural.training.devices import autocast, has_bfloat16, repeatable, reuse_freed_memory
 from compsuite.neural.training.memory import split_until_it_fits
 from compsuite.neural.training.schedule import epoch_parts
@@ -108,7 +108,7 @@ class Trainer:
         if self.best_epoch == epoch:
             self.best = self._weights()
 
-    def update(self, rows: Rows, learning_rate: float) -> Tensor:
+    def update(self, rows: Indices, learning_rate: float) -> Tensor:
         """Take one step. The loss is summed over words and averaged over sentences."""
         loss = split_until_it_fits(self._gradients, rows)
         nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip)
@@ -118,7 +118,7 @@ class Trainer:
             optimiser.step()
         return loss
 
-    def _gradients(self, batches: list[Rows]) -> Tensor:
+    def _gradients(self, batches: list[Indices]) -> Tensor:
         self.network.zero_grad()
         losses = []
         for rows in batches:
@@ -132,7 +132,7 @@ class Trainer:
     def _dev_loss(self) -> float:
         self.network.eval()
 
-        def loss(batches: list[Rows]) -> Tensor | int:
+        def loss(batches: list[Indices]) -> Tensor | int:
             return sum(self.network.losses(self.dev.batch(rows, self.device))[0] for rows in batches)
 
         total = sum(split_until_it_fits(loss, rows) for rows in self.dev.groups(max(_DEV_BATCH, self.batch)))

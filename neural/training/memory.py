@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from compsuite.neural.training.batches import Rows
+from compsuite.neural.training.batches import Indices
 
 T = TypeVar("T")
 _SIGNS = (
@@ -16,7 +16,7 @@ _SIGNS = (
 )
 
 
-def split_until_it_fits(work: Callable[[list[Rows]], T], rows: Rows) -> T:
+def split_until_it_fits(work: Callable[[list[Indices]], T], rows: Indices) -> T:
     """Call `work` with the rows as one batch. Whenever memory runs out, start again with batches of half the size."""
     count = 1
     while True:
@@ -28,7 +28,7 @@ def split_until_it_fits(work: Callable[[list[Rows]], T], rows: Rows) -> T:
         count = min(2 * count, len(rows))
 
 
-def map_batches(work: Callable[[Rows], list[T]], groups: list[Rows]) -> list[T]:
+def map_batches(work: Callable[[Indices], list[T]], groups: list[Indices]) -> list[T]:
     """Call `work`, which gives a result for each row, on each group. Return all results in the order of the rows."""
     found: dict[int, T] = {}
     for rows in groups:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from compsuite.neural.training.batches import Rows
+from compsuite.neural.training.batches import Indices
 from compsuite.neural.training.settings import TrainingSettings
 
 _WARM_UP = 0.03
@@ -16,7 +16,7 @@ class EpochPart(NamedTuple):
     epoch: int
     pass_number: int
     """It seeds the order of the pass."""
-    rows: Rows
+    rows: Indices
     number: int
     stride: int
     start: float

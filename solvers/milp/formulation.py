@@ -15,7 +15,7 @@ from compsuite.solvers.concepts import Concept, linearise
 from compsuite.solvers.milp.program import MILP, Block, Indices, Kind
 from compsuite.solvers.milp.pruning import possible_ngrams, useful_arcs
 from compsuite.solvers.problem import Problem, Scores
-from compsuite.solvers.propagation import IN, OUT, Flags, SparseRows, connect, rows_of
+from compsuite.solvers.propagation import IN, OUT, Flags, Rows, connect, rows_of
 
 MAX_VARIABLES = 1_000_000
 
@@ -98,7 +98,7 @@ def formulate(problem: Problem, limit: int = MAX_VARIABLES) -> MILP:
     return builder.program(values == IN, arcs, concepts)
 
 
-def _add_constraints(builder: _Builder, rows: SparseRows, values: Indices, slack: Scores) -> None:
+def _add_constraints(builder: _Builder, rows: Rows, values: Indices, slack: Scores) -> None:
     """Add the first rows, one for each `slack`. A row that holds whichever free tokens are kept is left out."""
     row = np.repeat(np.arange(len(slack)), np.diff(rows.starts[: len(slack) + 1]))
     tokens, coefficients = rows.tokens[: len(row)], rows.coefficients[: len(row)]

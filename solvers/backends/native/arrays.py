@@ -9,7 +9,7 @@ import numpy as np
 from compsuite.solvers.concepts import linearise
 from compsuite.solvers.constraints import Constraints
 from compsuite.solvers.problem import Problem, Scores
-from compsuite.solvers.propagation import Integers, SparseRows, rows_of
+from compsuite.solvers.propagation import Integers, Rows, rows_of
 
 
 class Arrays(NamedTuple):
@@ -18,7 +18,7 @@ class Arrays(NamedTuple):
     scores: Scores
     pair_ends: Integers  # (pairs, 2)
     pair_scores: Scores
-    rows: SparseRows
+    rows: Rows
     lengths: Integers
     min_length: int
     max_length: int

@@ -20,7 +20,7 @@ from compsuite.solvers.backends.native.arrays import Arrays
 from compsuite.solvers.backends.native.paths import Paths, best_path
 from compsuite.solvers.jit import NO_ALLOCATION, compiled, helper
 from compsuite.solvers.problem import Scores
-from compsuite.solvers.propagation import FREE, OUT, Flags, Integers, SparseRows, State, excess
+from compsuite.solvers.propagation import FREE, OUT, Flags, Integers, Rows, State, excess
 
 # The places in `Dual.progress`.
 BOUND, STEP, STALLED, WORK = range(4)
@@ -35,12 +35,12 @@ class Costs(NamedTuple):
     """The objective without its n-grams. A mask pays a row's fine for each unit by which it is over the row's bound."""
 
     tokens: Scores
-    rows: SparseRows
+    rows: Rows
     fines: Scores
     arcs: Scores  # empty if there are none
 
     @classmethod
-    def of(cls, arrays: Arrays, hard: SparseRows, arcs: Scores | None) -> "Costs":
+    def of(cls, arrays: Arrays, hard: Rows, arcs: Scores | None) -> "Costs":
         """Turn constraints and pairs into rows. A constraint's fine is infinite, and a pair's is |s| for its score s.
 
         With s < 0, the row is δ_i + δ_j ≤ 1. With s > 0, j is paid s, and the row is δ_j − δ_i ≤ 0.
@@ -50,7 +50,7 @@ class Costs(NamedTuple):
             tokens = tokens + np.bincount(ends[:, 1], scores.clip(0), len(tokens))
             starts = hard.starts[-1] + 2 * np.arange(1, len(scores) + 1)
             coefficients = np.where(scores[:, None] > 0, [-1.0, 1.0], 1.0)
-            rows = SparseRows._make(map(np.append, hard, (starts, ends, coefficients, scores <= 0)))
+            rows = Rows._make(map(np.append, hard, (starts, ends, coefficients, scores <= 0)))
         fines = np.concatenate([np.full(len(hard.upper), np.inf), abs(scores)])
         return cls(tokens, rows, fines, np.zeros((0, 0)) if arcs is None else arcs)
 
