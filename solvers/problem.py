@@ -78,10 +78,10 @@ class Problem:
         check_tokens(self.constraints, n)
         own.update(_window(n, self.min_length, self.max_length, self.lengths))
 
-    def _with(self, **valid_fields: Any) -> Problem:
+    def _with(self, valid_fields: dict[str, Any]) -> Problem:
         """Return a copy with these fields. `replace` checks every score again, which adds a fifth to a small solve."""
         problem = object.__new__(type(self))
-        vars(problem).update(vars(self), **valid_fields)
+        object.__setattr__(problem, "__dict__", vars(self) | valid_fields)
         return problem
 
     def __len__(self) -> int:
@@ -89,22 +89,22 @@ class Problem:
 
     def biased(self, bias: float) -> Problem:
         """This problem with `bias` added to each token's score."""
-        return self._with(tokens=self.tokens + bias) if bias else self
+        return self._with({"tokens": self.tokens + bias}) if bias else self
 
     def within(self, sentence: Sentence, budget: Budget, *, fill: bool = False) -> Problem:
         """This problem with the budget's name, guards and length window. Under `free` it keeps its own window.
 
         `fill` is for an objective that would keep almost nothing: an upper limit becomes the length.
         """
-        n, constraints, name = len(self), self.constraints, budget.name or self.name
+        n, constraints = len(self.tokens), self.constraints
         if budget.keep or budget.requires:
             fixed = [Constraint.fix(token, True) for token in budget.keep]
             guards = Constraints([(a, b) for a, b in budget.requires if a != b], fixed)
             check_tokens(guards, n)
             constraints = constraints + guards
         if budget.free:
-            return self._with(name=name, constraints=constraints)
-        if budget.max_width is None:
+            window = {}
+        elif budget.max_width is None:
             window = _window(n, budget.max_tokens if fill else budget.min_tokens, budget.max_tokens)
         elif budget.min_tokens > 1 or budget.max_tokens < n:
             constraints = constraints + Constraints(others=[_token_limit(sentence, budget, fill)])
@@ -112,7 +112,7 @@ class Problem:
         else:
             least = _nearly_full(sentence.widths, budget.max_width) if fill else 1
             window = _window(n, least, budget.max_width, sentence.widths)
-        return self._with(name=name, constraints=constraints, **window)
+        return self._with({"name": budget.name or self.name, "constraints": constraints} | window)
 
     def unscored(self) -> Problem:
         """Return a problem that allows the same masks, and scores each 0."""

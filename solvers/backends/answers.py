@@ -79,7 +79,7 @@ def checked(
         return Solution(None, "unsolved" if status == "heuristic" else status, bound=bound, **facts)
     if bound is None and status == "optimal":
         bound = last.objective
-    incumbents = _improvements([*found, last])
+    incumbents = _improvements([*found, last]) if found else [Incumbent(*last)]
     return Solution(last.keep, status, last.objective, bound=bound, incumbents=incumbents, **facts)
 
 
