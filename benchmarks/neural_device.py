@@ -27,7 +27,7 @@ from compsuite.core.budget import Budget
 from compsuite.core.errors import CompsuiteError
 from compsuite.core.sentence import Example, Mask, Sentence
 from compsuite.neural.lstm import baselines, hisan, slahan, tagger
-from compsuite.neural.lstm.compressor import Model, NeuralCompressor
+from compsuite.neural.lstm.compressor import NeuralCompressor, TrainedNetwork
 from compsuite.neural.lstm.network import Network
 from compsuite.neural.training.batches import ParsedSequences
 from compsuite.neural.training.devices import resolve_device
@@ -63,7 +63,7 @@ def time_epoch(system: NeuralCompressor, train: Sequence[Example], dev: Sequence
     start = time.perf_counter()
     training.run("training")
     seconds = time.perf_counter() - start
-    system.model = Model(cast(Network, training.network), vocabulary, training.dev_losses)
+    system.model = TrainedNetwork(cast(Network, training.network), vocabulary, training.dev_losses)
     return seconds
 
 

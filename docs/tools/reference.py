@@ -23,8 +23,8 @@ from compsuite.systems import catalogue
 TEMPLATES = Path(__file__).with_name("templates")
 PAGES = Path(__file__).parents[1] / "reference"
 _DOCUMENTED = (FunctionType, classmethod, staticmethod, property, cached_property)
-_INTERNAL = {"Results.changed", "Results.relabelled", "Results.only", "Parts.vector", "LearnedILP.lesson"}
-_INTERNAL |= {"RateMatching.bias", "RateMatching.decoder", "Problem.unscored"}
+_INTERNAL = {"Results.changed", "Results.relabelled", "Results.only", "Parts.vector"}
+_INTERNAL |= {"RateMatching.bias", "RateMatching.decoder", "Problem.unscored", "LearnedILP.find_violation"}
 _WORTH_SHARING = 10
 _MOST_BACKEND_OPTIONS = 20
 

@@ -49,7 +49,7 @@ def _gpu_or_cpu() -> torch.device:
 def _tested_gpu() -> torch.device:
     """Return this process's GPU, once a small kernel has run on it. The runner's workers take the GPUs in turn."""
     worker = os.environ.get("COMPSUITE_WORKER")
-    device = torch.device("cuda", int(worker) % torch.cuda.device_count() if worker else None)
+    device = torch.device(f"cuda:{int(worker) % torch.cuda.device_count()}" if worker else "cuda")
     try:
         torch.ones(1, device=device).add(1).item()
     except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
