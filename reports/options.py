@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from compsuite.core.errors import CompsuiteError, unknown
 from compsuite.reports.comparison import RATING
 from compsuite.reports.statistics import SEED
-from compsuite.reports.tables.layouts import default_metrics, default_table, defined_on
+from compsuite.reports.tables.columns import default_metrics, default_table, defined_on
 from compsuite.results.run import Results
 from compsuite.results.summary import slices
 

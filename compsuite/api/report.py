@@ -177,7 +177,7 @@ def _tables(scored: Sequence[Comparison], compared: Sequence[Comparison], option
     ]
     order = [(comparison.corpus, comparison.budget) for comparison in scored]
     tables.sort(key=lambda table: (order.index((table.corpus, table.budget)), table.name != "solvers"))
-    shown = {row.name for table in tables for row in table.rows if table.stub == "system"}
+    shown = {row.system for table in tables for row in table.rows}
     for name in compared[0].chosen:
         if name not in shown:
             warnings.warn(f"{name} has no figure for these corpora, budgets and metrics", stacklevel=1)

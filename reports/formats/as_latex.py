@@ -32,7 +32,7 @@ def render(tables: Sequence[Table]) -> str:
     return "\n".join([_NEEDS, *(text for name, text in MACROS.items() if name in body), body]) + "\n"
 
 
-def pieces(table: Table, blocks: Sequence[Table], notes: Sequence[str]) -> dict[str, Any]:
+def pieces(table: Table, blocks: Sequence[Table]) -> dict[str, Any]:
     """A float's source in pieces, which the page joins for the rows, blocks and notes that a reader has chosen.
 
     Each %NAME% in `float` and `tabular` is a gap to fill. Escaped text cannot hold one.
@@ -54,7 +54,7 @@ def pieces(table: Table, blocks: Sequence[Table], notes: Sequence[str]) -> dict[
         "float": f"{_NEEDS}\n{MACROS[FALLBACK]}\n{frame}\n",
         "label": _label(table),
         "blocks": list(map(of_block, blocks)),
-        "notes": list(map(_note, notes)),
+        "notes": list(map(_note, table.small_print)),
         "room": _room(table),
         "heights": {"block": _BLOCK_LINES, "heading": _SECTION_LINES},
     }

@@ -7,7 +7,7 @@ from typing import Any
 from compsuite.core.compressor import FAILURES
 from compsuite.reports.comparison import Comparison, first_seed
 from compsuite.reports.options import Options
-from compsuite.reports.tables.layouts import figure, heading
+from compsuite.reports.tables.columns import format_score, heading
 from compsuite.reports.tables.table import printable
 from compsuite.results.summary import FLAGS, REPAIRED
 
@@ -46,7 +46,7 @@ def _comparison_data(comparison: Comparison, options: Options) -> dict[str, Any]
                 "section": comparison.section(system),
                 "outputs": [_output(*pair) for pair in zip(own.itertuples(), flags)],
                 "scores": [
-                    " ".join(figure(v, run, m, corpus) if math.isfinite(v) else "" for v in scored[m])
+                    " ".join(format_score(v, run, m, corpus) if math.isfinite(v) else "" for v in scored[m])
                     for m in metrics
                 ],
             }

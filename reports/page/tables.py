@@ -9,7 +9,7 @@ import numpy as np
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.formats import as_csv, as_latex
 from compsuite.reports.options import Options
-from compsuite.reports.tables.layouts import heading
+from compsuite.reports.tables.columns import heading
 from compsuite.reports.tables.marks import MARKS, PUBLISHED
 from compsuite.reports.tables.table import Column, Table, printable, slug
 
@@ -79,7 +79,7 @@ def _view(whole: Table, slice: str) -> dict[str, Any]:
     # Where systems are columns, each gets a block of its own, so that it can be left out.
     systems = [system for system in dict.fromkeys(column.system for column in table.columns) if system]
     blocks = [table.only([c for c in table.columns if c.system in ("", system)]) for system in systems]
-    latex = as_latex.pieces(table, blocks or as_latex.fitted_blocks(table), table.small_print)
+    latex = as_latex.pieces(table, blocks or as_latex.fitted_blocks(table))
     return {
         "rows": [place for place, row in enumerate(rows) if row.cells],
         "columns": columns,

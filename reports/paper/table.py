@@ -14,7 +14,7 @@ from compsuite.reports.paper.caption import as_float, as_sentence
 from compsuite.reports.paper.layout import PaperLayout, RowEntry
 from compsuite.reports.selection import only_systems, only_trained_on, resolve, with_tuned_rows
 from compsuite.reports.tables import marks
-from compsuite.reports.tables.layouts import heading
+from compsuite.reports.tables.columns import heading
 from compsuite.reports.tables.notes import corpus_notes, row_notes, signature
 from compsuite.reports.tables.published import published_names, shares_protocol
 from compsuite.reports.tables.scores import SLICES, ScoreTables

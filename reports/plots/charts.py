@@ -17,7 +17,7 @@ from compsuite.reports.plots.backends import contest_plots
 from compsuite.reports.plots.drawing import Plot
 from compsuite.reports.plots.series import Axis, Series, Style
 from compsuite.reports.tables import marks
-from compsuite.reports.tables.layouts import heading
+from compsuite.reports.tables.columns import heading
 from compsuite.results.claims import TOLERANCE
 from compsuite.results.manifest import UNTRAINED
 from compsuite.results.summary import summarise

@@ -10,7 +10,7 @@ from compsuite.core.compressor import DEFAULT_TIMEOUT, FAILURES, STATUSES
 from compsuite.core.merit import Best
 from compsuite.reports.comparison import Comparison
 from compsuite.reports.contests import Contest, contests
-from compsuite.reports.tables.layouts import significant
+from compsuite.reports.tables.columns import to_significant_digits
 from compsuite.reports.tables.notes import all_notes, signature
 from compsuite.reports.tables.scores import mark_best, ranked
 from compsuite.reports.tables.table import Cell, Column, Row, Table
@@ -154,7 +154,7 @@ def _hardware(comparison: Comparison) -> str:
 
 
 def _figures(values: pd.Series) -> dict[str, Cell]:
-    return {str(system): Cell(significant(value), value) for system, value in values.items()}
+    return {str(system): Cell(to_significant_digits(value), value) for system, value in values.items()}
 
 
 def _times(seconds: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:

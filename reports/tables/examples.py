@@ -9,7 +9,7 @@ from compsuite.core.compressor import FAILURES
 from compsuite.reports.comparison import Comparison, first_seed
 from compsuite.reports.options import Options
 from compsuite.reports.tables import marks
-from compsuite.reports.tables.layouts import figure, heading
+from compsuite.reports.tables.columns import format_score, heading
 from compsuite.reports.tables.notes import all_notes, signature
 from compsuite.reports.tables.table import Cell, Column, Row, Table
 
@@ -35,7 +35,7 @@ def example_tables(comparison: Comparison, options: Options) -> list[Table]:
         for system in comparison.systems:
             value = scores.at[(system, sentence.id), metric]
             cells = {
-                score: Cell(figure(value, comparison.run, metric, comparison.corpus), value),
+                score: Cell(format_score(value, comparison.run, metric, comparison.corpus), value),
                 _TEXT: Cell(_output(sentence.words, outputs.loc[system, sentence.id])),
             }
             rows.append(comparison.row(system, cells))

@@ -15,7 +15,7 @@ from compsuite.reports.options import Options
 from compsuite.reports.ratings.agreement import rating_caption
 from compsuite.reports.statistics import ALPHA, Verdict
 from compsuite.reports.tables import differences, marks
-from compsuite.reports.tables.layouts import figure, heading
+from compsuite.reports.tables.columns import format_score, heading
 from compsuite.reports.tables.notes import all_notes, signature
 from compsuite.reports.tables.published import papers, published_names, published_rows
 from compsuite.reports.tables.table import Cell, Column, Row, Table
@@ -32,8 +32,6 @@ _FLAGS = {
     REFUTED: "sentences on which a solution shows that the back end's claim is false",
     REPAIRED: "sentences whose output was not a deletion, and was scored as the nearest one",
 }
-COUNTS = "counts"
-"""The family of the columns that count flagged sentences."""
 
 
 def ranked(cells: Mapping[str, Cell], best: Best, contenders: Iterable[str]) -> list[str]:
@@ -166,7 +164,7 @@ class ScoreTables:
         comparison = self.comparison
         for slice, flag in product(self.slices, [flag for flag in _FLAGS if flag in comparison.scores]):
             label = flag.replace("_", " ")
-            column = Column(flag, label, self._group(slice), COUNTS, slice, sparse=True, best="low")
+            column = Column(flag, label, self._group(slice), "counts", slice, sparse=True, best="low")
             counts = {system: comparison.count(flag, system, slice) for system in comparison.systems}
             yield column, {system: Cell(str(count), count) for system, count in counts.items()}
 
@@ -191,7 +189,7 @@ class ScoreTables:
         digits = self.options.digits
         if digits is None and self.comparison.is_rating(column.name):
             digits = _RATING_DIGITS
-        return figure(value, self.comparison.run, column.name, self.comparison.corpus, digits)
+        return format_score(value, self.comparison.run, column.name, self.comparison.corpus, digits)
 
     def _print_ends(self, interval: np.ndarray | None, column: Column) -> tuple[str, str] | None:
         if interval is None or np.isnan(interval).any():

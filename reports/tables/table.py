@@ -96,7 +96,7 @@ class Row:
     tuned_by: str = ""
     """The metric by which it was chosen on dev."""
     system: str = ""
-    """Whose figures it has, if they are those of one system."""
+    """The system whose figures it has, if that is only one. For a published row it is `NAME (published)`."""
     note: str = ""
     """The one of its table's notes that is about it."""
 
@@ -109,11 +109,6 @@ class Row:
     def symbols(self) -> str:
         """The marks on its label and on its figures."""
         return self.marks + "".join(cell.mark for cell in self.cells.values())
-
-    @property
-    def name(self) -> str:
-        """Its label, with a published row told from a system that is called the same."""
-        return f"{self.label} (published)" if self.kind == "published" else self.label
 
     def __getitem__(self, column: Column) -> Cell:
         return self.cells.get(column, Cell())

@@ -13,13 +13,13 @@ def default_table(run: Results, corpus: str) -> DefaultTable:
 
 
 def defined_on(run: Results, corpus: str, metrics: Sequence[str]) -> list[str]:
-    """Those of the metrics that the run has, less those of positions where the references are any text."""
+    """The metrics that the run has and that suit the corpus. Those of kept positions need references with masks."""
     known, abstractive = run.manifest.metrics, run.manifest.corpora[corpus].abstractive
     return [name for name in metrics if name in known and not (abstractive and known[name].needs_mask)]
 
 
 def default_metrics(run: Results, corpus: str) -> Sequence[str]:
-    """The experiment's own columns, or the paper's if it names only opt-in ones; and then the plug-ins."""
+    """A table's default metrics: the experiment's, or the corpus's if it names only opt-in ones, and any plug-ins."""
     known, named = run.manifest.metrics, defined_on(run, corpus, run.manifest.columns)
     chosen = default_table(run, corpus).metrics if all(known[name].opt_in for name in named) else named
     plugins = [name for name, record in known.items() if record.kind in ("plug-in", "model")]
@@ -32,16 +32,16 @@ def heading(run: Results, metric: str) -> Heading:
     return record.heading or Heading(metric, f"{metric}: {summary}")
 
 
-def figure(value: float, run: Results, metric: str, corpus: str, digits: int | None = None) -> str:
-    """A value as printed: to `digits` decimals, else a percentage to the paper's and others to significant digits."""
+def format_score(value: float, run: Results, metric: str, corpus: str, digits: int | None = None) -> str:
+    """Print a score with `digits` decimals. By default a percentage has its corpus's, and others significant digits."""
     record = run.manifest.metrics[metric]
     if digits is None and (record.digits or record.kind != "built-in"):
-        return significant(value, record.digits or 4)
+        return to_significant_digits(value, record.digits or 4)
     decimals = default_table(run, corpus).decimals if digits is None else digits
     return "" if math.isnan(value) else f"{value:z.{decimals}f}"
 
 
-def significant(value: float, digits: int = 3) -> str:
+def to_significant_digits(value: float, digits: int = 3) -> str:
     if not math.isfinite(value) or value == 0:
         return "" if math.isnan(value) else f"{value:zg}"
     scientific = f"{value:.{digits - 1}e}"
