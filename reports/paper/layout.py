@@ -121,7 +121,7 @@ class PaperLayout(_Part):
     cite_built_in: bool = True
     """In LaTeX, built-in rows cite their papers, whose entries `--format bibtex` writes."""
     digits: Digits = None
-    """The number of decimals. By default it is that of the corpus's own table, such as 2 for `nw` and 1 for `google`."""
+    """The number of decimals. By default it is the corpus's own, such as 2 for `nw` and 1 for `google`."""
     deviations: bool = True
     """`false` hides the ± figures."""
     errors: Literal["tag", "relation"] | None = None
