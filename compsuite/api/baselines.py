@@ -53,5 +53,5 @@ def baselines(
         {"name": "baselines", "corpora": corpus, "budgets": budget or (), "systems": systems} | settings
     )
     if out is not None:
-        check_destination(Path(out), plugin_files(experiment.plugins))
+        check_destination(Path(out).expanduser(), plugin_files(experiment.plugins))
     return Run.of(stored_results(experiment)).save(out)

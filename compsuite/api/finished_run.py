@@ -27,20 +27,21 @@ class Run(Results):
     @refusing_bad_paths()
     def load(cls, folder: StrPath) -> Run:
         """Open a run's folder."""
-        return cls.of(run_folder.read(Path(folder)))
+        return cls.of(run_folder.read(Path(folder).expanduser()))
 
     @refusing_bad_paths()
     def save(self, folder: StrPath | None, *, add: bool = False) -> Run:
         """Write the run to a folder, if one is given. With `add`, it joins a run of the same sentences there."""
         if folder is None:
             return self
-        with run_folder.locked(Path(folder)) as earlier:
+        folder = Path(folder).expanduser()
+        with run_folder.locked(folder) as earlier:
             whole = Run.of(added_to(earlier, self)) if add and earlier else self
             tables = folder_tables(whole)
-            if earlier and _has_edited_table(Path(folder), tables, earlier):
+            if earlier and _has_edited_table(folder, tables, earlier):
                 earlier = None  # so the folder is moved aside, and not replaced
-            run_folder.write(whole, Path(folder), tables, earlier)
-        whole.folder = Path(folder)
+            run_folder.write(whole, folder, tables, earlier)
+        whole.folder = folder
         return whole
 
     def _repr_html_(self) -> str:

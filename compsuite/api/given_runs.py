@@ -23,7 +23,7 @@ def open_runs(sources: Iterable[Source | Sequence[Source]], budgets: Sequence[st
             raise CompsuiteError(
                 f"cannot report on {type(source).__name__} objects; give runs or their folders"
             )
-        runs.append(source if isinstance(source, Results) else run_folder.read(Path(source)))
+        runs.append(source if isinstance(source, Results) else run_folder.read(Path(source).expanduser()))
     if not runs:
         raise CompsuiteError(
             "there is nothing to report; give a folder that `compsuite run` or `score` wrote"

@@ -43,6 +43,8 @@ def report(*runs: Source | Sequence[Source], **settings: Any) -> str:
     """
     asked = ReportSettings(**settings)
     _check_settings(asked)
+    if asked.out is not None:
+        asked = replace(asked, out=Path(asked.out).expanduser())
     inputs = [] if asked.ratings is None else [Path(asked.ratings).expanduser()]
     if asked.layout is None:
         layout, opened = None, open_runs(runs, listed(asked.budgets))

@@ -41,13 +41,13 @@ def run(experiment: StrPath = "demo", *, out: StrPath | None = None, **settings:
         chosen = load_experiment(experiment, settings | {"systems": named}, asked.part)
         chosen = chosen.without(listed(asked.without))
         if out is not None:
-            check_destination(Path(out), own_file)
+            check_destination(Path(out).expanduser(), own_file)
         # A built-in experiment runs without the systems that lack their extra. One that the user names is refused.
         optional = [] if own_file or named else chosen.members
         left_out = {name: advice for name in optional if (advice := SystemSpec.parse(name).missing_extra())}
         with open_run(chosen.without(left_out), asked.scheduler) as context:
             if out is not None:
-                check_destination(Path(out), context.inputs)
+                check_destination(Path(out).expanduser(), context.inputs)
             for advice in left_out.values():
                 print(f"Left out: {advice}", file=sys.stderr)
                 for dataset in context.datasets:

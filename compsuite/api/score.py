@@ -68,7 +68,7 @@ def score(
     dataset.limits(budget, asked.output_column if rule.file in paths else None)  # reads any like= file
     inputs = [*paths, *dataset.files, *plugin_files(experiment.plugins)]
     if out is not None:
-        check_destination(Path(out), inputs)
+        check_destination(Path(out).expanduser(), inputs)
     examples = dataset.split(dataset.scored)
     check_size(len(given) * len(examples))
     reader = OutputReader(examples, dataset.scored, dataset.orders, asked.output_column)

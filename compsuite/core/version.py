@@ -2,7 +2,7 @@
 
 from compsuite.core.errors import CompsuiteError
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 
 def check_version(stated: object, newest: int, where: object) -> int:

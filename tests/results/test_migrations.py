@@ -1,4 +1,4 @@
-"""tests/data/format-* were written by earlier releases. They must keep opening: never write them again."""
+"""tests/data/format-* were written by releases. They must keep opening: never write them again."""
 
 import shutil
 from pathlib import Path
@@ -63,3 +63,10 @@ def test_a_format_2_run_opens_whole_and_its_priced_rows_never_pass_for_new_ones(
     assert list(table.index) == ["lead", "longest (run 2)", f"longest ({old.folder})"]
     assert table.iloc[2][["best", "ngram1_f1:p"]].tolist() == ["", ""]
     assert set(sheet(old, budgets=["mean-tokens=8"])["kind"]) == {"own-lengths"}
+
+
+def test_a_format_3_run_opens_whole():
+    folder = STORED.with_name("format-3") / "run"
+    run = compsuite.Run.load(folder)
+    pd.testing.assert_frame_equal(run.summary, pd.read_csv(folder / "summary.csv"), check_dtype=False)
+    assert list(sheet(run, budgets=["exact=5"], baseline="lead", slices=["all"]).index) == ["lead", "random"]
