@@ -2,7 +2,7 @@
 
 from typing import Any
 
-_TAGGER = {"dropout": "0.3", "word_dropout": "0.4", "optimiser": "adam"}
+_TAGGER = {"dropout": "0.3", "word_dropout": "0.4", "optimiser": "adam", "learning_rate": "0.003"}
 _DECODER = _TAGGER | {"consensus": "false"}
 _FIRST_DEFAULTS = (
     dict.fromkeys(("tagger", "tagger-ilp"), _TAGGER)

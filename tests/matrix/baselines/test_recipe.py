@@ -36,6 +36,8 @@ def hidden_options(entry):
     else:
         expected = SystemSpec(name, {"final_pairs": "27968"} | given).plain_values()
     ran = entry.record.get("options", {})
+    if ran.get("learning_rate") and expected["learning_rate"] is None and expected["batch"] is None:
+        expected["learning_rate"] = 0.003  # what an LSTM's default comes to at the default batch
     return {key: value for key, value in ran.items() if value != expected.get(key, value)}
 
 
