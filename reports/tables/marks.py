@@ -30,7 +30,7 @@ class Mark:
     applies: Callable[[Comparison, str, str], bool] | None = None
     """Whether a comparison's system has the mark in a slice. The marks of tests and published rows have no rule."""
     has_heading: bool = False
-    """Whether a report's own tables say this with a heading or a column, so that only the others need the symbol."""
+    """Whether a report's own tables leave the symbol out, as a heading or a column of theirs already says this."""
     advice: str = ""
     """A sentence for the author of a table. A paper's caption leaves it out."""
 
