@@ -232,7 +232,7 @@ class Example:
         return self.written or tuple(map(self.sentence.output, self.references))
 
     def printed(self, output: Output) -> str:
-        """An output's text. Beside references that are text, one that came as text stays as it was written."""
+        """An output's text. If the references are `written`, an output that came as text is left as it is."""
         return output.text if self.written and output.text else self.sentence.printed(output)
 
     @cached_property
@@ -246,10 +246,10 @@ class Example:
 
     @property
     def gold_length(self) -> int:
-        """The reference's token count, or the source's if that is less; of several, the lower median."""
+        """The reference's token count, at most the source's. With several references, the lower median."""
         return self.size.gold_length
 
     @property
     def gold_rate(self) -> float:
-        """The mean of those counts, as a share of the source's."""
+        """The references' mean token count, as a share of the source's."""
         return self.size.gold_rate

@@ -115,7 +115,7 @@ class Experiment:
     tokenised: bool | None = setting(
         None,
         "--tokenised/--no-tokenised",
-        "Whether spaces part the tokens of the corpus's sources. By default, each file's text decides.",
+        "Whether the corpus's sources are already tokenised. By default, each file's text decides.",
         f"{_READERS} export-problems",
     )
     language: str | None = setting(

@@ -51,7 +51,7 @@ class LearnedILP(ILPCompressor, RateMatching):
     most_epochs: ClassVar[int] = 10
     enough_steps: ClassVar[int] = 50_000
     margin: ClassVar[float] = 1.0
-    """What each wrong token adds to an output's score while training looks for the rival to the reference."""
+    """The bonus for each wrong token when training looks for the rival, the output to move away from."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -63,7 +63,7 @@ class LearnedILP(ILPCompressor, RateMatching):
         """Give the sentence's `Features`: those of each token, bigram, arc or concept, and any constraints."""
 
     def step_size(self, loss: float, lead: float, squared_norm: float) -> float:
-        """τ in w += τΔ, where Δ = F(reference) − F(rival) and `lead` is w·Δ."""
+        """The size τ of the update w += τΔ. Δ is the reference's features minus the rival's, and `lead` is w·Δ."""
         return 1.0
 
     def problem(self, sentence: Sentence, bias: float = 0.0) -> Problem:

@@ -62,7 +62,7 @@ class MILP:
     def names(self) -> list[str]:
         """The variables' names, such as keep_0, pair_0_3, bigram_start_0, trigram_0_3_end, arc_root_3 and flow_3_0.
 
-        Tokens count from 0, and so do concepts, as in concept_0. Those past the problem's own each stand for one group.
+        Tokens and concepts count from 0. A concept_N past the problem's last concept stands for one group of tokens.
         """
         names = []
         for kind, positions in self._blocks:
@@ -76,7 +76,7 @@ class MILP:
     def scale(self) -> float:
         """A power of 2 that brings a typical score near 1, since solvers' tolerances are absolute.
 
-        It stops short where that would make the largest score huge. None stays over 2⁴⁰, past which CBC fails.
+        It is smaller if the largest score would become huge. No scaled score is over 2⁴⁰, past which CBC fails.
         """
         sizes = np.abs(self.objective[self.objective != 0])
         if not len(sizes):
