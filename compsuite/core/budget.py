@@ -273,7 +273,9 @@ def _require_for_raw_text(text: str, name: str) -> None:
     if name in KINDS and KINDS[name].mean:
         raise CompsuiteError(f"the budget {text} is a mean over a corpus, for `compsuite run`; {known}")
     if name not in ("free", "rate", "tokens", "words", "chars", "cps"):
-        raise CompsuiteError(f"compress has no budget {text!r}; {known}, as in chars=80, or cps=N for subtitles")
+        raise CompsuiteError(
+            f"compress has no budget {text!r}; {known}, as in chars=80, or cps=N for subtitles"
+        )
 
 
 def _both(a: Budget, b: Budget) -> Budget:
