@@ -1,5 +1,6 @@
 """`compsuite.train`: fit one system and save it, for `model=DIR`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -36,17 +37,16 @@ def train(system: str, corpus: StrPath, out: StrPath, *, seed: int = 0, **settin
             raise CompsuiteError(
                 f"{system} has nothing to learn or cannot be saved; name a system with fit, save and load"
             )
-        about = {"corpus": dataset.label, "data": job.training.key(job.needs)}
-        about |= {"language": dataset.language}
-        about_rows = {
+        about = {
+            "corpus": dataset.label,
+            "data": job.training.key(job.needs),
+            "language": dataset.language,
             "skipped": list(map(dict, skipped_lines(dataset))),
             "abstractive": dataset.is_abstractive("train"),
         }
+        saving = partial(save, name=system, folder=folder.absolute(), about=about)
         try:
-            saving = (save, system, folder.absolute(), about | about_rows)
-            context.local.submit(
-                tasks.ask, context.fitted(job, member), experiment.fit_timeout, *saving
-            ).result()
+            context.local.submit(tasks.call, context.fitted(job, member), saving).result()
         except WorkerError as error:
             raise CompsuiteError(f"{system} could not be trained: {error.message}") from None
     return folder

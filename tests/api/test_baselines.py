@@ -189,7 +189,7 @@ def test_score_takes_the_stored_depths_only_from_the_same_parser(mirror, parser,
         write(Path("mine.txt"), "\n".join(TEST_SOURCES.lines())),
         baseline_store.read_store("google"),
     )
-    monkeypatch.setattr(Parser, "parse", lambda self, examples: list(examples))
+    monkeypatch.setattr(Parser, "parse", lambda self, examples, *_, **__: list(examples))
     for identity, deep in [(parser.identity, 410), ("another", 0)]:
         baseline_store.write_store("google", stored._replace(parser=identity))
         sentences = compsuite.score("google", file).sentences

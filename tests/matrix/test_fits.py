@@ -220,3 +220,8 @@ def test_only_an_oracle_ever_receives_a_reference_of_a_scored_sentence(monkeypat
     assert references("lead") == references("learner") == []
     assert references("oracle-tree") == list(run.sentences["references"]) * 2
     assert [row.oracle for row in run.manifest.rows] == [False, False, True] * 2
+
+
+def test_train_saves_a_model_without_warming_it_up():
+    plugin = write(Path("p.py"), LEARNER + "    def warm_up(self): raise RuntimeError('it was warmed up')\n")
+    assert (compsuite.train("learner:size=4", "demo", "model", plugins=plugin) / "n").read_text() == "5"

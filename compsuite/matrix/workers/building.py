@@ -5,7 +5,6 @@ import shutil
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -41,15 +40,14 @@ def start(system: System, *, warm_up: bool = True) -> Compressor:
 
 def fit(system: System) -> models.ModelArchive:
     """Fit the system, and return what it saves. It decodes only after loading that, so a cached fit acts alike."""
-    compressor = start(system, warm_up=False)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        models.save_model(compressor, SystemSpec.parse(system.name), Path(scratch, "model"), {})
+        save(system, system.name, Path(scratch, "model"), {})
         return models.ModelArchive.read(Path(scratch, "model"))
 
 
-def save(compressor: Compressor, name: str, folder: Path, about: dict[str, Any]) -> Iterator[None]:
-    models.save_model(compressor, SystemSpec.parse(name), folder, about)
-    yield None
+def save(system: System, name: str, folder: Path, about: dict[str, Any]) -> None:
+    """Fit or load the system, and save it as a model of the system `name`."""
+    models.save_model(start(system, warm_up=False), SystemSpec.parse(name), folder, about)
 
 
 def build(system: System, folder: Path | None = None) -> tuple[Compressor, SystemSpec, Path | None]:
