@@ -20,6 +20,8 @@ def open_browser() -> webdriver.Chrome | None:
     options = webdriver.ChromeOptions()
     options.binary_location = chromium
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    for flag in _FLAGS.split() + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
+    for flag in _FLAGS.split():
         options.add_argument(f"--{flag}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
     return webdriver.Chrome(options, webdriver.ChromeService(driver))

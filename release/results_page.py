@@ -52,8 +52,9 @@ def stored(corpus: str, budget: str) -> Run:
     run = (
         _at_authors_lengths(corpus, *budget.split()) if " " in budget else compsuite.baselines(corpus, budget)
     )
-    for note in (note for note in run.manifest.corpora[corpus].notes if "are left out" in note):
-        raise CompsuiteError(note)
+    for note in run.manifest.corpora[corpus].notes:
+        if "are left out" in note:
+            raise CompsuiteError(note)
     return run
 
 

@@ -52,7 +52,7 @@ def module_files(name: str, beside: Iterable[Path] = (), *, installed: bool = Fa
     """The source files of a top-level module or package. A library has none, unless `installed` asks for them."""
     with suppress(ImportError, ValueError):
         if spec := PathFinder.find_spec(name, [*sys.path, *map(str, beside)]) or util.find_spec(name):
-            for place in spec.submodule_search_locations or [str(spec.origin)] * spec.has_location:
+            for place in spec.submodule_search_locations or ([str(spec.origin)] if spec.has_location else []):
                 if installed or not is_installed(Path(place)):
                     path = Path(place).resolve()
                     files = sorted(path.rglob("*.py")) if path.is_dir() else [path]

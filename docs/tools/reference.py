@@ -95,7 +95,7 @@ def backend_options(function: Any) -> list[str]:
     """None are listed for a solver that has hundreds."""
     _, _, *options = inspect.signature(function).parameters.values()
     names = [
-        f"`{each.name}`" + f" ({each.default} by default)" * (each.default is not None)
+        f"`{each.name}`" + ("" if each.default is None else f" ({each.default} by default)")
         for each in options
         if each.name != "start"
     ]
