@@ -116,12 +116,12 @@ class Dispatcher:
 
 
 def _chunks(system: System, items: Mapping[str, Item], slots: int) -> list[list[str]]:
-    """Divide the items' keys among tasks. A batched system gets the same batches with any number of slots."""
+    """Divide the items' keys among tasks, a sentence's together. Batches are the same with any number of slots."""
     if any(system.training):  # what it learns and cannot save stays in one worker
         return [list(items)]
     together, size = defaultdict(list), system.traits.batch_size
     for key, item in items.items():
-        together[id(item.sentence) if system.traits.scores_once else key].append(key)
+        together[id(item.sentence)].append(key)
     groups = list(together.values())
     if size == 1:
         size = min(_LARGEST_CHUNK, math.ceil(len(groups) / (slots * _CHUNKS_PER_SLOT)))

@@ -1,6 +1,7 @@
 """Beam search over labels, of which greedy decoding is the width 1. It never breaks a budget.
 
-K is the beam's width. A sentence's K hypotheses are neighbouring rows, so most tensors have B·K rows.
+A search is a sentence under a budget. There are S of them, each with K hypotheses. The network runs on their P
+prefixes: a prefix is a sentence with its labels so far, and the searches of one sentence share most of theirs.
 """
 
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from torch.nn.functional import logsigmoid
 from compsuite.core.budget import Budget
 from compsuite.core.sentence import Sentence
 from compsuite.neural.lstm.seq2seq import Seq2Seq
-from compsuite.neural.training.batches import DELETE, KEEP, Batch, to_device
+from compsuite.neural.training.batches import KEEP, Batch, to_device
 
 _UNLIMITED = 2**40
 # A beam holds only the top of the distribution, so its weights are flattened.
@@ -22,16 +23,16 @@ _TEMPERATURE = 1.5
 
 
 class Limits(NamedTuple):
-    """A batch's budgets. A sentence without a character limit has widths of 0."""
+    """The searches' budgets. One without a character limit has widths of 0."""
 
     min_tokens: Tensor
-    """(B,)."""
+    """(S,)."""
     max_tokens: Tensor
-    """(B,)."""
+    """(S,)."""
     max_width: Tensor
-    """(B,)."""
+    """(S,)."""
     widths: Tensor
-    """(B, T). The root and the padding are too wide for any limit."""
+    """(S, T). The root and the padding are too wide for any limit."""
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], budgets: Sequence[Budget], device: torch.device) -> Self:
@@ -50,7 +51,7 @@ class Limits(NamedTuple):
         return cls(sent[:, 0], sent[:, 1], sent[:, 2], sent[:, 3:])
 
     def least_widths(self) -> Tensor:
-        """Return, at [b, t, k], the least width of k words after position t, or too much if there are fewer."""
+        """Return, at [s, t, k], the least width of k words after position t, or too much if there are fewer."""
         positions = torch.arange(self.widths.shape[1], device=self.widths.device)
         later = self.widths[:, None].masked_fill(positions <= positions[:, None], _UNLIMITED)
         narrowest = later.sort(-1).values
@@ -61,9 +62,9 @@ class Decoded(NamedTuple):
     """The result of a beam search."""
 
     beam: Tensor
-    """The masks found, the likeliest first: (B, K, n), false in the padding."""
+    """The masks found, the likeliest first: (S, K, n), false in the padding."""
     scores: Tensor
-    """Their log-probabilities: (B, K). A place that the beam could not fill has −∞."""
+    """Their log-probabilities: (S, K). A place that the beam could not fill has −∞."""
     log_heads: Tensor | None
 
     @property
@@ -71,7 +72,7 @@ class Decoded(NamedTuple):
         return self.beam[:, 0]
 
     def consensus(self) -> Tensor:
-        """The mask with the highest expected token F1 against the beam's masks: (B, n)."""
+        """The mask with the highest expected token F1 against the beam's masks: (S, n)."""
         counts = self.beam.sum(2)
         shared = (self.beam[:, :, None] & self.beam[:, None]).sum(3)
         f1 = 2 * shared / (counts[:, :, None] + counts[:, None]).clamp(min=1)
@@ -80,50 +81,58 @@ class Decoded(NamedTuple):
         return self.beam[torch.arange(len(best), device=best.device), best]
 
 
-def decode(network: Seq2Seq, batch: Batch, limits: Limits, beam: int = 1, bias: float = 0.0) -> Decoded:
+def decode(
+    network: Seq2Seq, batch: Batch, rows: Tensor, limits: Limits, beam: int = 1, bias: float = 0.0
+) -> Decoded:
     """Search for the most probable labels. A label is forbidden if no way to finish after it meets the budget.
 
-    `bias` is added to each word's log-odds of being kept.
+    `rows` has each search's row in the batch. `bias` is added to each word's log-odds of being kept.
     """
-    sentences, length = batch.mask.shape
-    device = batch.mask.device
+    length, device = batch.mask.shape[1], batch.mask.device
     memory, state = network.begin(batch)
-    step = network.stepper(device)
-
-    def widen(tensor: Tensor) -> Tensor:
-        # Always a new tensor: a compiled step would be compiled again for each layout of a view.
-        return tensor.repeat_interleave(beam, 0)
-
-    state, per_sentence = list(map(widen, state)), list(map(widen, memory.per_sentence))
-    min_tokens, max_tokens, max_width, widths = map(widen, limits)
-    least_widths = limits.least_widths()
-    heads, is_word, labels = widen(batch.heads), widen(batch.mask), widen(batch.labels)
+    step, least_widths = network.stepper(device), limits.least_widths()
+    sentences, prefixes = _distinct(rows[:, None].expand(-1, beam))  # (P,) and (S, K)
+    labels, *state = take([batch.labels, *state], sentences)
     choices = torch.arange(2, device=device)  # DELETE and KEEP are also the number of words that each adds
-    tokens, width = torch.zeros_like(min_tokens), torch.zeros_like(min_tokens)
-    first_rows = beam * torch.arange(sentences, device=device)[:, None]
-    scores = torch.where(torch.arange(beam, device=device) == 0, 0.0, -torch.inf).repeat(sentences)
+    tokens, width = torch.zeros_like(prefixes), torch.zeros_like(prefixes)
+    scores = torch.where(torch.arange(beam, device=device) == 0, 0.0, -torch.inf).expand_as(prefixes)
 
     for t in range(1, length):
-        cues = network.cues(labels, heads, slice(t, t + 1))[:, 0]
-        word = [widen(tensor[:, t]) for tensor in memory.per_word]
-        gates = widen(memory.known[:, t]) + network.cue_gates(cues)
-        state = step(network, state, gates, [*word, *per_sentence], [])
-        logits = network.output(state[0]).float() + bias  # (B·K, 1)
+        known, is_word, *word = take(
+            [x[:, t] for x in (memory.known, batch.mask, *memory.per_word)], sentences
+        )
+        heads, *whole = take([batch.heads, *memory.per_sentence], sentences)
+        gates = known + network.cue_gates(network.cues(labels, heads, slice(t, t + 1))[:, 0])
+        state = step(network, state, gates, [*word, *whole], [])
+        logits = network.output(state[0]).float() + bias  # (P, 1)
         if memory.logits is not None:
-            logits = logits + widen(memory.logits[:, t, None])
+            logits = logits + memory.logits[sentences, t, None]
+        log_probabilities = logsigmoid(torch.cat([-logits, logits], 1)) * is_word[:, None]
 
-        tokens_after = tokens[:, None] + choices  # (B·K, 2)
-        width_after = width[:, None] + choices * widths[:, t, None]
-        owed = (min_tokens[:, None] - tokens_after).clamp(0, length - 1)
-        least = least_widths[:, t].gather(1, owed.view(sentences, -1)).view_as(owed)
-        allowed = (tokens_after <= max_tokens[:, None]) & (width_after + least <= max_width[:, None])
+        longer = (2 * prefixes[..., None] + choices).flatten(1)  # (S, 2K)
+        tokens_after = (tokens[..., None] + choices).flatten(1)
+        width_after = (width[..., None] + choices * limits.widths[:, t, None, None]).flatten(1)
+        owed = (limits.min_tokens[:, None] - tokens_after).clamp(0, length - 1)
+        least = width_after + least_widths[:, t].gather(1, owed)
+        allowed = (tokens_after <= limits.max_tokens[:, None]) & (least <= limits.max_width[:, None])
 
-        log_probabilities = logsigmoid(torch.cat([-logits, logits], 1)) * is_word[:, t, None]
-        extended = (scores[:, None] + log_probabilities).masked_fill(~allowed, -torch.inf)
-        best, chosen = extended.view(sentences, -1).topk(beam)
-        scores, cells = best.flatten(), (2 * first_rows + chosen).flatten()
-        tokens, width = tokens_after.flatten()[cells], width_after.flatten()[cells]
-        if beam > 1:
-            labels, *state = (tensor[cells // 2] for tensor in (labels, *state))
-        labels[:, t] = torch.where(cells % 2 == 1, KEEP, DELETE)
-    return Decoded((labels[:, 1:] == KEEP).unflatten(0, (-1, beam)), scores.view(-1, beam), memory.log_heads)
+        extended = (scores[..., None] + log_probabilities[prefixes]).flatten(1)
+        scores, chosen = extended.masked_fill(~allowed, -torch.inf).topk(beam)
+        chosen = chosen.where(scores > -torch.inf, chosen[:, :1])  # an unfilled place costs no prefix
+        tokens, width = tokens_after.gather(1, chosen), width_after.gather(1, chosen)
+        kept, prefixes = _distinct(longer.gather(1, chosen))
+        sentences, labels, *state = take([sentences, labels, *state], kept // 2)
+        labels[:, t] = kept % 2
+    return Decoded(labels[prefixes, 1:] == KEEP, scores, memory.log_heads)
+
+
+def take(tensors: Sequence[Tensor], rows: Tensor) -> list[Tensor]:
+    """These rows of each tensor. They are copies: a compiled step would be compiled again for each layout of a view."""
+    return [tensor.index_select(0, rows) for tensor in tensors]
+
+
+def _distinct(numbers: Tensor) -> tuple[Tensor, Tensor]:
+    """The different numbers, and each one's place among them. A GPU keeps the repeats, so that the host never waits."""
+    if numbers.is_cpu:
+        return numbers.unique(return_inverse=True)
+    return numbers.flatten(), torch.arange(numbers.numel(), device=numbers.device).view(numbers.shape)

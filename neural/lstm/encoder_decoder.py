@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, cast
 
+import numpy as np
+
 from compsuite.core.budget import Budget
 from compsuite.core.compressor import Compression
 from compsuite.core.options import Within
 from compsuite.core.sentence import Sentence
 from compsuite.neural.lstm.compressor import NeuralCompressor
-from compsuite.neural.lstm.decoding import Limits, decode
+from compsuite.neural.lstm.decoding import Limits, decode, take
 from compsuite.neural.lstm.seq2seq import Seq2Seq
-from compsuite.neural.training.batches import Batch, Indices
+from compsuite.neural.training.batches import Batch, Indices, to_device
 
 _BEAM = 16
 
@@ -50,13 +52,17 @@ class EncoderDecoder(NeuralCompressor):
         beam = self.beam or (1 if free and not self.consensus else _BEAM)
 
         def work(rows: Indices, batch: Batch) -> list[Compression]:
-            limits = Limits.of([sentences[i] for i in rows], [budgets[i] for i in rows], batch.mask.device)
-            found = decode(cast(Seq2Seq, self.model.network), batch, limits, beam, bias)
+            device, own = batch.mask.device, [sentences[i] for i in rows]
+            row_of = {id(sentence): row for row, sentence in enumerate(own)}
+            needed, places = np.unique([row_of[id(sentence)] for sentence in own], return_inverse=True)
+            distinct = Batch(*take(batch, to_device(needed, device)))
+            limits = Limits.of(own, [budgets[i] for i in rows], device)
+            network = cast(Seq2Seq, self.model.network)
+            found = decode(network, distinct, to_device(places, device), limits, beam, bias)
             keep, log_heads = found.consensus() if free and self.consensus else found.keep, found.log_heads
             heads: Any = None if log_heads is None else log_heads.exp().cpu().numpy()
             outputs = []
-            for place, (row, mask) in enumerate(zip(rows, keep.tolist())):
-                n = len(sentences[row])
+            for place, n, mask in zip(places, map(len, own), keep.tolist()):
                 attention = None if heads is None else heads[place, 1 : n + 1, : n + 1].copy()
                 outputs.append(Compression(mask[:n], attention=attention))
             return outputs

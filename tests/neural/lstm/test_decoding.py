@@ -142,3 +142,13 @@ def test_selection_matches_brute_force(words, least, most, chars):
         assert np.dot(keep, scores) == max(np.dot(mask, scores) for mask in masks)
     else:
         assert not any(keep)
+
+
+@pytest.mark.parametrize("name", ["bilstm", "bilstm-dep", "attn", "base", "hisan", "slahan"])
+def test_the_lengths_of_a_sentence_share_one_encoding_and_get_what_each_gets_alone(fitted, sentences, name):
+    system, encoded = copy.deepcopy(fitted(name)), []
+    cases = [(sentence, Budget(k, k)) for k in range(1, 7) for sentence in (SHORT, sentences[0])]
+    alone = [system.compress(*case).keep for case in cases]
+    system.model.network.encoder.register_forward_pre_hook(lambda _, given: encoded.extend(given[0].words))
+    assert [output.keep for output in system.compress_batch(*zip(*cases))] == alone
+    assert len(encoded) == 2

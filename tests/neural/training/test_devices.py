@@ -191,7 +191,7 @@ def test_a_batch_never_reads_from_the_device(fitted, name):
     network.train().losses(batch)[1].backward()
     if isinstance(network, Seq2Seq):
         limits = Limits(*torch.ones(3, 2, dtype=torch.long, device=meta), batch.words)
-        found = decode(network.eval(), batch, limits, beam=2)
+        found = decode(network.eval(), batch, torch.arange(2, device=meta), limits, beam=2)
         assert found.keep.shape == found.consensus().shape == (2, 3)
 
 
