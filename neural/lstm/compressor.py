@@ -130,9 +130,14 @@ class NeuralCompressor(Settings, RateMatching):
         with repeatable(device, self.threads), torch.no_grad(), autocast(device, mixed):
             yield device
 
-    def in_batches(self, work: Callable[[Indices, Batch], list[T]], sentences: Sequence[Sentence]) -> list[T]:
-        """Call `work` on batches of similar length, with their indices, and return each sentence's result."""
+    def in_batches(
+        self, work: Callable[[Indices, Batch], list[T]], sentences: Sequence[Sentence], scale: int = 1
+    ) -> list[T]:
+        """Call `work` on batches of similar length, with their indices, and return each sentence's result.
+
+        `scale` multiplies the size of a CPU's batches.
+        """
         data = ParsedSequences.of_sentences(sentences, self.model.vocabulary)
         with self.inference() as device:
-            groups = data.groups(_CPU_BATCH if device.type == "cpu" else _GPU_BATCH)
+            groups = data.groups(_CPU_BATCH * scale if device.type == "cpu" else _GPU_BATCH)
             return map_batches(lambda rows: work(rows, data.batch(rows, device)), groups)

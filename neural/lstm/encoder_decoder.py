@@ -67,4 +67,5 @@ class EncoderDecoder(NeuralCompressor):
                 outputs.append(Compression(mask[:n], attention=attention))
             return outputs
 
-        return self.in_batches(work, sentences)
+        # The budgets of one sentence share most of their work, so more of them fit in a batch.
+        return self.in_batches(work, sentences, min(3, len(sentences) // len(set(map(id, sentences)))))
