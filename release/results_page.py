@@ -66,7 +66,7 @@ def _at_authors_lengths(corpus: str, budget: str, authors: str) -> Run:
         theirs = compsuite.score(
             corpus, {authors: texts}, budget=f"like={file}", trained_on="unpaired text", parser="none"
         )
-        return Run.of(merge([theirs, compsuite.baselines(corpus, f"like={file}")]))
+        return Run.of(merge([theirs, compsuite.baselines(corpus, f"like={file}", systems=ON_HEADLINES)]))
 
 
 @cache
@@ -164,10 +164,6 @@ def table(columns: Sequence[Column], names: Sequence[str] = ()) -> str:
         label = f"`{name}`, set apart" if is_apart(*own[0], name) else f"`{name}`"
         rows.append([label, ", ".join(filter(None, data)), ", ".join(counts), *cells])
     return markdown(rows, 2)
-
-
-def at_every_length(corpus: str) -> list[str]:
-    return list(dict.fromkeys(entry.system for entry in read_store(corpus).entries if entry.longest))
 
 
 @cache
@@ -336,7 +332,6 @@ def pages() -> dict[Path, str]:
         table,
         differences,
         paper,
-        at_every_length,
         meaning,
         grammar_rows,
         grammar_figure,
