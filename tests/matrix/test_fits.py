@@ -218,7 +218,7 @@ def test_only_an_oracle_ever_receives_a_reference_of_a_scored_sentence(monkeypat
         ]
 
     assert references("lead") == references("learner") == []
-    assert references("oracle-tree") == list(run.sentences["references"]) * 2
+    assert references("oracle-tree") == [own for own in run.sentences["references"] for _ in range(2)]
     assert [row.oracle for row in run.manifest.rows] == [False, False, True] * 2
 
 
