@@ -2,6 +2,7 @@
 
 import shlex
 import tomllib
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -74,23 +75,21 @@ def stored_budgets(part: Experiment, corpus: str) -> list[str]:
     return [f"{EVERY_LENGTH}{longest}", *others] if longest else others
 
 
-def steps() -> list[Step]:
+def steps() -> Iterator[Step]:
     """Every system's first seed comes before any second one."""
-    found = [
-        step for name, part in parts().items() for system in part.members for step in _steps(name, system)
-    ]
-    return sorted(found, key=lambda step: step.seed or 0)
+    for seed in range(max(part.seeds for part in parts().values())):
+        for name, part in parts().items():
+            for system in part.members:
+                if not _runs_once(system) and seed < part.seeds:
+                    yield Step(name, system, seed)
+                elif _runs_once(system) and seed == 0:
+                    yield Step(name, system, None)
 
 
 @cache
-def _steps(part: str, system: str) -> list[Step]:
-    """One step for each of the part's seeds, unless the system names its own or has no use for one."""
+def _runs_once(system: str) -> bool:
     spec = SystemSpec.parse(system)
-    options = dict(spec.options)
-    if seed := options.pop("seed", None):
-        return [Step(part, str(SystemSpec(spec.name, options)), int(seed))]
-    runs_once = "model" in options or spec.build().deterministic
-    return [Step(part, system, seed) for seed in ([None] if runs_once else range(parts()[part].seeds))]
+    return "model" in spec.options or spec.build().deterministic
 
 
 def missing() -> list[Step]:
