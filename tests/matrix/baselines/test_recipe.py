@@ -84,13 +84,21 @@ def test_the_recipes_exact_lengths_reach_the_longest_sentence(mirror):
 @pytest.mark.parametrize("seed", range(5))
 def test_every_length_comes_back_as_it_was_packed(seed):
     random, longest = np.random.default_rng(seed), 12
-    sizes = [1, 255, *random.integers(1, 30, 20)]
+    sizes = [1, 300, *random.integers(1, 30, 20)]
     masks = [random.integers(2, size=(min(n, longest), n)).tolist() for n in sizes]
     codes = [random.integers(6, size=len(own)).tolist() for own in masks]
     lengths = [int(random.integers(len(own) + 1)) for own in masks]
     bits, found = every_length.unpack(every_length.pack(masks, codes), sizes, longest, lengths)
     assert bits.tolist() == [bit for own, k, n in zip(masks, lengths, sizes) for bit in [[0] * n, *own][k]]
     assert found.tolist() == [[0, *own][k] for own, k in zip(codes, lengths)]
+
+
+def test_the_greatest_length_that_fits_in_a_byte_comes_back_and_a_greater_one_is_refused():
+    masks = np.tri(256, dtype=int).tolist()
+    packed = every_length.pack([masks[:255]], [[0] * 255])
+    assert every_length.unpack(packed, [256], 255, [255])[0].tolist() == masks[254]
+    with pytest.raises(ValueError, match="255 lengths"):
+        every_length.pack([masks], [[0] * 256])
 
 
 def test_the_store_is_small_and_each_entry_says_how_it_was_made():
