@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median_low
 from typing import Literal, NamedTuple
 
 from compsuite.core.errors import CompsuiteError, unknown
@@ -232,6 +232,14 @@ class BudgetRule:
         if mean := self.mean_length(sizes):
             return mean.lengths()
         return [KINDS[self.kind].tokens(self.amount, size) for size in sizes]
+
+    def ceiling(self, size: SentenceSize) -> float:
+        """The token count that the rule states, which may be above the sentence's own. It is at most 1 for a rate."""
+        if self.joined:
+            return min(rule.ceiling(size) for rule in self.joined)
+        if self.kind in ("gold", "gold-max"):
+            return median_low(size.references)
+        return math.inf if self.in_characters else float(self.amount)
 
     def mean_length(self, sizes: Sequence[SentenceSize]) -> MeanLength | None:
         """A mean budget's target for these sentences. Other budgets have none."""

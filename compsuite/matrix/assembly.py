@@ -31,7 +31,7 @@ from compsuite.results.run import ATTENTION_COLUMNS, OUTPUT_COLUMNS, SENTENCE_CO
 from compsuite.results.summary import FLAGS, KEYS, REPAIRED
 from compsuite.systems import registry
 from compsuite.systems.parcels import source_key
-from compsuite.tokens.outputs import nearest_deletion
+from compsuite.tokens.outputs import repaired
 
 AnswersBySeed = Mapping[RowSeed, Sequence[Answer]]
 """The answers of each seed of each row, in the order of its corpus's sentences."""
@@ -60,7 +60,7 @@ def assemble(
     by_label = {dataset.label: dataset for dataset in datasets}
     records = {name: _metric_record(name, metric) for name, metric in metrics.items()}
     if experiment.repair:
-        repaired = [int(answer.output.keep is None) for answers in cells.values() for answer in answers]
+        was_repaired = [int(answer.output.keep is None) for answers in cells.values() for answer in answers]
         cells = {
             cell: list(map(_as_deletion, own, by_label[cell.corpus].examples)) for cell, own in cells.items()
         }
@@ -83,7 +83,7 @@ def assemble(
         cells, by_label, {row.key for row in rows if row.origin == "run"}
     )
     if experiment.repair:
-        flags[REPAIRED] = repaired
+        flags[REPAIRED] = was_repaired
     figures = pd.DataFrame(np.concatenate([values[cell] for cell in cells]), columns=scorer.columns)
     sentences = [row for dataset in by_label.values() for row in _sentence_rows(dataset)]
     manifest = Manifest(
@@ -137,15 +137,18 @@ def _off_budget(
 ) -> list[bool]:
     """Whether each output breaks its limits. Those made elsewhere need only have a mean budget's mean."""
     rule, lengths = BudgetRule.parse(budget), [len(answer.output.words) for answer in answers]
-    cases = zip(answers, dataset.limits(budget), lengths, texts, strict=True)
+    counted = [
+        n if answer.output.keep else dataset.counted_length(rule, place, n)
+        for place, (answer, n) in enumerate(zip(answers, lengths))
+    ]
+    cases = zip(answers, dataset.limits(budget), counted, texts, strict=True)
     off = [not (answer.failed or limits.fits(length, len(text))) for answer, limits, length, text in cases]
     mean = rule.mean_length([e.size for e in dataset.examples]) if any(off) and not was_given else None
     return [False] * len(off) if mean and mean.is_met(lengths) else off
 
 
 def _as_deletion(answer: Answer, example: Example) -> Answer:
-    words, keep, _ = answer.output
-    return answer._replace(output=example.sentence.output(keep or nearest_deletion(words, example.sentence)))
+    return answer._replace(output=repaired(answer.output, example.sentence))
 
 
 def _output_tables(

@@ -91,8 +91,8 @@ class Experiment:
     repair: bool = setting(
         False,
         "--repair",
-        "If an output adds or changes words, score the nearest deletion instead.",
-        "run score",
+        "If an output adds or changes words, score the nearest deletion instead, and let like= take its length.",
+        "run score baselines",
     )
     source_column: str | None = setting(
         None, "--source-column NAME", "The corpus's column or key that has the sources.", _READERS

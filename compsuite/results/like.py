@@ -1,5 +1,6 @@
 """Matching the `like=` budgets of several runs by their lengths, and not by their files' names."""
 
+import warnings
 from collections.abc import Collection, Sequence
 from itertools import count
 
@@ -37,6 +38,12 @@ def with_like_budgets_matched(runs: Sequence[Results], wanted: Collection[str] =
             new = (budget if n == 1 else f"{budget} ({n})" for n in count(1))
             name = budget if budget in same else next(iter(same), None)
             names[corpus, budget] = name or next(each for each in new if (corpus, each) not in known)
+            if not name and names[corpus, budget] != budget:
+                warnings.warn(
+                    f"{budget} has other lengths in another run, so some rows stand under {names[corpus, budget]}; "
+                    "to compare them, make all runs from the file as it is now, and give --repair to all or none",
+                    stacklevel=1,
+                )
             known.setdefault((corpus, names[corpus, budget]), own)
         matched.append(run if all(key[1] == name for key, name in names.items()) else _renamed(run, names))
     return matched

@@ -90,6 +90,11 @@ def _pieces(text: str, sentence: Sentence, by_character: bool) -> Iterator[tuple
             yield from ((first + t.start, first + t.end) for t in locate_tokens(text[first:last]))
 
 
+def repaired(output: Output, sentence: Sentence) -> Output:
+    """The output as `--repair` scores it."""
+    return sentence.output(output.keep or nearest_deletion(output.words, sentence))
+
+
 def nearest_deletion(
     words: Sequence[str], sentence: Sentence, key: Callable[[str], str] = str.casefold
 ) -> Mask:

@@ -24,8 +24,8 @@ def lower(text: str, language: str) -> str:
 
 
 def fold(text: str, language: str) -> str:
-    """The text in lower case, with full-width and other variant forms made plain."""
-    return lower(unicodedata.normalize("NFKC", text), language)
+    """The text in lower case, with curly apostrophes, full-width and other variant forms made plain."""
+    return lower(unicodedata.normalize("NFKC", text).replace("’", "'"), language)
 
 
 @lru_cache(maxsize=2**16)

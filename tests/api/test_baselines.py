@@ -68,8 +68,23 @@ def test_no_budget_is_one_table_and_mean_rate_is_every_rate(mirror, corpora, bud
 
 def test_a_length_that_is_not_stored_is_refused_with_the_limit(cli, mirror):
     assert cli("baselines", "--corpus", "duc2004", "--budget", "exact=20", "--system", "copy")[0] == 0
-    code, _, error = cli("baselines", "--corpus", "duc2004", "--budget", "exact=21")
-    assert (code, "21 tokens" in error, "stored up to 20" in error) == (2, True, True)
+    code, _, error = cli("baselines", "--corpus", "duc2004", "--budget", "exact=21", "--system", "lead")
+    assert code == 2
+    assert "stored up to 20 tokens" in error
+    assert "first 21 tokens in sentence 1;" in error
+    assert "--budget exact=21 --system lead`" in error
+
+
+def test_repaired_outputs_share_a_table_with_baselines_at_the_repaired_lengths(mirror):
+    sources = compsuite.baselines("nw", "free", systems="copy").sentences["words"]
+    file = write(Path("llm.txt"), "".join(f"Zzz {' '.join(words[:3])}\n" for words in sources))
+    mine = compsuite.score("nw", file, budget=f"like={file}", repair=True)
+    stored = compsuite.baselines("nw", f"like={file}", systems="lead", repair=True)
+    assert not mine.scores["off_budget"].any()
+    assert list(stored.outputs["keep"].map(sum)) == list(mine.outputs["keep"].map(sum))
+    assert "(2)" not in compsuite.report(stored, mine)
+    with pytest.warns(UserWarning, match="--repair to all or none"):
+        compsuite.report(compsuite.baselines("nw", f"like={file}", systems="lead"), mine)
 
 
 def test_a_row_has_the_command_of_each_seed(mirror):

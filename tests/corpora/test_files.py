@@ -187,7 +187,7 @@ def test_conllu_brings_its_parse(tmp_path):
             "line 2: a sentence must have 1 to 500 tokens",
         ),
         ("c.tsv", b"", "no sentences"),
-        ("c.tsv", "text\treference\nI didn’t go .\tI didn't .\n".encode(), "the first has .didn't"),
+        ("c.tsv", b"text\treference\nI did not go .\tI didn't .\n", "the first has .didn't"),
         ("c.tsv", b"text\treference\n\ta\n", "line 2: the source is empty"),
         ("c.jsonl", b'{"text": "a b", "reference": [1]}', "line 1: a mask needs one value for each"),
         ("c.jsonl", b'{"text": "a \\ud800", "reference": "a"}', "line 1: not a JSON object"),

@@ -55,6 +55,65 @@ def test_a_file_that_gives_no_lengths_is_refused(cli, text, flags, cause):
     assert (code, cause in error) == (2, True), error
 
 
+def test_an_exports_lengths_are_refused_even_if_one_is_a_word_of_its_sentence():
+    corpus = write(Path("c.tsv"), "source\treference\nI have 2 cats\thave cats\nI have a dog\thave dog\n")
+    write(Path("n.txt"), "2\n2\n")
+    with pytest.raises(compsuite.CompsuiteError, match="holds numbers"):
+        compsuite.run(corpora=corpus, systems="copy", budgets="like=n.txt")
+
+
+@pytest.mark.parametrize(
+    ("budget", "off"),
+    [
+        *((each, 0) for each in ("like=mine.txt", "gold", "gold-max", "tokens=5", "exact=5", "chars=9")),
+        *((each, 1) for each in ("like=four.txt", "tokens=4", "exact=4", "rate=1", "chars=8")),
+        ("tokens=9+chars=9", 0),
+        ("tokens=4+chars=9", 1),
+    ],
+)
+def test_an_output_may_be_longer_than_its_source_where_the_budget_is(budget, off):
+    corpus = write(Path("c.tsv"), "source\treference\na b c\tv w x y z\n")
+    write(Path("four.txt"), "a b c d\n")
+    mine = write(Path("mine.txt"), "a b c d e\n")
+    run = compsuite.score(corpus, mine, budget=budget, abstractive=True, parser="none")
+    assert run.scores["off_budget"].tolist() == [off]
+
+
+@pytest.mark.parametrize(
+    ("disorder", "first"),
+    [
+        (lambda lines: [*lines[:80], *lines[81:], ""], "81: this is from sentence 82 and not 81"),
+        (lambda lines: lines[::-1], "1: this is from sentence 90 and not 1"),
+    ],
+)
+def test_outputs_in_another_order_than_their_sentences_are_refused(cli, disorder, first):
+    lines = list(compsuite.run(systems="lead", budgets="exact=9").outputs["text"])
+    file = write(Path("m.txt"), "".join(f"{line}\n" for line in disorder(lines)))
+    for command in (
+        ["score", "--corpus", "demo", file],
+        ["run", "--system", "lead", f"--budget=like={file}"],
+    ):
+        code, _, error = cli(*command)
+        assert (code, f"m.txt, line {first}" in error) == (2, True), error
+    with pytest.raises(compsuite.CompsuiteError, match="corpus's order"):
+        compsuite.score("demo", {"mine": disorder(lines)})
+
+
+def test_two_wrong_outputs_or_one_output_for_all_are_scored():
+    lines = list(compsuite.run(systems="lead", budgets="exact=9").outputs["text"])
+    run = compsuite.score("demo", {"swapped": [lines[1], lines[0], *lines[2:]], "stuck": [lines[0]] * 90})
+    assert run.scores.groupby("system")["not_deletion"].sum().to_dict() == {"swapped": 2, "stuck": 89}
+
+
+@pytest.mark.parametrize(("source", "output"), [("'", "’"), ("’", "'")])
+def test_a_curly_apostrophe_is_no_change_of_a_word(source, output):
+    corpus = write(
+        Path("c.tsv"), f"source\treference\nAnn {source}s old dog ca n{source}t run .\tdog run .\n"
+    )
+    run = compsuite.score(corpus, {"mine": [f"Ann{output}s dog can{output}t run."]}, parser="none")
+    assert run.outputs["keep"].tolist() == [[1, 1, 0, 1, 1, 1, 1, 1]]
+
+
 def test_an_export_has_the_lengths_that_systems_get(cli):
     assert cli("export", "corpus", "--corpus", "demo", "--budget", "mean-rate=0.4", "--out", "x")[0] == 0
     run = compsuite.run(systems="lead", budgets="mean-rate=0.4")

@@ -89,9 +89,12 @@ def test_runs_merge_if_their_lengths_are_the_same_whatever_the_file_is_called():
         scored("b", "y.txt", "c d\n", limit=9),
         scored("c", "x.txt", "e\n"),
     ]
-    assert sheet(runs)["budget"].to_dict() == {"a": "like=x.txt", "b": "like=x.txt", "c": "like=x.txt (2)"}
-    for name in ("like=x.txt", "like=y.txt"):
-        assert list(sheet(runs, budgets=[name]).index) == ["a", "b"]
+    with pytest.warns(UserWarning, match=r"like=x.txt has other lengths .* under like=x.txt \(2\)"):
+        budgets = sheet(runs)["budget"].to_dict()
+    assert budgets == {"a": "like=x.txt", "b": "like=x.txt", "c": "like=x.txt (2)"}
+    with pytest.warns(UserWarning, match="other lengths"):
+        assert list(sheet(runs, budgets=["like=x.txt"]).index) == ["a", "b"]
+    assert list(sheet(runs, budgets=["like=y.txt"]).index) == ["a", "b"]
 
 
 def test_a_limited_run_under_a_mean_budget_is_not_merged_with_a_whole_one():

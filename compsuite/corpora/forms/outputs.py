@@ -11,6 +11,7 @@ from compsuite.core.sentence import Example, Mask, Output
 from compsuite.core.text_files import JSONL_SUFFIXES, form_of, read_lines, read_objects
 from compsuite.corpora.forms import table
 from compsuite.corpora.forms.columns import ID_NAMES, listed, no_such_column, places_of, plain
+from compsuite.corpora.forms.misplaced import misplaced
 from compsuite.corpora.forms.output_fields import MASK_NAMES, NamedLine, choose_fields, is_output_name
 from compsuite.corpora.forms.records import list_mask, text_mask
 from compsuite.tokens.outputs import resolve
@@ -68,7 +69,7 @@ class OutputReader:
         """Choose the examples' values, from values that are in the order of the corpus."""
         if len(values) not in self._orders:
             counts = " or ".join(map(str, self._orders))
-            hint = ". For a table, give --output-column" if unit == "lines" else ""
+            hint = ". In a table, call their column output" if unit == "lines" else ""
             raise CompsuiteError(
                 f"{name} has {len(values)} {unit}, and the corpus has {counts} {self._split} sentences; "
                 f"give one for each, and an empty one for an empty compression{hint}"
@@ -86,6 +87,12 @@ class OutputReader:
                 outputs.append(self._output(place, value, as_masks))
             except CompsuiteError as error:
                 raise CompsuiteError(f"{where} {label}: {error}") from None
+        if strays := misplaced(outputs, [example.sentence for example in self.examples]):
+            place, source = strays[0]
+            raise CompsuiteError(
+                f"{where} {values[place][0]}: this is from sentence {source + 1} and not {place + 1}, and "
+                f"{len(strays) - 1:,} more are from other sentences too; put the outputs in the corpus's order"
+            )
         return outputs
 
     def _output(self, place: int, value: Any, as_masks: bool) -> Output:

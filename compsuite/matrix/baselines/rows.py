@@ -66,7 +66,7 @@ def stored_results(experiment: Experiment) -> Results:
     load_plugins(experiment.plugins)
     copies = plugin_copies(experiment.plugins)
     chosen = _choose_budgets(experiment.corpora, budgets, systems)
-    datasets = [Dataset(corpus, Parser(NO_PARSER)) for corpus in experiment.corpora]
+    datasets = [Dataset(corpus, Parser(NO_PARSER), repair=experiment.repair) for corpus in experiment.corpora]
     metrics = metrics_for(datasets, experiment)
     seeds = [seed for dataset in datasets for seed in _stored_runs(dataset, chosen[dataset.label], systems)]
     for dataset in datasets:
@@ -96,20 +96,22 @@ def _default_budget(there: pd.DataFrame, systems: Sequence[str]) -> str:
     return str(there["system"].isin(systems).groupby(there["budget"], sort=False).sum().idxmax())
 
 
+def _how_to_compute(corpora: Sequence[str], budgets: Sequence[str], systems: Sequence[str]) -> str:
+    runnable = [name for name in systems if name.partition(":")[0] in registry.systems]
+    given = {"--corpus": corpora, "--budget": budgets, "--system": runnable}
+    flags = shlex.join(word for flag, values in given.items() for value in values for word in (flag, value))
+    return f"compute it with `compsuite run full {flags}`"
+
+
 def _choose_budgets(
     corpora: Sequence[str], budgets: Sequence[str], systems: Sequence[str]
 ) -> dict[str, list[str]]:
     """Choose each corpus's budgets, and refuse what is not stored with the command that computes it."""
 
     def not_stored(what: str, there: Iterable[str], names: Sequence[str] = systems) -> CompsuiteError:
-        runnable = [name for name in names if name.partition(":")[0] in registry.systems]
-        given = {"--corpus": corpora, "--budget": budgets, "--system": runnable}
-        flags = shlex.join(
-            word for flag, values in given.items() for value in values for word in (flag, value)
-        )
         return CompsuiteError(
             f"nothing is stored for {what}, only for {', '.join(dict.fromkeys(there))}; "
-            f"compute it with `compsuite run full {flags}`"
+            f"{_how_to_compute(corpora, budgets, names)}"
         )
 
     if corpus := next((corpus for corpus in corpora if corpus not in checksums()), None):
@@ -134,7 +136,7 @@ def _choose_budgets(
         if others := ", ".join(rows["budget"][rows["system"] == name].unique()):
             scored = ", ".join(dict.fromkeys(budget for own in chosen.values() for budget in own))
             raise CompsuiteError(
-                f"{name} is stored at {others}, and not at {scored}; give --budget for each that you want"
+                f"{name} is stored at {others}, and not at {scored}; leave it out, or give --budget one of those"
             )
         if name.partition(":")[0] in catalogue.SYSTEMS:
             raise not_stored(f"the system {name}", known, [name])
@@ -156,10 +158,11 @@ def _stored_runs(dataset: Dataset, budgets: Sequence[str], systems: Sequence[str
         lengths = [limits.max_tokens for limits in dataset.limits(budget)]
         for entry in (each for each in store.entries_at(budget) if not systems or each.system in systems):
             if 0 < entry.longest < max(lengths):
+                over = [place for place, length in enumerate(lengths) if length > entry.longest]
                 raise CompsuiteError(
-                    f"{budget} needs an output of {max(lengths)} tokens, and those of {corpus} are stored up to "
-                    f"{entry.longest}; compute them with "
-                    f"`compsuite run full --corpus {corpus} --budget {shlex.quote(budget)}`"
+                    f"the outputs of {corpus} are stored up to {entry.longest} tokens, and {budget} needs more in "
+                    f"{len(over):,} of its sentences, first {lengths[over[0]]} tokens in sentence {over[0] + 1}; "
+                    f"{_how_to_compute([corpus], [budget], systems)}"
                 )
             yield _StoredRun(entry.row(corpus, budget), entry.seed, entry.answers(examples, lengths, known))
         for release in releases(corpus, budget):

@@ -27,6 +27,7 @@ from compsuite.corpora.forms.outputs import OutputReader
 from compsuite.corpora.hashes import digest_examples, sentence_keys
 from compsuite.systems import catalogue, registry
 from compsuite.tokens.languages import MULTILINGUAL, other_language
+from compsuite.tokens.outputs import repaired
 from compsuite.tokens.parsing import Parser
 
 _SENTENCES_TO_TELL_A_LANGUAGE = 200
@@ -71,8 +72,9 @@ class Dataset:
         scored: str = "test",
         choices: Choices | None = None,
         with_entities: Collection[str] = ("train", "dev", "test"),
+        repair: bool = False,
     ) -> None:
-        self.limit, self.scored, self.choices = limit, scored, choices or Choices()
+        self.limit, self.scored, self.choices, self.repair = limit, scored, choices or Choices(), repair
         if not self.choices.language and parser.language not in (None, ENGLISH, MULTILINGUAL):
             self.choices = self.choices._replace(language=parser.language)
         language = self.choices.language or ENGLISH
@@ -92,6 +94,7 @@ class Dataset:
         """The splits whose parses must have entities."""
         self._keys: dict[str, str] = {}
         self._limits: dict[BudgetRule, list[Budget]] = {}
+        self._file_lengths: dict[BudgetRule, list[int]] = {}
         self.parsed_by: str | None = None
         self.stored_depths = False
         self.notes: list[str] = []
@@ -158,25 +161,38 @@ class Dataset:
         """The user's files that hold its corpus, its training corpus, its lengths and its parser."""
         corpora = (self.corpus, self.training_dataset.corpus)
         found = [file for corpus in corpora if isinstance(corpus, FileCorpus) for file in corpus.files()]
-        found += [rule.file for rule in self._limits if rule.file]
+        found += [rule.file for rule in self._file_lengths if rule.file]
         return [*found, Path(self.parser.name)] if self.parser.is_path else found
 
     def limits(self, budget: str, column: str | None = None) -> list[Budget]:
         """Each scored sentence's limits, which are the same for every system. `column` is that of a `like=` table."""
         if (rule := BudgetRule.parse(budget)) not in self._limits:
             examples = self.split(self.scored)
-            self._limits[rule] = self._limits_like(rule.file, column) if rule.file else rule.limits(examples)
+            if rule.file:
+                self._file_lengths[rule] = self._lengths_in(rule.file, column)
+                lengths = map(min, self._file_lengths[rule], (len(each.sentence) for each in examples))
+            self._limits[rule] = [Budget(n, n) for n in lengths] if rule.file else rule.limits(examples)
         return self._limits[rule]
 
-    def _limits_like(self, file: Path, column: str | None) -> list[Budget]:
+    def counted_length(self, rule: BudgetRule, place: int, length: int) -> int:
+        """An output's length, as it is checked against its limits.
+
+        Those end at the source's length. An output that adds words may go beyond that, as far as the rule does.
+        """
+        size = self.examples[place].size
+        ceiling = self._file_lengths[rule][place] if rule.file else rule.ceiling(size)
+        return min(length, size.tokens) if length <= ceiling else length
+
+    def _lengths_in(self, file: Path, column: str | None) -> list[int]:
         examples = self.split(self.scored)
         outputs = OutputReader(examples, self.scored, self.orders, column).read(file)
-        if all(output.keep is None and "".join(output.words).isdecimal() for output in outputs):
+        if sum("".join(output.words).isdecimal() for output in outputs) > 0.9 * len(outputs):
             raise CompsuiteError(
                 f"{file} holds numbers; give like= the outputs themselves, as texts or masks"
             )
-        lengths = [min(len(output.words), len(e.sentence)) for output, e in zip(outputs, examples)]
-        return [Budget(length, length) for length in lengths]
+        if self.repair:
+            outputs = [repaired(output, example.sentence) for output, example in zip(outputs, examples)]
+        return [len(output.words) for output in outputs]
 
     def has_parses(self, name: str) -> bool:
         return all(example.sentence.parsed for example in self.split(name))

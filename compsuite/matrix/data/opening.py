@@ -25,7 +25,9 @@ from compsuite.tokens.parsing import Parser
 def open_dataset(source: StrPath | pd.DataFrame, experiment: Experiment, scored: str) -> Dataset:
     """Open one corpus that no system learns from."""
     parser, choices = Parser(experiment.parser), _choices(experiment)
-    dataset = Dataset(source, parser, experiment.limit, scored, choices, with_entities=())
+    dataset = Dataset(
+        source, parser, experiment.limit, scored, choices, with_entities=(), repair=experiment.repair
+    )
     _refuse_unused_choices([dataset], choices)
     return dataset
 
@@ -34,7 +36,10 @@ def open_datasets(experiment: Experiment, scored: str) -> list[Dataset]:
     """Open the experiment's corpora. Those that learn from the same one share it."""
     choices = _choices(experiment)
     opened = partial(Dataset, parser=Parser(experiment.parser), choices=choices, with_entities=())
-    datasets = [opened(label, limit=experiment.limit, scored=scored) for label in experiment.corpora]
+    datasets = [
+        opened(label, limit=experiment.limit, scored=scored, repair=experiment.repair)
+        for label in experiment.corpora
+    ]
     opened_once = cache(opened)
     for dataset in datasets:
         if train_corpus := experiment.train_corpus_of(dataset.label) or dataset.corpus.trains_on:
