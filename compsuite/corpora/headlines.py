@@ -13,6 +13,7 @@ from compsuite.core.sentence import Example, Sentence
 from compsuite.corpora.corpus import Corpus, SplitCorpus, words_and_spaces
 from compsuite.corpora.download import RemoteFile
 from compsuite.tokens.alignment import align_text
+from compsuite.tokens.outputs import resolve
 from compsuite.tokens.references import abstractive_example
 from compsuite.tokens.treebank import locate_tokens
 
@@ -20,6 +21,7 @@ MSRP = "dmhyun/MSRP/fd71def38dc4aeb5186dcd72437199e85c3896f1"
 SEQ3 = "cbaziotis/seq3/2c480f382e5602b1e7d11403405d128c7e0b9607/evaluation"
 # A headline may keep "abortion" of "anti-abortion".
 _JOINER = re.compile(r"(—|(?<=[^\W\d])[-/](?=[^\W\d]))")
+_TREEBANK_MARKS = ("``", "''", "`", "-lrb-", "-rrb-")
 _NEAR = 0.5
 _DEV_SHARE = 0.1
 
@@ -44,9 +46,13 @@ class HeadlineFolder(NamedTuple):
 
     def _example(self, id: str, source: str, texts: Sequence[str]) -> Example:
         sentence = Sentence(tuple(source.split()))
-        if self.raw:
-            return abstractive_example(id, sentence, [text.lower() for text in texts])
-        return abstractive_example(id, sentence, texts, lambda text, _: text.split())
+        if not self.raw:
+            return abstractive_example(id, sentence, texts, lambda text, _: text.split())
+        # The headlines keep their own quotation marks and brackets. The corpus's hash depends on that.
+        bare = Sentence(tuple(word for word in sentence.words if word not in _TREEBANK_MARKS))
+        return abstractive_example(
+            id, sentence, list(map(str.lower, texts)), lambda t, _: resolve(t, bare).words
+        )
 
 
 DUC_2004 = HeadlineFolder(

@@ -17,6 +17,7 @@ from compsuite.tokens.treebank import is_token, locate_tokens
 
 _CHARACTER = regex.compile(rf"{UNSPACED.pattern}\p{{M}}*")
 _OF_A_WORD = regex.compile(rf"(?:(?=\p{{L}}){_CHARACTER.pattern})+")
+_OPENING, _OPENS = ("``", "`", "“", "‘"), regex.compile(r"“|‘|(?<!\S)(?!'')[\"']\S")
 _ELISION, _ELIDING = regex.compile(r"\p{L}{1,5}['’](?=\p{L})"), ("ca", "fr", "it")
 
 
@@ -43,7 +44,8 @@ def _words(text: str, sentence: Sentence) -> list[str]:
     text = " ".join(unicodedata.normalize("NFKC", text).replace("\u0e4d\u0e32", "\u0e33").split())
     spell, words = partial(spelling, language=sentence.language), sentence.words
     known = {spell(form): words[start:end] for start, end, form in sentence.contractions}
-    known |= {spell(word): (word,) for word in words}
+    opening = {spell(word): (word,) for word in words if word in _OPENING}
+    known |= opening | {spell(word): (word,) for word in words if word not in _OPENING}
     listed, by_character = "\n".join(known), not (sentence.tokeniser or is_segmented(text))
     spans, found, taken, left_over = list(_pieces(text, sentence, by_character)), list[str](), 0, None
     for place, (start, end) in enumerate(spans):
@@ -54,7 +56,10 @@ def _words(text: str, sentence: Sentence) -> list[str]:
         possible = takewhile(lambda each: each[0] in listed, stretches)
         if matches := [each for each in possible if each[0] in known]:
             spelled, taken = matches[-1]
-            found += [piece] if taken == end and piece in words else known[spelled]
+            if spelled in opening and _OPENS.match(text, start):
+                found += opening[spelled]
+            else:
+                found += [piece] if taken == end and piece in words else known[spelled]
         elif mask := _run_together(piece, sentence):
             found += sentence.kept(mask)
         else:

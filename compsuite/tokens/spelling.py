@@ -1,4 +1,4 @@
-"""The form in which two texts are compared: whatever their letter case, width and spacing."""
+"""The form in which two texts are compared: whatever their letter case, width, spacing and quotation marks."""
 
 import unicodedata
 from functools import lru_cache
@@ -10,6 +10,9 @@ from compsuite.core.sentence import UNSPACED
 # What `str.casefold` gets wrong. Turkish pairs I with ı, and Greek capitals leave their accent out.
 _CASES = {language: str.maketrans("I", "ı") for language in ("tr", "az")}
 _CASES["el"] = str.maketrans("άέήίόύώΐΰΆΈΉΊΌΎΏ", "αεηιουωϊϋαεηιουω")
+# Curly marks, and the Penn Treebank's way to write quotation marks and brackets.
+_PLAIN = dict.fromkeys(("``", "''", "“", "”"), '"') | dict.fromkeys("`‘’", "'") | {"-lrb-": "(", "-rrb-": ")"}
+_VARIANT = regex.compile("|".join(_PLAIN))
 _LETTER = rf"[[\p{{L}}\p{{M}}]--{UNSPACED.pattern}]"
 NEEDS_A_SPACE = regex.compile(rf"(?V1)(?<={_LETTER})(?={_LETTER})(?!(?i:n['’]t))|(?<=\d)(?=\d)")
 """Matches where two words cannot be run together: "in" and "to" do not make "into"."""
@@ -24,8 +27,9 @@ def lower(text: str, language: str) -> str:
 
 
 def fold(text: str, language: str) -> str:
-    """The text in lower case, with curly apostrophes, full-width and other variant forms made plain."""
-    return lower(unicodedata.normalize("NFKC", text).replace("’", "'"), language)
+    """The text in lower case, with quotation marks, full-width and other variant forms made plain."""
+    plain = lower(unicodedata.normalize("NFKC", text), language)
+    return _VARIANT.sub(lambda found: _PLAIN[found[0]], plain)
 
 
 @lru_cache(maxsize=2**16)

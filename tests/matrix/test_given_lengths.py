@@ -105,6 +105,22 @@ def test_two_wrong_outputs_or_one_output_for_all_are_scored():
     assert run.scores.groupby("system")["not_deletion"].sum().to_dict() == {"swapped": 2, "stuck": 89}
 
 
+@pytest.mark.parametrize(("double", "single"), [('""', "''"), ("“”", "‘’")])
+@pytest.mark.parametrize("added", ["", "Zzz "])
+def test_quotation_marks_and_brackets_match_the_treebanks(double, single, added):
+    kept = "`` It 's ` fine ' , '' Ann -LRB- 40 -RRB- said"
+    corpus = write(Path("c.tsv"), f"source\treference\n{kept} today .\t{kept}\n")
+    output = f"{added}{double[0]}It{single[1]}s {single[0]}fine{single[1]},{double[1]} Ann (40) said"
+    plain, repaired = (
+        compsuite.score(corpus, {"m": [output]}, parser="none", repair=r) for r in (False, True)
+    )
+    assert plain.scores["not_deletion"].tolist() == [int(bool(added))]
+    assert plain.outputs["text"].tolist() == [added + kept]
+    assert repaired.outputs["text"].tolist() == [kept]
+    tokenised = compsuite.score(corpus, {"m": [added + kept]}, parser="none")
+    assert tokenised.outputs["text"].tolist() == [added + kept]
+
+
 @pytest.mark.parametrize(("source", "output"), [("'", "’"), ("’", "'")])
 def test_a_curly_apostrophe_is_no_change_of_a_word(source, output):
     corpus = write(
