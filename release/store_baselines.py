@@ -74,7 +74,7 @@ def add(step: Step, run: Run) -> None:
     """The run's entries replace those that were made before for its system and seed."""
     if run.failed:
         raise CompsuiteError(f"`{step.command}` has failed outputs, and cannot be stored")
-    commands, systems = {each.command for each in recipe.steps()}, list(catalogue.SYSTEMS)
+    others, systems = {each.command for each in recipe.steps() if each != step}, list(catalogue.SYSTEMS)
     for corpus, about in run.manifest.corpora.items():
         own = run.sentences[run.sentences["corpus"] == corpus]
         depths, labels = own["depth"].astype(int).tolist(), encode_labels(own["tags"], own["relations"])
@@ -91,20 +91,17 @@ def add(step: Step, run: Run) -> None:
         kept = [
             entry
             for entry in store.entries
-            if _system(entry) in systems and not _is_replaced(entry, step, commands)
+            if _system(entry) in systems and not _is_replaced(entry, step, others)
         ]
         found = [*kept, *entries(step, run, corpus)]
         found.sort(key=lambda e: (SUFFIX in e.system, systems.index(_system(e)), e.system, e.seed, e.budget))
         write_store(corpus, store._replace(entries=found))
 
 
-def _is_replaced(entry: Entry, step: Step, commands: Collection[str]) -> bool:
-    """An earlier recipe's entry goes with its seed. Under a mean budget, it goes with its system's first new seed."""
-    if entry.system != step.name:
-        return False
-    if (command := entry.record["provenance"]["command"]) in commands:
-        return command == step.command
-    return entry.seed == (step.seed or 0) or entry.budget.startswith("mean-")
+def _is_replaced(entry: Entry, step: Step, others: Collection[str]) -> bool:
+    """An entry of the step's system and seed stays only if one of the recipe's other commands made it."""
+    is_own = (entry.system, entry.seed) == (step.name, step.seed or 0)
+    return is_own and entry.record["provenance"]["command"] not in others
 
 
 def _system(entry: Entry) -> str:

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -50,20 +51,27 @@ def test_a_rows_name_shows_every_option_that_is_not_the_recipes():
     assert hidden_options(disguised) == {"match_rate": True, "epochs": 1}
 
 
-def test_the_store_has_only_what_the_recipe_makes_and_the_recipe_has_every_system():
+def test_the_store_is_what_the_recipe_makes_and_the_recipe_has_every_system():
     cells = [cell for step in recipe.steps() for cell in step.cells]
-    assert len(cells) == len(set(cells))
-    assert {(corpus, name, seed) for corpus, _, name, seed in ENTRIES} <= {(c, n, s) for c, _, n, s in cells}
+    assert recipe.missing() == []
+    assert sorted(cells) == sorted(ENTRIES)
     for corpus in baseline_store.checksums().keys() - {"g1"}:
         assert {cell[2] for cell in cells if cell[0] == corpus} >= catalogue.SYSTEMS.keys() - {"llm"}
 
 
-@pytest.mark.parametrize("corpus", ["nw", "google", "broadcast", "bnc"])
-def test_every_system_is_stored_at_gold_and_free_and_those_with_seeds_have_three(corpus):
-    for budget in ("gold", "free", *["gold-max"] * (corpus == "nw")):
+@pytest.mark.parametrize(
+    ("corpora", "budgets"),
+    [
+        (["nw", "google"], ["gold", "gold-max", "free", "mean-rate=0.37"]),
+        (["broadcast", "bnc", "newsroom"], ["gold", "free", "mean-gold"]),
+        (["duc2004", "gigaword"], ["exact=20"]),
+    ],
+)
+def test_every_system_is_stored_and_those_with_seeds_have_three(corpora, budgets):
+    for corpus, budget in product(corpora, budgets):
         runs = Counter(entry.system for entry in baseline_store.read_store(corpus).entries_at(budget))
         assert runs.keys() >= catalogue.SYSTEMS.keys() - {"llm"}
-        assert {runs[name] for name in ("random", "td-lambda", "mcdonald", "tagger")} == {3}
+        assert {runs[name] for name in ("random", "thadani", "tagger", "slahan", "transformer-ilp")} == {3}
 
 
 def test_every_published_row_of_kamigaitos_layout_has_ours_from_the_recipe():
@@ -116,20 +124,21 @@ def test_the_store_is_small_and_each_entry_says_how_it_was_made():
 
 
 @pytest.mark.usefixtures("mirror", "parser")
-def test_a_step_replaces_its_own_seed_and_an_earlier_recipes_mean_budgets(tmp_path, monkeypatch):
+def test_a_step_replaces_all_that_was_stored_for_its_own_seed(tmp_path, monkeypatch):
     monkeypatch.setattr(baseline_store, "FOLDER", shutil.copytree(baseline_store.FOLDER, tmp_path / "store"))
     before, step = baseline_store.read_store("nw"), recipe.Step("from-nw", "random", 1)
     kept = [entry for entry in before.entries if (entry.system, entry.seed) != ("random", 1)]
-    earlier = baseline_store.Entry("mean-gold", "random", 2, {"provenance": {"command": "earlier"}}, "", "")
+    earlier = baseline_store.Entry("mean-gold", "random", 1, {"provenance": {"command": "earlier"}}, "", "")
     baseline_store.write_store("nw", before._replace(entries=[earlier, *kept]))
-    assert step in recipe.missing()
+    assert recipe.missing() == [step]
 
     monkeypatch.setitem(recipe.parts(), step.part, replace(recipe.parts()[step.part], budgets=BUDGETS))
     run = compsuite.run(recipe.RECIPE, part=step.part, systems=step.spec, budgets=BUDGETS)
     store_baselines.add(step, run)
     assert step not in recipe.missing()
-    after = [e for e in baseline_store.read_store("nw").entries if (e.system, e.seed) != ("random", 1)]
-    assert sorted(map(repr, after)) == sorted(map(repr, kept))
+    after = baseline_store.read_store("nw").entries
+    assert [entry.budget for entry in after if entry not in kept] == ["exact=1..2", "free"]
+    assert [entry for entry in after if entry in kept] == kept
     stored = compsuite.baselines("nw", "exact=2", systems="random").outputs.query("seed == 1")
     assert list(stored["keep"]) == list(run.outputs.query("budget == 'exact=2'")["keep"])
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from compsuite import Budget
 from compsuite.core.budget import BudgetRule
 from compsuite.matrix.baselines import baseline_store
 from compsuite.matrix.data import Dataset
@@ -58,10 +57,7 @@ def stored_cases(entry, corpus):
     for budget in budgets:
         limits = dataset(corpus).limits(budget)
         answers = entry.answers(examples, [each.max_tokens for each in limits])[SAMPLE]
-        limits = limits[SAMPLE]
-        if entry.budget.startswith("mean-"):  # an output with a length of its own is the best at that length
-            limits = [Budget(*[len(answer.output.words)] * 2) for answer in answers]
-        yield from zip(sample(corpus), limits, answers, strict=True)
+        yield from zip(sample(corpus), limits[SAMPLE], answers, strict=True)
 
 
 def outdated(system, name, corpus):
@@ -108,7 +104,6 @@ def test_thadanis_stored_masks_are_near_its_outputs():
     same = [
         ours == theirs
         for entry in entries
-        if not entry.budget.startswith("mean-")
         for example, budget, answer in stored_cases(entry, "nw")
         for ours, theirs in zip(
             system.compress(example.sentence, budget).keep, answer.output.keep, strict=True
