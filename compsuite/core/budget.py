@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from statistics import fmean, median_low
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 from compsuite.core.errors import CompsuiteError, unknown
@@ -238,7 +238,7 @@ class BudgetRule:
         if self.joined:
             return min(rule.ceiling(size) for rule in self.joined)
         if self.kind in ("gold", "gold-max"):
-            return median_low(size.references)
+            return size.reference_length
         return math.inf if self.in_characters else float(self.amount)
 
     def mean_length(self, sizes: Sequence[SentenceSize]) -> MeanLength | None:

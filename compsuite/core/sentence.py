@@ -199,8 +199,12 @@ class SentenceSize(NamedTuple):
     references: Sequence[int] = ()
 
     @property
+    def reference_length(self) -> int:
+        return median_low(self.references)
+
+    @property
     def gold_length(self) -> int:
-        return median_low([min(count, self.tokens) for count in self.references])
+        return min(self.reference_length, self.tokens)
 
     @property
     def gold_rate(self) -> float:

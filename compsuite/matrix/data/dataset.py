@@ -171,7 +171,9 @@ class Dataset:
             if rule.file:
                 self._file_lengths[rule] = self._lengths_in(rule.file, column)
                 lengths = map(min, self._file_lengths[rule], (len(each.sentence) for each in examples))
-            self._limits[rule] = [Budget(n, n) for n in lengths] if rule.file else rule.limits(examples)
+                self._limits[rule] = [Budget(n, n) for n in lengths]
+            else:
+                self._limits[rule] = rule.limits(examples)
         return self._limits[rule]
 
     def counted_length(self, rule: BudgetRule, place: int, length: int) -> int:

@@ -71,7 +71,8 @@ def test_every_system_is_stored_and_those_with_seeds_have_three(corpora, budgets
     for corpus, budget in product(corpora, budgets):
         runs = Counter(entry.system for entry in baseline_store.read_store(corpus).entries_at(budget))
         assert runs.keys() >= catalogue.SYSTEMS.keys() - {"llm"}
-        assert {runs[name] for name in ("random", "thadani", "tagger", "slahan", "transformer-ilp")} == {3}
+        seeded = ("random", "td-lambda", "mcdonald", "thadani", "tagger", "slahan", "transformer-ilp")
+        assert {runs[name] for name in seeded} == {3}
 
 
 def test_every_published_row_of_kamigaitos_layout_has_ours_from_the_recipe():
